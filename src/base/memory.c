@@ -1,0 +1,110 @@
+// memory.c: heap blocks and the arenas carved from them.
+#include "base/memory.h"
+
+#include <string.h>
+
+enum { ALIGNMENT = 8, FIRST_BLOCK = 2048, LARGEST_SHARED_BLOCK = 256 * 1024 };
+
+// No single request may pass this, which keeps every size and count within 32 bits.
+#define LARGEST_REQUEST ((size_t)1 << 31)
+
+struct HeapBlock {
+  HeapBlock *previous, *next;  // in the heap
+  HeapBlock *sibling;          // in the arena
+  _Alignas(ALIGNMENT) char bytes[];
+};
+
+bool heap_guard(Heap *heap, void (*work)(void *data), void *data) {
+  jmp_buf escape;
+  jmp_buf *outer = heap->escape;
+  heap->escape = &escape;
+  if (setjmp(escape)) {
+    heap->escape = outer;
+    return false;
+  }
+  work(data);
+  heap->escape = outer;
+  return true;
+}
+
+static _Noreturn void out_of_memory(const Heap *heap) { longjmp(*heap->escape, 1); }
+
+static void release_block(Heap *heap, HeapBlock *block) {
+  if (block->next) block->next->previous = block->previous;
+  if (block->previous) {
+    block->previous->next = block->next;
+  } else {
+    heap->blocks = block->next;
+  }
+  heap->release(heap->host, block);
+}
+
+void heap_release(Heap *heap) {
+  for (HeapBlock *block = heap->blocks, *next; block; block = next) {
+    next = block->next;
+    heap->release(heap->host, block);
+  }
+  heap->blocks = NULL;
+}
+
+static char *add_block(Arena *arena, size_t size) {
+  Heap *heap = arena->heap;
+  HeapBlock *block = heap->allocate(heap->host, sizeof(HeapBlock) + size);
+  if (!block) out_of_memory(heap);
+  block->previous = NULL;
+  block->next = heap->blocks;
+  block->sibling = arena->blocks;
+  if (heap->blocks) heap->blocks->previous = block;
+  heap->blocks = arena->blocks = block;
+  return block->bytes;
+}
+
+static void *take(Arena *arena, size_t count, size_t size) {
+  if (count > LARGEST_REQUEST || (uint64_t)count * size > LARGEST_REQUEST) {
+    out_of_memory(arena->heap);
+  }
+  size_t bytes = (count * size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+  if (bytes > arena->left || !arena->cursor) {
+    size_t block = arena->next_size ? arena->next_size : FIRST_BLOCK;
+    if (bytes > block / 2) return add_block(arena, bytes);
+    arena->cursor = add_block(arena, block);
+    arena->left = block;
+    arena->next_size = block < LARGEST_SHARED_BLOCK ? block * 2 : block;
+  }
+  void *memory = arena->cursor;
+  arena->cursor += bytes;
+  arena->left -= bytes;
+  return memory;
+}
+
+void *arena_allocate(Arena *arena, size_t count, size_t size) {
+  return memset(take(arena, count, size), 0, count * size);
+}
+
+void *arena_copy(Arena *arena, const void *items, size_t count, size_t size) {
+  void *copy = take(arena, count, size);
+  return count ? memcpy(copy, items, count * size) : copy;
+}
+
+void arena_release(Arena *arena) {
+  // The arena itself may live in one of its blocks.
+  Heap *heap = arena->heap;
+  HeapBlock *block = arena->blocks;
+  *arena = (Arena){.heap = heap};
+  for (HeapBlock *sibling; block; block = sibling) {
+    sibling = block->sibling;
+    release_block(heap, block);
+  }
+}
+
+void *list_grow(Arena *arena, void *at, uint32_t count, uint32_t *capacity, size_t extra,
+                size_t size) {
+  if (at && extra <= *capacity - count) return at;
+  if (extra > LARGEST_REQUEST - count) out_of_memory(arena->heap);
+  size_t wanted = count + (extra > count ? extra : count);
+  if (wanted < 8) wanted = 8;
+  void *grown = take(arena, wanted, size);
+  if (at) memcpy(grown, at, count * size);
+  *capacity = (uint32_t)wanted;
+  return grown;
+}

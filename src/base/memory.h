@@ -1,0 +1,65 @@
+// memory.h: a heap that can be released whole, arenas on top of it, and growing lists.
+//
+// Allocation never returns NULL. When the host's allocator fails, control leaves for the
+// innermost heap_guard(), and since the heap knows every block, nothing leaks.
+#ifndef LOOMC_BASE_MEMORY_H
+#define LOOMC_BASE_MEMORY_H
+
+#include <setjmp.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+typedef struct HeapBlock HeapBlock;
+
+typedef struct Heap {
+  void *host;
+  void *(*allocate)(void *host, size_t size);  // NULL on failure
+  void (*release)(void *host, void *memory);
+  HeapBlock *blocks;
+  jmp_buf *escape;
+} Heap;
+
+// Calls `work`. False if memory ran out; what `work` was changing may then only be released.
+bool heap_guard(Heap *heap, void (*work)(void *data), void *data);
+void heap_release(Heap *heap);
+
+// Start one as `Arena arena = {.heap = heap}`.
+typedef struct Arena {
+  Heap *heap;
+  HeapBlock *blocks;
+  char *cursor;
+  size_t left, next_size;
+} Arena;
+
+// Zeroed, and aligned to 8 bytes.
+void *arena_allocate(Arena *arena, size_t count, size_t size);
+void *arena_copy(Arena *arena, const void *items, size_t count, size_t size);
+// Gives all memory back. The arena stays usable.
+void arena_release(Arena *arena);
+
+#define arena_array(arena, T, count) ((T *)arena_allocate(arena, count, sizeof(T)))
+#define arena_new(arena, T) arena_array(arena, T, 1)
+
+// A growing array, empty when zeroed. Growth moves `at`.
+#define LIST(T)               \
+  struct {                    \
+    T *at;                    \
+    uint32_t count, capacity; \
+  }
+
+// Returns storage with room for `extra` more items.
+void *list_grow(Arena *arena, void *at, uint32_t count, uint32_t *capacity, size_t extra,
+                size_t size);
+
+#define list_reserve(arena, list, extra)                                                  \
+  ((list).at = list_grow(arena, (void *)(list).at, (list).count, &(list).capacity, extra, \
+                         sizeof *(list).at))
+
+// The item's expression must not touch the list.
+#define list_push(arena, list, ...) \
+  (list_reserve(arena, list, 1), (list).at[(list).count] = (__VA_ARGS__), (void)(list).count++)
+
+#endif

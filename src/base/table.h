@@ -1,0 +1,31 @@
+// table.h: hashing, a map from 64-bit keys to 32-bit numbers, and interned names.
+#ifndef LOOMC_BASE_TABLE_H
+#define LOOMC_BASE_TABLE_H
+
+#include "base/memory.h"
+
+uint64_t hash_word(uint64_t hash, uint64_t word);
+uint64_t hash_bytes(const void *bytes, size_t count);
+
+// Empty when zeroed. It cannot be listed, so no output depends on addresses used as keys.
+typedef struct Table {
+  struct TableEntry *entries;
+  uint32_t count, capacity;
+} Table;
+
+// 0 for a key that was never set.
+uint32_t table_get(const Table *table, uint64_t key);
+void table_set(Arena *arena, Table *table, uint64_t key, uint32_t number);
+
+// A string that is terminated by NUL and stored once per module, so equality is `==`.
+typedef const char *Name;
+
+typedef struct Names {
+  Table table;
+  LIST(Name) list;
+} Names;
+
+// The bytes must hold no NUL.
+Name names_intern(Arena *arena, Names *names, const char *bytes, size_t count);
+
+#endif

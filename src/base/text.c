@@ -1,0 +1,55 @@
+// text.c: appending to a run of bytes.
+#include "base/text.h"
+
+#include <stdio.h>
+#include <string.h>
+
+void text_append(Text *text, const void *bytes, size_t count) {
+  if (!count) return;
+  list_reserve(text->arena, *text, count);
+  memcpy(text->at + text->count, bytes, count);
+  text->count += (uint32_t)count;
+}
+
+void text_byte(Text *text, int byte) { list_push(text->arena, *text, (char)byte); }
+
+void text_put(Text *text, const char *string) { text_append(text, string, strlen(string)); }
+
+void text_vformat(Text *text, const char *format, va_list arguments) {
+  va_list again;
+  va_copy(again, arguments);
+  size_t length = (size_t)vsnprintf(NULL, 0, format, again);
+  va_end(again);
+  list_reserve(text->arena, *text, length + 1);
+  text->count += (uint32_t)vsnprintf(text->at + text->count, length + 1, format, arguments);
+}
+
+void text_format(Text *text, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  text_vformat(text, format, arguments);
+  va_end(arguments);
+}
+
+void text_quote(Text *text, const char *bytes, size_t count) {
+  text_byte(text, '"');
+  for (size_t i = 0; i < count; i++) {
+    unsigned char byte = (unsigned char)bytes[i];
+    if (byte == '"' || byte == '\\') {
+      text_format(text, "\\%c", byte);
+    } else if (byte == '\n') {
+      text_put(text, "\\n");
+    } else if (byte < ' ' || byte == 0x7F) {
+      text_format(text, "\\u%04x", byte);
+    } else {
+      text_byte(text, byte);
+    }
+  }
+  text_byte(text, '"');
+}
+
+const char *text_string(Text *text) {
+  list_reserve(text->arena, *text, 1);
+  text->at[text->count] = '\0';
+  return text->at;
+}

@@ -1,0 +1,32 @@
+// text.h: a growing run of bytes, for text and for binary output alike.
+#ifndef LOOMC_BASE_TEXT_H
+#define LOOMC_BASE_TEXT_H
+
+#include <stdarg.h>
+
+#include "base/memory.h"
+
+#if defined(__GNUC__)
+#define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
+#else
+#define PRINTF_LIKE(position)
+#endif
+
+// Start one as `Text text = {.arena = arena}`.
+typedef struct Text {
+  Arena *arena;
+  char *at;
+  uint32_t count, capacity;
+} Text;
+
+void text_append(Text *text, const void *bytes, size_t count);
+void text_byte(Text *text, int byte);
+void text_put(Text *text, const char *string);
+PRINTF_LIKE(2) void text_format(Text *text, const char *format, ...);
+void text_vformat(Text *text, const char *format, va_list arguments);
+// The bytes as a quoted string that is valid both in JSON and in Loom.
+void text_quote(Text *text, const char *bytes, size_t count);
+// The contents so far, terminated by NUL.
+const char *text_string(Text *text);
+
+#endif

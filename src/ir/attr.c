@@ -1,0 +1,73 @@
+// attr.c: making, finding and comparing attributes.
+#include <string.h>
+
+#include "ir/ir.h"
+
+Attr *attr_new(Module *module, AttrKind kind, const char *key) {
+  Attr *attr = arena_new(&module->arena, Attr);
+  attr->kind = kind;
+  attr->key = key ? module_name(module, key) : NULL;
+  return attr;
+}
+
+Attr *attr_new_int(Module *module, const char *key, int64_t integer) {
+  Attr *attr = attr_new(module, ATTR_INT, key);
+  attr->integer = integer;
+  return attr;
+}
+
+Attr *attr_new_string(Module *module, const char *key, const char *text) {
+  Attr *attr = attr_new(module, ATTR_STRING, key);
+  attr->text = module_name(module, text);
+  attr->length = (uint32_t)strlen(text);
+  return attr;
+}
+
+void attr_append(Attr **list, Attr *attr) {
+  while (*list) list = &(*list)->next;
+  *list = attr;
+}
+
+const Attr *attr_find(const Attr *list, const char *key) {
+  EACH_ATTR (attr, list) {
+    if (attr->key && strcmp(attr->key, key) == 0) return attr;
+  }
+  return NULL;
+}
+
+int64_t attr_int(const Attr *list, const char *key, int64_t absent) {
+  const Attr *attr = attr_find(list, key);
+  return attr && (attr->kind == ATTR_INT || attr->kind == ATTR_BOOL) ? attr->integer : absent;
+}
+
+const char *attr_text(const Attr *list, const char *key) {
+  const Attr *attr = attr_find(list, key);
+  return attr ? attr->text : NULL;
+}
+
+uint32_t attr_count(const Attr *list) {
+  uint32_t count = 0;
+  EACH_ATTR (attr, list) count++;
+  return count;
+}
+
+static bool same_payload(const Attr *left, const Attr *right) {
+  switch (left->kind) {
+    case ATTR_STRING:
+      return left->length == right->length && memcmp(left->text, right->text, left->length) == 0;
+    case ATTR_INT:
+    case ATTR_FLOAT:
+    case ATTR_BOOL: return left->integer == right->integer;
+    case ATTR_VALUE:
+    case ATTR_TYPE: return left->value == right->value;
+    default: return left->text == right->text && attrs_equal(left->items, right->items);
+  }
+}
+
+bool attrs_equal(const Attr *left, const Attr *right) {
+  for (; left && right; left = left->next, right = right->next) {
+    if (left->kind != right->kind || left->key != right->key) return false;
+    if (!same_payload(left, right)) return false;
+  }
+  return left == right;
+}

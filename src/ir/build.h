@@ -1,0 +1,95 @@
+// build.h: the way core instructions are made.
+//
+// A plain builder only evaluates ops whose operands are all constants. An optimizing builder also
+// simplifies, reuses equal instructions, hoists out of loops and drops dead code, so a lowering
+// may emit naive code.
+//
+// C leaves the order of a call's arguments open, and output must not depend on the C compiler.
+// So at most one argument of a call may build an instruction. Constants do not count: they are
+// sorted when the def is finished, and nothing may depend on the order of Value numbers.
+#ifndef LOOMC_IR_BUILD_H
+#define LOOMC_IR_BUILD_H
+
+#include "ir/ir.h"
+
+// One def may grow to this many values. Past it the builder reports an error and sets `failed`.
+enum { MAX_DEF_VALUES = 1 << 21 };
+
+typedef struct OpenRegion OpenRegion;
+typedef struct Numbered Numbered;
+
+typedef struct Builder {
+  Module *module;
+  Def *def;
+  Arena scratch;  // for the client too; released by builder_finish
+  bool optimize;
+  bool loads_never_fault;  // so one may be hoisted out of a loop that might not run
+  bool failed;             // building still works, but a client that could go on for long must stop
+  Span span;               // given to each new instruction
+  uint32_t float_flags;    // given to float ops by build_unary, _binary, _ternary and _cmpf
+
+  LIST(OpenRegion) open;
+  LIST(Numbered) numbered;
+  Table numbers;
+  LIST(Inst *) constants;
+  uint64_t written[64];  // by root bit: the `clock` of the latest write
+  uint64_t clock;
+  uint32_t allocations, buffer_params;
+} Builder;
+
+// `op` is OP_CORE_KERNEL or OP_CORE_FUNC. The root's attributes may still be replaced later, but
+// only these inform the facts.
+void builder_start(Builder *b, Module *module, Op op, Name name, const Attr *attrs, Span span);
+Value build_param(Builder *b, Type type, Name name);
+Def *builder_finish(Builder *b, Values results);
+
+// Any op without regions. `like` gives op, flags, kind and immediate; `type` is TYPE_NONE when
+// there is no result.
+Value build(Builder *b, const Inst *like, Type type, Values operands);
+#define LIKE(...) (&(Inst){.op = __VA_ARGS__})
+
+// A vector type gives a splat.
+Value build_constant(Builder *b, Type type, int64_t bits);
+Value build_float(Builder *b, Type type, double real);
+Value build_i32(Builder *b, int64_t integer);
+Value build_bool(Builder *b, bool truth);
+// All zero bits. Of a buffer, an empty one.
+Value build_zero(Builder *b, Type type);
+
+// The result has the operands' type.
+Value build_unary(Builder *b, Op op, Value x);
+Value build_binary(Builder *b, Op op, Value x, Value y);
+Value build_ternary(Builder *b, Op op, Value x, Value y, Value z);
+// `x op bits`, with the constant in x's type.
+Value build_with(Builder *b, Op op, Value x, int64_t bits);
+// `element` is the scalar type wanted. If x has it already, x is the result.
+Value build_cast(Builder *b, Op op, Type element, Value x);
+Value build_cmpi(Builder *b, Predicate predicate, Value x, Value y);
+Value build_cmpf(Builder *b, FloatPredicate predicate, Value x, Value y);
+Value build_not(Builder *b, Value condition);
+Value build_select(Builder *b, Value condition, Value if_true, Value if_false);
+
+Value build_allocate(Builder *b, Space space, uint32_t bytes);
+Value build_load(Builder *b, Type type, Value buffer, Value offset);
+void build_store(Builder *b, Value buffer, Value offset, Value value);
+
+// Each of these opens a region and gives its parameters. build_end closes the construct.
+void build_if(Builder *b, Value condition);
+void build_else(Builder *b, Values yielded);  // may be left out when there are no results
+Values build_for(Builder *b, Value lower, Value upper, Value step, Values initial);
+Values build_while(Builder *b, Values initial);
+Values build_do(Builder *b, Value condition, Values forwarded);
+Values build_invocations(Builder *b, Values bounds);
+Value build_scope(Builder *b);  // gives the label
+// Gives the construct's results. They, and parameters, stay readable as long as the builder.
+Values build_end(Builder *b, Values yielded);
+void build_break(Builder *b, Value label, Value condition, Values results);
+
+// The innermost open construct, whose `immediate` may be set.
+Inst *builder_construct(const Builder *b);
+// Promises that the loop just opened writes only these roots, which lets other loads leave it.
+void builder_limit_writes(Builder *b, uint64_t roots);
+// Names a value that has no name yet.
+void builder_name(Builder *b, Value value, Name name);
+
+#endif

@@ -1,0 +1,260 @@
+// ir.h: the one IR. SSA values and nested regions, from parsed source down to emitted code.
+//
+// A module is a list of defs, one for each top-level op. A def owns its values and instructions.
+// Passes never edit a def: they build a new one (ir/build.h) and release the old.
+#ifndef LOOMC_IR_IR_H
+#define LOOMC_IR_IR_H
+
+#include "base/diagnostics.h"
+#include "base/table.h"
+#include "ir/ops.h"
+
+typedef struct Module Module;
+typedef struct Block Block;
+typedef struct Inst Inst;
+
+// An index into its def's values. 0 is "none".
+typedef uint32_t Value;
+
+typedef struct Values {
+  const Value *at;
+  uint32_t count;
+} Values;
+
+#define VALUES(...) \
+  ((Values){(const Value[]){__VA_ARGS__}, sizeof((const Value[]){__VA_ARGS__}) / sizeof(Value)})
+#define NO_VALUES ((Values){NULL, 0})
+
+static inline Values values_after(Values values, uint32_t skipped) {
+  return (Values){values.at + skipped, values.count - skipped};
+}
+
+// ---- Attributes ----
+
+typedef enum AttrKind {
+  ATTR_INT,       // integer
+  ATTR_FLOAT,     // real
+  ATTR_BOOL,      // integer
+  ATTR_STRING,    // text, length
+  ATTR_WORD,      // text: a bare or dotted word
+  ATTR_SYMBOL,    // text, without the `@`
+  ATTR_VALUE,     // value
+  ATTR_TYPE,      // type
+  ATTR_LIST,      // items
+  ATTR_DICT,      // items, each with a key
+  ATTR_ENCODING,  // #text<items>
+  ATTR_CALL,      // text(items), as predicates are written
+} AttrKind;
+
+// Attributes live as long as the module and do not change once attached, so defs share them.
+typedef struct Attr {
+  AttrKind kind;
+  Span span;
+  Name key;
+  const char *text;  // a Name, except in ATTR_STRING
+  uint32_t length;
+  union {
+    int64_t integer;
+    double real;
+    Value value;
+    uint32_t type;
+  };
+  struct Attr *items, *next;
+} Attr;
+
+#define EACH_ATTR(attr, list) for (const Attr *attr = (list); attr; attr = attr->next)
+
+// `key` is NULL for an item of a list.
+Attr *attr_new(Module *module, AttrKind kind, const char *key);
+Attr *attr_new_int(Module *module, const char *key, int64_t integer);
+Attr *attr_new_string(Module *module, const char *key, const char *text);
+void attr_append(Attr **list, Attr *attr);
+const Attr *attr_find(const Attr *list, const char *key);
+int64_t attr_int(const Attr *list, const char *key, int64_t absent);
+// NULL when absent.
+const char *attr_text(const Attr *list, const char *key);
+uint32_t attr_count(const Attr *list);
+bool attrs_equal(const Attr *left, const Attr *right);
+
+// ---- Types ----
+
+// Interned by the module, so equality is `==`. A type without parameters is its own kind.
+typedef uint32_t Type;
+
+typedef enum TypeKind {
+  TYPE_NONE,  // also the type of what failed to parse, which silences further errors
+  TYPE_I1,
+  TYPE_I8,
+  TYPE_I16,
+  TYPE_I32,
+  TYPE_I64,
+  TYPE_INDEX,
+  TYPE_OFFSET,
+  TYPE_F8E4M3,
+  TYPE_F8E5M2,
+  TYPE_F16,
+  TYPE_BF16,
+  TYPE_F32,
+  TYPE_F64,
+  TYPE_BUFFER,
+  TYPE_LABEL,  // what scf.break names
+  TYPE_VECTOR,
+  TYPE_VIEW,
+  TYPE_TENSOR,
+  TYPE_TILE,
+  TYPE_ENCODING,  // `name` is the role, if any
+  TYPE_OPAQUE,    // `name`, with parameters in `dims` or `attrs`
+} TypeKind;
+
+// A fixed extent, or when `value` is set, that value of the def in which the type is used.
+typedef struct Dim {
+  int64_t extent;
+  Value value;
+} Dim;
+
+typedef struct TypeInfo {
+  TypeKind kind;
+  Type element;
+  uint32_t rank;
+  const Dim *dims;
+  uint32_t alignment;  // of a view whose elements are less than naturally aligned, else 0
+  Name name;
+  const Attr *attrs;  // of a shaped type: its layout, an ATTR_ENCODING or ATTR_VALUE; NULL is dense
+} TypeInfo;
+
+// Copies `dims`.
+Type type_intern(Module *module, const TypeInfo *info);
+const TypeInfo *type_info(const Module *module, Type type);
+Type type_vector(Module *module, Type element, uint32_t lanes);
+// The element of a shaped type, and any other type itself.
+Type type_element(const Module *module, Type type);
+
+static inline bool type_is_scalar(Type type) { return type >= TYPE_I1 && type <= TYPE_F64; }
+// i1 to i64. `index` and `offset` have ops of their own.
+static inline bool type_is_integer(Type type) { return type >= TYPE_I1 && type <= TYPE_I64; }
+static inline bool type_is_float(Type type) { return type >= TYPE_F8E4M3 && type <= TYPE_F64; }
+// Of a scalar. Source text may hold 64-bit `index` and `offset` literals; the core has neither.
+uint32_t type_bits(Type type);
+// The spelling of a scalar, `buffer` or `label`.
+const char *type_name(Type type);
+
+// ---- Instructions ----
+
+// What is proved about a value on every path. Nothing here rests on a promise in the source, so
+// bounds checks may be dropped on its word.
+typedef struct Facts {
+  int64_t min, max;  // an integer (each lane of a vector), read as signed; i1 is 0 or 1
+  uint32_t zeros;    // low bits of an integer that are zero
+  uint64_t roots;    // a buffer: where it may point. Buffers that share no bit do not overlap.
+} Facts;
+
+#define ROOTS_GLOBAL UINT64_C(0x0000000000FFFFFF)
+#define ROOTS_WORKGROUP UINT64_C(0x00FFFFFFFF000000)
+#define ROOTS_PRIVATE UINT64_C(0xFF00000000000000)
+#define ROOTS_ALL UINT64_MAX
+
+typedef struct ValueInfo {
+  Type type;
+  // An integer written where an `index` value may stand, as in `%view[0, %i]`. It has no
+  // definition, and its number is `facts.min`. Source only.
+  bool is_literal;
+  uint16_t depth;  // in the core, how many regions enclose the definition; the body is 0
+  Name name;       // without the `%`; may be NULL, and need not be unique
+  Inst *inst;      // what has this value as a result; NULL for a block's parameter
+  Facts facts;
+} ValueInfo;
+
+struct Inst {
+  Op op;
+  uint32_t flags;  // Flag bits
+  uint32_t kind;   // a Predicate, Combiner, axis and so on, as the op's row says
+  uint32_t operand_count, result_count, region_count;
+  Value *operands, *results;
+  Block **regions;  // the first block of each
+  int64_t immediate;
+  const Attr *attrs;
+  Span span;
+  const char *comment;  // the comment lines and blank lines before it, as written
+  Inst *next;
+};
+
+// Only a source function's body can have more than one block. In the core every block ends in
+// scf.yield or scf.condition.
+struct Block {
+  uint32_t param_count;
+  Value *params;
+  Inst *first, *last;
+  Block *next;  // in the same region
+  Name label;
+  Span span;
+  const char *comment;
+};
+
+#define EACH_INST(inst, block) for (const Inst *inst = (block)->first; inst; inst = inst->next)
+
+static inline Values operands_of(const Inst *inst) {
+  return (Values){inst->operands, inst->operand_count};
+}
+static inline Values results_of(const Inst *inst) {
+  return (Values){inst->results, inst->result_count};
+}
+static inline Values params_of(const Block *block) {
+  return (Values){block->params, block->param_count};
+}
+
+// ---- Defs and modules ----
+
+typedef struct Def {
+  Module *module;
+  Arena arena;
+  Name name;  // without the `@`; NULL when it defines no symbol
+  Inst *root;
+  LIST(ValueInfo) values;
+} Def;
+
+struct Module {
+  Heap heap;
+  Arena arena;
+  Diagnostics log;
+  Names names;
+  LIST(TypeInfo *) types;
+  Table type_table;
+  LIST(Def *) defs;     // in source order
+  Table symbols;        // Name to position in `defs`, plus one
+  const char *comment;  // after the last def
+};
+
+// Expects `module->heap` set, the rest zeroed, and a heap_guard(). heap_release() undoes it.
+void module_init(Module *module);
+Name module_name(Module *module, const char *string);
+void module_add(Module *module, Def *def);
+// The first def of that name, or NULL.
+Def *module_find(const Module *module, Name name);
+
+Def *def_new(Module *module, Name name);
+void def_release(Def *def);
+// With nothing proved about it.
+Value def_add_value(Def *def, Type type);
+// With zeroed operands, results and regions of these lengths.
+Inst *def_new_inst(Def *def, Op op, uint32_t operands, uint32_t results, uint32_t regions);
+void block_append(Block *block, Inst *inst);
+
+static inline Type type_of(const Def *def, Value value) { return def->values.at[value].type; }
+static inline Facts facts_of(const Def *def, Value value) { return def->values.at[value].facts; }
+static inline const Inst *inst_of(const Def *def, Value value) {
+  return def->values.at[value].inst;
+}
+static inline Block *body_of(const Def *def) { return def->root->regions[0]; }
+
+// The instruction that defines `value`, if it is an `op`.
+const Inst *match_op(const Def *def, Value value, Op op);
+// True for a scalar constant or a splat of one, whose bits are then in `*bits`.
+bool match_constant(const Def *def, Value value, int64_t *bits);
+// Whether `inst` or anything nested in it has one of these Trait bits.
+bool has_trait(const Inst *inst, uint32_t traits);
+// Counts `inst` and everything nested in it.
+uint32_t inst_size(const Inst *inst);
+// Of a core.kernel. {1, 1, 1} for a core.func.
+void workgroup_size(const Def *def, uint32_t size[3]);
+
+#endif

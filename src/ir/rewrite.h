@@ -1,0 +1,39 @@
+// rewrite.h: the shape of a pass. It copies a core def through an optimizing builder, and
+// `visit` replaces what the pass cares about.
+#ifndef LOOMC_IR_REWRITE_H
+#define LOOMC_IR_REWRITE_H
+
+#include "ir/build.h"
+
+// A pass makes this the first member of its own state.
+typedef struct Rewriter {
+  Builder b;
+  const Def *from;
+  Value *map;  // by value of `from`: what it became
+  // True if it built the replacement and mapped the results. Never sees a terminator. May be NULL.
+  bool (*visit)(struct Rewriter *r, const Inst *inst);
+  // For parameters of the def, and results of copied ops without regions. May be NULL.
+  Type (*retype)(struct Rewriter *r, Type type);
+} Rewriter;
+
+// Starts the new def and maps its parameters. The caller has zeroed `r` and set its hooks.
+void rewrite_start(Rewriter *r, const Def *from);
+// Rewrites the body and finishes the def.
+Def *rewrite_finish(Rewriter *r);
+
+// Rewrites a block, whose parameters become `arguments`, and gives its terminator's operands.
+// A block may be rewritten many times.
+Values rewrite_block(Rewriter *r, const Block *block, Values arguments);
+// Offers `inst` to `visit`, and otherwise copies it.
+void rewrite_inst(Rewriter *r, const Inst *inst);
+// Copies `inst`, rewriting its regions.
+void rewrite_copy(Rewriter *r, const Inst *inst);
+
+Values rewrite_values(Rewriter *r, Values old);
+void rewrite_bind(Rewriter *r, Values old, Values replacements);
+
+// The roots whose contents may change while `inst` runs, by its own writes or, across a barrier
+// or an atomic, by another invocation's.
+uint64_t roots_written(const Def *def, const Inst *inst);
+
+#endif

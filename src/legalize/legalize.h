@@ -1,0 +1,20 @@
+// legalize.h: lowerings of what a target lacks. Each needs a def without structured exits.
+#ifndef LOOMC_LEGALIZE_LEGALIZE_H
+#define LOOMC_LEGALIZE_LEGALIZE_H
+
+#include "target/profile.h"
+
+// Leaves no collective and no subgroup barrier, only workgroup memory and workgroup barriers under
+// uniform control. Needs: check_convergence.
+PassFunction lower_collectives;
+// Leaves only integer atomics, and among the combiners add, subtract, and, or, xor and exchange.
+PassFunction lower_atomics;
+// Leaves no type but i1, i32, i64, f32, f64 and buffer. A narrow parameter or result becomes an
+// i32 of which only the low bits count.
+PassFunction lower_narrow_types;
+// Leaves no MATH op, REMF or FMAF. Needs: no narrow floats.
+PassFunction lower_math;
+// Turns i32 division and remainder by constants into multiplies and shifts.
+PassFunction lower_constant_division;
+
+#endif

@@ -1,0 +1,18 @@
+// uniformity.h: which values may differ between the invocations of a workgroup.
+#ifndef LOOMC_LEGALIZE_UNIFORMITY_H
+#define LOOMC_LEGALIZE_UNIFORMITY_H
+
+#include "target/profile.h"
+
+// By value: false where all invocations that compute it together are proved to agree. Results of
+// workgroup reductions agree, and so do plain loads of shared memory at a uniform address. The
+// parameters of a core.invocations region vary. Needs: no structured exits.
+const bool *find_varying(const Def *def, Arena *arena);
+
+// Whether invocations that enter this scf.if, scf.for or scf.while together may part ways in it.
+bool diverges(const Inst *inst, const bool *varying);
+
+// Reports each workgroup barrier or workgroup collective under control that diverges.
+PassFunction check_convergence;
+
+#endif

@@ -1,0 +1,27 @@
+// profile.h: what passes may ask about the device that they compile for.
+#ifndef LOOMC_TARGET_PROFILE_H
+#define LOOMC_TARGET_PROFILE_H
+
+#include "ir/ir.h"
+
+// Immutable, and shared between threads.
+typedef struct Profile {
+  const char *family, *name;  // as in wasm:simd128
+  uint32_t subgroup_size;     // unless the kernel requires another
+  uint32_t max_invocations;   // of a workgroup
+  uint32_t max_workgroup_bytes, max_private_bytes;
+  uint32_t lanes;  // invocations per vector on a CPU; 1 runs one at a time
+  bool unchecked;  // leave out bounds checks
+  // Whether the emitter takes this lanewise op on vectors; `from` is the last operand's element.
+  bool (*has_vector_op)(Op op, Type from, Type to);
+} Profile;
+
+// Gives a new core def, or NULL when there is nothing to change. Errors go to the module's log.
+typedef Def *PassFunction(const Def *def, const Profile *profile);
+
+typedef struct Pass {
+  const char *name;
+  PassFunction *run;
+} Pass;
+
+#endif
