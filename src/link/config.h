@@ -8,4 +8,13 @@
 // module has no config symbol of that name.
 bool bind_config(Module *module, const char *key, const char *value);
 
+typedef struct ConfigBinding {
+  const char *key, *value;
+} ConfigBinding;
+
+// Binds all of `bindings`, then the other keys of a JSON object, which may be empty. A key that
+// comes twice from the same side is an error, and one that names no symbol is ignored.
+void bind_configs(Module *module, const ConfigBinding *bindings, size_t count, const char *json,
+                  size_t json_length);
+
 #endif
