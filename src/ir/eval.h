@@ -18,6 +18,10 @@ int64_t bits_from_double(Type type, double real);
 // `op` is LANEWISE but not MATH, whose results would then depend on the host's library. `from` is
 // the type of the last operand. An arithmetic NaN comes out as the positive quiet one.
 int64_t eval_op(Op op, uint32_t kind, Type from, Type to, const int64_t operands[]);
+// The same for `count` lanes at once. Only the operands that `op` has are read, and the
+// results may replace one of them.
+void eval_lanes(Op op, uint32_t kind, Type from, Type to, const int64_t *const operands[3],
+                int64_t *results, uint32_t count);
 // What leaves every value unchanged under `combiner`, and starts an exclusive scan.
 int64_t combiner_identity(Combiner combiner, Type type);
 
