@@ -1,0 +1,85 @@
+# The one build of the C code: libraries, tools and tests natively, loomc.wasm under Emscripten.
+cmake_minimum_required(VERSION 3.16)
+project(loomc LANGUAGES C)
+
+option(LOOMC_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(LOOMC_WERROR "Treat warnings as errors" OFF)
+option(LOOMC_LTO "Optimize loomc.wasm as a whole, which is smaller but slow to link" ON)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+function(compile_and_link_with)
+  add_compile_options(${ARGV})
+  add_link_options(${ARGV})
+endfunction()
+
+# Folded constants must not depend on whether the host fuses a multiply with an add.
+add_compile_options(-Wall -Wextra -ffp-contract=off $<$<BOOL:${LOOMC_WERROR}>:-Werror>)
+if(LOOMC_SANITIZE)
+  compile_and_link_with(-fsanitize=address,undefined -fno-sanitize-recover=all)
+endif()
+if(EMSCRIPTEN)
+  set(CMAKE_C_FLAGS_RELEASE "")
+  compile_and_link_with(-sSUPPORT_LONGJMP=wasm -mbulk-memory -mnontrapping-fptoint)
+  if(LOOMC_LTO)
+    compile_and_link_with(-Os -flto)
+  else()
+    compile_and_link_with(-O1)
+  endif()
+endif()
+
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c)
+add_library(loomc STATIC ${core_sources})
+target_include_directories(loomc PUBLIC src/include PRIVATE src)
+target_link_libraries(loomc PUBLIC m)
+
+# Each folder of targets/ is a library of its own, so that a program pays only for those it links.
+file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/targets targets/*)
+foreach(family ${folders})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS targets/${family}/*.c)
+  if(sources)
+    add_library(loomc_target_${family} STATIC ${sources})
+    target_include_directories(loomc_target_${family} PRIVATE src targets)
+    target_link_libraries(loomc_target_${family} PUBLIC loomc)
+    list(APPEND target_libraries loomc_target_${family})
+    string(APPEND families "FAMILY(${family})")
+  endif()
+endforeach()
+
+# A program with every target. LOOMC_FAMILIES expands to FAMILY(name) for each.
+function(add_program name source)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE ${target_libraries} loomc)
+  target_compile_definitions(${name} PRIVATE "LOOMC_FAMILIES=${families}")
+endfunction()
+
+if(EMSCRIPTEN)
+  add_program(loomc_wasm web/wasm_entry.c)
+  set_target_properties(loomc_wasm PROPERTIES OUTPUT_NAME loomc SUFFIX .wasm)
+  # The stack comes first, so that overflowing it traps instead of overwriting data.
+  target_link_options(loomc_wasm PRIVATE
+    --no-entry -sSTANDALONE_WASM -sFILESYSTEM=0 -sASSERTIONS=0 -Wl,--stack-first
+    -sSTACK_SIZE=2MB -sINITIAL_HEAP=2MB -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=2GB)
+  return()
+endif()
+
+add_program(loom-opt tests/c/loom_opt.c)
+target_include_directories(loom-opt PRIVATE src targets)
+
+enable_testing()
+file(GLOB tests CONFIGURE_DEPENDS tests/c/*_test.c)
+foreach(source ${tests})
+  get_filename_component(name ${source} NAME_WE)
+  add_program(${name} ${source})
+  target_include_directories(${name} PRIVATE src targets)
+  add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endforeach()
+
+install(TARGETS loomc ${target_libraries})
+install(DIRECTORY src/include/loomc TYPE INCLUDE)

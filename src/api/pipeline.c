@@ -1,0 +1,96 @@
+// pipeline.c: choosing roots, and running passes over the entries that they become.
+#include "api/pipeline.h"
+
+#include <string.h>
+
+typedef LIST(Def *) Defs;
+
+static bool def_is(const Def *def, const char *spelling) {
+  return !strcmp(op_spelling(def->root->op), spelling);
+}
+
+bool def_is_launcher(const Def *def) { return attr_int(def->root->attrs, "launcher", 0) != 0; }
+
+bool def_is_kernel(const Def *def) {
+  return def->root->op == OP_CORE_KERNEL || def_is(def, "kernel.def");
+}
+
+bool def_is_function(const Def *def) {
+  return def->root->op == OP_CORE_FUNC ? !def_is_launcher(def) : def_is(def, "func.def");
+}
+
+bool def_is_public(const Def *def) {
+  const char *visibility = attr_text(def->root->attrs, "visibility");
+  return op_is_core(def->root->op) || (visibility && !strcmp(visibility, "public"));
+}
+
+// Of the defs with the highest rank, all are roots by default. 0 is never one.
+static int rank_as_root(const Def *def) {
+  if (def_is_kernel(def)) return 3;
+  if (!def_is_function(def)) return 0;
+  return def_is_public(def) ? 2 : 1;
+}
+
+static Def *find_root(Module *module, Name name) {
+  Def *def = module_find(module, name);
+  if (def && rank_as_root(def)) return def;
+  if (def) {
+    report_error(&module->log, def->root->span, "NAME/ENTRY",
+                 "@%s is a %s, and only a kernel or a function with a body can be compiled", name,
+                 op_spelling(def->root->op));
+    return NULL;
+  }
+  Text choices = {.arena = &module->arena};
+  for (uint32_t i = 0; i < module->defs.count && choices.count < 200; i++) {
+    def = module->defs.at[i];
+    if (rank_as_root(def))
+      text_format(&choices, "%s @%s", choices.count ? "," : "; try", def->name);
+  }
+  report_error(&module->log, (Span){0}, "NAME/ENTRY", "there is no kernel or function @%s%s", name,
+               text_string(&choices));
+  return NULL;
+}
+
+static Defs select_roots(Module *module, RootNames names) {
+  Defs roots = {0};
+  Table named = {0};
+  for (uint32_t i = 0; i < names.count; i++) {
+    Def *def = find_root(module, names.at[i]);
+    if (!def || table_get(&named, (uintptr_t)def)) continue;
+    table_set(&module->arena, &named, (uintptr_t)def, 1);
+    if (!names.excluded) list_push(&module->arena, roots, def);
+  }
+  if (names.count && !names.excluded) return roots;
+
+  int best = 1;
+  for (uint32_t i = 0; i < module->defs.count; i++) {
+    int rank = rank_as_root(module->defs.at[i]);
+    if (rank > best) best = rank;
+  }
+  for (uint32_t i = 0; i < module->defs.count; i++) {
+    Def *def = module->defs.at[i];
+    if (rank_as_root(def) == best && !table_get(&named, (uintptr_t)def)) {
+      list_push(&module->arena, roots, def);
+    }
+  }
+  if (!roots.count) {
+    report_error(&module->log, (Span){0}, "NAME/ENTRY",
+                 "there is no kernel or function to compile");
+  }
+  return roots;
+}
+
+void expand_roots(Module *module, RootNames names, const ExpandOptions *options) {
+  Defs roots = select_roots(module, names);
+  if (!module->log.error_count) expand_module(module, roots.at, roots.count, options);
+}
+
+void run_pass(Module *module, const Pass *pass, const Profile *profile) {
+  for (uint32_t i = 0; i < module->defs.count; i++) {
+    Def *old = module->defs.at[i];
+    Def *replacement = def_is_launcher(old) ? NULL : pass->run(old, profile);
+    if (!replacement) continue;
+    module->defs.at[i] = replacement;
+    def_release(old);
+  }
+}

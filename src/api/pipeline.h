@@ -1,0 +1,26 @@
+// pipeline.h: the steps from a verified module to one that a target can emit.
+#ifndef LOOMC_API_PIPELINE_H
+#define LOOMC_API_PIPELINE_H
+
+#include "expand/expand.h"
+#include "target/target.h"
+
+// With no names the roots are all kernels, or else all public functions, or else all functions.
+typedef struct RootNames {
+  const Name *at;
+  uint32_t count;
+  bool excluded;  // the names are taken out of that default
+} RootNames;
+
+// Picks the roots and expands them. Errors go to the module's log.
+void expand_roots(Module *module, RootNames names, const ExpandOptions *options);
+// Replaces each entry, but no launch function, by what the pass makes of it.
+void run_pass(Module *module, const Pass *pass, const Profile *profile);
+
+// Questions about defs, in source form or expanded.
+bool def_is_kernel(const Def *def);
+bool def_is_function(const Def *def);
+bool def_is_public(const Def *def);
+bool def_is_launcher(const Def *def);
+
+#endif
