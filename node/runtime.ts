@@ -1,0 +1,3 @@
+// The entry point `loomc/runtime` in Node.
+
+export * from "../web/runtime/index.js";

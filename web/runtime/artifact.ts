@@ -1,0 +1,52 @@
+// What the compiler hands to a runtime: plain data that survives structured cloning.
+
+/** The layout of reflection that this runtime reads. */
+export const REFLECTION_VERSION = 1;
+
+export type ScalarType =
+  "i1" | "i8" | "i16" | "i32" | "i64" | "index" | "offset" | "f16" | "bf16" | "f32" | "f64";
+
+/** An argument, a result or a workload size. */
+export interface Parameter {
+  name: string;
+  type: ScalarType | "buffer";
+  /** Present for a vector. */
+  lanes?: number;
+}
+
+export interface Assertion {
+  message: string;
+  /** `file:line:column` */
+  location: string;
+}
+
+export interface Entry {
+  name: string;
+  kind: "kernel" | "function";
+  arguments: Parameter[];
+  results: Parameter[];
+  /** The sizes from which a kernel works out its grid. */
+  workload?: Parameter[];
+  /** The text of each predicate that the arguments must satisfy. */
+  where: string[];
+  assertions: Assertion[];
+  workgroupSize?: [number, number, number];
+  subgroupSize?: number;
+  workgroupBytes?: number;
+  /** On a CPU, the memory that each thread needs for itself. */
+  scratchBytes?: number;
+}
+
+export interface Reflection {
+  version: number;
+  target: string;
+  /** In base64, a wasm module that checks predicates and works out grids. */
+  launcher?: string;
+  entries: Entry[];
+}
+
+export interface Artifact {
+  target: string;
+  code: Uint8Array;
+  reflection: Reflection;
+}

@@ -1,0 +1,55 @@
+// What a device implements to become a Runtime. Everything that reaches it is already checked.
+
+import type { Artifact, Entry } from "./artifact.js";
+
+/** Some bytes of the buffer that `Backend.createBuffer` was given this number for. */
+export interface Binding {
+  buffer: number;
+  offset: number;
+  length: number;
+}
+
+/** Workgroups by flat number, x fastest. */
+export interface WorkgroupRange {
+  first: number;
+  count: number;
+}
+
+/** One run of an entry. A scalar is its bits, zero-extended, and a vector is one scalar a lane. */
+export interface Dispatch {
+  entry: Entry;
+  parameters: (bigint | Binding)[];
+  workload: bigint[];
+  /** The whole grid if absent. Workgroups past the grid's end are left out. */
+  range?: WorkgroupRange;
+}
+
+export type Grid = [x: number, y: number, z: number];
+
+/** Predicates and assertions are numbered from 0, as the entry lists them. */
+export type Outcome =
+  | { status: "done"; results: bigint[]; grid: Grid }
+  | { status: "predicate"; index: number }
+  | { status: "assertion"; index: number };
+
+/** A loaded artifact. */
+export interface Executable {
+  /** Checks the predicates, works out the grid (1, 1, 1 for a function) and runs it. */
+  run(dispatch: Dispatch): Promise<Outcome>;
+  destroy(): void;
+}
+
+/** Commands take effect in the order of the calls, whether or not the caller waits for them. */
+export interface Backend {
+  /** The targets whose artifacts it runs. */
+  readonly targets: readonly string[];
+  load(artifact: Artifact): Promise<Executable>;
+  /** The new buffer holds zeros. Throws if there is no room. Numbers are never used again. */
+  createBuffer(buffer: number, length: number): void;
+  destroyBuffer(buffer: number): void;
+  /** `bytes` is a copy that the back end may keep or transfer. */
+  write(to: Binding, bytes: Uint8Array<ArrayBuffer>): void;
+  read(from: Binding): Promise<ArrayBuffer>;
+  /** Stops whatever runs, and rejects whatever is pending. */
+  dispose(): Promise<void>;
+}

@@ -1,0 +1,15 @@
+// What `loomc/runtime` exports on every host.
+
+export { type ErrorCode, RuntimeError } from "./arguments.js";
+export type { Artifact, Assertion, Entry, Parameter, Reflection, ScalarType } from "./artifact.js";
+export type { Grid, WorkgroupRange } from "./backend.js";
+export type {
+  Argument,
+  Arguments,
+  Buffer,
+  LaunchOptions,
+  Program,
+  Result,
+  Runtime,
+} from "./runtime.js";
+export { type HalfType, type Scalar, decodeHalf, encodeHalf } from "./scalars.js";

@@ -1,0 +1,269 @@
+// Runtime, Program and Buffer: the checked, public face of any back end.
+
+import {
+  RuntimeError,
+  checkInteger,
+  checkNames,
+  checkedLanes,
+  describe,
+  listNames,
+  mismatch,
+} from "./arguments.js";
+import type { Artifact, Entry, Reflection, ScalarType } from "./artifact.js";
+import { REFLECTION_VERSION } from "./artifact.js";
+import type { Backend, Binding, Dispatch, Executable, Grid, WorkgroupRange } from "./backend.js";
+import { type Scalar, decodeScalar } from "./scalars.js";
+
+export type Argument = Scalar | ArrayLike<Scalar> | Buffer;
+export type Arguments = Record<string, Argument>;
+export type Result = Scalar | Scalar[];
+
+export interface LaunchOptions {
+  /** The sizes that give the grid. Each defaults to the argument of the same name. */
+  workload?: Record<string, Scalar>;
+  /** Runs only these workgroups. */
+  range?: WorkgroupRange;
+}
+
+export interface ArrayType<T> {
+  new (bytes: ArrayBuffer): T;
+  readonly BYTES_PER_ELEMENT: number;
+}
+
+/** What a runtime shares with its programs and buffers. */
+class Device {
+  readonly liveBuffers = new Set<number>();
+  disposal?: Promise<void>;
+
+  constructor(readonly openBackend: Backend) {}
+
+  get backend(): Backend {
+    if (this.disposal) throw new RuntimeError("RUNTIME/DISPOSED", "the runtime is disposed");
+    return this.openBackend;
+  }
+}
+
+function copyBytes(subject: string, data: unknown): Uint8Array<ArrayBuffer> {
+  if (ArrayBuffer.isView(data))
+    return new Uint8Array(data.buffer, data.byteOffset, data.byteLength).slice();
+  if (data instanceof ArrayBuffer) return new Uint8Array(data.slice(0));
+  throw mismatch(subject, "a typed array or an ArrayBuffer", data);
+}
+
+/** Bytes on the device: a whole buffer, or a slice that shares its storage. */
+export class Buffer {
+  readonly #device: Device;
+  readonly #binding: Binding;
+
+  constructor(device: Device, binding: Binding) {
+    this.#device = device;
+    this.#binding = binding;
+  }
+
+  /** The bytes that `value` names, if it is a buffer that `device` can use. */
+  static bind(device: Device, subject: string, value: unknown): Binding {
+    if (!(value instanceof Buffer)) throw mismatch(subject, "a buffer from createBuffer", value);
+    if (value.#device !== device)
+      throw new RuntimeError("BUFFER/FOREIGN", `${subject} belongs to another runtime`);
+    if (!device.liveBuffers.has(value.#binding.buffer))
+      throw new RuntimeError("BUFFER/DESTROYED", `${subject} is destroyed`);
+    return value.#binding;
+  }
+
+  get byteLength(): number {
+    return this.#binding.length;
+  }
+
+  #part(method: string, offset: number, length?: number): Binding {
+    const whole = Buffer.bind(this.#device, `${method}: the buffer`, this);
+    checkInteger(`${method}: the byte offset`, offset, 0, whole.length);
+    length ??= whole.length - offset;
+    checkInteger(`${method}: the byte length`, length, 0, whole.length - offset);
+    return { buffer: whole.buffer, offset: whole.offset + offset, length };
+  }
+
+  /** A view of `length` bytes from `offset`. A kernel that is given it can change no others. */
+  slice(offset: number, length?: number): Buffer {
+    return new Buffer(this.#device, this.#part("slice", offset, length));
+  }
+
+  /** Copies `data` at once, so the caller may reuse it. */
+  write(data: ArrayBufferView | ArrayBuffer, offset = 0): void {
+    const bytes = copyBytes("write: the data", data);
+    this.#device.backend.write(this.#part("write", offset, bytes.length), bytes);
+  }
+
+  /** A copy of the contents, after everything that was queued before. */
+  read(): Promise<Uint8Array>;
+  read<T>(type: ArrayType<T>): Promise<T>;
+  async read(type: ArrayType<unknown> = Uint8Array): Promise<unknown> {
+    const size = type?.BYTES_PER_ELEMENT;
+    if (!size) throw mismatch("read: the type", "a typed array class such as Float32Array", type);
+    if (this.byteLength % size)
+      throw mismatch("read: the byte length", `a multiple of ${size}`, this.byteLength);
+    return new type(await this.#device.backend.read(this.#part("read", 0)));
+  }
+
+  /** Frees the storage, and so every slice of it, after the work that is already queued. */
+  destroy(): void {
+    const { liveBuffers, disposal, openBackend } = this.#device;
+    const { buffer } = this.#binding;
+    if (liveBuffers.delete(buffer) && !disposal) openBackend.destroyBuffer(buffer);
+  }
+}
+
+function workloadBits(entry: Entry, values: Arguments, given: LaunchOptions["workload"]): bigint[] {
+  const noun = `${entry.name}: workload size`;
+  const parameters = entry.workload ?? [];
+  const sizes: Arguments = {};
+  for (const { name } of parameters) if (Object.hasOwn(values, name)) sizes[name] = values[name];
+  checkNames(noun, parameters, Object.assign(sizes, given));
+  return parameters.flatMap((parameter) => checkedLanes(noun, parameter, sizes[parameter.name]));
+}
+
+/** A loaded artifact, whose entries run by name. */
+export class Program {
+  readonly #device: Device;
+  #executable?: Executable;
+
+  constructor(
+    device: Device,
+    executable: Executable,
+    readonly reflection: Reflection,
+  ) {
+    this.#device = device;
+    this.#executable = executable;
+  }
+
+  /** Queues a kernel. Resolves when it has run, with its workgroup counts. */
+  async launch(
+    name: string,
+    values: Arguments = {},
+    options: LaunchOptions = {},
+  ): Promise<{ grid: Grid }> {
+    const { grid } = await this.#run(this.#entry(name, "kernel"), values, options);
+    return { grid };
+  }
+
+  /** Queues a plain function. Resolves with its results, in order. */
+  async call(name: string, values: Arguments = {}): Promise<Result[]> {
+    const entry = this.#entry(name, "function");
+    const { results } = await this.#run(entry, values, {});
+    let next = 0;
+    return entry.results.map(({ type, lanes }) => {
+      const lane = (): Scalar => decodeScalar(type as ScalarType, results[next++]);
+      return lanes ? Array.from({ length: lanes }, lane) : lane();
+    });
+  }
+
+  /** Frees the code, after the work that is already queued. */
+  destroy(): void {
+    if (!this.#device.disposal) this.#executable?.destroy();
+    this.#executable = undefined;
+  }
+
+  #entry(name: string, kind: Entry["kind"]): Entry {
+    const { entries } = this.reflection;
+    const entry = entries.find((candidate) => candidate.name === name);
+    if (entry?.kind === kind) return entry;
+    const message = entry
+      ? `"${name}" is a ${entry.kind}: use ${kind === "kernel" ? "call" : "launch"}()`
+      : `no entry is named ${describe(name)} (the program has ${listNames(entries)})`;
+    throw new RuntimeError("PROGRAM/ENTRY", message);
+  }
+
+  #prepare(entry: Entry, values: Arguments, { workload, range }: LaunchOptions): Dispatch {
+    const noun = `${entry.name}: argument`;
+    checkNames(noun, entry.arguments, values);
+    const parameters: Dispatch["parameters"] = [];
+    for (const parameter of entry.arguments) {
+      const value = values[parameter.name];
+      if (parameter.type !== "buffer") parameters.push(...checkedLanes(noun, parameter, value));
+      else parameters.push(Buffer.bind(this.#device, `${noun} "${parameter.name}"`, value));
+    }
+    if (range) {
+      range = { first: range.first, count: range.count };
+      for (const [key, value] of Object.entries(range))
+        checkInteger(`${entry.name}: range.${key}`, value, 0, Number.MAX_SAFE_INTEGER);
+    }
+    return { entry, parameters, workload: workloadBits(entry, values, workload), range };
+  }
+
+  async #run(
+    entry: Entry,
+    values: Arguments,
+    options: LaunchOptions,
+  ): Promise<{ results: bigint[]; grid: Grid }> {
+    const executable = this.#device.backend && this.#executable;
+    if (!executable) throw new RuntimeError("PROGRAM/DESTROYED", "the program is destroyed");
+    const outcome = await executable.run(this.#prepare(entry, values, options));
+    if (outcome.status === "done") return outcome;
+    if (outcome.status === "assertion") {
+      const { location, message } = entry.assertions[outcome.index];
+      const text = `${location}: assertion failed in ${entry.name}: ${message}`;
+      throw new RuntimeError("KERNEL/ASSERTION", text);
+    }
+    const given = entry.arguments
+      .filter(({ type, lanes }) => type !== "buffer" && !lanes)
+      .map(({ name }) => `${name} = ${describe(values[name])}`);
+    const text = `${entry.name} requires ${entry.where[outcome.index]}, but ${given.join(", ")}`;
+    throw new RuntimeError("ARGUMENT/PREDICATE", text);
+  }
+}
+
+function checkArtifact(artifact: Artifact | undefined, targets: readonly string[]): void {
+  const reflection = artifact?.reflection;
+  if (reflection?.version && reflection.version !== REFLECTION_VERSION) {
+    const versions = `${reflection.version}, but this runtime reads ${REFLECTION_VERSION}`;
+    const message = `the artifact's reflection has version ${versions}: compile it again`;
+    throw new RuntimeError("ARTIFACT/VERSION", message);
+  }
+  if (!ArrayBuffer.isView(artifact?.code) || !Array.isArray(reflection?.entries)) {
+    const message = `load takes an artifact { target, code, reflection }, not ${describe(artifact)}`;
+    throw new RuntimeError("ARTIFACT/INVALID", message);
+  }
+  if (!targets.includes(reflection.target)) {
+    const message = `the artifact is for ${reflection.target}, but this runtime runs ${targets.join(", ")}`;
+    throw new RuntimeError("ARTIFACT/TARGET", message);
+  }
+}
+
+/** A device with its buffers and programs. Work runs in the order in which it was asked for. */
+export class Runtime {
+  readonly #device: Device;
+  #bufferCount = 0;
+
+  constructor(backend: Backend) {
+    this.#device = new Device(backend);
+  }
+
+  /** The targets whose artifacts it runs. */
+  get targets(): readonly string[] {
+    return this.#device.openBackend.targets;
+  }
+
+  async load(artifact: Artifact): Promise<Program> {
+    checkArtifact(artifact, this.targets);
+    const executable = await this.#device.backend.load(artifact);
+    return new Program(this.#device, executable, artifact.reflection);
+  }
+
+  /** A buffer with a copy of some data, or of so many zero bytes. */
+  createBuffer(contents: ArrayBufferView | ArrayBuffer | number): Buffer {
+    const { backend, liveBuffers } = this.#device;
+    const bytes =
+      typeof contents === "number" ? undefined : copyBytes("createBuffer: the data", contents);
+    const length = bytes?.length ?? contents;
+    checkInteger("createBuffer: the byte length", length, 0, 2 ** 31 - 1);
+    const binding = { buffer: ++this.#bufferCount, offset: 0, length };
+    backend.createBuffer(binding.buffer, length);
+    liveBuffers.add(binding.buffer);
+    if (bytes) backend.write(binding, bytes);
+    return new Buffer(this.#device, binding);
+  }
+
+  /** Stops any running kernel, rejects pending work and frees everything. */
+  dispose(): Promise<void> {
+    return (this.#device.disposal ??= this.#device.openBackend.dispose());
+  }
+}
