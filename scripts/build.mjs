@@ -1,0 +1,66 @@
+// Builds what has changed. Usage: build.mjs [--dev] [wasm] [js] [native]
+// The default is the package: wasm and js. --dev, or LOOMC_DEV=1, trades optimization for time.
+
+import { chmodSync, cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { Failure, cores, execute, findProgram, main, root, step, together } from "./steps.mjs";
+import { emscripten, installPackages, packageCommand, tool } from "./toolchain.mjs";
+
+/** Configures a folder when its options have changed, and builds it. */
+async function buildWithCmake(folder, options, { wrapper = [], env } = {}) {
+  const cmake = await tool("cmake");
+  const ninja = findProgram("ninja") ?? (findProgram("make") ? undefined : await tool("ninja"));
+  const generator = ninja ? ["-G", "Ninja", `-DCMAKE_MAKE_PROGRAM=${ninja}`] : [];
+  const configure = [...wrapper, cmake, "-S", root, "-B", folder, ...generator, ...options];
+  const stamp = join(root, folder, "configured-with.txt");
+  if (!existsSync(stamp) || readFileSync(stamp, "utf8") !== configure.join("\n")) {
+    await execute(configure, { env });
+    writeFileSync(stamp, configure.join("\n"));
+  }
+  await execute([cmake, "--build", folder, "--parallel", `${cores}`], { env });
+}
+
+async function buildWasm({ dev }) {
+  const { emcmake, env } = await emscripten();
+  const folder = dev ? "build/wasm-dev" : "build/wasm";
+  await step("build the compiler as WebAssembly", async () => {
+    const options = [`-DLOOMC_LTO=${dev ? "OFF" : "ON"}`];
+    await buildWithCmake(folder, options, { wrapper: [emcmake], env });
+    cpSync(join(root, folder, "loomc.wasm"), join(root, "dist/loomc.wasm"));
+  });
+}
+
+async function buildNative({ dev }) {
+  await tool("cc");
+  const strict = dev ? "OFF" : "ON";
+  const options = [
+    "-DCMAKE_BUILD_TYPE=Debug",
+    `-DLOOMC_SANITIZE=${strict}`,
+    `-DLOOMC_WERROR=${strict}`,
+  ];
+  await step("build the compiler natively", () => buildWithCmake("build/native", options));
+}
+
+async function buildJs() {
+  await installPackages();
+  // tsc trusts its record of the last build even when the output is gone.
+  const force = existsSync(join(root, "dist/node")) ? [] : ["--force"];
+  await step("compile TypeScript", () =>
+    execute(packageCommand("typescript/bin/tsc", "--build", ...force)),
+  );
+  const cli = join(root, "dist/node/cli.js");
+  if (existsSync(cli)) chmodSync(cli, 0o755);
+}
+
+const PARTS = { wasm: buildWasm, js: buildJs, native: buildNative };
+
+export async function build(parts = ["wasm", "js"], dev = process.env.LOOMC_DEV === "1") {
+  await together(parts.map((part) => () => PARTS[part]({ dev })));
+}
+
+await main(import.meta.url, async (args) => {
+  const parts = args.filter((arg) => arg !== "--dev");
+  if (!parts.every((part) => Object.hasOwn(PARTS, part)))
+    throw new Failure("usage: npm run build -- [--dev] [wasm] [js] [native]");
+  await build(parts.length > 0 ? parts : undefined, args.includes("--dev") || undefined);
+});

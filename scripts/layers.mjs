@@ -1,0 +1,67 @@
+// Checks that each part of the code includes or imports only what it may.
+
+import { readFileSync } from "node:fs";
+import { join, posix } from "node:path";
+import { listFiles, root } from "./steps.mjs";
+
+/** The folders of src/. Each may use those before it, and all may use the public headers. */
+const STAGES = "include base ir target loom link expand optimize legalize vectorize api".split(" ");
+
+/** Where the C compiler looks for a header, after the folder of the file that includes it. */
+const INCLUDE_PATH = ["src", "src/include", "targets"];
+
+/** Why the C file `from` may not include the project's file `to`, if it may not. */
+function includeProblem(from, to) {
+  const [fromTop, fromPart] = from.split("/");
+  const [toTop, toPart] = to.split("/");
+  if (fromTop === "web")
+    return toTop === "web" || toPart === "include" ? undefined : "web/ uses only the public C API";
+  if (toTop === "targets" && fromTop === "src") return "the core names no target";
+  if (toTop === "targets") return fromPart === toPart ? undefined : "targets never use each other";
+  if (toTop !== "src") return "the compiler uses only src/ and targets/";
+  if (fromTop === "src" && STAGES.indexOf(toPart) > STAGES.indexOf(fromPart))
+    return `${toPart} is a later stage than ${fromPart}`;
+  return undefined;
+}
+
+/** Why the JavaScript file `from` may not import `specifier`, if it may not. */
+function importProblem(from, specifier) {
+  const [top] = from.split("/");
+  const to = specifier.startsWith(".") ? posix.join(posix.dirname(from), specifier) : undefined;
+  if (top === "web" && !to?.startsWith("web/"))
+    return "web/ runs on any host, so it uses only web/";
+  if (!to) return undefined;
+  if (from.startsWith("web/runtime/") && !to.startsWith("web/runtime/"))
+    return "the runtime ships without the compiler";
+  if (top === "node") return /^(node|web)\//.test(to) ? undefined : "node/ uses only web/";
+  if (top !== "web" && /^(dist|node|web)\//.test(to)) return "clients use the package's exports";
+  return undefined;
+}
+
+/** The faults of a tree of sources, given as a map from path to text. */
+export function layerProblems(sources) {
+  const problems = [];
+  for (const [file, text] of sources) {
+    const [top, part] = file.split("/");
+    if (top === "src" && !STAGES.includes(part))
+      problems.push(`${file}:1: src/${part} is not a stage in scripts/layers.mjs`);
+    const isC = /\.(c|h|def)$/.test(file);
+    const uses = isC ? /^\s*#\s*include\s*["<](.+?)[">]/ : /\b(?:from|import)\s*\(?"(.+?)"[;)]/;
+    text.split("\n").forEach((line, index) => {
+      const name = line.match(uses)?.[1];
+      if (!name) return;
+      const header = [posix.dirname(file), ...INCLUDE_PATH]
+        .map((folder) => posix.join(folder, name))
+        .find((path) => sources.has(path));
+      const problem = isC ? header && includeProblem(file, header) : importProblem(file, name);
+      if (problem) problems.push(`${file}:${index + 1}: may not use ${name}: ${problem}`);
+    });
+  }
+  return problems;
+}
+
+export function readSources() {
+  const folders = ["src", "targets", "web", "node", "playground", "examples", "bench"];
+  const files = listFiles(folders, /\.(c|h|def|ts|mjs)$/);
+  return new Map(files.map((file) => [file, readFileSync(join(root, file), "utf8")]));
+}

@@ -1,0 +1,98 @@
+// Runs the scripts' steps as child processes, and shows their progress.
+
+import { spawn } from "node:child_process";
+import { existsSync, readdirSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import { delimiter, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const root = fileURLToPath(new URL("..", import.meta.url));
+export const cores = availableParallelism();
+
+const REMINDER_SECONDS = 15;
+
+/** A failure whose message says all that a user needs. */
+export class Failure extends Error {}
+
+/** The path of the first of these programs that is on PATH. */
+export function findProgram(...names) {
+  const folders = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
+  const suffixes = process.platform === "win32" ? [".exe", ".bat", ".cmd"] : [""];
+  const files = names.flatMap((name) => suffixes.map((suffix) => name + suffix));
+  return files.flatMap((file) => folders.map((folder) => join(folder, file))).find(existsSync);
+}
+
+/** The files under some folders whose names match, sorted and relative to the root. */
+export function listFiles(folders, pattern) {
+  return folders
+    .filter((folder) => existsSync(join(root, folder)))
+    .flatMap((folder) =>
+      readdirSync(join(root, folder), { recursive: true }).map((file) => join(folder, file)),
+    )
+    .map((file) => file.replaceAll("\\", "/"))
+    .filter((file) => pattern.test(file))
+    .sort();
+}
+
+/** Gives a command's output, which is part of the failure if it fails. `show` prints it as it comes. */
+export function execute([program, ...args], { env, show = false } = {}) {
+  return new Promise((resolve, reject) => {
+    const stdio = show ? "inherit" : ["ignore", "pipe", "pipe"];
+    const child = spawn(program, args, { cwd: root, env: { ...process.env, ...env }, stdio });
+    let output = "";
+    for (const stream of [child.stdout, child.stderr])
+      stream?.on("data", (text) => (output += text));
+    child.on("error", (error) => reject(new Failure(`cannot run ${program}: ${error.message}`)));
+    child.on("close", (status, signal) => {
+      if (status === 0) resolve(output);
+      else reject(new Failure(`${output}${program} ended with ${signal ?? `status ${status}`}`));
+    });
+  });
+}
+
+/** Announces some work, and keeps saying so while it takes long. */
+export async function step(title, work) {
+  const start = performance.now();
+  const seconds = () => `${((performance.now() - start) / 1000).toFixed(1)} s`;
+  console.error(`... ${title}`);
+  const remind = () => console.error(`... ${title} (${seconds()} so far)`);
+  const reminder = setInterval(remind, REMINDER_SECONDS * 1000);
+  try {
+    const result = await work();
+    console.error(` ok ${title} (${seconds()})`);
+    return result;
+  } catch (error) {
+    if (error instanceof Failure) error.message = `FAILED ${title}\n${error.message}`;
+    throw error;
+  } finally {
+    clearInterval(reminder);
+  }
+}
+
+/** Runs independent jobs, one a core. All of them run, so that one failure hides no other. */
+export async function together(jobs, width = cores) {
+  const waiting = [...jobs];
+  const messages = [];
+  const drain = async () => {
+    while (waiting.length > 0) {
+      try {
+        await waiting.shift()();
+      } catch (error) {
+        messages.push(error instanceof Failure ? error.message : error.stack);
+      }
+    }
+  };
+  await Promise.all(Array.from({ length: width }, drain));
+  if (messages.length > 0) throw new Failure(messages.join("\n\n"));
+}
+
+/** Runs `work` if the module is the script that Node was started with. */
+export async function main(url, work) {
+  if (process.argv[1] !== fileURLToPath(url)) return;
+  try {
+    await work(process.argv.slice(2));
+  } catch (error) {
+    console.error(error instanceof Failure ? error.message : error);
+    process.exitCode = 1;
+  }
+}

@@ -1,0 +1,30 @@
+// Builds everything, then runs every test and linter. Usage: test.mjs [WORD...]
+// With words, runs only the JavaScript test files whose path holds one of them.
+
+import { dirname, join } from "node:path";
+import { build } from "./build.mjs";
+import { lint } from "./lint.mjs";
+import { Failure, cores, execute, listFiles, main, step, together } from "./steps.mjs";
+import { tool } from "./toolchain.mjs";
+
+async function runNativeTests() {
+  const ctest = [join(dirname(await tool("cmake")), "ctest"), "--test-dir", "build/native"];
+  const options = ["--output-on-failure", "--no-tests=error", "--parallel", `${cores}`];
+  await step("C tests", () => execute([...ctest, ...options], { show: true }));
+}
+
+async function runNodeTests(files) {
+  const options = ["--test", "--test-reporter=spec", `--test-concurrency=${cores}`];
+  const command = [process.execPath, ...options, ...files];
+  await step("JavaScript tests", () => execute(command, { show: true }));
+}
+
+await main(import.meta.url, async (words) => {
+  const isWanted = (file) => words.length === 0 || words.some((word) => file.includes(word));
+  const files = listFiles(["tests"], /\.test\.mjs$/).filter(isWanted);
+  if (files.length === 0) throw new Failure(`no test file's path holds ${words.join(" or ")}`);
+  await build(["wasm", "js", "native"]);
+  if (words.length > 0) await runNodeTests(files);
+  // Each of these fills the cores on its own.
+  else await together([runNativeTests, () => runNodeTests(files), lint], 1);
+});

@@ -1,0 +1,112 @@
+// Finds the tools that the scripts need, and installs those that are missing.
+
+import { existsSync, readFileSync, rmSync } from "node:fs";
+import { homedir } from "node:os";
+import { delimiter, dirname, join } from "node:path";
+import { Failure, execute, findProgram, root, step } from "./steps.mjs";
+
+const cache =
+  process.env.LOOMC_CACHE ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "loomc");
+
+// `programs` are looked for on PATH. The clang tools are pinned: their verdicts change by version.
+const TOOLS = {
+  emcc: { programs: ["emcc"], conda: "emscripten=4.0.9", debian: "emscripten" },
+  // Emscripten's package pins Binaryen 117, which lacks an option that it passes when optimizing.
+  "wasm-opt": { programs: [], conda: "binaryen=121" },
+  cmake: { programs: ["cmake"], conda: "cmake", debian: "cmake" },
+  ninja: { programs: ["ninja"], conda: "ninja", debian: "ninja-build" },
+  cc: { programs: ["cc", "gcc", "clang"], debian: "gcc" },
+  "clang-format": {
+    programs: ["clang-format-14"],
+    conda: "clang-format=14",
+    debian: "clang-format-14",
+  },
+  "clang-tidy": { programs: ["clang-tidy-14"], conda: "clang-tools=14", debian: "clang-tidy-14" },
+};
+
+function prefixOf(conda) {
+  return join(cache, conda.replace("=", "-"));
+}
+
+function locate(name) {
+  const { programs, conda } = TOOLS[name];
+  const cached = conda && join(prefixOf(conda), "bin", name);
+  return findProgram(...programs) ?? (cached && existsSync(cached) ? cached : undefined);
+}
+
+async function installFromConda(manager, conda) {
+  const prefix = prefixOf(conda);
+  rmSync(prefix, { recursive: true, force: true });
+  try {
+    const channel = ["--override-channels", "-c", "conda-forge"];
+    await execute([manager, "create", "-y", "-p", prefix, ...channel, conda]);
+  } catch (error) {
+    rmSync(prefix, { recursive: true, force: true });
+    throw error;
+  }
+}
+
+async function installFromDebian(apt, debian) {
+  const env = { DEBIAN_FRONTEND: "noninteractive" };
+  await execute([apt, "update"], { env });
+  await execute([apt, "install", "-y", debian], { env });
+}
+
+async function install(name) {
+  const { conda, debian } = TOOLS[name];
+  const manager = findProgram("micromamba", "mamba", "conda");
+  const apt = process.getuid?.() === 0 && findProgram("apt-get");
+  if (conda && manager)
+    await step(`install ${conda} into ${cache}`, () => installFromConda(manager, conda));
+  else if (debian && apt) await step(`install ${debian}`, () => installFromDebian(apt, debian));
+  const path = locate(name);
+  if (path) return path;
+  const ways = [
+    debian && `put it on PATH (on Debian: sudo apt-get install ${debian})`,
+    conda && `install micromamba, mamba or conda, with which this script fetches ${conda}`,
+  ];
+  throw new Failure(`${name} is missing: ${ways.filter(Boolean).join(", or ")}.`);
+}
+
+// Package managers take a lock, so installations wait for each other.
+let installations = Promise.resolve();
+
+/** The path of a program of TOOLS. */
+export async function tool(name) {
+  const path = installations.then(() => locate(name) ?? install(name));
+  installations = path.catch(() => {});
+  return path;
+}
+
+/** `emcmake`, and the environment in which Emscripten works. Its own Node stays off our PATH. */
+export async function emscripten() {
+  const bin = dirname(await tool("emcc"));
+  const env = {};
+  if (bin.startsWith(cache)) {
+    env.PATH = bin + delimiter + process.env.PATH;
+    env.EM_BINARYEN_ROOT = dirname(dirname(await tool("wasm-opt")));
+  }
+  return { emcmake: join(bin, "emcmake"), env };
+}
+
+function readJson(...path) {
+  const file = join(root, ...path);
+  return existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : undefined;
+}
+
+/** Installs the npm packages, unless each is there in its locked version. */
+export async function installPackages() {
+  const isInstalled = ([path, { version, optional }]) =>
+    !path || optional || readJson(path, "package.json")?.version === version;
+  if (Object.entries(readJson("package-lock.json").packages).every(isInstalled)) return;
+  const npm = process.env.npm_execpath?.endsWith("npm-cli.js")
+    ? [process.execPath, process.env.npm_execpath]
+    : ["npm"];
+  const options = ["--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"];
+  await step("install npm packages", () => execute([...npm, "ci", ...options]));
+}
+
+/** The command that runs a script of an installed npm package. */
+export function packageCommand(script, ...args) {
+  return [process.execPath, join(root, "node_modules", script), ...args];
+}
