@@ -1,0 +1,288 @@
+// interpret.c: step a workgroup through an entry, op by op.
+//
+// Each op runs for all active invocations before the next begins. So a barrier has nothing to wait
+// for, a collective sees exactly who reached it, and all rejoin at the end of each construct.
+#include <string.h>
+
+#include "ir/eval.h"
+#include "vm/machine.h"
+
+// After a fault every invocation leaves for this label, which no scope has.
+#define FAULTED UINT32_MAX
+
+static Values run_block(Machine *m, const Block *block, Active *active);
+
+static void fail(Machine *m, const Inst *inst, Active *active) {
+  m->fault = (Fault){.inst = inst, .arrived = active->count};
+  memcpy(m->fault.workgroup, m->workgroup, sizeof m->workgroup);
+  for (uint32_t id = 0; id < m->plan->invocations; id++) m->leaving[id] = FAULTED;
+  active->count = 0;
+}
+
+// ---- Sets of invocations ----
+
+// Makes `into` those of `from` for which `test` holds of `id`. The two may be the same.
+#define KEEP(into, from, test)                     \
+  do {                                             \
+    uint32_t kept = 0;                             \
+    EACH_ACTIVE(id, from) {                        \
+      if (test) (into).ids[kept++] = (uint16_t)id; \
+    }                                              \
+    (into).count = kept;                           \
+  } while (0)
+
+// An empty set, with storage of its own, for the regions of a construct that `outer` runs.
+static Active nested(const Machine *m, Active outer) {
+  return (Active){outer.ids + m->plan->invocations, 0};
+}
+
+static Active nested_copy(const Machine *m, Active outer) {
+  Active inner = nested(m, outer);
+  KEEP(inner, outer, true);
+  return inner;
+}
+
+static void copy(const Machine *m, Values to, Values from, Active active) {
+  for (uint32_t i = 0; i < from.count; i++) {
+    int64_t *target = column(m, to.at[i]);
+    const int64_t *source = column(m, from.at[i]);
+    EACH_ACTIVE(id, active) target[id] = source[id];
+  }
+}
+
+// ---- Constructs ----
+
+// Runs a region, and gives `results` what is yielded by those who reach its end.
+static void run_region(Machine *m, const Block *block, Values results, Active *active) {
+  Values yielded = run_block(m, block, active);
+  copy(m, results, yielded, *active);
+}
+
+static void run_if(Machine *m, const Inst *inst, Active outer) {
+  const int64_t *condition = column(m, inst->operands[0]);
+  Active inner = nested(m, outer);
+  for (uint32_t side = 0; side < inst->region_count; side++) {
+    KEEP(inner, outer, (condition[id] == 0) == side && !m->leaving[id]);
+    run_region(m, inst->regions[side], results_of(inst), &inner);
+  }
+}
+
+// Carried values wait in the results between iterations, so a yield may swap them.
+static void run_for(Machine *m, const Inst *inst, Active outer) {
+  const Block *body = inst->regions[0];
+  const int64_t *lower = column(m, inst->operands[0]);
+  const int64_t *upper = column(m, inst->operands[1]);
+  const int64_t *step = column(m, inst->operands[2]);
+  int64_t *counter = column(m, body->params[0]);
+  EACH_ACTIVE(id, outer) counter[id] = lower[id];
+  copy(m, results_of(inst), values_after(operands_of(inst), 3), outer);
+  for (Active inner = nested_copy(m, outer); inner.count > 0;) {
+    KEEP(inner, inner, counter[id] < upper[id]);
+    copy(m, values_after(params_of(body), 1), results_of(inst), inner);
+    run_region(m, body, results_of(inst), &inner);
+    EACH_ACTIVE(id, inner) counter[id] += (uint32_t)step[id];
+  }
+}
+
+static void run_while(Machine *m, const Inst *inst, Active outer) {
+  const Block *test = inst->regions[0];
+  const Block *body = inst->regions[1];
+  copy(m, params_of(test), operands_of(inst), outer);
+  for (Active inner = nested_copy(m, outer); inner.count > 0;) {
+    Values decision = run_block(m, test, &inner);
+    copy(m, results_of(inst), values_after(decision, 1), inner);
+    const int64_t *condition = column(m, decision.at[0]);
+    KEEP(inner, inner, condition[id]);
+    copy(m, params_of(body), results_of(inst), inner);
+    run_region(m, body, params_of(test), &inner);
+  }
+}
+
+static void run_scope(Machine *m, const Inst *inst, Active outer) {
+  Active inner = nested_copy(m, outer);
+  run_region(m, inst->regions[0], results_of(inst), &inner);
+  EACH_ACTIVE(id, outer) {
+    if (m->leaving[id] == inst->regions[0]->params[0]) m->leaving[id] = 0;
+  }
+}
+
+static void run_break(Machine *m, const Inst *inst, Active outer) {
+  Value label = inst->operands[0];
+  const int64_t *condition = column(m, inst->operands[1]);
+  Active leavers = nested(m, outer);
+  KEEP(leavers, outer, condition[id]);
+  copy(m, results_of(m->plan->scopes[label]), values_after(operands_of(inst), 2), leavers);
+  EACH_ACTIVE(id, leavers) m->leaving[id] = label;
+}
+
+static void step_control(Machine *m, const Inst *inst, Active *active) {
+  switch (inst->op) {
+    case OP_IF: run_if(m, inst, *active); break;
+    case OP_FOR: run_for(m, inst, *active); break;
+    case OP_WHILE: run_while(m, inst, *active); break;
+    case OP_SCOPE: run_scope(m, inst, *active); break;
+    default: run_break(m, inst, *active); break;
+  }
+  KEEP(*active, *active, !m->leaving[id]);
+}
+
+// ---- Plain ops ----
+
+// Inactive invocations between the first and last active one compute too. That is faster than
+// skipping them, nothing traps, and they never read the result.
+static void step_lanewise(const Machine *m, const Inst *inst, Active active) {
+  uint32_t first = active.ids[0];
+  const int64_t *operands[3] = {0};
+  for (uint32_t i = 0; i < inst->operand_count; i++) {
+    operands[i] = column(m, inst->operands[i]) + first;
+  }
+  const Def *def = m->plan->def;
+  eval_lanes(inst->op, inst->kind, type_of(def, inst->operands[inst->operand_count - 1]),
+             type_of(def, inst->results[0]), operands, column(m, inst->results[0]) + first,
+             active.ids[active.count - 1] - first + 1);
+}
+
+static void fill(const Machine *m, Value value, int64_t bits, Active active) {
+  int64_t *target = column(m, value);
+  EACH_ACTIVE(id, active) target[id] = bits;
+}
+
+static void step_workitem_id(const Machine *m, const Inst *inst, Active active) {
+  const uint32_t *size = m->plan->size;
+  uint32_t stride = 1;
+  for (uint32_t axis = 0; axis < inst->kind; axis++) stride *= size[axis];
+  int64_t *result = column(m, inst->results[0]);
+  EACH_ACTIVE(id, active) result[id] = id / stride % size[inst->kind];
+}
+
+static void step_length(const Machine *m, const Inst *inst, Active active) {
+  const int64_t *buffer = column(m, inst->operands[0]);
+  int64_t *result = column(m, inst->results[0]);
+  EACH_ACTIVE(id, active) result[id] = bits_wrap(TYPE_I32, buffer_named(m, buffer[id])->length);
+}
+
+static bool holds_for_all(const Machine *m, Value value, Active active) {
+  const int64_t *condition = column(m, value);
+  EACH_ACTIVE(id, active) {
+    if (!condition[id]) return false;
+  }
+  return true;
+}
+
+static void step(Machine *m, const Inst *inst, Active *active) {
+  Value result = inst->result_count > 0 ? inst->results[0] : 0;
+  switch (inst->op) {
+    case OP_CONSTANT: fill(m, result, inst->immediate, *active); break;
+    case OP_WORKGROUP_ID: fill(m, result, (int32_t)m->workgroup[inst->kind], *active); break;
+    case OP_WORKGROUP_COUNT: fill(m, result, (int32_t)m->run->grid[inst->kind], *active); break;
+    case OP_ALLOCATE: fill(m, result, 1 + m->plan->slots[result], *active); break;
+    case OP_WORKITEM_ID: step_workitem_id(m, inst, *active); break;
+    case OP_BUFFER_LENGTH: step_length(m, inst, *active); break;
+    case OP_LOAD: step_load(m, inst, *active); break;
+    case OP_STORE: step_store(m, inst, *active); break;
+    case OP_ATOMIC_LOAD:
+    case OP_ATOMIC_STORE:
+    case OP_ATOMIC_RMW:
+    case OP_ATOMIC_CMPXCHG: step_atomic(m, inst, *active); break;
+    case OP_WORKGROUP_REDUCE:
+    case OP_WORKGROUP_SCAN:
+    case OP_SUBGROUP_REDUCE:
+    case OP_SUBGROUP_SCAN: step_combine(m, inst, *active); break;
+    case OP_SUBGROUP_SHUFFLE: step_shuffle(m, inst, *active); break;
+    case OP_ASSERT:
+      if (!holds_for_all(m, inst->operands[0], *active)) fail(m, inst, active);
+      break;
+    case OP_BARRIER:
+    case OP_FENCE: break;
+    default: step_control(m, inst, active); break;
+  }
+}
+
+// Gives the terminator's operands, and leaves in `active` those who reached it.
+static Values run_block(Machine *m, const Block *block, Active *active) {
+  for (const Inst *inst = block->first; inst != block->last && active->count > 0;
+       inst = inst->next) {
+    uint32_t traits = op_traits(inst->op);
+    if (traits & MATH) {
+      step_math(m, inst, *active);
+    } else if (traits & LANEWISE) {
+      step_lanewise(m, inst, *active);
+    } else if (needs_whole_workgroup(inst) && active->count < m->plan->invocations) {
+      fail(m, inst, active);
+    } else {
+      step(m, inst, active);
+    }
+  }
+  return operands_of(block->last);
+}
+
+// ---- Entries ----
+
+static void make_buffers(Machine *m, Arena *arena) {
+  const Plan *plan = m->plan;
+  uint32_t argument_count = body_of(plan->def)->param_count;
+  m->buffers = arena_array(arena, Buffer, 1 + plan->allocations.count + argument_count);
+  m->buffer_count = 1;
+  for (uint32_t i = 0; i < plan->allocations.count; i++) {
+    const Inst *inst = plan->allocations.at[i];
+    uint32_t length = (uint32_t)inst->immediate;
+    bool is_private = inst->kind == SPACE_PRIVATE;
+    uint8_t *data = arena_allocate(arena, is_private ? plan->invocations : 1, length);
+    m->buffers[m->buffer_count++] = (Buffer){data, length, is_private ? length : 0};
+  }
+  for (uint32_t i = 0; i < argument_count; i++) {
+    Argument argument = m->run->arguments[i];
+    m->buffers[m->buffer_count++] =
+        (Buffer){argument.data, argument.data ? (uint32_t)argument.bits : 0, 0};
+  }
+}
+
+// Allocations start as zeros, so no result depends on which workgroups ran before.
+static void start_workgroup(Machine *m, uint64_t number, Active *all) {
+  const Plan *plan = m->plan;
+  for (int axis = 0; axis < 3; axis++) {
+    m->workgroup[axis] = (uint32_t)(number % m->run->grid[axis]);
+    number /= m->run->grid[axis];
+  }
+  for (uint32_t i = 1; i <= plan->allocations.count; i++) {
+    Buffer buffer = m->buffers[i];
+    memset(buffer.data, 0, buffer.length + (size_t)buffer.stride * (plan->invocations - 1));
+  }
+  all->count = plan->invocations;
+  for (uint32_t id = 0; id < all->count; id++) all->ids[id] = (uint16_t)id;
+  Values params = params_of(body_of(plan->def));
+  for (uint32_t i = 0; i < params.count; i++) {
+    Type type = type_of(plan->def, params.at[i]);
+    int64_t bits = type == TYPE_BUFFER ? 1 + plan->allocations.count + i
+                                       : bits_wrap(type, (int64_t)m->run->arguments[i].bits);
+    fill(m, params.at[i], bits, *all);
+  }
+}
+
+static uint64_t count_workgroups(const uint32_t grid[3]) {
+  uint64_t layer = (uint64_t)grid[0] * grid[1];
+  return grid[2] != 0 && layer > UINT64_MAX / grid[2] ? UINT64_MAX : layer * grid[2];
+}
+
+Fault interpret(const Plan *plan, const Run *run, Arena *arena) {
+  size_t width = plan->invocations;
+  Machine m = {.plan = plan, .run = run};
+  m.columns = arena_allocate(arena, plan->column_count + 1, width * sizeof(int64_t));
+  m.leaving = arena_array(arena, Value, width);
+  m.totals = arena_array(arena, int64_t, width);
+  m.started = arena_array(arena, bool, width);
+  make_buffers(&m, arena);
+  Active all = {arena_array(arena, uint16_t, (plan->depth + 1) * width), 0};
+
+  uint64_t end = count_workgroups(run->grid);
+  for (uint64_t number = run->first;
+       number < end && number - run->first < run->length && !m.fault.inst; number++) {
+    start_workgroup(&m, number, &all);
+    Values results = run_block(&m, body_of(plan->def), &all);
+    for (uint32_t i = 0; i < results.count && !m.fault.inst; i++) {
+      run->results[i] =
+          bits_unsigned(type_of(plan->def, results.at[i]), column(&m, results.at[i])[0]);
+    }
+  }
+  return m.fault;
+}

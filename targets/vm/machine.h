@@ -1,0 +1,54 @@
+// machine.h: the state of a running workgroup, and the steps that work on it.
+#ifndef LOOMC_VM_MACHINE_H
+#define LOOMC_VM_MACHINE_H
+
+#include "vm/interpret.h"
+
+// Invocation `id` sees the `length` bytes from `data + id * stride`.
+typedef struct Buffer {
+  uint8_t *data;
+  uint32_t length, stride;
+} Buffer;
+
+// The invocations that run an op together: their flat ids, in rising order.
+typedef struct Active {
+  uint16_t *ids;
+  uint32_t count;
+} Active;
+
+#define EACH_ACTIVE(id, active) \
+  for (uint32_t at = 0, id; at < (active).count && (id = (active).ids[at], true); at++)
+
+typedef struct Machine {
+  const Plan *plan;
+  const Run *run;
+  uint32_t workgroup[3];
+  int64_t *columns;
+  // A buffer value is a position here: the empty buffer, the allocations, then the arguments.
+  Buffer *buffers;
+  uint32_t buffer_count;
+  Value *leaving;   // by invocation: the label of the scope that it is breaking out of, or 0
+  int64_t *totals;  // for collectives: a running total by cluster,
+  bool *started;    // and whether it has begun
+  Fault fault;
+} Machine;
+
+static inline int64_t *column(const Machine *m, Value value) {
+  return m->columns + (size_t)m->plan->columns[value] * m->plan->invocations;
+}
+
+static inline const Buffer *buffer_named(const Machine *m, int64_t value) {
+  return &m->buffers[(uint64_t)value < m->buffer_count ? value : 0];
+}
+
+// access.c
+void step_load(const Machine *m, const Inst *inst, Active active);
+void step_store(const Machine *m, const Inst *inst, Active active);
+void step_atomic(const Machine *m, const Inst *inst, Active active);
+// collective.c
+void step_combine(const Machine *m, const Inst *inst, Active active);
+void step_shuffle(const Machine *m, const Inst *inst, Active active);
+// math.c
+void step_math(const Machine *m, const Inst *inst, Active active);
+
+#endif

@@ -1,0 +1,27 @@
+// plan.h: where the interpreter keeps the values and the memory of one entry.
+//
+// A value lives in a column, which has a slot for each invocation. Values that are never live
+// together share a column, so a workgroup's state stays small enough for the cache.
+#ifndef LOOMC_VM_PLAN_H
+#define LOOMC_VM_PLAN_H
+
+#include "ir/ir.h"
+
+enum { VM_MAX_INVOCATIONS = 1024 };
+
+typedef struct Plan {
+  const Def *def;
+  uint32_t size[3], invocations, subgroup_size;
+  uint32_t *columns;  // by value
+  uint32_t column_count;
+  uint32_t depth;  // of the deepest region; the body is 1
+  // By value: for a label its scf.scope, and for a core.allocate its position in `allocations`.
+  const Inst **scopes;
+  uint32_t *slots;
+  LIST(const Inst *) allocations;
+} Plan;
+
+// Reports, to the module's log, whatever in a verified def the interpreter cannot run.
+Plan plan_entry(Def *def);
+
+#endif

@@ -1,0 +1,31 @@
+// target.c: the record of vm:core.
+#include "loom/loom.h"
+#include "vm/fault.h"
+#include "vm/vm.h"
+
+// The launch functions stay, since the interpreter can run them too.
+static void emit_text(Module *module, const Profile *profile, Text *out) {
+  (void)profile;
+  for (uint32_t i = 0; i < module->defs.count; i++) {
+    record_fault_sites(module, module->defs.at[i]->root);
+    print_def(module->defs.at[i], out);
+  }
+}
+
+static const Profile core_profile = {
+    .family = "vm",
+    .name = "core",
+    .subgroup_size = 32,
+    .max_invocations = VM_MAX_INVOCATIONS,
+    .max_workgroup_bytes = 1 << 20,
+    .max_private_bytes = 1 << 16,
+    .lanes = 1,
+};
+
+const Target vm_target = {
+    .family = "vm",
+    .format = "loom-text",
+    .profiles = &core_profile,
+    .profile_count = 1,
+    .emit = emit_text,
+};

@@ -1,0 +1,9 @@
+// vm.h: the target family `vm`, whose artifacts are core IR just as expansion leaves it.
+#ifndef LOOMC_VM_VM_H
+#define LOOMC_VM_VM_H
+
+#include "target/target.h"
+
+extern const Target vm_target;
+
+#endif
