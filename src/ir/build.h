@@ -17,6 +17,7 @@ enum { MAX_DEF_VALUES = 1 << 21 };
 
 typedef struct OpenRegion OpenRegion;
 typedef struct Numbered Numbered;
+typedef struct ConstantKey ConstantKey;
 
 typedef struct Builder {
   Module *module;
@@ -31,10 +32,10 @@ typedef struct Builder {
   LIST(OpenRegion) open;
   LIST(Numbered) numbered;
   Table numbers;
-  LIST(Inst *) constants;
+  LIST(ConstantKey) constants;
   uint64_t written[64];  // by root bit: the `clock` of the latest write
   uint64_t clock;
-  uint32_t allocations, buffer_params;
+  uint32_t allocations, buffer_params, param_capacity;
 } Builder;
 
 // `op` is OP_CORE_KERNEL or OP_CORE_FUNC. The root's attributes may still be replaced later, but
@@ -91,5 +92,9 @@ Inst *builder_construct(const Builder *b);
 void builder_limit_writes(Builder *b, uint64_t roots);
 // Names a value that has no name yet.
 void builder_name(Builder *b, Value value, Name name);
+
+// The roots whose contents may change while `inst` runs, by its own writes or, across a barrier
+// or an atomic, by another invocation's. Each def numbers its roots anew.
+uint64_t roots_written(const Def *def, const Inst *inst);
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef LOOMC_IR_FACTS_H
 #define LOOMC_IR_FACTS_H
 
+#include "base/bits.h"
 #include "ir/ir.h"
 
 Facts facts_unknown(Type element);

@@ -14,6 +14,9 @@ typedef struct Rewriter {
   bool (*visit)(struct Rewriter *r, const Inst *inst);
   // For parameters of the def, and results of copied ops without regions. May be NULL.
   Type (*retype)(struct Rewriter *r, Type type);
+  // Set it if `visit` may write memory in a loop whose original had no write to that buffer, no
+  // atomic and nothing convergent.
+  bool adds_writes;
 } Rewriter;
 
 // Starts the new def and maps its parameters. The caller has zeroed `r` and set its hooks.
@@ -32,8 +35,7 @@ void rewrite_copy(Rewriter *r, const Inst *inst);
 Values rewrite_values(Rewriter *r, Values old);
 void rewrite_bind(Rewriter *r, Values old, Values replacements);
 
-// The roots whose contents may change while `inst` runs, by its own writes or, across a barrier
-// or an atomic, by another invocation's.
-uint64_t roots_written(const Def *def, const Inst *inst);
+// Tells the builder that the loop just opened, a copy of `loop`, writes only what that did.
+void rewrite_limit_writes(Rewriter *r, const Inst *loop);
 
 #endif

@@ -1,0 +1,298 @@
+// build.c: placing instructions, which is also value numbering and loop-invariant motion.
+#include "ir/build.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "ir/eval.h"
+#include "ir/facts.h"
+#include "ir/fold.h"
+#include "ir/open_region.h"
+
+// An earlier instruction that an equal one may reuse while its region is open.
+struct Numbered {
+  const Inst *inst;  // a store stands for a load of what it wrote
+  const Block *block;
+  uint32_t depth;
+  uint64_t clock;
+};
+
+void builder_start(Builder *b, Module *module, Op op, Name name, const Attr *attrs, Span span) {
+  *b = (Builder){.module = module, .scratch.heap = &module->heap, .span = span};
+  b->def = def_new(module, name);
+  Inst *root = b->def->root = def_new_inst(b->def, op, 0, 0, 1);
+  root->attrs = attrs;
+  root->span = span;
+  root->regions[0] = arena_new(&b->def->arena, Block);
+  list_push(&b->scratch, b->open, (OpenRegion){.construct = root, .block = root->regions[0]});
+}
+
+// The nth of a family of root bits, which are shared once they run out.
+static uint64_t root_bit(uint64_t family, uint32_t nth) {
+  uint32_t first = trailing_zeros(family);
+  return UINT64_C(1) << (first + nth % (bit_length(family) - first));
+}
+
+static bool is_noalias(const Def *def, uint32_t position) {
+  const Attr *list = attr_find(def->root->attrs, "noalias");
+  EACH_ATTR (item, list ? list->items : NULL) {
+    if (item->integer == position) return true;
+  }
+  return false;
+}
+
+Value build_param(Builder *b, Type type, Name name) {
+  Block *body = body_of(b->def);
+  uint32_t position = body->param_count;
+  Value param = def_add_value(b->def, type);
+  body->params =
+      list_grow(&b->def->arena, body->params, position, &b->param_capacity, 1, sizeof(Value));
+  body->params[body->param_count++] = param;
+  ValueInfo *info = &b->def->values.at[param];
+  info->name = name;
+  if (type == TYPE_BUFFER) {
+    info->facts.roots =
+        is_noalias(b->def, position) ? root_bit(ROOTS_GLOBAL, b->buffer_params++) : ROOTS_GLOBAL;
+  }
+  return param;
+}
+
+static int compare_keys(const void *left, const void *right) {
+  const ConstantKey *a = left;
+  const ConstantKey *b = right;
+  if (a->lanes != b->lanes) return a->lanes < b->lanes ? -1 : 1;
+  if (a->element != b->element) return a->element < b->element ? -1 : 1;
+  return (a->bits > b->bits) - (a->bits < b->bits);
+}
+
+Def *builder_finish(Builder *b, Values results) {
+  builder_terminate(b, OP_YIELD, 0, results);
+  Block *body = body_of(b->def);
+  if (b->constants.count)
+    qsort(b->constants.at, b->constants.count, sizeof(ConstantKey), compare_keys);
+  for (uint32_t i = b->constants.count; i--;) {
+    b->constants.at[i].inst->next = body->first;
+    body->first = b->constants.at[i].inst;
+  }
+  if (b->optimize) remove_dead_code(b->def, &b->scratch);
+  arena_release(&b->scratch);
+  return b->def;
+}
+
+void builder_name(Builder *b, Value value, Name name) {
+  if (value && !b->def->values.at[value].name) b->def->values.at[value].name = name;
+}
+
+Value builder_add_value(Builder *b, Type type, Inst *inst, uint32_t depth, Facts facts) {
+  Value value = def_add_value(b->def, type);
+  ValueInfo *info = &b->def->values.at[value];
+  info->inst = inst;
+  info->depth = (uint16_t)depth;
+  info->facts = facts;
+  if (value >= MAX_DEF_VALUES && !b->failed) {
+    b->failed = true;
+    report_error(&b->module->log, b->def->root->span, "LIMIT/GROWTH",
+                 "this grows past %d values when it is inlined, unrolled and lowered",
+                 MAX_DEF_VALUES);
+  }
+  return value;
+}
+
+// ---- Value numbering ----
+
+static Value numbered_value(const Inst *inst) {
+  return inst->op == OP_STORE ? inst->operands[2] : inst->results[0];
+}
+
+static uint64_t key_of(const Inst *inst, Type type) {
+  bool is_access = op_has(inst->op, READS | WRITES);
+  uint64_t key = hash_word(is_access ? OP_LOAD : inst->op, (uint64_t)type << 32 | inst->kind << 12);
+  key = hash_word(key, (uint64_t)inst->immediate);
+  if (op_has(inst->op, COMMUTES)) {
+    Value x = inst->operands[0];
+    Value y = inst->operands[1];
+    return hash_word(hash_word(key, (uint64_t)least(x, y)), (uint64_t)most(x, y));
+  }
+  uint32_t count = is_access ? 2 : inst->operand_count;
+  for (uint32_t i = 0; i < count; i++) key = hash_word(key, inst->operands[i]);
+  return key;
+}
+
+static bool computes_same(const Inst *old, const Inst *inst) {
+  const Value *a = old->operands;
+  const Value *b = inst->operands;
+  if (old->kind != inst->kind || old->immediate != inst->immediate) return false;
+  if (inst->op == OP_LOAD) {
+    return op_has(old->op, READS | WRITES) && a[0] == b[0] && a[1] == b[1] &&
+           !((old->flags ^ inst->flags) & FLAG_SIGNED);
+  }
+  if (old->op != inst->op || old->flags != inst->flags) return false;
+  if (op_has(inst->op, COMMUTES) && a[0] == b[1] && a[1] == b[0]) return true;
+  return !inst->operand_count || memcmp(a, b, inst->operand_count * sizeof(Value)) == 0;
+}
+
+static bool is_overwritten(const Builder *b, const Numbered *access) {
+  uint64_t roots = facts_of(b->def, access->inst->operands[0]).roots;
+  for (uint32_t depth = access->depth + 1; depth < b->open.count; depth++) {
+    if (b->open.at[depth].writes & roots) return true;
+  }
+  for (int bit = 0; bit < 64 && roots >> bit; bit++) {
+    if (roots >> bit & 1 && b->written[bit] > access->clock) return true;
+  }
+  return false;
+}
+
+static Value find_equal(const Builder *b, const Inst *inst, Type type) {
+  uint32_t found = table_get(&b->numbers, key_of(inst, type));
+  if (!found) return 0;
+  const Numbered *old = &b->numbered.at[found - 1];
+  if (old->depth >= b->open.count || b->open.at[old->depth].block != old->block) return 0;
+  Value value = numbered_value(old->inst);
+  if (type_of(b->def, value) != type || !computes_same(old->inst, inst)) return 0;
+  return inst->op == OP_LOAD && is_overwritten(b, old) ? 0 : value;
+}
+
+static void remember(Builder *b, const Inst *inst, uint32_t depth) {
+  list_push(&b->scratch, b->numbered, (Numbered){inst, b->open.at[depth].block, depth, b->clock});
+  uint64_t key = key_of(inst, type_of(b->def, numbered_value(inst)));
+  table_set(&b->scratch, &b->numbers, key, b->numbered.count);
+}
+
+uint64_t roots_written(const Def *def, const Inst *inst) {
+  uint64_t roots = 0;
+  if (op_has(inst->op, WRITES)) roots |= facts_of(def, inst->operands[0]).roots;
+  if (op_has(inst->op, ATOMIC) || inst->op == OP_BARRIER) roots |= ~ROOTS_PRIVATE;
+  for (uint32_t i = 0; i < inst->region_count; i++) {
+    EACH_INST (inner, inst->regions[i]) roots |= roots_written(def, inner);
+  }
+  return roots;
+}
+
+static void note_writes(Builder *b, const Inst *inst) {
+  uint64_t roots = roots_written(b->def, inst);
+  b->clock++;
+  for (int bit = 0; bit < 64 && roots >> bit; bit++) {
+    if (roots >> bit & 1) b->written[bit] = b->clock;
+  }
+  if (inst->op == OP_STORE && !inst->immediate && !(inst->flags & FLAG_VOLATILE)) {
+    remember(b, inst, b->open.count - 1);
+  }
+}
+
+// ---- Placement ----
+
+static uint32_t deepest_operand(const Builder *b, const Inst *inst) {
+  uint32_t depth = 0;
+  for (uint32_t i = 0; i < inst->operand_count; i++) {
+    depth = (uint32_t)most(depth, b->def->values.at[inst->operands[i]].depth);
+  }
+  return depth;
+}
+
+// Just outside the outermost loop that it does not depend on. Work that may be long is not taken
+// out of a branch.
+static uint32_t place_pure(const Builder *b, const Inst *inst) {
+  bool is_costly = op_has(inst->op, MATH) || inst->op == OP_REMF;
+  uint32_t place = b->open.count - 1;
+  for (uint32_t depth = place, floor = deepest_operand(b, inst); depth > floor; depth--) {
+    if (op_has(b->open.at[depth].construct->op, LOOPS)) {
+      place = depth - 1;
+    } else if (is_costly) {
+      break;
+    }
+  }
+  return place;
+}
+
+static uint32_t place_load(const Builder *b, Inst *load) {
+  uint64_t roots = facts_of(b->def, load->operands[0]).roots;
+  uint32_t place = b->open.count - 1;
+  for (uint32_t floor = deepest_operand(b, load); place > floor; place--) {
+    const OpenRegion *region = &b->open.at[place];
+    if (!op_has(region->construct->op, LOOPS) || region->writes & roots) break;
+    if (!region->always_runs) {
+      if (!b->loads_never_fault) break;
+      load->flags &= ~(uint32_t)FLAG_IN_BOUNDS;
+    }
+  }
+  return place;
+}
+
+static Inst *copy_inst(Builder *b, const Inst *like, Type type) {
+  Inst *inst = def_new_inst(b->def, like->op, like->operand_count, type != TYPE_NONE, 0);
+  inst->flags = like->flags;
+  inst->kind = like->kind;
+  inst->immediate = like->immediate;
+  inst->attrs = like->attrs;
+  inst->span = b->span;
+  for (uint32_t i = 0; i < like->operand_count; i++) inst->operands[i] = like->operands[i];
+  return inst;
+}
+
+// Constants stand once, at the top of the body.
+static Value add_constant(Builder *b, const Inst *like, Type type, int64_t bits) {
+  Value value = find_equal(b, like, type);
+  if (value) return value;
+  const TypeInfo *info = type_info(b->module, type);
+  Type element = type_element(b->module, type);
+  Inst *inst = copy_inst(b, like, type);
+  inst->results[0] = builder_add_value(b, type, inst, 0, facts_derive(b->def, inst, element));
+  ConstantKey key = {info->rank ? info->dims[0].extent : 0, element, bits, inst};
+  list_push(&b->scratch, b->constants, key);
+  remember(b, inst, 0);
+  return inst->results[0];
+}
+
+Value build_constant(Builder *b, Type type, int64_t bits) {
+  Type element = type_element(b->module, type);
+  bits = bits_wrap(element, bits);
+  Value scalar = add_constant(b, LIKE(OP_CONSTANT, .immediate = bits), element, bits);
+  if (element == type) return scalar;
+  return add_constant(b, LIKE(OP_SPLAT, .operands = &scalar, .operand_count = 1), type, bits);
+}
+
+static Value append(Builder *b, const Inst *like, Type type, Facts facts, bool may_move) {
+  Inst *inst = copy_inst(b, like, type);
+  uint32_t depth = b->open.count - 1;
+  if (may_move) depth = inst->op == OP_LOAD ? place_load(b, inst) : place_pure(b, inst);
+  block_append(b->open.at[depth].block, inst);
+  if (type) inst->results[0] = builder_add_value(b, type, inst, depth, facts);
+  if (may_move) remember(b, inst, depth);
+  if (b->optimize && op_has(inst->op, EFFECT)) note_writes(b, inst);
+  return type ? inst->results[0] : 0;
+}
+
+Value build(Builder *b, const Inst *like, Type type, Values operands) {
+  Inst inst = {.op = like->op,
+               .flags = like->flags,
+               .kind = like->kind,
+               .immediate = like->immediate,
+               .attrs = op_has(like->op, PURE) ? NULL : like->attrs,
+               .operands = (Value *)operands.at,
+               .operand_count = operands.count};
+  int64_t bits = like->immediate;
+  if (inst.op == OP_CONSTANT ||
+      (inst.op == OP_SPLAT && match_constant(b->def, operands.at[0], &bits))) {
+    return build_constant(b, type, bits);
+  }
+  Value value = type ? fold_constants(b, &inst, type) : 0;
+  if (value) return value;
+
+  Type element = type_element(b->module, type);
+  Facts facts = facts_derive(b->def, &inst, element);
+  if (inst.op == OP_ALLOCATE) {
+    uint64_t family = inst.kind == SPACE_PRIVATE ? ROOTS_PRIVATE : ROOTS_WORKGROUP;
+    facts.roots = root_bit(family, b->allocations++);
+  }
+  bool may_move = b->optimize &&
+                  (op_has(inst.op, PURE) || (inst.op == OP_LOAD && !(inst.flags & FLAG_VOLATILE)));
+  if (may_move) {
+    if (type_is_integer(element) && facts.min == facts.max)
+      return build_constant(b, type, facts.min);
+    inst.flags &= ~(uint32_t)(FLAG_NSW | FLAG_NUW);
+    value = find_equal(b, &inst, type);
+    if (!value) value = fold_identities(b, &inst, type);
+    if (value) return value;
+  }
+  return append(b, &inst, type, facts, may_move);
+}

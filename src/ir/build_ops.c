@@ -1,0 +1,74 @@
+// build_ops.c: short ways to build the common ops.
+#include "ir/build.h"
+#include "ir/eval.h"
+
+// The type of x, with another element.
+static Type shaped_like(const Builder *b, Value x, Type element) {
+  const TypeInfo *info = type_info(b->module, type_of(b->def, x));
+  return info->rank ? type_vector(b->module, element, (uint32_t)info->dims[0].extent) : element;
+}
+
+static Value build_arithmetic(Builder *b, Op op, Values operands) {
+  Type type = type_of(b->def, operands.at[0]);
+  uint32_t flags = type_is_float(type_element(b->module, type)) ? b->float_flags : 0;
+  return build(b, LIKE(op, .flags = flags), type, operands);
+}
+
+Value build_float(Builder *b, Type type, double real) {
+  return build_constant(b, type, bits_from_double(type_element(b->module, type), real));
+}
+
+Value build_i32(Builder *b, int64_t integer) { return build_constant(b, TYPE_I32, integer); }
+
+Value build_bool(Builder *b, bool truth) { return build_constant(b, TYPE_I1, truth); }
+
+Value build_zero(Builder *b, Type type) {
+  return type == TYPE_BUFFER ? build_allocate(b, SPACE_WORKGROUP, 0) : build_constant(b, type, 0);
+}
+
+Value build_unary(Builder *b, Op op, Value x) { return build_arithmetic(b, op, VALUES(x)); }
+
+Value build_binary(Builder *b, Op op, Value x, Value y) {
+  return build_arithmetic(b, op, VALUES(x, y));
+}
+
+Value build_ternary(Builder *b, Op op, Value x, Value y, Value z) {
+  return build_arithmetic(b, op, VALUES(x, y, z));
+}
+
+Value build_with(Builder *b, Op op, Value x, int64_t bits) {
+  return build_binary(b, op, x, build_constant(b, type_of(b->def, x), bits));
+}
+
+Value build_cast(Builder *b, Op op, Type element, Value x) {
+  Type type = shaped_like(b, x, element);
+  return type == type_of(b->def, x) ? x : build(b, LIKE(op), type, VALUES(x));
+}
+
+Value build_cmpi(Builder *b, Predicate predicate, Value x, Value y) {
+  return build(b, LIKE(OP_CMPI, .kind = predicate), shaped_like(b, x, TYPE_I1), VALUES(x, y));
+}
+
+Value build_cmpf(Builder *b, FloatPredicate predicate, Value x, Value y) {
+  return build(b, LIKE(OP_CMPF, .kind = predicate, .flags = b->float_flags),
+               shaped_like(b, x, TYPE_I1), VALUES(x, y));
+}
+
+Value build_not(Builder *b, Value condition) { return build_with(b, OP_XORI, condition, 1); }
+
+Value build_select(Builder *b, Value condition, Value if_true, Value if_false) {
+  Op op = type_of(b->def, condition) == TYPE_I1 ? OP_SELECT : OP_VECTOR_SELECT;
+  return build(b, LIKE(op), type_of(b->def, if_true), VALUES(condition, if_true, if_false));
+}
+
+Value build_allocate(Builder *b, Space space, uint32_t bytes) {
+  return build(b, LIKE(OP_ALLOCATE, .kind = space, .immediate = bytes), TYPE_BUFFER, NO_VALUES);
+}
+
+Value build_load(Builder *b, Type type, Value buffer, Value offset) {
+  return build(b, LIKE(OP_LOAD), type, VALUES(buffer, offset));
+}
+
+void build_store(Builder *b, Value buffer, Value offset, Value value) {
+  build(b, LIKE(OP_STORE), TYPE_NONE, VALUES(buffer, offset, value));
+}

@@ -1,0 +1,172 @@
+// rewrite.c: copying a def, without the branches and loops that facts have settled.
+#include "ir/rewrite.h"
+
+#include "base/bits.h"
+
+static Type retyped(Rewriter *r, Value old) {
+  Type type = type_of(r->from, old);
+  return r->retype ? r->retype(r, type) : type;
+}
+
+void rewrite_start(Rewriter *r, const Def *from) {
+  const Inst *root = from->root;
+  builder_start(&r->b, from->module, root->op, from->name, root->attrs, root->span);
+  r->b.optimize = true;
+  r->from = from;
+  r->map = arena_array(&r->b.scratch, Value, from->values.count);
+  const Block *body = body_of(from);
+  for (uint32_t i = 0; i < body->param_count; i++) {
+    Value old = body->params[i];
+    r->map[old] = build_param(&r->b, retyped(r, old), from->values.at[old].name);
+  }
+}
+
+Def *rewrite_finish(Rewriter *r) {
+  return builder_finish(&r->b, rewrite_block(r, body_of(r->from), NO_VALUES));
+}
+
+Values rewrite_values(Rewriter *r, Values old) {
+  Value *values = arena_array(&r->b.scratch, Value, old.count);
+  for (uint32_t i = 0; i < old.count; i++) values[i] = r->map[old.at[i]];
+  return (Values){values, old.count};
+}
+
+void rewrite_bind(Rewriter *r, Values old, Values replacements) {
+  for (uint32_t i = 0; i < replacements.count; i++) {
+    r->map[old.at[i]] = replacements.at[i];
+    builder_name(&r->b, replacements.at[i], r->from->values.at[old.at[i]].name);
+  }
+}
+
+Values rewrite_block(Rewriter *r, const Block *block, Values arguments) {
+  rewrite_bind(r, params_of(block), arguments);
+  for (const Inst *inst = block->first; inst != block->last; inst = inst->next) {
+    rewrite_inst(r, inst);
+  }
+  return rewrite_values(r, operands_of(block->last));
+}
+
+void rewrite_inst(Rewriter *r, const Inst *inst) {
+  r->b.span = inst->span;
+  if (!r->visit || !r->visit(r, inst)) rewrite_copy(r, inst);
+}
+
+// Inside an arm, the condition is known.
+static Values copy_arm(Rewriter *r, const Inst *branch, uint32_t arm) {
+  Value *condition = &r->map[branch->operands[0]];
+  Value outside = *condition;
+  *condition = build_bool(&r->b, arm == 0);
+  Values yielded = rewrite_block(r, branch->regions[arm], NO_VALUES);
+  *condition = outside;
+  return yielded;
+}
+
+static Values copy_if(Rewriter *r, const Inst *branch) {
+  Value condition = r->map[branch->operands[0]];
+  int64_t truth = 0;
+  if (match_constant(r->b.def, condition, &truth)) return copy_arm(r, branch, !truth);
+  build_if(&r->b, condition);
+  build_else(&r->b, copy_arm(r, branch, 0));
+  return build_end(&r->b, copy_arm(r, branch, 1));
+}
+
+// What held of a loop's parameters before this pass still holds of their copies.
+static Values copy_loop_region(Rewriter *r, const Block *block, Values params) {
+  for (uint32_t i = 0; i < params.count; i++) {
+    const ValueInfo *old = &r->from->values.at[block->params[i]];
+    ValueInfo *copy = &r->b.def->values.at[params.at[i]];
+    Facts both = {most(old->facts.min, copy->facts.min), least(old->facts.max, copy->facts.max),
+                  (uint32_t)most(old->facts.zeros, copy->facts.zeros), 0};
+    if (old->type == copy->type && type_is_integer(old->type) && both.min <= both.max) {
+      copy->facts = both;
+    }
+  }
+  return rewrite_block(r, block, params);
+}
+
+static Values copy_single_trip(Rewriter *r, const Inst *loop, Values operands) {
+  Builder *b = &r->b;
+  Values initial = values_after(operands, 3);
+  Value runs = build_cmpi(b, CMP_SLT, operands.at[0], operands.at[1]);
+  bool always_runs = facts_of(b->def, runs).min == 1;
+  if (!always_runs) build_if(b, runs);
+  r->map[loop->regions[0]->params[0]] = operands.at[0];
+  rewrite_bind(r, values_after(params_of(loop->regions[0]), 1), initial);
+  Values yielded = rewrite_block(r, loop->regions[0], NO_VALUES);
+  if (always_runs) return yielded;
+  build_else(b, yielded);
+  return build_end(b, initial);
+}
+
+static Values copy_for(Rewriter *r, const Inst *loop) {
+  Builder *b = &r->b;
+  Values operands = rewrite_values(r, operands_of(loop));
+  const Value *at = operands.at;
+  int64_t longest = facts_of(b->def, at[1]).max - facts_of(b->def, at[0]).min;
+  if (longest <= 0) return values_after(operands, 3);
+  if (longest <= facts_of(b->def, at[2]).min) return copy_single_trip(r, loop, operands);
+  Values params = build_for(b, at[0], at[1], at[2], values_after(operands, 3));
+  builder_construct(b)->immediate = loop->immediate;
+  rewrite_limit_writes(r, loop);
+  return build_end(b, copy_loop_region(r, loop->regions[0], params));
+}
+
+static Values copy_while(Rewriter *r, const Inst *loop) {
+  Builder *b = &r->b;
+  Values params = build_while(b, rewrite_values(r, operands_of(loop)));
+  rewrite_limit_writes(r, loop);
+  Values tested = copy_loop_region(r, loop->regions[0], params);
+  params = build_do(b, tested.at[0], values_after(tested, 1));
+  return build_end(b, copy_loop_region(r, loop->regions[1], params));
+}
+
+static uint64_t new_roots(const Rewriter *r, const Inst *inst, uint32_t outer_depth) {
+  if (op_has(inst->op, ATOMIC | CONVERGENT)) return ROOTS_ALL;
+  if (op_has(inst->op, WRITES)) {
+    Value buffer = inst->operands[0];
+    const Inst *made = inst_of(r->from, buffer);
+    if (r->from->values.at[buffer].depth <= outer_depth) {
+      Value copy = r->map[buffer];
+      return copy && type_of(r->b.def, copy) == TYPE_BUFFER ? facts_of(r->b.def, copy).roots
+                                                            : ROOTS_ALL;
+    }
+    // Memory that the loop allocates has no loads outside it.
+    return made && made->op == OP_ALLOCATE ? 0 : ROOTS_ALL;
+  }
+  uint64_t roots = 0;
+  for (uint32_t i = 0; i < inst->region_count; i++) {
+    EACH_INST (inner, inst->regions[i]) roots |= new_roots(r, inner, outer_depth);
+  }
+  return roots;
+}
+
+void rewrite_limit_writes(Rewriter *r, const Inst *loop) {
+  const Block *block = loop->regions[0];
+  if (r->adds_writes || !block->param_count) return;
+  builder_limit_writes(&r->b, new_roots(r, loop, r->from->values.at[block->params[0]].depth - 1U));
+}
+
+static Values copy_construct(Rewriter *r, const Inst *inst) {
+  Builder *b = &r->b;
+  switch (inst->op) {
+    case OP_IF: return copy_if(r, inst);
+    case OP_FOR: return copy_for(r, inst);
+    case OP_WHILE: return copy_while(r, inst);
+    case OP_SCOPE: return build_end(b, rewrite_block(r, inst->regions[0], VALUES(build_scope(b))));
+    default: {
+      Values ids = build_invocations(b, rewrite_values(r, operands_of(inst)));
+      rewrite_limit_writes(r, inst);
+      return build_end(b, rewrite_block(r, inst->regions[0], ids));
+    }
+  }
+}
+
+void rewrite_copy(Rewriter *r, const Inst *inst) {
+  if (inst->region_count) {
+    rewrite_bind(r, results_of(inst), copy_construct(r, inst));
+    return;
+  }
+  Type type = inst->result_count ? retyped(r, inst->results[0]) : TYPE_NONE;
+  Value result = build(&r->b, inst, type, rewrite_values(r, operands_of(inst)));
+  rewrite_bind(r, results_of(inst), (Values){&result, inst->result_count});
+}

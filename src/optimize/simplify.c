@@ -1,0 +1,86 @@
+// simplify.c: folds a def once more, flattens short branches and drops needless carried values.
+#include "ir/rewrite.h"
+#include "optimize/optimize.h"
+
+// Below this, running both arms is cheaper than a branch that may be mispredicted or masked.
+enum { MAX_FLATTENED_OPS = 8 };
+
+static bool is_cheap(const Inst *inst) {
+  switch (inst->op) {
+    case OP_DIVSI:
+    case OP_DIVUI:
+    case OP_REMSI:
+    case OP_REMUI:
+    case OP_REMF: return false;
+    default: return op_has(inst->op, PURE) && !op_has(inst->op, MATH);
+  }
+}
+
+static bool is_short(const Inst *branch) {
+  uint32_t count = 0;
+  for (int arm = 0; arm < 2; arm++) {
+    EACH_INST (inst, branch->regions[arm]) {
+      if (inst->next && (!is_cheap(inst) || ++count > MAX_FLATTENED_OPS)) return false;
+    }
+  }
+  return true;
+}
+
+static void flatten(Rewriter *r, const Inst *branch) {
+  Values if_true = rewrite_block(r, branch->regions[0], NO_VALUES);
+  Values if_false = rewrite_block(r, branch->regions[1], NO_VALUES);
+  for (uint32_t i = 0; i < branch->result_count; i++) {
+    Value picked = build_select(&r->b, r->map[branch->operands[0]], if_true.at[i], if_false.at[i]);
+    rewrite_bind(r, VALUES(branch->results[i]), VALUES(picked));
+  }
+}
+
+// The value from before the construct that its result always equals, or 0.
+static Value passed_through(const Inst *construct, uint32_t i) {
+  Value yielded = construct->regions[0]->last->operands[i];
+  if (construct->op == OP_IF) {
+    return yielded == construct->regions[1]->last->operands[i] ? yielded : 0;
+  }
+  Value initial = construct->operands[i + 3];
+  return yielded == construct->regions[0]->params[i + 1] || yielded == initial ? initial : 0;
+}
+
+static void copy_for(Rewriter *r, const Inst *loop) {
+  const Block *body = loop->regions[0];
+  Value *params = arena_copy(&r->b.scratch, body->params, body->param_count, sizeof(Value));
+  for (uint32_t i = 0; i < loop->result_count; i++) {
+    if (!passed_through(loop, i)) continue;
+    // The copy binds the parameter to the unused value 0, and the body keeps the initial value.
+    r->map[params[i + 1]] = r->map[loop->operands[i + 3]];
+    params[i + 1] = 0;
+  }
+  Block stand_in = *body;
+  stand_in.params = params;
+  Inst copy = *loop;
+  copy.regions = (Block *[]){&stand_in};
+  rewrite_copy(r, &copy);
+}
+
+static bool visit(Rewriter *r, const Inst *inst) {
+  if (inst->op == OP_FOR) {
+    copy_for(r, inst);
+  } else if (inst->op != OP_IF) {
+    return false;
+  } else if (is_short(inst)) {
+    flatten(r, inst);
+  } else {
+    rewrite_copy(r, inst);
+  }
+  for (uint32_t i = 0; i < inst->result_count; i++) {
+    Value same = passed_through(inst, i);
+    if (same) r->map[inst->results[i]] = r->map[same];
+  }
+  return true;
+}
+
+Def *simplify(const Def *def, const Profile *profile) {
+  (void)profile;
+  Rewriter r = {.visit = visit};
+  rewrite_start(&r, def);
+  return rewrite_finish(&r);
+}
