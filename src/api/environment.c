@@ -1,0 +1,107 @@
+// environment.c: composing targets, and finding their named profiles.
+#include "api/environment.h"
+
+#include <stdio.h>
+
+DEFINE_HANDLE(target_environment)
+DEFINE_HANDLE(target_profile)
+
+static loomc_status_t create_empty(size_t capacity, loomc_allocator_t allocator,
+                                   loomc_target_environment_t **out) {
+  return handle_create(sizeof **out + capacity * sizeof(Target *), NULL, allocator, (void *)out);
+}
+
+static loomc_status_t add_target(loomc_target_environment_t *environment, const Target *target) {
+  for (size_t i = 0; i < environment->count; i++) {
+    const Target *other = environment->targets[i];
+    if (other == target) return loomc_ok_status();
+    bool same_family = !strcmp(other->family, target->family);
+    if (same_family || !strcmp(other->format, target->format)) {
+      return status_of(LOOMC_STATUS_INVALID_ARGUMENT, "two targets claim the %s '%s'",
+                       same_family ? "family" : "artifact format",
+                       same_family ? target->family : target->format);
+    }
+  }
+  environment->targets[environment->count++] = target;
+  return loomc_ok_status();
+}
+
+loomc_status_t environment_of(const Target *target, loomc_allocator_t allocator,
+                              loomc_target_environment_t **out_environment) {
+  REQUIRE(out_environment);
+  LOOMC_RETURN_IF_ERROR(create_empty(1, allocator, out_environment));
+  return add_target(*out_environment, target);
+}
+
+// Target records are static, so the union needs nothing of its inputs once it is made.
+loomc_status_t loomc_target_environment_create(
+    loomc_host_size_t environment_count, loomc_target_environment_t *const *environments,
+    loomc_allocator_t allocator, loomc_target_environment_t **out_target_environment) {
+  CLEAR_OUT(out_target_environment);
+  size_t capacity = 0;
+  for (size_t i = 0; i < environment_count; i++) {
+    REQUIRE(environments && environments[i]);
+    capacity += environments[i]->count;
+  }
+  loomc_target_environment_t *all;
+  loomc_status_t status = create_empty(capacity, allocator, &all);
+  for (size_t i = 0; i < environment_count; i++) {
+    for (size_t j = 0; !status && j < environments[i]->count; j++) {
+      status = add_target(all, environments[i]->targets[j]);
+    }
+  }
+  if (status) {
+    handle_release(all);
+  } else {
+    *out_target_environment = all;
+  }
+  return status;
+}
+
+static loomc_status_t unknown_profile(const loomc_target_environment_t *environment,
+                                      loomc_status_code_t code, loomc_string_view_t specification) {
+  char known[256] = "none";
+  size_t used = 0;
+  for (size_t i = 0; i < environment->count; i++) {
+    const Target *target = environment->targets[i];
+    for (uint32_t j = 0; j < target->profile_count && used < sizeof known; j++) {
+      used += (size_t)snprintf(known + used, sizeof known - used, "%s%s:%s", used ? ", " : "",
+                               target->family, target->profiles[j].name);
+    }
+  }
+  return status_of(code, "unknown target '%.*s'; the targets are %s", VIEW_ARGUMENTS(specification),
+                   known);
+}
+
+loomc_status_t loomc_target_profile_select(loomc_target_environment_t *target_environment,
+                                           loomc_string_view_t specification,
+                                           loomc_allocator_t allocator,
+                                           loomc_target_profile_t **out_profile) {
+  CLEAR_OUT(out_profile);
+  REQUIRE(target_environment && view_is_valid(specification));
+  size_t colon = 0;
+  while (colon < specification.size && specification.data[colon] != ':') colon++;
+  const Target *target = NULL;
+  for (size_t i = 0; i < target_environment->count; i++) {
+    loomc_string_view_t family = loomc_make_cstring_view(target_environment->targets[i]->family);
+    if (loomc_string_view_equal(family, loomc_make_string_view(specification.data, colon))) {
+      target = target_environment->targets[i];
+    }
+  }
+  if (!target || colon + 1 >= specification.size) {
+    return unknown_profile(target_environment, LOOMC_STATUS_INVALID_ARGUMENT, specification);
+  }
+  loomc_string_view_t selector = {specification.data + colon + 1, specification.size - colon - 1};
+  for (uint32_t i = 0; i < target->profile_count; i++) {
+    if (!loomc_string_view_equal(selector, loomc_make_cstring_view(target->profiles[i].name)))
+      continue;
+    LOOMC_RETURN_IF_ERROR(
+        handle_create(sizeof **out_profile, target_environment, allocator, (void *)out_profile));
+    (*out_profile)->target = target;
+    (*out_profile)->profile = &target->profiles[i];
+    return loomc_ok_status();
+  }
+  loomc_status_code_t code =
+      target->profile_count ? LOOMC_STATUS_NOT_FOUND : LOOMC_STATUS_UNIMPLEMENTED;
+  return unknown_profile(target_environment, code, specification);
+}

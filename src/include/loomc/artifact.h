@@ -1,0 +1,42 @@
+// artifact.h: the outputs that a result holds.
+#ifndef LOOMC_ARTIFACT_H
+#define LOOMC_ARTIFACT_H
+
+#include "loomc/byte_sequence.h"
+#include "loomc/source.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum loomc_artifact_kind_t {
+  LOOMC_ARTIFACT_KIND_EXECUTABLE = 0,
+  LOOMC_ARTIFACT_KIND_TEXT = 1,
+  LOOMC_ARTIFACT_KIND_REPORT = 2,
+  LOOMC_ARTIFACT_KIND_MODULE = 3,
+  LOOMC_ARTIFACT_KIND_LAUNCH_CONFIG = 4,
+} loomc_artifact_kind_t;
+
+#define LOOMC_ARTIFACT_FORMAT_LOOM_TEXT "loom-text"
+#define LOOMC_ARTIFACT_FORMAT_JSON "json"
+
+typedef struct loomc_artifact_t {
+  loomc_artifact_kind_t kind;
+  loomc_string_view_t format;
+  loomc_string_view_t identifier;
+  loomc_byte_sequence_t *contents;
+} loomc_artifact_t;
+
+loomc_status_t loomc_artifact_create_source(const loomc_artifact_t *artifact,
+                                            loomc_source_format_t format,
+                                            loomc_allocator_t allocator,
+                                            loomc_source_t **out_source);
+loomc_status_t loomc_artifact_write_to_file(const loomc_artifact_t *artifact, FILE *file);
+loomc_status_t loomc_artifact_write_to_path(const loomc_artifact_t *artifact,
+                                            loomc_string_view_t path, loomc_allocator_t allocator);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

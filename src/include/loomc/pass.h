@@ -1,0 +1,33 @@
+// pass.h: prepared lists of passes.
+#ifndef LOOMC_PASS_H
+#define LOOMC_PASS_H
+
+#include "loomc/context.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// Immutable. target.h makes the ones that lower a module.
+typedef struct loomc_pass_program_t loomc_pass_program_t;
+void loomc_pass_program_retain(loomc_pass_program_t *pass_program);
+void loomc_pass_program_release(loomc_pass_program_t *pass_program);
+
+typedef struct loomc_pass_program_options_t {
+  loomc_structure_type_t type;
+  loomc_host_size_t structure_size;
+  const void *next;
+  loomc_string_view_t identifier;
+} loomc_pass_program_options_t;
+
+// Compiling with this one only verifies and binds config.
+loomc_status_t loomc_pass_program_create_empty(loomc_context_t *context,
+                                               const loomc_pass_program_options_t *options,
+                                               loomc_allocator_t allocator,
+                                               loomc_pass_program_t **out_pass_program);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
