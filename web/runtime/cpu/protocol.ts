@@ -1,0 +1,79 @@
+// What the caller's thread and the workers agree on: the layout of memory, and their messages.
+
+import type { ErrorCode } from "../arguments.js";
+import type { WorkgroupRange } from "../backend.js";
+
+export const PAGE_BYTES = 1 << 16;
+export const MAXIMUM_PAGES = 1 << 16;
+
+/** The bytes on either side of a buffer or scratch that a stray load may touch. */
+export const PADDING = 256;
+
+/** Kernels count on the first page holding nothing. The threads' control words come next. */
+export const CONTROL_ADDRESS = PAGE_BYTES;
+export const HEAP_ADDRESS = CONTROL_ADDRESS + 1024;
+
+/** Positions, in 32-bit words, in the block that an entry is called with. */
+export const BLOCK = { stop: 0, assertion: 1, grid: 2, parameters: 6 } as const;
+
+export interface Span {
+  address: number;
+  length: number;
+}
+
+/** Where a dispatch's block lies. Thread `t` has its scratch at `scratch + t * stride`. */
+export interface Workspace {
+  block: number;
+  scratch: number;
+  stride: number;
+}
+
+export interface RunCommand extends WorkgroupRange {
+  op: "run";
+  /** The address of the program's code, which names it until it is unloaded. */
+  program: number;
+  entry: string;
+  /** The block's contents. The results follow them. */
+  words: number[];
+  resultCount: number;
+}
+
+/** Addresses come from the caller's side, which can therefore refuse an allocation at once. */
+export type Command =
+  | RunCommand
+  | { op: "grow"; pages: number }
+  | { op: "workspace"; workspace: Workspace }
+  | ({ op: "zero" } & Span)
+  | ({ op: "read" } & Span)
+  | { op: "write"; address: number; bytes: Uint8Array }
+  | ({ op: "load"; entries: string[] } & Span)
+  | { op: "unload"; program: number };
+
+/** A run gives its results, or the position of the assertion that failed. */
+export type RunReply = bigint[] | number;
+
+/** Each `run`, `read` and `load` has one reply, in order. */
+export type Reply = RunReply | ArrayBuffer | null | { code: ErrorCode; message: string };
+
+/** A worker's first message. Thread 0 owns the memory and makes it; the others are given it. */
+export interface Start {
+  thread: number;
+  threads: number;
+  memory?: WebAssembly.Memory;
+}
+
+/** One end of the channel between the caller's thread and a worker. */
+export interface Port {
+  post(message: unknown, transfer?: ArrayBuffer[]): void;
+  /** Replaces the receiver. */
+  listen(receiver: (message: never) => void): void;
+}
+
+/** A worker that runs `serve`, as its host provides it. */
+export interface Thread extends Port {
+  /** Whether the worker keeps the process running. It does at first. */
+  keepAlive(wanted: boolean): void;
+  terminate(): Promise<unknown>;
+}
+
+export type Spawn = (onFailure: (error: unknown) => void) => Thread;

@@ -1,0 +1,94 @@
+// Starts the workers, sends commands to the memory's owner in batches, and matches up its replies.
+
+import { RuntimeError } from "../arguments.js";
+import type { Command, Reply, Spawn, Start, Thread } from "./protocol.js";
+
+interface Waiter {
+  resolve(reply: never): void;
+  reject(error: RuntimeError): void;
+}
+
+export class Queue {
+  readonly #threads: Thread[] = [];
+  #batch: Command[] = [];
+  #transfer: ArrayBuffer[] = [];
+  /** By the number of the request. */
+  readonly #waiters = new Map<number, Waiter>();
+  #requestCount = 0;
+  #replyCount = 0;
+  #failure?: RuntimeError;
+
+  /** Resolves when every worker is ready. */
+  async start(spawn: Spawn, threads: number): Promise<void> {
+    const lose = (error: unknown): void =>
+      void this.close(new RuntimeError("RUNTIME/LOST", `a worker ended: ${String(error)}`));
+    try {
+      for (let thread = 0; thread < threads; thread++) this.#threads.push(spawn(lose));
+    } catch (error) {
+      lose(error);
+    }
+    const memory = await this.#greet({ thread: 0, threads });
+    const helpers = this.#threads.slice(1);
+    await Promise.all(helpers.map((_, i) => this.#greet({ thread: i + 1, threads, memory })));
+    for (const thread of this.#threads) thread.keepAlive(false);
+    this.#threads[0].listen((replies: Reply[]) => this.#receive(replies));
+  }
+
+  /** Queues a command. All that are queued before the caller next yields go as one message. */
+  send(command: Command, transfer?: ArrayBuffer): void {
+    if (this.#failure) return;
+    if (transfer) this.#transfer.push(transfer);
+    if (this.#batch.push(command) === 1) queueMicrotask(() => this.#flush());
+  }
+
+  request<T extends Reply>(command: Command): Promise<T> {
+    if (this.#waiters.size === 0) this.#threads[0].keepAlive(true);
+    this.send(command);
+    return this.#nextReply();
+  }
+
+  /** Ends the workers wherever they are. Everything pending, and everything later, fails. */
+  async close(failure: RuntimeError): Promise<void> {
+    this.#failure ??= failure;
+    for (const waiter of this.#waiters.values()) waiter.reject(this.#failure);
+    this.#waiters.clear();
+    await Promise.all(this.#threads.map((thread) => thread.terminate()));
+  }
+
+  #greet(start: Start): Promise<Start["memory"]> {
+    const thread = this.#threads[start.thread] as Thread | undefined;
+    thread?.listen((memory: Start["memory"]) => this.#nextWaiter()?.resolve(memory as never));
+    thread?.post(start);
+    return this.#nextReply();
+  }
+
+  #nextReply<T>(): Promise<T> {
+    if (this.#failure) return Promise.reject(this.#failure);
+    return new Promise((resolve, reject) => {
+      this.#waiters.set(this.#requestCount++, { resolve, reject });
+    });
+  }
+
+  #nextWaiter(): Waiter | undefined {
+    const waiter = this.#waiters.get(this.#replyCount);
+    this.#waiters.delete(this.#replyCount++);
+    return waiter;
+  }
+
+  #flush(): void {
+    if (!this.#failure) this.#threads[0].post(this.#batch, this.#transfer);
+    this.#batch = [];
+    this.#transfer = [];
+  }
+
+  #receive(replies: Reply[]): void {
+    if (this.#failure) return;
+    for (const reply of replies) {
+      const waiter = this.#nextWaiter();
+      if (reply && typeof reply === "object" && "code" in reply)
+        waiter?.reject(new RuntimeError(reply.code, reply.message));
+      else waiter?.resolve(reply as never);
+    }
+    if (this.#waiters.size === 0) this.#threads[0].keepAlive(false);
+  }
+}

@@ -1,0 +1,167 @@
+// A worker of the CPU back end. The first owns the memory and obeys commands; the rest help it.
+
+import { BLOCK, HEAP_ADDRESS, MAXIMUM_PAGES, PAGE_BYTES } from "./protocol.js";
+import type { Command, Port, Reply, RunCommand, Span, Start, Workspace } from "./protocol.js";
+import { type Kernel, Team, instantiate } from "./team.js";
+
+/** Work shorter than this is over before another thread could help. */
+const TINY_MS = 0.02;
+
+/** Several chunks a thread even out uneven work, and let the engine switch to optimized code. */
+const CHUNKS_A_THREAD = 16;
+const TINY_CHUNKS = 4;
+
+/** A grid is run in parts of this many workgroups, so that a chunk's size fits an `i32`. */
+const PART = 2 ** 32;
+
+/** How long finished work waits for the rest of its batch before it is reported. */
+const REPLY_MS = 10;
+
+interface LoadedEntry {
+  code: Span;
+  index: number;
+  kernel: Kernel;
+  /** The milliseconds a workgroup recently took. It rises at once and falls slowly. */
+  cost?: number;
+}
+
+class Owner {
+  readonly #team: Team;
+  readonly #programs = new Map<number, Map<string, LoadedEntry>>();
+  #unloadCount = 0;
+  #workspace!: Workspace;
+  #bytes: Uint8Array;
+  #words: Int32Array;
+
+  constructor(
+    private readonly memory: WebAssembly.Memory,
+    private readonly threads: number,
+  ) {
+    this.#team = new Team(memory, 0);
+    this.#bytes = new Uint8Array(memory.buffer);
+    this.#words = new Int32Array(memory.buffer);
+  }
+
+  obey(batch: Command[], port: Port): void {
+    const replies: Reply[] = [];
+    const report = (): void => {
+      const copies = replies.filter((reply) => reply instanceof ArrayBuffer);
+      if (replies.length > 0) port.post(replies.splice(0), copies);
+    };
+    let due = performance.now() + REPLY_MS;
+    for (const command of batch) {
+      const reply = this.#execute(command);
+      if (reply !== undefined) replies.push(reply);
+      if (performance.now() < due) continue;
+      report();
+      due = performance.now() + REPLY_MS;
+    }
+    report();
+  }
+
+  #execute(command: Command): Reply | undefined {
+    switch (command.op) {
+      case "run":
+        return this.#run(command);
+      case "read":
+        return this.#bytes.slice(command.address, command.address + command.length).buffer;
+      case "load":
+        return this.#load(command, command.entries);
+      case "write":
+        this.#bytes.set(command.bytes, command.address);
+        break;
+      case "zero":
+        this.#bytes.fill(0, command.address, command.address + command.length);
+        break;
+      case "grow":
+        this.#grow(command.pages);
+        break;
+      case "workspace":
+        this.#workspace = command.workspace;
+        break;
+      case "unload":
+        this.#programs.delete(command.program);
+        this.#unloadCount++;
+    }
+    return undefined;
+  }
+
+  #grow(pages: number): void {
+    const missing = pages - this.#bytes.length / PAGE_BYTES;
+    if (missing <= 0) return;
+    this.memory.grow(missing);
+    this.#bytes = new Uint8Array(this.memory.buffer);
+    this.#words = new Int32Array(this.memory.buffer);
+  }
+
+  #load(code: Span, names: string[]): Reply {
+    try {
+      const exports = instantiate(this.memory, code);
+      const indices = new Map(Object.keys(exports).map((name, index) => [name, index]));
+      const entries = new Map<string, LoadedEntry>();
+      for (const name of names) {
+        const index = indices.get(name);
+        if (index === undefined) throw new Error(`it does not export ${name}`);
+        entries.set(name, { code, index, kernel: exports[name] as Kernel });
+      }
+      this.#programs.set(code.address, entries);
+      return null;
+    } catch (error) {
+      return { code: "ARTIFACT/INVALID", message: `the code does not load: ${String(error)}` };
+    }
+  }
+
+  #run({ program, entry: name, words, resultCount, first, count }: RunCommand): Reply {
+    const entry = this.#programs.get(program)!.get(name)!;
+    const block = this.#workspace.block / 4;
+    this.#words.set(words, block);
+    for (let done = 0; done < count; done += PART) {
+      const isWhole = this.#dispatch(entry, first + done, Math.min(count - done, PART));
+      const assertion = this.#words[block + BLOCK.assertion];
+      if (assertion) return assertion - 1;
+      if (!isWhole) return { code: "KERNEL/TRAP", message: `${name} trapped, and was stopped` };
+    }
+    if (resultCount === 0) return [];
+    return [...new BigUint64Array(this.memory.buffer, 4 * (block + words.length), resultCount)];
+  }
+
+  #dispatch(entry: LoadedEntry, first: number, count: number): boolean {
+    const isTiny = count * (entry.cost ?? Infinity) < TINY_MS;
+    const { block, scratch, stride } = this.#workspace;
+    const job = {
+      address: entry.code.address,
+      length: entry.code.length,
+      unloadCount: this.#unloadCount,
+      entry: entry.index,
+      block,
+      scratch,
+      stride,
+      first,
+      end: first + count,
+      chunk: Math.ceil(count / (isTiny ? TINY_CHUNKS : CHUNKS_A_THREAD * this.threads)),
+      memoryBytes: this.#bytes.length,
+    };
+    const start = performance.now();
+    // Cost may depend on the arguments, so even work that seemed tiny gets help if it drags on.
+    const patience = this.threads === 1 ? Infinity : isTiny ? TINY_MS : 0;
+    const isWhole = this.#team.lead(entry.kernel, job, start + patience);
+    entry.cost = Math.max((performance.now() - start) / count, (entry.cost ?? 0) / 2);
+    return isWhole;
+  }
+}
+
+/** What a worker does with its port. */
+export function serve(port: Port): void {
+  port.listen(({ thread, threads, memory }: Start) => {
+    if (memory) {
+      port.post(undefined);
+      new Team(memory, thread).help();
+    }
+    const initial = Math.ceil(HEAP_ADDRESS / PAGE_BYTES);
+    memory = new WebAssembly.Memory({ initial, maximum: MAXIMUM_PAGES, shared: true });
+    const owner = new Owner(memory, threads);
+    port.listen((batch: Command[]) => owner.obey(batch, port));
+    // A page that is not cross-origin isolated may not send shared memory, and has one thread.
+    port.post(threads > 1 ? memory : undefined);
+  });
+}
