@@ -1,27 +1,21 @@
 // pipeline.c: choosing roots, and running passes over the entries that they become.
 #include "api/pipeline.h"
 
-#include <string.h>
-
 typedef LIST(Def *) Defs;
-
-static bool def_is(const Def *def, const char *spelling) {
-  return !strcmp(op_spelling(def->root->op), spelling);
-}
 
 bool def_is_launcher(const Def *def) { return attr_int(def->root->attrs, "launcher", 0) != 0; }
 
 bool def_is_kernel(const Def *def) {
-  return def->root->op == OP_CORE_KERNEL || def_is(def, "kernel.def");
+  return def->root->op == OP_CORE_KERNEL || def->root->op == OP_KERNEL_DEF;
 }
 
 bool def_is_function(const Def *def) {
-  return def->root->op == OP_CORE_FUNC ? !def_is_launcher(def) : def_is(def, "func.def");
+  return def->root->op == OP_CORE_FUNC ? !def_is_launcher(def) : def->root->op == OP_FUNC_DEF;
 }
 
 bool def_is_public(const Def *def) {
-  const char *visibility = attr_text(def->root->attrs, "visibility");
-  return op_is_core(def->root->op) || (visibility && !strcmp(visibility, "public"));
+  const Attr *attrs = def->root->attrs;
+  return attr_find(attrs, "public") || attr_find(attrs, "export");
 }
 
 // Of the defs with the highest rank, all are roots by default. 0 is never one.

@@ -1,0 +1,41 @@
+// call.h: running a call of the API on a module, and gathering its result.
+#ifndef LOOMC_API_CALL_H
+#define LOOMC_API_CALL_H
+
+#include "api/handle.h"
+#include "ir/ir.h"
+#include "loomc/result.h"
+
+typedef struct Call Call;
+struct Call {
+  void (*work)(Call *call);
+  void *data;
+  Module *module;
+  const loomc_source_t *source;  // what the module was read from; may be NULL
+  uint32_t max_errors;
+
+  // Set by run_call.
+  Arena scratch;
+  loomc_result_t *result;
+  loomc_status_t status;  // `work` may set it, and then there is no result
+};
+
+// Empties the module's log, does the work with memory guarded, and gives a result that holds
+// what the work logged. After RESOURCE_EXHAUSTED the module may only be released.
+loomc_status_t run_call(Call *call, loomc_allocator_t allocator, loomc_result_t **out_result);
+
+// One that has succeeded, with nothing to say.
+loomc_status_t empty_result(loomc_allocator_t allocator, loomc_result_t **out_result);
+
+static inline bool call_failed(const Call *call) { return call->module->log.error_count != 0; }
+// Copies everything but `format`. A result that fails in the end drops its artifacts.
+void add_artifact(Call *call, loomc_artifact_kind_t kind, const char *format,
+                  const char *identifier, const Text *contents);
+
+// Gives a module that is zeroed, and that lives inside a handle, a heap from the same allocator.
+// The handle's `finalize` must release that heap.
+static inline void share_allocator(Module *module, const Handle *handle) {
+  module->heap = handle->heap;
+}
+
+#endif

@@ -1,0 +1,106 @@
+// emit.c: asking a module's target for its code, and describing that code.
+#include "api/emit.h"
+
+#include "api/reflection.h"
+
+// read_options has checked the chain, on which only dictionaries can hang.
+static loomc_status_t read_dictionaries(const loomc_option_dict_t *dict, Emission *out) {
+  for (; dict; dict = dict->next) {
+    REQUIRE(dict->entries || !dict->entry_count);
+    for (size_t i = 0; i < dict->entry_count; i++) {
+      loomc_option_entry_t entry = dict->entries[i];
+      REQUIRE(entry.key.data && view_is_valid(entry.value));
+      if (loomc_string_view_equal(entry.key, loomc_make_cstring_view("emit.identifier"))) {
+        out->identifier = entry.value;
+      } else {
+        out->unknown_key = entry.key;
+      }
+    }
+  }
+  return loomc_ok_status();
+}
+
+loomc_status_t read_emission(const loomc_target_environment_t *environment,
+                             const loomc_emit_options_t *options, Emission *out) {
+  loomc_emit_options_t given = {0};
+  loomc_option_dict_t dict = {0};
+  READ_OPTIONS(options, SLOT(EMIT_OPTIONS, given), SLOT(OPTION_DICT, dict));
+  REQUIRE(view_is_valid(given.artifact_format) && view_is_valid(given.identifier));
+  if (given.artifact_flags > LOOMC_EMIT_ARTIFACT_FLAG_PRIMARY) {
+    return status_of(LOOMC_STATUS_UNIMPLEMENTED, "only the primary artifact can be emitted");
+  }
+  *out = (Emission){.environment = environment, .identifier = given.identifier};
+  for (size_t i = 0; environment && i < environment->count; i++) {
+    const Target *target = environment->targets[i];
+    if (loomc_string_view_equal(given.artifact_format, loomc_make_cstring_view(target->format)))
+      out->target = target;
+  }
+  if (given.artifact_format.size && !out->target) {
+    return status_of(LOOMC_STATUS_NOT_FOUND, "no target of the environment writes '%.*s'",
+                     VIEW_ARGUMENTS(given.artifact_format));
+  }
+  return read_dictionaries(given.next, out);
+}
+
+static bool can_emit(Call *call, const Emission *emission) {
+  Diagnostics *log = &call->module->log;
+  const Progress *progress = &module_of(call)->progress;
+  if (emission->unknown_key.data) {
+    report_error(log, (Span){0}, "TARGET/OPTION", "unknown option '%.*s'",
+                 VIEW_ARGUMENTS(emission->unknown_key));
+  } else if (progress->stage != STAGE_LOWERED) {
+    report_error(log, (Span){0}, "TARGET/NOT_LOWERED",
+                 "the module must first be compiled with a target's whole pipeline");
+  } else if (emission->target && emission->target != progress->target) {
+    report_error(log, (Span){0}, "TARGET/FORMAT",
+                 "the module is lowered for %s, which writes '%s', not '%s'",
+                 progress->target->family, progress->target->format, emission->target->format);
+  }
+  return !call_failed(call);
+}
+
+static void emit_launcher(Module *module, const loomc_target_environment_t *environment,
+                          Text *out) {
+  for (size_t i = 0; i < environment->count; i++) {
+    if (!environment->targets[i]->emit_launcher) continue;
+    environment->targets[i]->emit_launcher(module, out);
+    return;
+  }
+}
+
+void emit_artifacts(Call *call, const Emission *emission) {
+  if (!can_emit(call, emission)) return;
+  const Progress *progress = &module_of(call)->progress;
+  Text code = {.arena = &call->scratch};
+  Text launcher = code;
+  Text reflection = code;
+  Text name = code;
+  progress->target->emit(call->module, &progress->profile, &code);
+  if (!call_failed(call)) emit_launcher(call->module, emission->environment, &launcher);
+  if (call_failed(call)) return;
+  write_reflection(call->module, &progress->profile, &launcher, &reflection);
+
+  text_append(&name, emission->identifier.data, emission->identifier.size);
+  if (!name.count) text_put(&name, "module");
+  add_artifact(call, LOOMC_ARTIFACT_KIND_EXECUTABLE, progress->target->format, text_string(&name),
+               &code);
+  text_put(&name, ".json");
+  add_artifact(call, LOOMC_ARTIFACT_KIND_REPORT, LOOMC_ARTIFACT_FORMAT_JSON, text_string(&name),
+               &reflection);
+}
+
+static void emit(Call *call) { emit_artifacts(call, call->data); }
+
+loomc_status_t loomc_emit_module(loomc_target_environment_t *target_environment,
+                                 loomc_workspace_t *workspace, loomc_module_t *module,
+                                 const loomc_emit_options_t *options, loomc_allocator_t allocator,
+                                 loomc_result_t **out_result) {
+  CLEAR_OUT(out_result);
+  REQUIRE(target_environment && workspace && module);
+  if (environment_in(module->handle.parent) != target_environment) {
+    return status_of(LOOMC_STATUS_INVALID_ARGUMENT, "the module's context has another environment");
+  }
+  Emission emission;
+  LOOMC_RETURN_IF_ERROR(read_emission(target_environment, options, &emission));
+  return call_module(module, (Call){.work = emit, .data = &emission}, allocator, out_result);
+}

@@ -1,0 +1,243 @@
+// module.c: making, copying, verifying and printing modules.
+#include "api/module.h"
+
+#include "loom/loom.h"
+
+enum { SMALLEST_BLOCK = 256, LARGEST_BLOCK = 1 << 26 };
+
+DEFINE_HANDLE(context)
+DEFINE_HANDLE(workspace)
+DEFINE_HANDLE(module)
+
+loomc_status_t loomc_context_create(const loomc_context_options_t *options,
+                                    loomc_allocator_t allocator, loomc_context_t **out_context) {
+  CLEAR_OUT(out_context);
+  loomc_context_options_t given = {0};
+  loomc_context_target_options_t targets = {0};
+  READ_OPTIONS(options, SLOT(CONTEXT_OPTIONS, given), SLOT(CONTEXT_TARGET_OPTIONS, targets));
+  return handle_create(sizeof **out_context, targets.target_environment, allocator,
+                       (void *)out_context);
+}
+
+loomc_status_t loomc_workspace_create(const loomc_workspace_options_t *options,
+                                      loomc_allocator_t allocator,
+                                      loomc_workspace_t **out_workspace) {
+  CLEAR_OUT(out_workspace);
+  loomc_workspace_options_t given = {0};
+  READ_OPTIONS(options, SLOT(WORKSPACE_OPTIONS, given));
+  LOOMC_RETURN_IF_ERROR(
+      handle_create(sizeof **out_workspace, NULL, allocator, (void *)out_workspace));
+  size_t size = given.block_size < LARGEST_BLOCK ? given.block_size : LARGEST_BLOCK;
+  (*out_workspace)->block_size = size - size % SMALLEST_BLOCK;
+  return loomc_ok_status();
+}
+
+void loomc_workspace_trim(loomc_workspace_t *workspace) { (void)workspace; }
+
+loomc_module_t *module_of(const Call *call) {
+  return (loomc_module_t *)(void *)((char *)call->module - offsetof(loomc_module_t, ir));
+}
+
+loomc_status_t check_usable(const loomc_module_t *module) {
+  REQUIRE(module);
+  if (!module->spoiled) return loomc_ok_status();
+  return status_of(LOOMC_STATUS_FAILED_PRECONDITION,
+                   "an earlier call failed and left this module half edited");
+}
+
+// Even a query writes to the module's log, which is why one thread at a time may use a module.
+loomc_status_t call_module(const loomc_module_t *module, Call call, loomc_allocator_t allocator,
+                           loomc_result_t **out_result) {
+  CLEAR_OUT(out_result);
+  LOOMC_RETURN_IF_ERROR(check_usable(module));
+  loomc_module_t *self = (loomc_module_t *)module;
+  call.module = &self->ir;
+  call.source = self->source;
+  loomc_status_t status = run_call(&call, allocator, out_result);
+  if (!status) self->spoiled &= call_failed(&call);
+  if (status && call.result) self->spoiled = true;
+  return status;
+}
+
+void start_edit(Call *call) {
+  module_of(call)->spoiled = true;
+  module_of(call)->progress.edited = true;
+}
+
+loomc_string_view_t symbol_view(loomc_string_view_t symbol) {
+  if (!symbol.size || *symbol.data != '@') return symbol;
+  return loomc_make_string_view(symbol.data + 1, symbol.size - 1);
+}
+
+static bool ends_with(const char *string, const char *suffix) {
+  size_t length = strlen(string);
+  return length >= strlen(suffix) && !strcmp(string + length - strlen(suffix), suffix);
+}
+
+static void parse(Call *call) {
+  const loomc_module_deserialize_options_t *options = call->data;
+  Module *module = call->module;
+  module->arena.next_size = module_of(call)->workspace->block_size;
+  module_init(module);
+  const char *name =
+      options->identifier.size ? view_string(&module->arena, options->identifier) : "<source>";
+  if (options->format == LOOMC_SOURCE_FORMAT_BYTECODE ||
+      (!options->format && ends_with(name, ".loombc"))) {
+    report_error(&module->log, (Span){0}, "UNSUPPORTED/BYTECODE",
+                 "%s is Loom bytecode (.loombc), and only text is supported; use its .loom source",
+                 name);
+    return;
+  }
+  loomc_byte_span_t bytes = loomc_source_contents(call->source);
+  SourceFile file;
+  if (add_source_file(&module->log, name, bytes.data ? (const void *)bytes.data : "",
+                      bytes.data_length, &file)) {
+    parse_module(module, &file);
+  }
+}
+
+static void finalize_module(void *handle) {
+  loomc_module_t *module = handle;
+  heap_release(&module->ir.heap);
+  handle_release(module->source);
+  handle_release(module->workspace);
+}
+
+// `format` applies unless the options give one.
+static loomc_status_t deserialize(loomc_context_t *context, loomc_workspace_t *workspace,
+                                  const loomc_source_t *source,
+                                  const loomc_module_deserialize_options_t *options,
+                                  loomc_source_format_t format, loomc_allocator_t allocator,
+                                  loomc_module_t **out_module, loomc_result_t **out_result) {
+  CLEAR_OUT(out_module);
+  CLEAR_OUT(out_result);
+  REQUIRE(context && workspace && source);
+  loomc_module_deserialize_options_t given = {0};
+  READ_OPTIONS(options, SLOT(MODULE_DESERIALIZE_OPTIONS, given));
+  REQUIRE(view_is_valid(given.identifier) && given.format <= LOOMC_SOURCE_FORMAT_BYTECODE);
+  if (!given.format) given.format = format;
+  if (!given.identifier.size) given.identifier = loomc_source_identifier(source);
+
+  loomc_module_t *module;
+  LOOMC_RETURN_IF_ERROR(handle_create(sizeof *module, context, allocator, (void *)&module));
+  module->handle.finalize = finalize_module;
+  module->workspace = handle_retain(workspace);
+  module->source = handle_retain(source);
+  share_allocator(&module->ir, &module->handle);
+  Call call = {.work = parse, .data = &given, .max_errors = given.max_errors};
+  loomc_status_t status = call_module(module, call, allocator, out_result);
+  if (loomc_result_succeeded(*out_result)) {
+    *out_module = module;
+  } else {
+    handle_release(module);
+  }
+  return status;
+}
+
+loomc_status_t loomc_module_deserialize_from_source(
+    loomc_context_t *context, loomc_workspace_t *workspace, const loomc_source_t *source,
+    const loomc_module_deserialize_options_t *options, loomc_allocator_t allocator,
+    loomc_module_t **out_module, loomc_result_t **out_result) {
+  return deserialize(context, workspace, source, options, loomc_source_format(source), allocator,
+                     out_module, out_result);
+}
+
+loomc_status_t loomc_module_deserialize_text_from_source(
+    loomc_context_t *context, loomc_workspace_t *workspace, const loomc_source_t *source,
+    const loomc_module_deserialize_options_t *options, loomc_allocator_t allocator,
+    loomc_module_t **out_module, loomc_result_t **out_result) {
+  return deserialize(context, workspace, source, options, LOOMC_SOURCE_FORMAT_TEXT, allocator,
+                     out_module, out_result);
+}
+
+bool ensure_verified(Call *call) {
+  Progress *progress = &module_of(call)->progress;
+  if (progress->stage == STAGE_PARSED) {
+    verify_module(call->module);
+    if (!call_failed(call)) progress->stage = STAGE_VERIFIED;
+  }
+  return !call_failed(call);
+}
+
+static void verify(Call *call) {
+  if (module_of(call)->progress.stage != STAGE_PARSED) verify_module(call->module);
+  ensure_verified(call);
+}
+
+loomc_status_t loomc_module_verify(loomc_module_t *module,
+                                   const loomc_module_verify_options_t *options,
+                                   loomc_allocator_t allocator, loomc_result_t **out_result) {
+  CLEAR_OUT(out_result);
+  loomc_module_verify_options_t given = {0};
+  READ_OPTIONS(options, SLOT(MODULE_VERIFY_OPTIONS, given));
+  REQUIRE(!given.reserved && given.scope <= LOOMC_MODULE_VERIFY_SCOPE_STRUCTURAL);
+  return call_module(module, (Call){.work = verify, .max_errors = given.max_errors}, allocator,
+                     out_result);
+}
+
+void add_module_text(Call *call, loomc_artifact_kind_t kind, const char *identifier) {
+  Text text = {.arena = &call->scratch};
+  print_module(call->module, &text);
+  add_artifact(call, kind, LOOMC_ARTIFACT_FORMAT_LOOM_TEXT, identifier, &text);
+}
+
+static void print(Call *call) {
+  const loomc_string_view_t *identifier = call->data;
+  add_module_text(call, LOOMC_ARTIFACT_KIND_MODULE,
+                  identifier->size ? view_string(&call->scratch, *identifier)
+                                   : call->module->log.files.at[0].name);
+}
+
+loomc_status_t loomc_module_serialize_to_source(const loomc_module_t *module,
+                                                const loomc_module_serialize_options_t *options,
+                                                loomc_allocator_t allocator,
+                                                loomc_source_t **out_source) {
+  CLEAR_OUT(out_source);
+  loomc_module_serialize_options_t given = {0};
+  READ_OPTIONS(options, SLOT(MODULE_SERIALIZE_OPTIONS, given));
+  REQUIRE(view_is_valid(given.identifier) && !given.reserved);
+  if (given.format > LOOMC_SOURCE_FORMAT_TEXT || given.print_locations ||
+      (given.text_presentation &&
+       given.text_presentation != LOOMC_MODULE_TEXT_PRESENTATION_PRESERVE)) {
+    return status_of(LOOMC_STATUS_UNIMPLEMENTED, "a module is written only as plain Loom text");
+  }
+  loomc_result_t *result;
+  LOOMC_RETURN_IF_ERROR(
+      call_module(module, (Call){.work = print, .data = &given.identifier}, allocator, &result));
+  loomc_status_t status = loomc_artifact_create_source(
+      loomc_result_artifact_at(result, 0), LOOMC_SOURCE_FORMAT_TEXT, allocator, out_source);
+  loomc_result_release(result);
+  return status;
+}
+
+loomc_status_t loomc_module_serialize_text_to_source(
+    const loomc_module_t *module, const loomc_module_serialize_options_t *options,
+    loomc_allocator_t allocator, loomc_source_t **out_source) {
+  return loomc_module_serialize_to_source(module, options, allocator, out_source);
+}
+
+loomc_status_t loomc_module_clone(const loomc_module_t *module, loomc_workspace_t *workspace,
+                                  loomc_allocator_t allocator, loomc_module_t **out_module) {
+  CLEAR_OUT(out_module);
+  LOOMC_RETURN_IF_ERROR(check_usable(module));
+  loomc_source_t *printed = NULL;
+  if (module->progress.edited) {
+    LOOMC_RETURN_IF_ERROR(loomc_module_serialize_to_source(module, NULL, allocator, &printed));
+  }
+  loomc_module_deserialize_options_t options = {
+      .identifier = loomc_make_cstring_view(module->ir.log.files.at[0].name)};
+  loomc_result_t *result;
+  loomc_status_t status = loomc_module_deserialize_text_from_source(
+      module->handle.parent, workspace, printed ? printed : module->source, &options, allocator,
+      out_module, &result);
+  if (*out_module) {
+    (*out_module)->progress = module->progress;
+    // Later stages may rely on what the verifier notes, so the copy is verified anew.
+    if (module->progress.stage == STAGE_VERIFIED) (*out_module)->progress.stage = STAGE_PARSED;
+  } else if (!status) {
+    status = status_of(LOOMC_STATUS_INTERNAL, "the module's text no longer parses");
+  }
+  loomc_result_release(result);
+  loomc_source_release(printed);
+  return status;
+}

@@ -1,0 +1,62 @@
+// module.h: module handles from the inside, and the contexts and workspaces that they live in.
+#ifndef LOOMC_API_MODULE_H
+#define LOOMC_API_MODULE_H
+
+#include "api/call.h"
+#include "api/environment.h"
+#include "loomc/config.h"
+#include "loomc/module.h"
+
+struct loomc_context_t {
+  Handle handle;  // its parent is the target environment, if it has one
+};
+
+// May be NULL.
+static inline loomc_target_environment_t *environment_in(const loomc_context_t *context) {
+  return context->handle.parent;
+}
+
+struct loomc_workspace_t {
+  Handle handle;
+  size_t block_size;
+};
+
+typedef enum Stage { STAGE_PARSED, STAGE_VERIFIED, STAGE_EXPANDED, STAGE_LOWERED } Stage;
+
+typedef struct Progress {
+  Stage stage;
+  bool edited;           // it no longer says what its source does
+  const Target *target;  // this and `profile` are set from STAGE_EXPANDED on
+  Profile profile;
+} Progress;
+
+struct loomc_module_t {
+  Handle handle;  // its parent is the context
+  loomc_workspace_t *workspace;
+  loomc_source_t *source;
+  Module ir;
+  Progress progress;
+  bool spoiled;  // by an edit that failed or by lack of memory
+};
+
+loomc_status_t check_usable(const loomc_module_t *module);
+// run_call on a handle's module. The caller sets `work`, and perhaps `data` and `max_errors`.
+loomc_status_t call_module(const loomc_module_t *module, Call call, loomc_allocator_t allocator,
+                           loomc_result_t **out_result);
+// These are for the work of call_module.
+loomc_module_t *module_of(const Call *call);
+// Verifies the module unless that was done. False after errors.
+bool ensure_verified(Call *call);
+// Any error from here to the end of the call spoils the module.
+void start_edit(Call *call);
+// The module as text, in an artifact.
+void add_module_text(Call *call, loomc_artifact_kind_t kind, const char *identifier);
+
+// Without a leading `@`.
+loomc_string_view_t symbol_view(loomc_string_view_t symbol);
+
+loomc_status_t check_config(const loomc_config_options_t *config);
+// Binds the options, and the config.def ops of `values`, which may be NULL.
+void apply_config(Call *call, const loomc_config_options_t *config, const Module *values);
+
+#endif

@@ -1,0 +1,180 @@
+// result.c: turning a module's log and a call's outputs into a result that stands on its own.
+#include "api/call.h"
+
+struct loomc_result_t {
+  Handle handle;
+  bool failed;
+  LIST(loomc_diagnostic_t) diagnostics;
+  LIST(loomc_artifact_t) artifacts;
+  LIST(loomc_source_t *) sources;  // by position among the log's files; NULL until needed
+};
+
+DEFINE_HANDLE(result)
+
+static void drop_artifacts(loomc_result_t *result) {
+  while (result->artifacts.count) {
+    handle_release(result->artifacts.at[--result->artifacts.count].contents);
+  }
+}
+
+static void finalize_result(void *handle) {
+  loomc_result_t *result = handle;
+  drop_artifacts(result);
+  for (uint32_t i = 0; i < result->sources.count; i++) handle_release(result->sources.at[i]);
+}
+
+static loomc_string_view_t keep(Call *call, const char *string) {
+  loomc_string_view_t view = loomc_make_cstring_view(string);
+  view.data = view_string(&call->result->handle.arena, view);
+  return view;
+}
+
+void add_artifact(Call *call, loomc_artifact_kind_t kind, const char *format,
+                  const char *identifier, const Text *contents) {
+  loomc_result_t *result = call->result;
+  list_push(
+      &result->handle.arena, result->artifacts,
+      (loomc_artifact_t){kind, loomc_make_cstring_view(format), keep(call, identifier), NULL});
+  loomc_status_t status = loomc_byte_sequence_create_copy(
+      loomc_make_byte_span(contents->at, contents->count), result->handle.allocator,
+      &result->artifacts.at[result->artifacts.count - 1].contents);
+  call->status = loomc_status_join(call->status, status);
+}
+
+// Offsets count in the decoded text, so the caller's own source serves only if it is the same.
+static const loomc_source_t *source_of(Call *call, const SourceFile *file) {
+  loomc_result_t *result = call->result;
+  loomc_source_t **source = &result->sources.at[file - call->module->log.files.at];
+  if (*source) return *source;
+  loomc_source_options_t options = {.format = LOOMC_SOURCE_FORMAT_TEXT,
+                                    .identifier = loomc_make_cstring_view(file->name),
+                                    .contents = loomc_make_byte_span(file->text, file->length),
+                                    .storage = LOOMC_SOURCE_STORAGE_COPY};
+  loomc_byte_span_t given = loomc_source_contents(call->source);
+  if (call->source && given.data_length == file->length &&
+      loomc_string_view_equal(loomc_source_identifier(call->source), options.identifier) &&
+      (!file->length || !memcmp(given.data, file->text, file->length))) {
+    *source = handle_retain(call->source);
+  } else {
+    loomc_status_t status = loomc_source_create(&options, result->handle.allocator, source);
+    call->status = loomc_status_join(call->status, status);
+  }
+  return *source;
+}
+
+// Also writes the range as members of a JSON object.
+static loomc_source_range_t convert_span(Call *call, Span span, Text *json) {
+  Location start = locate(&call->module->log, span.start);
+  if (!start.file) return (loomc_source_range_t){0};
+  Location end = locate(&call->module->log, span.end);
+  if (end.file != start.file || span.end < span.start) end = start;
+  text_put(json, ",\"file\":");
+  text_quote(json, start.file->name, strlen(start.file->name));
+  text_format(json, ",\"line\":%u,\"column\":%u,\"endLine\":%u,\"endColumn\":%u", start.line,
+              start.column, end.line, end.column);
+  return (loomc_source_range_t){source_of(call, start.file),
+                                start.offset,
+                                end.offset,
+                                start.line,
+                                start.column,
+                                end.line,
+                                end.column};
+}
+
+static loomc_string_view_t keep_member(Call *call, Text *json, const char *prefix,
+                                       const char *string) {
+  text_put(json, prefix);
+  text_quote(json, string, strlen(string));
+  return keep(call, string);
+}
+
+static void add_diagnostic(Call *call, const Diagnostic *from) {
+  static const char *const SEVERITIES[] = {"note", "warning", "error"};
+  Arena *arena = &call->result->handle.arena;
+  Text rendered = {.arena = &call->scratch};
+  Text json = {.arena = &call->scratch};
+  render_diagnostic(&call->module->log, from, &rendered);
+
+  loomc_diagnostic_t to = {.severity = (loomc_diagnostic_severity_t)from->severity};
+  text_format(&json, "{\"severity\":\"%s\"", SEVERITIES[from->severity]);
+  to.code = keep_member(call, &json, ",\"code\":", from->code);
+  to.message = keep_member(call, &json, ",\"message\":", from->message);
+  to.range = convert_span(call, from->span, &json);
+  to.formatted_text = keep_member(call, &json, ",\"rendered\":", text_string(&rendered));
+  text_put(&json, ",\"related\":[");
+  loomc_diagnostic_related_location_t *related =
+      arena_array(arena, loomc_diagnostic_related_location_t, from->related.count);
+  for (uint32_t i = 0; i < from->related.count; i++) {
+    if (i) text_byte(&json, ',');
+    related[i].label = keep_member(call, &json, "{\"message\":", from->related.at[i].label);
+    related[i].range = convert_span(call, from->related.at[i].span, &json);
+    text_byte(&json, '}');
+  }
+  text_put(&json, "]}");
+  to.related_locations = related;
+  to.related_location_count = from->related.count;
+  to.formatted_json = keep(call, text_string(&json));
+  list_push(arena, call->result->diagnostics, to);
+}
+
+static void work_and_gather(void *data) {
+  Call *call = data;
+  loomc_result_t *result = call->result;
+  Diagnostics *log = &call->module->log;
+  // One guard serves both heaps.
+  result->handle.heap.escape = call->module->heap.escape;
+  *log = (Diagnostics){.arena = log->arena, .files = log->files, .max_errors = call->max_errors};
+  call->work(call);
+
+  result->failed = call_failed(call);
+  if (result->failed) drop_artifacts(result);
+  if (!log->list.count) return;
+  result->sources.at = arena_array(&result->handle.arena, loomc_source_t *, log->files.count);
+  result->sources.count = log->files.count;
+  for (uint32_t i = 0; i < log->list.count; i++) add_diagnostic(call, &log->list.at[i]);
+}
+
+loomc_status_t empty_result(loomc_allocator_t allocator, loomc_result_t **out_result) {
+  return handle_create(sizeof **out_result, NULL, allocator, (void *)out_result);
+}
+
+loomc_status_t run_call(Call *call, loomc_allocator_t allocator, loomc_result_t **out_result) {
+  CLEAR_OUT(out_result);
+  LOOMC_RETURN_IF_ERROR(empty_result(allocator, &call->result));
+  call->result->handle.finalize = finalize_result;
+  call->scratch = (Arena){.heap = &call->module->heap};
+  loomc_status_t status = loomc_status_from_code(LOOMC_STATUS_RESOURCE_EXHAUSTED);
+  if (heap_guard(&call->module->heap, work_and_gather, call)) status = loomc_ok_status();
+  status = loomc_status_join(status, call->status);
+  arena_release(&call->scratch);
+  if (status) {
+    handle_release(call->result);
+  } else {
+    *out_result = call->result;
+  }
+  return status;
+}
+
+bool loomc_result_succeeded(const loomc_result_t *result) { return result && !result->failed; }
+
+loomc_result_state_t loomc_result_state(const loomc_result_t *result) {
+  return loomc_result_succeeded(result) ? LOOMC_RESULT_STATE_SUCCEEDED : LOOMC_RESULT_STATE_FAILED;
+}
+
+loomc_host_size_t loomc_result_diagnostic_count(const loomc_result_t *result) {
+  return result ? result->diagnostics.count : 0;
+}
+
+loomc_host_size_t loomc_result_artifact_count(const loomc_result_t *result) {
+  return result ? result->artifacts.count : 0;
+}
+
+const loomc_diagnostic_t *loomc_result_diagnostic_at(const loomc_result_t *result,
+                                                     loomc_host_size_t index) {
+  return index < loomc_result_diagnostic_count(result) ? &result->diagnostics.at[index] : NULL;
+}
+
+const loomc_artifact_t *loomc_result_artifact_at(const loomc_result_t *result,
+                                                 loomc_host_size_t index) {
+  return index < loomc_result_artifact_count(result) ? &result->artifacts.at[index] : NULL;
+}
