@@ -1,0 +1,73 @@
+// atomics.c: builds atomics on floats, and uncommon combiners, from those on integers.
+#include "ir/rewrite.h"
+#include "legalize/legalize.h"
+#include "legalize/reals.h"
+#include "legalize/search.h"
+
+static bool needs_loop(const Inst *inst) {
+  if (inst->op != OP_ATOMIC_RMW) return false;
+  switch (inst->kind) {
+    case COMBINE_EXCHANGE:
+    case OP_ADDI:
+    case OP_SUBI:
+    case OP_ANDI:
+    case OP_ORI:
+    case OP_XORI: return false;
+    default: return true;
+  }
+}
+
+static Type accessed_type(const Def *def, const Inst *inst) {
+  return type_of(def, inst->result_count ? inst->results[0] : inst->operands[2]);
+}
+
+static bool needs_lowering(const Def *def, const Inst *inst) {
+  if (!op_has(inst->op, ATOMIC) || inst->op == OP_FENCE) return false;
+  return needs_loop(inst) || type_is_float(accessed_type(def, inst));
+}
+
+// Gives the old bits. Comparing bits lets the loop end on a NaN. Outside the buffer it ends too,
+// as the load and the exchange both give 0.
+static Value build_exchange_loop(Builder *b, const Inst *inst, Values operands) {
+  Value buffer = operands.at[0];
+  Value offset = operands.at[1];
+  Type type = type_of(b->def, operands.at[2]);
+  Type bits = integer_like(type);
+  Value first = build(b, LIKE(OP_ATOMIC_LOAD, .flags = inst->flags), bits, VALUES(buffer, offset));
+  Value old = build_while(b, VALUES(first)).at[0];
+  Value combined = build_binary(b, inst->kind, from_bits(b, type, old), operands.at[2]);
+  Value wanted = bits_of(b, combined);
+  build_if(b, build_cmpi(b, CMP_NE, wanted, old));
+  Value found = build(b, LIKE(OP_ATOMIC_CMPXCHG, .flags = inst->flags), bits,
+                      VALUES(buffer, offset, old, wanted));
+  build_else(b, VALUES(found));
+  Value seen = build_end(b, VALUES(old)).at[0];
+  return build_end(b, build_do(b, build_cmpi(b, CMP_NE, seen, old), VALUES(seen))).at[0];
+}
+
+static Value build_on_bits(Builder *b, const Inst *inst, Values operands, Type type) {
+  Value integers[4];
+  for (uint32_t i = 0; i < operands.count; i++) {
+    integers[i] = i < 2 ? operands.at[i] : bits_of(b, operands.at[i]);
+  }
+  Type result = inst->result_count ? integer_like(type) : TYPE_NONE;
+  return build(b, inst, result, (Values){integers, operands.count});
+}
+
+static bool visit(Rewriter *r, const Inst *inst) {
+  if (!needs_lowering(r->from, inst)) return false;
+  Type type = accessed_type(r->from, inst);
+  Values operands = rewrite_values(r, operands_of(inst));
+  Value old = needs_loop(inst) ? build_exchange_loop(&r->b, inst, operands)
+                               : build_on_bits(&r->b, inst, operands, type);
+  if (inst->result_count) r->map[inst->results[0]] = from_bits(&r->b, type, old);
+  return true;
+}
+
+Def *lower_atomics(const Def *def, const Profile *profile) {
+  (void)profile;
+  if (!any_inst(def, needs_lowering)) return NULL;
+  Rewriter r = {.visit = visit};
+  rewrite_start(&r, def);
+  return rewrite_finish(&r);
+}

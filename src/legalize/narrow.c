@@ -1,0 +1,266 @@
+// narrow.c: keeps each value narrower than 32 bits in the low end of an i32.
+//
+// The high bits do not count, so an op that reads them extends its operands first, unless their
+// range shows that a load or an earlier op has done so. Small floats compute in f32, which has more
+// than twice their precision, so that rounding again gives the right answer.
+#include "ir/rewrite.h"
+#include "legalize/formulas.h"
+#include "legalize/legalize.h"
+#include "legalize/small_floats.h"
+
+typedef struct Narrowing {
+  Rewriter r;
+  // By value of the old def.
+  bool *read_signed;
+  Value *decoded;  // a small float as f32, if that came with its bits
+} Narrowing;
+
+static bool is_small_float(Type type) { return type_is_float(type) && type_bits(type) < 32; }
+
+static bool is_narrow(Type type) {
+  return type == TYPE_I8 || type == TYPE_I16 || is_small_float(type);
+}
+
+static Type retype(Rewriter *r, Type type) {
+  (void)r;
+  return is_narrow(type) ? TYPE_I32 : type;
+}
+
+static Type operand_type(const Narrowing *n, const Inst *inst) {
+  return type_of(n->r.from, inst->operands[inst->operand_count - 1]);
+}
+
+static Type result_type(const Narrowing *n, const Inst *inst) {
+  return inst->result_count ? type_of(n->r.from, inst->results[0]) : TYPE_NONE;
+}
+
+// ---- Operands ----
+
+static bool reads_signed(const Inst *inst) {
+  switch (inst->op) {
+    case OP_SHRSI:
+    case OP_DIVSI:
+    case OP_REMSI:
+    case OP_MINSI:
+    case OP_MAXSI:
+    case OP_EXTSI:
+    case OP_SITOFP: return true;
+    case OP_CMPI: return inst->kind >= CMP_SLT && inst->kind <= CMP_SGE;
+    default: return false;
+  }
+}
+
+static void find_signed_reads(Narrowing *n, const Inst *outer) {
+  for (uint32_t i = 0; i < outer->operand_count; i++) {
+    n->read_signed[outer->operands[i]] |= reads_signed(outer);
+  }
+  for (uint32_t i = 0; i < outer->region_count; i++) {
+    EACH_INST (inst, outer->regions[i]) find_signed_reads(n, inst);
+  }
+}
+
+static Value extended(Narrowing *n, Value old, bool is_signed) {
+  Builder *b = &n->r.b;
+  Value x = n->r.map[old];
+  Type type = type_of(n->r.from, old);
+  if (!is_narrow(type)) return x;
+  uint32_t width = type_bits(type);
+  if (is_signed) {
+    if (is_sign_extended(b, x, width)) return x;
+    return build_with(b, OP_SHRSI, build_with(b, OP_SHLI, x, 32 - width), 32 - width);
+  }
+  Facts facts = facts_of(b->def, x);
+  int64_t mask = (INT64_C(1) << width) - 1;
+  return facts.min >= 0 && facts.max <= mask ? x : build_with(b, OP_ANDI, x, mask);
+}
+
+// A float as f32 or f64.
+static Value real_operand(Narrowing *n, Value old) {
+  Type type = type_of(n->r.from, old);
+  if (!is_small_float(type)) return n->r.map[old];
+  return n->decoded[old] ? n->decoded[old] : decode_float(&n->r.b, type, n->r.map[old]);
+}
+
+// ---- Integers ----
+
+static Value lower_integer(Narrowing *n, const Inst *inst) {
+  Builder *b = &n->r.b;
+  Op op = inst->op;
+  int64_t width = type_bits(operand_type(n, inst));
+  Value x = n->r.map[inst->operands[0]];
+  Value y = n->r.map[inst->operands[inst->operand_count - 1]];
+  switch (op) {
+    case OP_ADDI:
+    case OP_SUBI:
+    case OP_MULI:
+    case OP_ANDI:
+    case OP_ORI:
+    case OP_XORI: return build_binary(b, op, x, y);
+    case OP_SHLI: return build_binary(b, op, x, build_with(b, OP_ANDI, y, width - 1));
+    case OP_CTTZI: return build_unary(b, op, build_with(b, OP_ORI, x, INT64_C(1) << width));
+    default: x = extended(n, inst->operands[0], reads_signed(inst));
+  }
+  switch (op) {
+    case OP_SHRSI:
+    case OP_SHRUI: return build_binary(b, op, x, build_with(b, OP_ANDI, y, width - 1));
+    case OP_CTLZI: return build_with(b, OP_SUBI, build_unary(b, op, x), 32 - width);
+    case OP_CTPOPI: return build_unary(b, op, x);
+    case OP_EXTSI:
+    case OP_EXTUI: return build_cast(b, op, retype(&n->r, result_type(n, inst)), x);
+    default: y = extended(n, inst->operands[1], reads_signed(inst));
+  }
+  return op == OP_CMPI ? build_cmpi(b, inst->kind, x, y) : build_binary(b, op, x, y);
+}
+
+static Value float_to_integer(Narrowing *n, const Inst *inst) {
+  Builder *b = &n->r.b;
+  Type type = result_type(n, inst);
+  Value x = real_operand(n, inst->operands[0]);
+  if (!is_narrow(type)) return build_cast(b, inst->op, type, x);
+  int64_t count = INT64_C(1) << type_bits(type);
+  int64_t least = inst->op == OP_FPTOSI ? -count / 2 : 0;
+  Value integer = build_cast(b, OP_FPTOSI, TYPE_I32, x);
+  return build_with(b, OP_MINSI, build_with(b, OP_MAXSI, integer, least), least + count - 1);
+}
+
+// ---- Floats ----
+
+// Gives the result of `inst`, for which `x` is exact or at least rounds the same way.
+static Value round_result(Narrowing *n, const Inst *inst, Value x) {
+  Builder *b = &n->r.b;
+  Type type = result_type(n, inst);
+  if (!is_small_float(type)) return build_cast(b, OP_EXTF, type, x);
+  if (!is_single(b, x)) x = truncate_to_odd(b, x);
+  // Of the two forms, the builder drops one that is never used.
+  n->decoded[inst->results[0]] = round_float(b, type, x);
+  return encode_float(b, type, x);
+}
+
+static Value integer_to_float(Narrowing *n, const Inst *inst) {
+  Builder *b = &n->r.b;
+  Type type = result_type(n, inst);
+  Value x = extended(n, inst->operands[0], inst->op == OP_SITOFP);
+  bool is_short = is_narrow(operand_type(n, inst));
+  Op op = is_short ? OP_SITOFP : inst->op;
+  if (!is_small_float(type)) return build_cast(b, op, type, x);
+  // An integer that f32 must round overflows every small float but bf16.
+  if (is_short || type != TYPE_BF16) return round_result(n, inst, build_cast(b, op, TYPE_F32, x));
+  Value real = build_cast(b, op, TYPE_F64, x);
+  if (type_of(b->def, x) == TYPE_I64) {
+    // Gathers the low 11 bits into the next one, so that 53 are left.
+    const int64_t low = 0x7FF;
+    Value carry = build_with(b, OP_ADDI, build_with(b, OP_ANDI, x, low), low);
+    Value odd = build_with(b, OP_ANDI, build_binary(b, OP_ORI, x, carry), ~low);
+    Value is_long = compare(b, magnitude(b, real), FCMP_OGT, 0x1p52);
+    real = build_select(b, is_long, build_cast(b, op, TYPE_F64, odd), real);
+  }
+  return round_result(n, inst, real);
+}
+
+static Value small_fma(Builder *b, const Inst *inst, Type type, const Value x[3]) {
+  if (inst->flags & UNFUSED_FLAGS) return add(b, mul(b, x[0], x[1]), x[2]);
+  // The product must be exact, and that of two bf16 may leave the range of f32.
+  return multiply_add_to_odd(b, type == TYPE_BF16 ? TYPE_F64 : TYPE_F32, x);
+}
+
+static Value lower_float(Narrowing *n, const Inst *inst) {
+  Builder *b = &n->r.b;
+  Type type = operand_type(n, inst);
+  Value bits = n->r.map[inst->operands[0]];
+  int64_t sign = INT64_C(1) << (type_bits(type) - 1);
+  if (inst->op == OP_NEGF) return build_with(b, OP_XORI, bits, sign);
+  if (inst->op == OP_ABSF) return build_with(b, OP_ANDI, bits, sign - 1);
+  if (inst->op == OP_COPYSIGNF) {
+    Value size = build_with(b, OP_ANDI, bits, sign - 1);
+    return build_binary(b, OP_ORI, size, build_with(b, OP_ANDI, n->r.map[inst->operands[1]], sign));
+  }
+  Value x[3] = {0};
+  for (uint32_t i = 0; i < inst->operand_count; i++) x[i] = real_operand(n, inst->operands[i]);
+  Values operands = {x, inst->operand_count};
+  if (inst->op == OP_CMPF) return build(b, inst, TYPE_I1, operands);
+  if (inst->op == OP_FMAF) return round_result(n, inst, small_fma(b, inst, type, x));
+  return round_result(n, inst, build(b, inst, TYPE_F32, operands));
+}
+
+// Whether an f32 has at most 12 significant bits and a modest exponent.
+static bool is_short_real(const Def *def, Value x) {
+  const Inst *inst = inst_of(def, x);
+  if (!inst || (inst->op != OP_EXTF && inst->op != OP_SITOFP && inst->op != OP_UITOFP))
+    return false;
+  Type from = type_of(def, inst->operands[0]);
+  return from == TYPE_I8 || (is_small_float(from) && from != TYPE_BF16);
+}
+
+// Such an fma needs no emulation. Once the conversions are lowered, that can no longer be seen.
+static bool has_exact_product(const Def *def, const Inst *inst) {
+  return inst->op == OP_FMAF && is_short_real(def, inst->operands[0]) &&
+         is_short_real(def, inst->operands[1]);
+}
+
+// ---- The pass ----
+
+static Value lower_access(Narrowing *n, const Inst *inst, Type type) {
+  Inst like = *inst;
+  like.immediate = type_bits(type);
+  if (inst->op == OP_LOAD && (n->read_signed[inst->results[0]] || is_small_float(type))) {
+    like.flags |= FLAG_SIGNED;
+  }
+  Value operands[4];
+  for (uint32_t i = 0; i < inst->operand_count; i++) operands[i] = n->r.map[inst->operands[i]];
+  if (inst->op == OP_ATOMIC_CMPXCHG) operands[2] = extended(n, inst->operands[2], false);
+  return build(&n->r.b, &like, inst->result_count ? TYPE_I32 : TYPE_NONE,
+               (Values){operands, inst->operand_count});
+}
+
+static Value lower_lanewise(Narrowing *n, const Inst *inst) {
+  Value x = n->r.map[inst->operands[0]];
+  switch (inst->op) {
+    case OP_BITCAST: return x;
+    case OP_TRUNCI: return build_cast(&n->r.b, OP_TRUNCI, TYPE_I32, x);
+    case OP_EXTF:
+    case OP_FPTRUNC: return round_result(n, inst, real_operand(n, inst->operands[0]));
+    case OP_SITOFP:
+    case OP_UITOFP: return integer_to_float(n, inst);
+    case OP_FPTOSI:
+    case OP_FPTOUI: return float_to_integer(n, inst);
+    default:
+      return type_is_float(operand_type(n, inst)) ? lower_float(n, inst) : lower_integer(n, inst);
+  }
+}
+
+static bool visit(Rewriter *r, const Inst *inst) {
+  Narrowing *n = (Narrowing *)r;
+  if (!op_has(inst->op, LANEWISE | READS | WRITES) || inst->op == OP_SELECT) return false;
+  Type from = operand_type(n, inst);
+  Type to = result_type(n, inst);
+  Value result = 0;
+  if (has_exact_product(r->from, inst)) {
+    Value product = mul(&r->b, r->map[inst->operands[0]], r->map[inst->operands[1]]);
+    result = add(&r->b, product, r->map[inst->operands[2]]);
+  } else if (!is_narrow(from) && !is_narrow(to)) {
+    return false;
+  } else {
+    result = op_has(inst->op, LANEWISE) ? lower_lanewise(n, inst)
+                                        : lower_access(n, inst, to ? to : from);
+  }
+  if (to) r->map[inst->results[0]] = result;
+  return true;
+}
+
+static bool has_narrow_value(const Def *def) {
+  for (Value value = 1; value < def->values.count; value++) {
+    if (is_narrow(type_of(def, value))) return true;
+  }
+  return false;
+}
+
+Def *lower_narrow_types(const Def *def, const Profile *profile) {
+  (void)profile;
+  if (!has_narrow_value(def)) return NULL;
+  Narrowing n = {.r = {.visit = visit, .retype = retype}};
+  rewrite_start(&n.r, def);
+  n.read_signed = arena_array(&n.r.b.scratch, bool, def->values.count);
+  n.decoded = arena_array(&n.r.b.scratch, Value, def->values.count);
+  find_signed_reads(&n, def->root);
+  return rewrite_finish(&n.r);
+}

@@ -1,0 +1,246 @@
+// predicate.c: makes the control around subgroup ops uniform.
+//
+// All invocations enter a branch or loop that holds such an op, and a value says which of them are
+// active. The code between the ops runs under `if (active)`, and an invocation that is not active
+// gives each op a value that changes nothing.
+#include "legalize/predicate.h"
+
+#include "ir/eval.h"
+#include "ir/rewrite.h"
+#include "legalize/uniformity.h"
+
+typedef struct Trace {
+  uint32_t piece;  // the run of plain instructions that defines the value
+  bool escapes;    // another piece uses it
+  bool guarded;    // it is computed under the guard that is being built
+  bool loose;      // it may differ between invocations, counting those that are not active
+} Trace;
+
+typedef struct Predicator {
+  Rewriter r;
+  const bool *varying;
+  Trace *traces;  // by value of the old def
+  uint32_t piece;
+} Predicator;
+
+static Values predicate_block(Predicator *p, const Block *block, Values arguments, Value active);
+
+static bool ends_piece(const Inst *inst) { return has_trait(inst, CONVERGENT) || !inst->next; }
+
+static void trace_block(Predicator *p, const Block *block, bool is_cut) {
+  EACH_INST (inst, block) {
+    bool cuts = is_cut && ends_piece(inst);
+    p->piece += cuts;
+    for (uint32_t i = 0; i < inst->operand_count; i++) {
+      Trace *trace = &p->traces[inst->operands[i]];
+      trace->escapes |= trace->piece != p->piece;
+    }
+    for (uint32_t i = 0; i < inst->region_count; i++) trace_block(p, inst->regions[i], cuts);
+    for (uint32_t i = 0; i < inst->result_count; i++) p->traces[inst->results[i]].piece = p->piece;
+  }
+}
+
+static void loosen(Predicator *p, Values old) {
+  for (uint32_t i = 0; i < old.count; i++) p->traces[old.at[i]].loose = true;
+}
+
+static bool any_loose(const Predicator *p, Values old) {
+  for (uint32_t i = 0; i < old.count; i++) {
+    if (p->varying[old.at[i]] || p->traces[old.at[i]].loose) return true;
+  }
+  return false;
+}
+
+// ---- Lists of values ----
+
+static Values join(Predicator *p, Values first, Values second) {
+  Value *all = arena_array(&p->r.b.scratch, Value, first.count + second.count);
+  for (uint32_t i = 0; i < first.count; i++) all[i] = first.at[i];
+  for (uint32_t i = 0; i < second.count; i++) all[first.count + i] = second.at[i];
+  return (Values){all, first.count + second.count};
+}
+
+static Values zeros_like(Predicator *p, Values old) {
+  Value *zeros = arena_array(&p->r.b.scratch, Value, old.count);
+  for (uint32_t i = 0; i < old.count; i++) {
+    zeros[i] = build_zero(&p->r.b, type_of(p->r.from, old.at[i]));
+  }
+  return (Values){zeros, old.count};
+}
+
+static Values select_each(Predicator *p, Value condition, Values if_true, Values if_false) {
+  Value *chosen = arena_array(&p->r.b.scratch, Value, if_true.count);
+  for (uint32_t i = 0; i < if_true.count; i++) {
+    chosen[i] = build_select(&p->r.b, condition, if_true.at[i], if_false.at[i]);
+  }
+  return (Values){chosen, if_true.count};
+}
+
+// ---- Plain code ----
+
+static bool needs_guard(const Predicator *p, const Inst *inst) {
+  for (uint32_t i = 0; i < inst->operand_count; i++) {
+    if (p->traces[inst->operands[i]].guarded) return true;
+  }
+  return !op_has(inst->op, PURE) && inst->op != OP_ALLOCATE;
+}
+
+// Copies the piece that starts at `inst` and gives the instruction after it. What needs no guard
+// goes first, so that ids and uniform values stay recognizable.
+static const Inst *guard_piece(Predicator *p, const Inst *inst, Value active) {
+  Builder *b = &p->r.b;
+  LIST(const Inst *) guarded = {0};
+  LIST(Value) escaping = {0};
+  for (; !ends_piece(inst); inst = inst->next) {
+    if (!needs_guard(p, inst)) {
+      rewrite_inst(&p->r, inst);
+      if (any_loose(p, operands_of(inst))) loosen(p, results_of(inst));
+      continue;
+    }
+    list_push(&b->scratch, guarded, inst);
+    for (uint32_t i = 0; i < inst->result_count; i++) {
+      Trace *trace = &p->traces[inst->results[i]];
+      trace->guarded = trace->loose = true;
+      if (trace->escapes) list_push(&b->scratch, escaping, inst->results[i]);
+    }
+  }
+  if (!guarded.count) return inst;
+  Values old = {escaping.at, escaping.count};
+  Values zeros = zeros_like(p, old);
+  build_if(b, active);
+  for (uint32_t i = 0; i < guarded.count; i++) rewrite_inst(&p->r, guarded.at[i]);
+  build_else(b, rewrite_values(&p->r, old));
+  rewrite_bind(&p->r, old, build_end(b, zeros));
+  for (uint32_t i = 0; i < old.count; i++) p->traces[old.at[i]].guarded = false;
+  return inst;
+}
+
+// ---- Constructs. Each gives its results. ----
+
+static Value any_active(Builder *b, Value active) {
+  return build(b, LIKE(OP_WORKGROUP_REDUCE, .kind = OP_ORI), TYPE_I1, VALUES(active));
+}
+
+static Values predicate_if(Predicator *p, const Inst *inst, Value active) {
+  Builder *b = &p->r.b;
+  Value condition = p->r.map[inst->operands[0]];
+  if (!any_loose(p, operands_of(inst))) {
+    build_if(b, condition);
+    build_else(b, predicate_block(p, inst->regions[0], NO_VALUES, active));
+    return build_end(b, predicate_block(p, inst->regions[1], NO_VALUES, active));
+  }
+  Value taken = build_binary(b, OP_ANDI, active, condition);
+  Value skipped = build_binary(b, OP_ANDI, active, build_not(b, condition));
+  Values if_true = predicate_block(p, inst->regions[0], NO_VALUES, taken);
+  Values if_false = predicate_block(p, inst->regions[1], NO_VALUES, skipped);
+  return select_each(p, condition, if_true, if_false);
+}
+
+static Values predicate_for(Predicator *p, const Inst *inst, Value active) {
+  Builder *b = &p->r.b;
+  const Block *body = inst->regions[0];
+  Values operands = rewrite_values(&p->r, operands_of(inst));
+  Values initial = values_after(operands, 3);
+  Value lower = operands.at[0];
+  Value upper = operands.at[1];
+  Value step = operands.at[2];
+  if (!any_loose(p, (Values){inst->operands, 3})) {
+    loosen(p, values_after(params_of(body), 1));
+    Values params = build_for(b, lower, upper, step, initial);
+    return build_end(b, predicate_block(p, body, params, active));
+  }
+  loosen(p, params_of(body));
+  Value enters = build_binary(b, OP_ANDI, active, build_cmpi(b, CMP_SLT, lower, upper));
+  Values state = build_while(b, join(p, VALUES(enters, lower), initial));
+  state = build_do(b, any_active(b, state.at[0]), state);
+  Value running = state.at[0];
+  Value counter = state.at[1];
+  Values yielded = predicate_block(p, body, values_after(state, 1), running);
+  Values carried = select_each(p, running, yielded, values_after(state, 2));
+  Value has_room = build_cmpi(b, CMP_UGT, build_binary(b, OP_SUBI, upper, counter), step);
+  Value repeats = build_binary(b, OP_ANDI, running, has_room);
+  Value next = build_binary(b, OP_ADDI, counter, step);
+  return values_after(build_end(b, join(p, VALUES(repeats, next), carried)), 2);
+}
+
+// The loop also carries its results, which an invocation keeps from the round in which it left.
+static Values predicate_while(Predicator *p, const Inst *inst, Value active) {
+  Builder *b = &p->r.b;
+  loosen(p, params_of(inst->regions[0]));
+  loosen(p, params_of(inst->regions[1]));
+  Values initial = rewrite_values(&p->r, operands_of(inst));
+  Values kept = join(p, VALUES(active), zeros_like(p, results_of(inst)));
+  Values state = build_while(b, join(p, kept, initial));
+  Value running = state.at[0];
+  Values tested = predicate_block(p, inst->regions[0], values_after(state, kept.count), running);
+  Values results = select_each(p, running, values_after(tested, 1), values_after(state, 1));
+  Value repeats = build_binary(b, OP_ANDI, running, tested.at[0]);
+  kept = build_do(b, any_active(b, repeats), join(p, VALUES(repeats), results));
+  Values yielded = predicate_block(p, inst->regions[1], values_after(kept, 1), kept.at[0]);
+  return values_after(build_end(b, join(p, kept, yielded)), 1);
+}
+
+static void predicate_collective(Predicator *p, const Inst *inst, Value active) {
+  Builder *b = &p->r.b;
+  Values operands = rewrite_values(&p->r, operands_of(inst));
+  Type type = type_of(b->def, operands.at[0]);
+  int64_t idle = inst->op == OP_SUBGROUP_SHUFFLE ? 0 : combiner_identity(inst->kind, type);
+  Value given = build_select(b, active, operands.at[0], build_constant(b, type, idle));
+  p->r.map[inst->results[0]] =
+      build(b, inst, type, join(p, VALUES(given), values_after(operands, 1)));
+}
+
+static void predicate_inst(Predicator *p, const Inst *inst, Value active) {
+  Values results = results_of(inst);
+  p->r.b.span = inst->span;
+  switch (inst->op) {
+    case OP_IF: rewrite_bind(&p->r, results, predicate_if(p, inst, active)); break;
+    case OP_FOR: rewrite_bind(&p->r, results, predicate_for(p, inst, active)); break;
+    case OP_WHILE: rewrite_bind(&p->r, results, predicate_while(p, inst, active)); break;
+    case OP_BARRIER: rewrite_copy(&p->r, inst); break;
+    default: predicate_collective(p, inst, active);
+  }
+  loosen(p, results);
+}
+
+static Values predicate_block(Predicator *p, const Block *block, Values arguments, Value active) {
+  rewrite_bind(&p->r, params_of(block), arguments);
+  const Inst *inst = guard_piece(p, block->first, active);
+  for (; inst->next; inst = guard_piece(p, inst->next, active)) predicate_inst(p, inst, active);
+  return rewrite_values(&p->r, operands_of(inst));
+}
+
+static bool needs_predication(const Inst *inst, const bool *varying) {
+  return diverges(inst, varying) && has_trait(inst, CONVERGENT);
+}
+
+static bool visit(Rewriter *r, const Inst *inst) {
+  Predicator *p = (Predicator *)r;
+  if (!needs_predication(inst, p->varying)) return false;
+  predicate_inst(p, inst, build_bool(&r->b, true));
+  return true;
+}
+
+static bool any_needs_predication(const Inst *outer, const bool *varying) {
+  if (diverges(outer, varying)) return needs_predication(outer, varying);
+  for (uint32_t i = 0; i < outer->region_count; i++) {
+    EACH_INST (inst, outer->regions[i]) {
+      if (any_needs_predication(inst, varying)) return true;
+    }
+  }
+  return false;
+}
+
+Def *predicate_subgroup_ops(const Def *def) {
+  Arena arena = {.heap = &def->module->heap};
+  Predicator p = {.r.visit = visit, .varying = find_varying(def, &arena)};
+  Def *result = NULL;
+  if (any_needs_predication(def->root, p.varying)) {
+    p.traces = arena_array(&arena, Trace, def->values.count);
+    trace_block(&p, body_of(def), true);
+    rewrite_start(&p.r, def);
+    result = rewrite_finish(&p.r);
+  }
+  arena_release(&arena);
+  return result;
+}

@@ -1,0 +1,11 @@
+// predicate.h: the first step of lower_collectives.
+#ifndef LOOMC_LEGALIZE_PREDICATE_H
+#define LOOMC_LEGALIZE_PREDICATE_H
+
+#include "ir/ir.h"
+
+// Leaves every subgroup op and subgroup barrier where the whole workgroup reaches it together.
+// NULL when that is so already.
+Def *predicate_subgroup_ops(const Def *def);
+
+#endif
