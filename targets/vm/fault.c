@@ -72,12 +72,11 @@ void report_fault(const Plan *plan, const Fault *fault, Diagnostics *log) {
   const uint32_t *group = fault->workgroup;
   Span span = restore_site(inst->attrs, log);
   if (inst->op == OP_ASSERT) {
-    const char *message = assertion_message(plan->def, inst->immediate);
-    report_error(log, span, "KERNEL/ASSERTION", "an assertion failed in workgroup (%u, %u, %u)%s%s",
-                 group[0], group[1], group[2], *message ? ": " : "", message);
+    report_error(log, span, "KERNEL/ASSERTION", "assertion failed in %s: %s",
+                 export_name(plan->def), assertion_message(plan->def, inst->immediate));
     return;
   }
-  report_error(log, span, "KERNEL/DIVERGENT",
+  report_error(log, span, "KERNEL/DIVERGENT_BARRIER",
                "only %u of the %u invocations of workgroup (%u, %u, %u) reached this %s",
                fault->arrived, plan->invocations, group[0], group[1], group[2],
                inst->op == OP_BARRIER ? "barrier" : "workgroup collective");

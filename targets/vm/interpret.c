@@ -174,7 +174,7 @@ static void step(Machine *m, const Inst *inst, Active *active) {
   switch (inst->op) {
     case OP_CONSTANT: fill(m, result, inst->immediate, *active); break;
     case OP_WORKGROUP_ID: fill(m, result, (int32_t)m->workgroup[inst->kind], *active); break;
-    case OP_WORKGROUP_COUNT: fill(m, result, (int32_t)m->run->grid[inst->kind], *active); break;
+    case OP_WORKGROUP_COUNT: fill(m, result, (int32_t)m->grid[inst->kind], *active); break;
     case OP_ALLOCATE: fill(m, result, 1 + m->plan->slots[result], *active); break;
     case OP_WORKITEM_ID: step_workitem_id(m, inst, *active); break;
     case OP_BUFFER_LENGTH: step_length(m, inst, *active); break;
@@ -231,7 +231,7 @@ static void make_buffers(Machine *m, Arena *arena) {
     m->buffers[m->buffer_count++] = (Buffer){data, length, is_private ? length : 0};
   }
   for (uint32_t i = 0; i < argument_count; i++) {
-    Argument argument = m->run->arguments[i];
+    loomc_vm_argument_t argument = m->call->arguments[i];
     m->buffers[m->buffer_count++] =
         (Buffer){argument.data, argument.data ? (uint32_t)argument.bits : 0, 0};
   }
@@ -241,8 +241,8 @@ static void make_buffers(Machine *m, Arena *arena) {
 static void start_workgroup(Machine *m, uint64_t number, Active *all) {
   const Plan *plan = m->plan;
   for (int axis = 0; axis < 3; axis++) {
-    m->workgroup[axis] = (uint32_t)(number % m->run->grid[axis]);
-    number /= m->run->grid[axis];
+    m->workgroup[axis] = (uint32_t)(number % m->grid[axis]);
+    number /= m->grid[axis];
   }
   for (uint32_t i = 1; i <= plan->allocations.count; i++) {
     Buffer buffer = m->buffers[i];
@@ -254,7 +254,7 @@ static void start_workgroup(Machine *m, uint64_t number, Active *all) {
   for (uint32_t i = 0; i < params.count; i++) {
     Type type = type_of(plan->def, params.at[i]);
     int64_t bits = type == TYPE_BUFFER ? 1 + plan->allocations.count + i
-                                       : bits_wrap(type, (int64_t)m->run->arguments[i].bits);
+                                       : bits_wrap(type, (int64_t)m->call->arguments[i].bits);
     fill(m, params.at[i], bits, *all);
   }
 }
@@ -264,9 +264,10 @@ static uint64_t count_workgroups(const uint32_t grid[3]) {
   return grid[2] != 0 && layer > UINT64_MAX / grid[2] ? UINT64_MAX : layer * grid[2];
 }
 
-Fault interpret(const Plan *plan, const Run *run, Arena *arena) {
+Fault interpret(const Plan *plan, const loomc_vm_invocation_t *call, Arena *arena) {
   size_t width = plan->invocations;
-  Machine m = {.plan = plan, .run = run};
+  loomc_dimension3_t grid = call->workgroup_count;
+  Machine m = {.plan = plan, .call = call, .grid = {grid.x, grid.y, grid.z}};
   m.columns = arena_allocate(arena, plan->column_count + 1, width * sizeof(int64_t));
   m.leaving = arena_array(arena, Value, width);
   m.totals = arena_array(arena, int64_t, width);
@@ -274,13 +275,13 @@ Fault interpret(const Plan *plan, const Run *run, Arena *arena) {
   make_buffers(&m, arena);
   Active all = {arena_array(arena, uint16_t, (plan->depth + 1) * width), 0};
 
-  uint64_t end = count_workgroups(run->grid);
-  for (uint64_t number = run->first;
-       number < end && number - run->first < run->length && !m.fault.inst; number++) {
+  uint64_t end = count_workgroups(m.grid);
+  for (uint64_t number = call->range_first;
+       number < end && number - call->range_first < call->range_length && !m.fault.inst; number++) {
     start_workgroup(&m, number, &all);
     Values results = run_block(&m, body_of(plan->def), &all);
     for (uint32_t i = 0; i < results.count && !m.fault.inst; i++) {
-      run->results[i] =
+      call->results[i] =
           bits_unsigned(type_of(plan->def, results.at[i]), column(&m, results.at[i])[0]);
     }
   }

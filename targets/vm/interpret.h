@@ -2,20 +2,8 @@
 #ifndef LOOMC_VM_INTERPRET_H
 #define LOOMC_VM_INTERPRET_H
 
+#include "loomc/target/vm.h"
 #include "vm/plan.h"
-
-typedef struct Argument {
-  uint64_t bits;  // a scalar, or a buffer's length
-  void *data;
-} Argument;
-
-// A function runs as a grid of one workgroup.
-typedef struct Run {
-  const Argument *arguments;  // one for each parameter
-  uint64_t *results;
-  uint32_t grid[3];
-  uint64_t first, length;  // the workgroups to run, numbered with x fastest
-} Run;
 
 // Why a run stopped early: the core.assert that failed, or the op that too few invocations reached.
 typedef struct Fault {
@@ -29,7 +17,7 @@ static inline bool needs_whole_workgroup(const Inst *inst) {
          (inst->op == OP_BARRIER && inst->kind == SCOPE_WORKGROUP);
 }
 
-// Working memory comes from `arena`.
-Fault interpret(const Plan *plan, const Run *run, Arena *arena);
+// `call` fits the entry, and gives a function a grid of one. Working memory comes from `arena`.
+Fault interpret(const Plan *plan, const loomc_vm_invocation_t *call, Arena *arena);
 
 #endif

@@ -21,8 +21,8 @@ typedef struct Active {
 
 typedef struct Machine {
   const Plan *plan;
-  const Run *run;
-  uint32_t workgroup[3];
+  const loomc_vm_invocation_t *call;
+  uint32_t grid[3], workgroup[3];
   int64_t *columns;
   // A buffer value is a position here: the empty buffer, the allocations, then the arguments.
   Buffer *buffers;

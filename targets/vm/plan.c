@@ -78,6 +78,11 @@ static void assign_columns(Planner *p, const Inst *inst) {
   }
 }
 
+const char *export_name(const Def *def) {
+  const char *name = attr_text(def->root->attrs, "export");
+  return name ? name : def->name;
+}
+
 static void read_shape(Planner *p) {
   Plan *plan = &p->plan;
   workgroup_size(p->def, plan->size);

@@ -21,6 +21,8 @@ typedef struct Plan {
   LIST(const Inst *) allocations;
 } Plan;
 
+const char *export_name(const Def *def);
+
 // Reports, to the module's log, whatever in a verified def the interpreter cannot run.
 Plan plan_entry(Def *def);
 

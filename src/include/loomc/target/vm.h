@@ -2,7 +2,8 @@
 #ifndef LOOMC_TARGET_VM_H
 #define LOOMC_TARGET_VM_H
 
-#include "loomc/loomc.h"
+#include "loomc/result.h"
+#include "loomc/target.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -12,7 +13,7 @@ extern "C" {
 loomc_status_t loomc_target_environment_create_vm(loomc_allocator_t allocator,
                                                   loomc_target_environment_t **out_environment);
 
-// A loaded artifact. One thread may use it at a time.
+// A loaded artifact. It never changes, so threads may share it.
 typedef struct loomc_vm_program_t loomc_vm_program_t;
 
 // Text that is not a vm:core artifact gives a failed result and no program.
