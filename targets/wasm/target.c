@@ -1,0 +1,99 @@
+// target.c: the record of wasm:simd128.
+#include "api/environment.h"
+#include "api/pipeline.h"
+#include "legalize/legalize.h"
+#include "loomc/artifact.h"
+#include "loomc/target/wasm.h"
+#include "optimize/optimize.h"
+#include "vectorize/vectorize.h"
+#include "wasm/emitter.h"
+#include "wasm/wasm.h"
+
+#define PASS(name) \
+  { #name, name }
+
+static const Pass passes[] = {
+    PASS(remove_exits),
+    PASS(simplify),
+    PASS(unroll_loops),
+    PASS(promote_private),
+    PASS(simplify),
+    PASS(check_convergence),
+    PASS(lower_collectives),
+    PASS(lower_atomics),
+    PASS(lower_narrow_types),
+    PASS(lower_math),
+    PASS(spread_private_memory),
+    PASS(hoist_bounds_checks),
+    PASS(align_loops),
+    PASS(split_at_barriers),
+    PASS(vectorize),
+    PASS(lower_constant_division),
+    PASS(lower_simd),
+    PASS(flatten_memory),
+};
+
+static PassFunction *const launcher_passes[] = {remove_exits, simplify, lower_narrow_types,
+                                                lower_math};
+
+static const Profile simd128 = {
+    .family = "wasm",
+    .name = "simd128",
+    .subgroup_size = 32,
+    .max_invocations = 1024,
+    .max_workgroup_bytes = 1 << 20,
+    .max_private_bytes = 1 << 16,
+    .lanes = LANES,
+    .has_vector_op = wasm_has_vector_op,
+};
+
+typedef LIST(Def *) Defs;
+
+static Defs select_defs(Module *module, bool launchers) {
+  Defs defs = {0};
+  for (uint32_t i = 0; i < module->defs.count; i++) {
+    Def *def = module->defs.at[i];
+    if (def_is_launcher(def) == launchers) list_push(&module->arena, defs, def);
+  }
+  return defs;
+}
+
+static void emit_entries(Module *module, const Profile *profile, Text *out) {
+  (void)profile;
+  Defs entries = select_defs(module, false);
+  wasm_emit_module(module, entries.at, entries.count, false, out);
+}
+
+// Works on copies, since the target that the entries are for may want the launch functions too.
+static void emit_launcher(Module *module, Text *out) {
+  Defs launchers = select_defs(module, true);
+  Defs copies = {0};
+  for (uint32_t i = 0; i < launchers.count; i++) {
+    for (size_t pass = 0; pass < COUNT_OF(launcher_passes) && !module->log.error_count; pass++) {
+      Def *copy = launcher_passes[pass](launchers.at[i], &simd128);
+      if (!copy) continue;
+      list_push(&module->arena, copies, copy);
+      launchers.at[i] = copy;
+    }
+  }
+  if (launchers.count && !module->log.error_count) {
+    wasm_emit_module(module, launchers.at, launchers.count, true, out);
+  }
+  for (uint32_t i = 0; i < copies.count; i++) def_release(copies.at[i]);
+}
+
+const Target wasm_target = {
+    .family = "wasm",
+    .format = LOOMC_ARTIFACT_FORMAT_WASM,
+    .profiles = &simd128,
+    .profile_count = 1,
+    .passes = passes,
+    .pass_count = COUNT_OF(passes),
+    .emit = emit_entries,
+    .emit_launcher = emit_launcher,
+};
+
+loomc_status_t loomc_target_environment_create_wasm(loomc_allocator_t allocator,
+                                                    loomc_target_environment_t **out_environment) {
+  return environment_of(&wasm_target, allocator, out_environment);
+}

@@ -1,0 +1,26 @@
+// wasm.h: the parts that the wasm target is put together from.
+#ifndef LOOMC_WASM_WASM_H
+#define LOOMC_WASM_WASM_H
+
+#include "target/profile.h"
+#include "wasm/body.h"
+
+// Rewrites the vector ops that have no instruction and need constants, so that those, and all else
+// that is invariant, leave the loop.
+PassFunction lower_simd;
+// Whether lower_simd and the emitter together take this op.
+bool wasm_has_vector_op(Op op, Type from, Type to);
+
+// A kernel takes (block, scratch, x, y, z) and runs that workgroup; a function takes
+// (block, scratch).
+void wasm_emit_entry(const Def *def, Body *body);
+// Takes (block, scratch, x, y, z, count), and calls `workgroup` for each.
+void wasm_emit_dispatch(uint32_t workgroup, Body *body);
+// Takes and gives what the def does.
+void wasm_emit_launch_function(const Def *def, Body *body);
+
+// A module of entries, or of launch functions.
+void wasm_emit_module(Module *module, Def *const *defs, uint32_t count, bool is_launcher,
+                      Text *out);
+
+#endif
