@@ -2,6 +2,7 @@
 #include "api/environment.h"
 #include "api/pipeline.h"
 #include "legalize/legalize.h"
+#include "legalize/uniformity.h"
 #include "loomc/artifact.h"
 #include "loomc/target/wasm.h"
 #include "optimize/optimize.h"
