@@ -65,7 +65,7 @@ if(EMSCRIPTEN)
   # The stack comes first, so that overflowing it traps instead of overwriting data.
   target_link_options(loomc_wasm PRIVATE
     --no-entry -sSTANDALONE_WASM -sFILESYSTEM=0 -sASSERTIONS=0 -Wl,--stack-first
-    -sSTACK_SIZE=2MB -sINITIAL_HEAP=2MB -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=2GB)
+    -sSTACK_SIZE=2MB -sINITIAL_HEAP=2MB -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB)
   return()
 endif()
 

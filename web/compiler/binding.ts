@@ -1,0 +1,178 @@
+// One instance of loomc.wasm, and the layout of what its exports in wasm_entry.c take.
+
+import type { Grid, WorkgroupRange } from "../runtime/backend.js";
+import { ACTIONS, type Request } from "./request.js";
+import { CompilerError, type Diagnostic } from "./types.js";
+
+interface Exports {
+  memory: WebAssembly.Memory;
+  _initialize(): void;
+  allocate(size: number): number;
+  release(address: number): void;
+  perform(request: number): number;
+  load(code: number, length: number, outProgram: number): number;
+  invoke(program: number, invocation: number): number;
+  unload(program: number): void;
+}
+
+/** What one call delivered. */
+export interface Reply {
+  diagnostics: Diagnostic[];
+  outputs: Uint8Array<ArrayBuffer>[];
+}
+
+/** A scalar's bits, or some bytes of this instance's memory. */
+export type Slot = bigint | { address: number; length: number };
+
+export interface Invocation {
+  entry: string;
+  slots: Slot[];
+  resultCount: number;
+  grid?: Grid;
+  range?: WorkgroupRange;
+}
+
+const DELIVERY = { diagnostic: 0, output: 1, statusMessage: 2 };
+const RESOURCE_EXHAUSTED = 8;
+
+const encoder = new TextEncoder();
+const decoder = new TextDecoder();
+
+export function decodeText(bytes: Uint8Array): string {
+  return decoder.decode(bytes);
+}
+
+function outOfMemory(): CompilerError {
+  return new CompilerError("LIMIT/MEMORY", "the compiler has run out of memory");
+}
+
+function halves(value: bigint | number): number[] {
+  return [Number(BigInt(value) & 0xffffffffn), Number(BigInt(value) >> 32n)];
+}
+
+export class Binding {
+  readonly #exports: Exports;
+  readonly #temporaries: number[] = [];
+  #reply: Reply = { diagnostics: [], outputs: [] };
+  #statusMessage = "";
+
+  constructor(module: WebAssembly.Module) {
+    const host = { deliver: this.#deliver.bind(this) };
+    this.#exports = new WebAssembly.Instance(module, { host }).exports as unknown as Exports;
+    this.#exports._initialize();
+  }
+
+  get memoryBytes(): number {
+    return this.#exports.memory.buffer.byteLength;
+  }
+
+  /** Zeros. */
+  allocate(length: number): number {
+    const address = this.#exports.allocate(length) >>> 0;
+    if (!address) throw outOfMemory();
+    return address;
+  }
+
+  release(address: number): void {
+    this.#exports.release(address);
+  }
+
+  /** A view that lasts until the next call. */
+  bytes(address: number, length: number): Uint8Array<ArrayBuffer> {
+    return new Uint8Array(this.#exports.memory.buffer, address, length);
+  }
+
+  perform(request: Request): Reply {
+    this.#begin();
+    const views = (strings: string[]): number =>
+      this.#struct(strings.flatMap((string) => this.#view(string)));
+    const address = this.#struct([
+      ACTIONS.indexOf(request.action),
+      request.flags,
+      ...this.#view(request.source),
+      ...this.#view(request.filename),
+      ...this.#view(request.target),
+      views(request.entries),
+      request.entries.length,
+      views(request.bindings.flat()),
+      request.bindings.length,
+      ...this.#view(request.configJson),
+      0,
+    ]);
+    return this.#finish(this.#exports.perform(address));
+  }
+
+  /** The program is 0 if the code is not a `vm:core` artifact. */
+  load(code: Uint8Array): Reply & { program: number } {
+    this.#begin();
+    const out = this.#struct([0]);
+    const reply = this.#finish(this.#exports.load(...this.#view(code), out));
+    return { ...reply, program: new Uint32Array(this.#exports.memory.buffer, out, 1)[0] };
+  }
+
+  invoke(program: number, invocation: Invocation): Reply & { results: bigint[] } {
+    const {
+      entry,
+      slots,
+      resultCount,
+      grid = [1, 1, 1],
+      range = { first: 0, count: 1 },
+    } = invocation;
+    const slotWords = (slot: Slot): number[] =>
+      typeof slot === "bigint" ? [...halves(slot), 0, 0] : [slot.length, 0, slot.address, 0];
+    this.#begin();
+    const [out] = this.#view(new Uint8Array(8 * resultCount));
+    const address = this.#struct([
+      ...this.#view(entry),
+      this.#struct(slots.flatMap(slotWords)),
+      slots.length,
+      out,
+      resultCount,
+      ...grid,
+      0,
+      ...halves(range.first),
+      ...halves(range.count),
+    ]);
+    const reply = this.#finish(this.#exports.invoke(program, address));
+    return {
+      ...reply,
+      results: [...new BigUint64Array(this.#exports.memory.buffer, out, resultCount)],
+    };
+  }
+
+  unload(program: number): void {
+    this.#exports.unload(program);
+  }
+
+  /** Frees what `#view` and `#struct` made for the previous call, however that ended. */
+  #begin(): void {
+    this.#temporaries.splice(0).forEach((address) => this.release(address));
+    this.#reply = { diagnostics: [], outputs: [] };
+    this.#statusMessage = "";
+  }
+
+  #view(data: string | Uint8Array): [address: number, length: number] {
+    const bytes = typeof data === "string" ? encoder.encode(data) : data;
+    const address = this.allocate(bytes.length);
+    this.#temporaries.push(address);
+    this.bytes(address, bytes.length).set(bytes);
+    return [address, bytes.length];
+  }
+
+  #struct(words: number[]): number {
+    return this.#view(new Uint8Array(Uint32Array.from(words).buffer))[0];
+  }
+
+  #deliver(kind: number, address: number, length: number): void {
+    const bytes = this.bytes(address >>> 0, length >>> 0);
+    if (kind === DELIVERY.output) this.#reply.outputs.push(bytes.slice());
+    else if (kind === DELIVERY.statusMessage) this.#statusMessage = decodeText(bytes);
+    else this.#reply.diagnostics.push(JSON.parse(decodeText(bytes)) as Diagnostic);
+  }
+
+  #finish(status: number): Reply {
+    if (status === RESOURCE_EXHAUSTED) throw outOfMemory();
+    if (status) throw new CompilerError("COMPILER/OPTION", this.#statusMessage);
+    return this.#reply;
+  }
+}

@@ -1,0 +1,8 @@
+// What `loomc` exports on every host.
+
+export { type ErrorCode, RuntimeError } from "../runtime/arguments.js";
+export type { Artifact, Entry, Parameter, Reflection } from "../runtime/artifact.js";
+export type { Runtime } from "../runtime/runtime.js";
+export type * from "./checks.js";
+export type { Compiler } from "./compiler.js";
+export * from "./types.js";

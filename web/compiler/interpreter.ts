@@ -1,0 +1,94 @@
+// The reference runtime's side in the worker: its buffers, its programs, and their runs.
+
+import { RuntimeError } from "../runtime/arguments.js";
+import type { Entry } from "../runtime/artifact.js";
+import type { Binding as BufferPart, Dispatch, Grid, Outcome } from "../runtime/backend.js";
+import { selectWorkgroups } from "../runtime/grid.js";
+import type { Binding, Invocation, Slot } from "./binding.js";
+import type { Diagnostic } from "./types.js";
+
+function place({ file, line, column }: Diagnostic): string {
+  return file ? `${file}:${line}:${column}` : "";
+}
+
+/** A failed assertion is an outcome, as on every back end. Any other fault is thrown. */
+function outcomeOfFault(entry: Entry, fault: Diagnostic): Outcome {
+  const index = entry.assertions.findIndex(
+    ({ location, message }) => location === place(fault) && fault.message.endsWith(message),
+  );
+  if (fault.code === "KERNEL/ASSERTION" && index >= 0) return { status: "assertion", index };
+  const code = fault.code === "KERNEL/ASSERTION" ? fault.code : "KERNEL/TRAP";
+  throw new RuntimeError(code, fault.rendered.trimEnd());
+}
+
+export class Interpreter {
+  /** The address of each buffer for which there was room. */
+  readonly #buffers = new Map<number, number>();
+
+  constructor(protected binding: Binding) {}
+
+  createBuffer(buffer: number, length: number): void {
+    this.#buffers.set(buffer, this.binding.allocate(length));
+  }
+
+  destroyBuffer(buffer: number): void {
+    this.binding.release(this.#buffers.get(buffer) ?? 0);
+    this.#buffers.delete(buffer);
+  }
+
+  write(to: BufferPart, bytes: Uint8Array): void {
+    this.binding.bytes(this.#address(to), to.length).set(bytes);
+  }
+
+  read(from: BufferPart): ArrayBuffer {
+    return this.binding.bytes(this.#address(from), from.length).slice().buffer;
+  }
+
+  load(code: Uint8Array): number {
+    const { program, diagnostics } = this.binding.load(code);
+    if (program) return program;
+    throw new RuntimeError("ARTIFACT/INVALID", `the code is damaged: ${diagnostics[0].message}`);
+  }
+
+  unload(program: number): void {
+    this.binding.unload(program);
+  }
+
+  /** Interprets the launch functions too, so that nothing here rests on another target. */
+  run(program: number, dispatch: Dispatch): Outcome {
+    const { entry, parameters, workload } = dispatch;
+    const ask = (suffix: string, slots: Slot[], resultCount: number): number[] => {
+      const invocation = { entry: entry.name + suffix, slots, resultCount };
+      const { results, diagnostics } = this.binding.invoke(program, invocation);
+      if (diagnostics.length > 0) throw new RuntimeError("KERNEL/TRAP", diagnostics[0].rendered);
+      return results.map((bits) => Number(BigInt.asIntN(32, bits)));
+    };
+    const scalars = parameters.filter((value) => typeof value === "bigint");
+    const [failed] = entry.where.length > 0 ? ask(".where", scalars, 1) : [0];
+    if (failed) return { status: "predicate", index: failed - 1 };
+
+    const grid = (entry.kind === "kernel" ? ask(".grid", workload, 3) : [1, 1, 1]) as Grid;
+    const { results, diagnostics } = this.binding.invoke(program, this.#invocation(dispatch, grid));
+    const fault = diagnostics.find(({ severity }) => severity === "error");
+    return fault ? outcomeOfFault(entry, fault) : { status: "done", results, grid };
+  }
+
+  #invocation(dispatch: Dispatch, grid: Grid): Invocation {
+    const { entry, parameters } = dispatch;
+    return {
+      entry: entry.name,
+      slots: parameters.map((value) =>
+        typeof value === "bigint" ? value : { address: this.#address(value), length: value.length },
+      ),
+      resultCount: entry.results.reduce((sum, { lanes = 1 }) => sum + lanes, 0),
+      grid,
+      range: selectWorkgroups(dispatch, grid),
+    };
+  }
+
+  #address({ buffer, offset }: BufferPart): number {
+    const address = this.#buffers.get(buffer);
+    if (address) return address + offset;
+    throw new RuntimeError("LIMIT/MEMORY", "there was no room for the buffer");
+  }
+}

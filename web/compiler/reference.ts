@@ -1,0 +1,60 @@
+// The back end of the reference runtime, which passes each command to an interpreter in a worker.
+
+import { type ErrorCode, RuntimeError } from "../runtime/arguments.js";
+import type { Artifact } from "../runtime/artifact.js";
+import type { Backend, Binding, Executable } from "../runtime/backend.js";
+import { Channel, type Errors, type Host } from "./channel.js";
+
+const ERRORS: Errors = {
+  // The C API refuses a call only when the reflection does not describe the code.
+  refused: (code, message) =>
+    new RuntimeError(
+      code === "COMPILER/OPTION" ? "ARTIFACT/INVALID" : (code as ErrorCode),
+      message,
+    ),
+  lost: (cause) => new RuntimeError("RUNTIME/LOST", `the interpreter's worker ended: ${cause}`),
+};
+
+/** Nobody waits for some commands. Their failure shows in the next command that depends on them. */
+function ignore(): void {}
+
+export class ReferenceBackend implements Backend {
+  readonly targets = ["vm:core"];
+  readonly #channel: Channel;
+
+  constructor(
+    host: Host,
+    private readonly onDispose: () => void,
+  ) {
+    this.#channel = new Channel(host, ERRORS);
+  }
+
+  async load({ code }: Artifact): Promise<Executable> {
+    const program = await this.#channel.call("load", code);
+    return {
+      run: (dispatch) => this.#channel.call("run", program, dispatch),
+      destroy: () => void this.#channel.call("unload", program).catch(ignore),
+    };
+  }
+
+  createBuffer(buffer: number, length: number): void {
+    this.#channel.call("createBuffer", buffer, length).catch(ignore);
+  }
+
+  destroyBuffer(buffer: number): void {
+    this.#channel.call("destroyBuffer", buffer).catch(ignore);
+  }
+
+  write(to: Binding, bytes: Uint8Array<ArrayBuffer>): void {
+    this.#channel.call("write", to, bytes).catch(ignore);
+  }
+
+  read(from: Binding): Promise<ArrayBuffer> {
+    return this.#channel.call("read", from);
+  }
+
+  dispose(): Promise<void> {
+    this.onDispose();
+    return this.#channel.close(new RuntimeError("RUNTIME/DISPOSED", "the runtime was disposed"));
+  }
+}

@@ -1,0 +1,85 @@
+// The options and results of the compiler's calls.
+
+import type { Artifact } from "../runtime/artifact.js";
+import type { Checks } from "./checks.js";
+
+/** Text, or the bytes of a file in UTF-8 or UTF-16. */
+export type Source = string | Uint8Array | ArrayBuffer;
+
+/** Values by config symbol. The keys of nested objects join with dots. */
+export interface Config {
+  [key: string]: string | number | bigint | boolean | Config | undefined;
+}
+
+export interface FormatOptions {
+  /** What diagnostics call the source. */
+  filename?: string;
+}
+
+export interface CheckOptions extends FormatOptions {
+  /** Keys that name no config symbol are ignored. */
+  config?: Config;
+  /** More config, as a JSON object that may have comments. `config` wins over it. */
+  configJson?: Source;
+}
+
+export interface CompileOptions extends CheckOptions {
+  /** `wasm:simd128`, which is the default, or `vm:core`. */
+  target?: string;
+  /** The default is all kernels, or else all public functions, or else all functions. */
+  entry?: string | readonly string[];
+  /** Sets aside the targets that kernels and templates name, but keeps their subgroup size. */
+  retarget?: boolean;
+  /** Leaves out bounds checks, so that a stray access may harm other buffers. */
+  unchecked?: boolean;
+  /** Runs one invocation at a time instead of one in each SIMD lane. */
+  scalar?: boolean;
+}
+
+/** A message about a range, if it has one. Lines and columns count from 1; the end is exclusive. */
+export interface Message {
+  message: string;
+  file?: string;
+  line?: number;
+  column?: number;
+  endLine?: number;
+  endColumn?: number;
+}
+
+export interface Diagnostic extends Message {
+  severity: "error" | "warning" | "note";
+  /** Stable, as in `TYPE/MISMATCH`. */
+  code: string;
+  /** All of it for a terminal, with source lines, carets and a final newline. */
+  rendered: string;
+  related: Message[];
+}
+
+/** `Output` is there exactly when no diagnostic is an error. */
+type ResultWith<Output> = { diagnostics: Diagnostic[] } & (
+  ({ ok: true } & Output) | ({ ok: false } & { [Key in keyof Output]?: undefined })
+);
+
+export type Verdict = ResultWith<unknown>;
+export type CompileResult = ResultWith<{ artifact: Artifact }>;
+export type FormatResult = ResultWith<{ text: string }>;
+export type ChecksResult = ResultWith<{ checks: Checks }>;
+
+export type CompilerErrorCode =
+  | "COMPILER/OPTION"
+  | "COMPILER/MISSING"
+  | "COMPILER/CRASHED"
+  | "COMPILER/DISPOSED"
+  | "LIMIT/MEMORY";
+
+/** What a call rejects with when the source is not at fault. A faulty source gives diagnostics. */
+export class CompilerError extends Error {
+  override name = "CompilerError";
+
+  constructor(
+    readonly code: CompilerErrorCode,
+    message: string,
+  ) {
+    super(message);
+  }
+}

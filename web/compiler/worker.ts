@@ -1,0 +1,62 @@
+// What runs in a worker: it gets the compiled module, then answers one call after another.
+
+import { RuntimeError } from "../runtime/arguments.js";
+import type { Port } from "../runtime/cpu/protocol.js";
+import { Binding, type Reply } from "./binding.js";
+import { Interpreter } from "./interpreter.js";
+import type { Request } from "./request.js";
+import { CompilerError } from "./types.js";
+
+/** Wasm memory never shrinks, so an instance that has grown past this is replaced. */
+const IDLE_MEMORY_BYTES = 128 << 20;
+
+/** The methods that a Channel can call. A worker either compiles or interprets. */
+export class Service extends Interpreter {
+  constructor(private readonly module: WebAssembly.Module) {
+    super(new Binding(module));
+  }
+
+  ready(): void {}
+
+  perform(request: Request): Reply {
+    try {
+      return this.binding.perform(request);
+    } finally {
+      if (this.binding.memoryBytes > IDLE_MEMORY_BYTES) this.binding = new Binding(this.module);
+    }
+  }
+}
+
+export interface Call {
+  method: keyof Service;
+  values: unknown[];
+}
+
+/** `crash` says that the worker is beyond use. */
+export type Answer =
+  { value: unknown } | { error: { code: string; message: string } } | { crash: string };
+
+function transfers(value: unknown): ArrayBuffer[] {
+  if (value instanceof ArrayBuffer) return [value];
+  return (value as Partial<Reply> | undefined)?.outputs?.map(({ buffer }) => buffer) ?? [];
+}
+
+function answer(service: Service, { method, values }: Call): Answer {
+  try {
+    return { value: (service[method] as (...values: unknown[]) => unknown)(...values) };
+  } catch (error) {
+    if (error instanceof CompilerError || error instanceof RuntimeError)
+      return { error: { code: error.code, message: error.message } };
+    return { crash: error instanceof Error ? (error.stack ?? error.message) : String(error) };
+  }
+}
+
+export function serve(port: Port): void {
+  port.listen((module: WebAssembly.Module) => {
+    const service = new Service(module);
+    port.listen((call: Call) => {
+      const reply = answer(service, call);
+      port.post(reply, "value" in reply ? transfers(reply.value) : []);
+    });
+  });
+}

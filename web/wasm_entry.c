@@ -1,0 +1,173 @@
+// wasm_entry.c: the exports of loomc.wasm, each a whole job over the public API.
+// web/compiler/binding.ts is the other side. No state outlives a call but what the host holds.
+#include <stdlib.h>
+
+#include "loomc/loomc.h"
+#include "loomc/target/vm.h"
+#include "loomc/target/wasm.h"
+
+#ifdef __wasm__
+#define EXPORT(name) __attribute__((export_name(#name)))
+#define IMPORT(name) __attribute__((import_module("host"), import_name(#name)))
+#else
+#define EXPORT(name)
+#define IMPORT(name)
+#endif
+
+typedef enum Delivery { DIAGNOSTIC, OUTPUT, STATUS_MESSAGE } Delivery;
+
+// The host copies the bytes before it returns.
+IMPORT(deliver) void deliver(Delivery kind, const void *bytes, size_t count);
+
+// The host makes new views of memory at each use, so it needs no notice.
+void emscripten_notify_memory_growth(size_t index) { (void)index; }
+
+EXPORT(allocate) void *allocate(size_t size) { return calloc(size ? size : 1, 1); }
+EXPORT(release) void release(void *memory) { free(memory); }
+
+// Delivers and releases a result, which may be NULL. True if it had succeeded.
+static bool deliver_result(loomc_result_t *result) {
+  for (size_t i = 0; i < loomc_result_diagnostic_count(result); i++) {
+    loomc_string_view_t json = loomc_result_diagnostic_at(result, i)->formatted_json;
+    deliver(DIAGNOSTIC, json.data, json.size);
+  }
+  for (size_t i = 0; i < loomc_result_artifact_count(result); i++) {
+    loomc_byte_span_t bytes;
+    loomc_byte_sequence_try_get_contiguous_span(loomc_result_artifact_at(result, i)->contents,
+                                                &bytes);
+    deliver(OUTPUT, bytes.data, bytes.data_length);
+  }
+  bool succeeded = loomc_result_succeeded(result);
+  loomc_result_release(result);
+  return succeeded;
+}
+
+static loomc_status_code_t deliver_status(loomc_status_t status) {
+  loomc_string_view_t message = loomc_status_message(status);
+  if (message.size) deliver(STATUS_MESSAGE, message.data, message.size);
+  return loomc_status_consume_code(status);
+}
+
+typedef enum Action { CHECK, COMPILE, FORMAT, QUERY_CHECKS } Action;
+
+// Every field is one 32-bit word, or a pair of them.
+typedef struct Request {
+  Action action;
+  uint32_t lowering_flags;
+  loomc_byte_span_t source;
+  loomc_string_view_t filename, target;
+  const loomc_string_view_t *entries;
+  size_t entry_count;
+  loomc_config_options_t config;
+} Request;
+
+typedef struct Session {
+  loomc_target_environment_t *families[2], *environment;
+  loomc_target_profile_t *profile;
+  loomc_context_t *context;
+  loomc_workspace_t *workspace;
+  loomc_source_t *source, *printed;
+  loomc_module_t *module;
+  loomc_compiler_t *compiler;
+} Session;
+
+static loomc_status_t open_session(Session *session, const Request *request) {
+  loomc_allocator_t system = loomc_allocator_system();
+  LOOMC_RETURN_IF_ERROR(loomc_target_environment_create_vm(system, &session->families[0]));
+  LOOMC_RETURN_IF_ERROR(loomc_target_environment_create_wasm(system, &session->families[1]));
+  LOOMC_RETURN_IF_ERROR(
+      loomc_target_environment_create(2, session->families, system, &session->environment));
+  if (request->action == COMPILE) {
+    LOOMC_RETURN_IF_ERROR(loomc_target_profile_select(session->environment, request->target, system,
+                                                      &session->profile));
+  }
+  loomc_context_target_options_t targets = {.type = LOOMC_STRUCTURE_TYPE_CONTEXT_TARGET_OPTIONS,
+                                            .target_environment = session->environment};
+  LOOMC_RETURN_IF_ERROR(loomc_context_create(&(loomc_context_options_t){.next = &targets}, system,
+                                             &session->context));
+  LOOMC_RETURN_IF_ERROR(loomc_workspace_create(NULL, system, &session->workspace));
+  LOOMC_RETURN_IF_ERROR(loomc_compiler_create(session->context, NULL, system, &session->compiler));
+  loomc_source_options_t source = {.identifier = request->filename, .contents = request->source};
+  return loomc_source_create(&source, system, &session->source);
+}
+
+static void close_session(Session *session) {
+  loomc_compiler_release(session->compiler);
+  loomc_module_release(session->module);
+  loomc_source_release(session->printed);
+  loomc_source_release(session->source);
+  loomc_workspace_release(session->workspace);
+  loomc_context_release(session->context);
+  loomc_target_profile_release(session->profile);
+  loomc_target_environment_release(session->environment);
+  loomc_target_environment_release(session->families[1]);
+  loomc_target_environment_release(session->families[0]);
+}
+
+static loomc_status_t compile(Session *session, const Request *request, loomc_result_t **result) {
+  loomc_lowering_options_t lowering = {.type = LOOMC_STRUCTURE_TYPE_LOWERING_OPTIONS,
+                                       .flags = request->lowering_flags};
+  loomc_compile_artifact_options_t options = {.next = &lowering,
+                                              .roots = request->entries,
+                                              .root_count = request->entry_count,
+                                              .target_profile = session->profile,
+                                              .config = &request->config};
+  return loomc_compile_artifact(session->compiler, session->workspace, NULL, session->module,
+                                &options, loomc_allocator_system(), result);
+}
+
+static loomc_status_t format(Session *session) {
+  LOOMC_RETURN_IF_ERROR(loomc_module_serialize_to_source(
+      session->module, NULL, loomc_allocator_system(), &session->printed));
+  loomc_byte_span_t text = loomc_source_contents(session->printed);
+  deliver(OUTPUT, text.data, text.data_length);
+  return loomc_ok_status();
+}
+
+static loomc_status_t act(Session *session, const Request *request) {
+  loomc_allocator_t system = loomc_allocator_system();
+  loomc_result_t *result;
+  LOOMC_RETURN_IF_ERROR(open_session(session, request));
+  LOOMC_RETURN_IF_ERROR(loomc_module_deserialize_from_source(session->context, session->workspace,
+                                                             session->source, NULL, system,
+                                                             &session->module, &result));
+  if (!deliver_result(result)) return loomc_ok_status();
+  if (request->action == FORMAT) return format(session);
+
+  loomc_module_config_options_t config = {.config = request->config};
+  LOOMC_RETURN_IF_ERROR(request->action == COMPILE
+                            ? compile(session, request, &result)
+                            : loomc_module_apply_config(session->module, session->workspace,
+                                                        &config, system, &result));
+  if (deliver_result(result) && request->action == QUERY_CHECKS) {
+    LOOMC_RETURN_IF_ERROR(loomc_module_query_checks(session->module, system, &result));
+    deliver_result(result);
+  }
+  return loomc_ok_status();
+}
+
+EXPORT(perform) loomc_status_code_t perform(const Request *request) {
+  Session session = {0};
+  loomc_status_t status = act(&session, request);
+  close_session(&session);
+  return deliver_status(status);
+}
+
+EXPORT(load)
+loomc_status_code_t load(const void *code, size_t count, loomc_vm_program_t **out_program) {
+  loomc_result_t *result = NULL;
+  loomc_status_t status = loomc_vm_program_load(loomc_make_byte_span(code, count),
+                                                loomc_allocator_system(), out_program, &result);
+  deliver_result(result);
+  return deliver_status(status);
+}
+
+EXPORT(invoke)
+loomc_status_code_t invoke(loomc_vm_program_t *program, const loomc_vm_invocation_t *invocation) {
+  loomc_result_t *result = NULL;
+  loomc_status_t status = loomc_vm_program_invoke(program, invocation, &result);
+  deliver_result(result);
+  return deliver_status(status);
+}
+
+EXPORT(unload) void unload(loomc_vm_program_t *program) { loomc_vm_program_release(program); }
