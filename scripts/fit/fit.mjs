@@ -37,7 +37,7 @@ const polynomials = [
     f: slope(slope(fixed.exp)),
     range: EXP_RANGE,
     weight: (r) => Math.abs(r),
-    counts: [5, 11],
+    counts: [5, 10],
   },
   {
     name: "ROUGH_EXP_TERMS",
@@ -69,7 +69,7 @@ const polynomials = [
     range: [-0.375, 0.5],
     singleRange: [-0.175, 0.125],
     weight: (t) => t + 0.375,
-    counts: [6, 23],
+    counts: [7, 23],
   },
   {
     name: "LOG_TERMS",
@@ -99,7 +99,7 @@ const polynomials = [
     formula: "cos r = 1 + r^2 P(r^2)",
     f: slope((z) => fixed.coshOfRoot(-z)),
     range: ANGLE_RANGE,
-    counts: [4, 7],
+    counts: [3, 6],
   },
   {
     name: "TAN_TERMS",

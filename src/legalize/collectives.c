@@ -5,7 +5,7 @@
 //
 // Two arrays are used in turn. An op may then store while others still read the answer of the op
 // before it, and needs no barrier at its end.
-#include "ir/eval.h"
+#include "base/bits.h"
 #include "ir/rewrite.h"
 #include "legalize/legalize.h"
 #include "legalize/predicate.h"
@@ -41,11 +41,7 @@ typedef struct Exchange {
   uint32_t slots;  // the invocations, rounded up to whole spans
 } Exchange;
 
-static uint32_t power_of_two_from(uint32_t least) {
-  uint32_t power = 1;
-  while (power < least) power *= 2;
-  return power;
-}
+static uint32_t power_of_two_from(uint32_t count) { return 1U << bit_length(count - 1); }
 
 static void barrier(Builder *b) {
   build(b, LIKE(OP_BARRIER, .kind = SCOPE_WORKGROUP), TYPE_NONE, NO_VALUES);
@@ -65,9 +61,7 @@ static void store_slot(const Exchange *e, Value first, uint32_t further, Value v
   build_store(e->b, e->array, slot_offset(e, first, further), value);
 }
 
-static Value identity(const Exchange *e) {
-  return build_constant(e->b, e->type, combiner_identity(e->inst->kind, e->type));
-}
+static Value idle(const Exchange *e) { return build_idle_value(e->b, e->inst, e->type); }
 
 // Opens a region that only the first `count` invocations run, and gives their id in a form that
 // shows its range.
@@ -105,7 +99,7 @@ static Value combine_slots(const Exchange *e, Value first, uint32_t count, uint3
 static Value reduce(const Exchange *e) {
   uint32_t left = e->span / e->stride;
   while (left > LAST_SLOTS) {
-    uint32_t count = left / LAST_SLOTS < STEP_SLOTS ? left / LAST_SLOTS : STEP_SLOTS;
+    uint32_t count = (uint32_t)least(left / LAST_SLOTS, STEP_SLOTS);
     left /= count;
     Value slot = open_leaders(e, left * e->stride);
     store_slot(e, slot, 0, combine_slots(e, slot, count, left * e->stride));
@@ -121,7 +115,7 @@ static Value scan(const Exchange *e) {
   Builder *b = e->b;
   Value first = open_leaders(e, e->stride);
   Values params = build_for(b, build_i32(b, 0), build_i32(b, e->span), build_i32(b, e->stride),
-                            VALUES(identity(e)));
+                            VALUES(idle(e)));
   Value distance = params.at[0];
   if (e->inst->flags & FLAG_REVERSE) {
     distance = build_binary(b, OP_SUBI, build_i32(b, e->span - e->stride), distance);
@@ -160,7 +154,7 @@ static Value exchange(Lowering *l, const Inst *inst, Value value) {
   Builder *b = &l->r.b;
   uint32_t bits = cluster_bits(l, inst);
   Exchange e = {.b = b, .inst = inst, .id = l->id, .type = type_of(b->def, value)};
-  if (!bits) return inst->flags & FLAG_EXCLUSIVE ? identity(&e) : value;
+  if (!bits) return inst->flags & FLAG_EXCLUSIVE ? idle(&e) : value;
   e.array = l->arrays[l->turn.next];
   e.stride = bits & -bits;
   e.span = bits + e.stride;
@@ -170,7 +164,7 @@ static Value exchange(Lowering *l, const Inst *inst, Value value) {
 
   store_slot(&e, e.id, 0, value);
   if (inst->op != OP_SUBGROUP_SHUFFLE && e.slots > l->invocations) {
-    store_slot(&e, open_first(&e, e.slots - l->invocations), l->invocations, identity(&e));
+    store_slot(&e, open_first(&e, e.slots - l->invocations), l->invocations, idle(&e));
     build_end(b, NO_VALUES);
   }
   barrier(b);

@@ -1,6 +1,7 @@
 // division.c: divides by a constant through multiplication by its reciprocal.
 //
 // With m = ceil(2^s / d) and the excess e = m * d - 2^s, x / d is x * m >> s whenever x * e < 2^s.
+#include "base/bits.h"
 #include "ir/rewrite.h"
 #include "legalize/legalize.h"
 #include "legalize/search.h"
@@ -19,9 +20,8 @@ static Value with_unsigned(Builder *b, Op op, Value x, uint64_t word) {
 
 // `x` is at most `limit`.
 static Value divide_unsigned(Builder *b, Value x, uint64_t limit, uint64_t divisor) {
-  uint32_t width = 0;
-  while (UINT64_C(1) << width < divisor) width++;
-  if (UINT64_C(1) << width == divisor) return build_with(b, OP_SHRUI, x, width);
+  uint32_t width = bit_length(divisor - 1);
+  if (is_power_of_two((int64_t)divisor)) return build_with(b, OP_SHRUI, x, width);
   for (uint32_t shift = 0; shift < 32 + width; shift++) {
     uint64_t power = UINT64_C(1) << shift;
     uint64_t factor = power / divisor + 1;
@@ -46,7 +46,7 @@ static Value apply_sign(Builder *b, Value x, Value sign) {
 }
 
 static Value divide_signed(Builder *b, Value x, Facts facts, int64_t divisor) {
-  int64_t limit = facts.max > -facts.min ? facts.max : -facts.min;
+  int64_t limit = most(facts.max, -facts.min);
   Value sign = facts.min < 0 ? build_with(b, OP_SHRSI, x, 31) : build_zero(b, type_of(b->def, x));
   Value quotient = divide_unsigned(b, apply_sign(b, x, sign), (uint64_t)limit,
                                    (uint64_t)(divisor < 0 ? -divisor : divisor));

@@ -118,9 +118,9 @@ static Value float_to_integer(Narrowing *n, const Inst *inst) {
   Value x = real_operand(n, inst->operands[0]);
   if (!is_narrow(type)) return build_cast(b, inst->op, type, x);
   int64_t count = INT64_C(1) << type_bits(type);
-  int64_t least = inst->op == OP_FPTOSI ? -count / 2 : 0;
+  int64_t low = inst->op == OP_FPTOSI ? -count / 2 : 0;
   Value integer = build_cast(b, OP_FPTOSI, TYPE_I32, x);
-  return build_with(b, OP_MINSI, build_with(b, OP_MAXSI, integer, least), least + count - 1);
+  return build_with(b, OP_MINSI, build_with(b, OP_MAXSI, integer, low), low + count - 1);
 }
 
 // ---- Floats ----

@@ -5,6 +5,8 @@
 // gives each op a value that changes nothing.
 #include "legalize/predicate.h"
 
+#include <math.h>
+
 #include "ir/eval.h"
 #include "ir/rewrite.h"
 #include "legalize/uniformity.h"
@@ -136,6 +138,12 @@ static Values predicate_if(Predicator *p, const Inst *inst, Value active) {
   return select_each(p, condition, if_true, if_false);
 }
 
+static bool is_short_loop(const Def *def, Value lower, Value upper, Value step) {
+  enum { SHORT_TRIPS = 64 };
+  int64_t distance = facts_of(def, upper).max - facts_of(def, lower).min;
+  return distance <= SHORT_TRIPS * facts_of(def, step).min;
+}
+
 static Values predicate_for(Predicator *p, const Inst *inst, Value active) {
   Builder *b = &p->r.b;
   const Block *body = inst->regions[0];
@@ -146,6 +154,10 @@ static Values predicate_for(Predicator *p, const Inst *inst, Value active) {
   Value step = operands.at[2];
   if (!any_loose(p, (Values){inst->operands, 3})) {
     loosen(p, values_after(params_of(body), 1));
+    // With nobody active, the source never reaches this loop, and its bounds may be wild.
+    if (!is_short_loop(b->def, lower, upper, step)) {
+      upper = build_select(b, any_active(b, active), upper, lower);
+    }
     Values params = build_for(b, lower, upper, step, initial);
     return build_end(b, predicate_block(p, body, params, active));
   }
@@ -180,12 +192,21 @@ static Values predicate_while(Predicator *p, const Inst *inst, Value active) {
   return values_after(build_end(b, join(p, kept, yielded)), 1);
 }
 
+// The identity, which an exclusive scan must show, would change a sum of -0 or a minimum of NaNs.
+Value build_idle_value(Builder *b, const Inst *inst, Type type) {
+  if (inst->op == OP_SUBGROUP_SHUFFLE) return build_zero(b, type);
+  if (!(inst->flags & FLAG_EXCLUSIVE)) {
+    if (inst->kind == OP_ADDF) return build_float(b, type, -0.0);
+    if (inst->kind == OP_MINNUMF || inst->kind == OP_MAXNUMF) return build_float(b, type, NAN);
+  }
+  return build_constant(b, type, combiner_identity(inst->kind, type));
+}
+
 static void predicate_collective(Predicator *p, const Inst *inst, Value active) {
   Builder *b = &p->r.b;
   Values operands = rewrite_values(&p->r, operands_of(inst));
   Type type = type_of(b->def, operands.at[0]);
-  int64_t idle = inst->op == OP_SUBGROUP_SHUFFLE ? 0 : combiner_identity(inst->kind, type);
-  Value given = build_select(b, active, operands.at[0], build_constant(b, type, idle));
+  Value given = build_select(b, active, operands.at[0], build_idle_value(b, inst, type));
   p->r.map[inst->results[0]] =
       build(b, inst, type, join(p, VALUES(given), values_after(operands, 1)));
 }

@@ -2,10 +2,13 @@
 #ifndef LOOMC_LEGALIZE_PREDICATE_H
 #define LOOMC_LEGALIZE_PREDICATE_H
 
-#include "ir/ir.h"
+#include "ir/build.h"
 
 // Leaves every subgroup op and subgroup barrier where the whole workgroup reaches it together.
 // NULL when that is so already.
 Def *predicate_subgroup_ops(const Def *def);
+
+// What stands in for a lane that takes no part in this collective op.
+Value build_idle_value(Builder *b, const Inst *inst, Type type);
 
 #endif
