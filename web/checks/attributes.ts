@@ -1,0 +1,32 @@
+// Reads the attributes and types of check ops.
+
+import type { CheckAttribute, CheckOp, CheckType } from "../compiler/types.js";
+import { isFloat } from "../runtime/scalars.js";
+import type { ScalarType } from "../runtime/artifact.js";
+import { CheckFailure, type Element } from "./elements.js";
+
+export function toElement(attribute: CheckAttribute | undefined): Element {
+  if (typeof attribute === "boolean") return BigInt(attribute);
+  if (typeof attribute === "object" && "int" in attribute) return BigInt(attribute.int);
+  if (typeof attribute === "object" && "float" in attribute) return Number(attribute.float);
+  throw new CheckFailure("expected a number");
+}
+
+export function floatAt(op: CheckOp, key: string): number {
+  return Number(toElement(op.attributes[key]));
+}
+
+export function integerAt(op: CheckOp, key: string): bigint {
+  const value = toElement(op.attributes[key]);
+  if (typeof value === "bigint") return value;
+  throw new CheckFailure(`${key} must be an integer, not ${value}`);
+}
+
+/** The type of a scalar, or of a shaped value's elements. */
+export function elementType(type: CheckType): ScalarType {
+  return (type.element ?? type.kind) as ScalarType;
+}
+
+export function hasFloats(type: CheckType): boolean {
+  return isFloat(elementType(type));
+}
