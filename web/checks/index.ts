@@ -56,7 +56,9 @@ function obstacle(def: CheckDef): Verdict | undefined {
   for (const op of bodyOf(def)) {
     if (!(op.op in PARAMETERS || Sample.supports(op) || isIdle(op)))
       return verdict("not run", op, `${op.op} is not supported yet`);
-    const odd = op.results.map((id) => def.values[id].type).find((type) => !isScalarType(elementType(type)));
+    const odd = op.results
+      .map((id) => def.values[id].type)
+      .find((type) => !isScalarType(elementType(type)));
     if (odd) return verdict("not run", op, `${odd.text} is not supported in checks yet`);
   }
   return undefined;
@@ -68,7 +70,12 @@ function failure(op: CheckOp, error: unknown): Verdict {
   return { status: "failed", message: `${op.location}: ${error.message}` };
 }
 
-async function runSample(def: CheckDef, subject: Subject, sweeps: Map<CheckOp, Sweep>, number: number): Promise<Verdict> {
+async function runSample(
+  def: CheckDef,
+  subject: Subject,
+  sweeps: Map<CheckOp, Sweep>,
+  number: number,
+): Promise<Verdict> {
   const sample = new Sample(def, subject);
   let op: CheckOp = def;
   try {
@@ -120,7 +127,9 @@ export async function runChecks(
   const report: CheckReport = { diagnostics, results: [] };
   if (!checks) return report;
   const defs = checks.defs.filter(({ op }) => op !== "check.benchmark");
-  const calls = defs.flatMap((def) => (obstacle(def) ? [] : bodyOf(def))).filter(({ op }) => CALLS.has(op));
+  const calls = defs
+    .flatMap((def) => (obstacle(def) ? [] : bodyOf(def)))
+    .filter(({ op }) => CALLS.has(op));
   const entry = [...new Set(calls.map(({ attributes }) => attributes.callee as string))];
   const subject: Subject = { runtime };
   if (entry.length > 0) {

@@ -4,6 +4,9 @@ import type { CheckAttribute, CheckOp, CheckType } from "../compiler/types.js";
 import { floatAt, hasFloats, integerAt, toElement } from "./attributes.js";
 import { CheckFailure, type Element } from "./elements.js";
 
+/** Of RangeKind in src/ir/kinds.h. */
+const RANGE_POWERS_OF_TWO = 1;
+
 /** Values by position, since a range may be far too long to list. */
 export interface Sweep {
   count: number;
@@ -23,7 +26,7 @@ function powersOfTwo(op: CheckOp, type: CheckType): Sweep {
 }
 
 function range(op: CheckOp, type: CheckType): Sweep {
-  if (op.attributes.kind === "po2") return powersOfTwo(op, type);
+  if (op.kind === RANGE_POWERS_OF_TWO) return powersOfTwo(op, type);
   const hasStep = "step" in op.attributes;
   if (hasStep ? !(floatAt(op, "step") > 0) : hasFloats(type))
     throw new CheckFailure("the range needs a positive step");

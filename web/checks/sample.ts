@@ -60,7 +60,10 @@ export class Sample {
     else if (CALLS.has(op.op)) await this.#call(op);
     else if (op.op === "check.tensor.view") this.#view(op);
     else if (op.op === "check.expect.shape")
-      this.#expectShape(op.operands[0], op.operands.slice(1).map((id) => Number(this.#integer(id))));
+      this.#expectShape(
+        op.operands[0],
+        op.operands.slice(1).map((id) => Number(this.#integer(id))),
+      );
   }
 
   release(): void {
@@ -116,7 +119,9 @@ export class Sample {
   #argument(id: number): Argument {
     const { shape, data } = this.#values.get(id)!;
     if (!(data instanceof Elements)) return data;
-    return shape.length > 0 ? Array.from({ length: data.length }, (_, i) => data.get(i)) : data.get(0);
+    return shape.length > 0
+      ? Array.from({ length: data.length }, (_, i) => data.get(i))
+      : data.get(0);
   }
 
   #bind(parameters: Parameter[], ids: number[]): Record<string, Argument> {
@@ -131,7 +136,10 @@ export class Sample {
     const rest = workload.filter(
       ({ name }) => this.#parameters.has(name) && !taken.some((other) => other.name === name),
     );
-    return this.#bind(rest, rest.map(({ name }) => this.#parameters.get(name)!));
+    return this.#bind(
+      rest,
+      rest.map(({ name }) => this.#parameters.get(name)!),
+    );
   }
 
   async #call({ operands, results, attributes }: CheckOp): Promise<void> {
@@ -146,7 +154,10 @@ export class Sample {
     }
     (await program.call(entry.name, values)).forEach((result, i) => {
       const isInteger = !hasFloats(this.def.values[results[i]].type);
-      this.#setHost(results[i], [result].flat().map((lane) => (isInteger ? BigInt(lane) : Number(lane))));
+      this.#setHost(
+        results[i],
+        [result].flat().map((lane) => (isInteger ? BigInt(lane) : Number(lane))),
+      );
     });
   }
 

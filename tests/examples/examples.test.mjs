@@ -1,0 +1,39 @@
+// Each example passes its own checks, and agrees with plain JavaScript on the benchmark's data.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { basename } from "node:path";
+import { test } from "node:test";
+import { checkOutput } from "../../bench/measure.mjs";
+import { workloads } from "../../bench/workloads.mjs";
+import { assertCasesPass } from "../support/checks.mjs";
+import { filesUnder, readText, root } from "../support/files.mjs";
+import { TARGETS, run } from "../support/run.mjs";
+
+for (const path of filesUnder("examples")) {
+  const name = basename(path, ".loom");
+  for (const target of TARGETS)
+    test(`${name}: checks on ${target}`, () => assertCasesPass(path, { target }));
+
+  test(`${name}: agrees with JavaScript`, async () => {
+    const workload = workloads[name];
+    const data = workload.data();
+    const values = { ...workload.scalars, ...data };
+    const result = await run(readText(path), name, values, { target: "wasm:simd128" });
+    const output = Object.keys(data).at(-1);
+    assert.throws(() => {
+      const untouched = data[output].slice();
+      workload.baseline(data);
+      checkOutput(workload, untouched, data[output]);
+    }, /results are wrong/);
+    checkOutput(workload, result[output], data[output]);
+  });
+}
+
+test("the first-run example ends by itself, with checked results", () => {
+  const output = execFileSync(process.execPath, ["examples/start.mjs"], {
+    cwd: root,
+    encoding: "utf8",
+  });
+  assert.match(output, /All \d+ results agree/);
+});
