@@ -1,11 +1,9 @@
 // The entry point `loomc/runtime` in Node.
 
 import { availableParallelism } from "node:os";
-import { Worker } from "node:worker_threads";
 import { MAXIMUM_THREADS, createCpuRuntime } from "../web/runtime/cpu/backend.js";
-import type { Thread } from "../web/runtime/cpu/protocol.js";
 import type { Runtime } from "../web/runtime/index.js";
-import { portOf } from "./port.js";
+import { spawnerOf } from "./spawn.js";
 
 export * from "../web/runtime/index.js";
 
@@ -14,18 +12,8 @@ export interface RuntimeOptions {
   threads?: number;
 }
 
-function spawn(onFailure: (error: unknown) => void): Thread {
-  // The process's own options, such as --input-type or --import, are not meant for this worker.
-  const worker = new Worker(new URL("runtime-worker.js", import.meta.url), { execArgv: [] });
-  worker.on("error", onFailure);
-  return {
-    ...portOf(worker),
-    keepAlive: (wanted) => (wanted ? worker.ref() : worker.unref()),
-    terminate: () => worker.terminate(),
-  };
-}
-
 /** A runtime for `wasm:simd128` artifacts. While it is idle, it does not keep Node running. */
 export async function createRuntime({ threads }: RuntimeOptions = {}): Promise<Runtime> {
+  const spawn = spawnerOf(new URL("runtime-worker.js", import.meta.url));
   return createCpuRuntime(spawn, threads ?? Math.min(availableParallelism(), MAXIMUM_THREADS));
 }

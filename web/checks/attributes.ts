@@ -1,6 +1,6 @@
 // Reads the attributes and types of check ops.
 
-import type { CheckAttribute, CheckOp, CheckType } from "../compiler/types.js";
+import type { CheckAttribute, CheckOp, CheckType } from "../compiler/checks.js";
 import { isFloat } from "../runtime/scalars.js";
 import type { ScalarType } from "../runtime/artifact.js";
 import { CheckFailure, type Element } from "./elements.js";

@@ -1,6 +1,6 @@
 // How the two-value check.expect ops compare elements.
 
-import type { CheckOp } from "../compiler/types.js";
+import type { CheckOp } from "../compiler/checks.js";
 import { BIT_WIDTHS, isFloat } from "../runtime/scalars.js";
 import { floatAt, integerAt } from "./attributes.js";
 import { CheckFailure, type Element, type Elements, byteLength } from "./elements.js";

@@ -1,6 +1,6 @@
 // The data that check.generate ops make.
 
-import type { CheckOp } from "../compiler/types.js";
+import type { CheckOp } from "../compiler/checks.js";
 import { isFloat } from "../runtime/scalars.js";
 import { floatAt, integerAt, toElement } from "./attributes.js";
 import { CheckFailure, type Elements } from "./elements.js";

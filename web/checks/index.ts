@@ -1,6 +1,8 @@
 // Runs the check cases of a source on a runtime, and reports each sample.
 
-import type { CheckDef, CheckOp, CompileOptions, Compiler, Diagnostic } from "../compiler/types.js";
+import type { CheckDef, CheckOp } from "../compiler/checks.js";
+import type { Compiler } from "../compiler/compiler.js";
+import type { CompileOptions, Diagnostic, Source } from "../compiler/types.js";
 import { RuntimeError } from "../runtime/arguments.js";
 import type { Runtime } from "../runtime/runtime.js";
 import { elementType, toElement } from "./attributes.js";
@@ -19,9 +21,9 @@ export interface CheckResult {
   message?: string;
 }
 
-export interface CheckOptions extends CompileOptions {
+export interface RunChecksOptions extends CompileOptions {
   /** Called with each result as soon as it is known. */
-  onResult?(result: CheckResult): void;
+  onResult?: (result: CheckResult) => void;
 }
 
 export interface CheckReport {
@@ -115,14 +117,14 @@ async function* runCase(def: CheckDef, subject: Subject): AsyncGenerator<Verdict
   }
 }
 
-/** Compiles what the cases call, once, for `options.target`, which `runtime` must be able to run. */
+/** Compiles what the cases call, once, and by default for the runtime's first target. */
 export async function runChecks(
   compiler: Compiler,
   runtime: Runtime,
-  source: Parameters<Compiler["compile"]>[0],
-  checkOptions: CheckOptions,
+  source: Source,
+  { onResult, ...given }: RunChecksOptions = {},
 ): Promise<CheckReport> {
-  const options = { ...checkOptions, onResult: undefined };
+  const options = { ...given, target: given.target ?? runtime.targets[0] };
   const { checks, diagnostics } = await compiler.queryChecks(source, options);
   const report: CheckReport = { diagnostics, results: [] };
   if (!checks) return report;
@@ -144,7 +146,7 @@ export async function runChecks(
       for await (const each of verdict ? [verdict] : runCase(def, subject)) {
         const result = { name: def.name ?? "", sample: "", location: def.location, ...each };
         report.results.push(result);
-        checkOptions.onResult?.(result);
+        onResult?.(result);
       }
     }
   } finally {

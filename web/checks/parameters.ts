@@ -1,6 +1,6 @@
 // The values that check.param ops sweep.
 
-import type { CheckAttribute, CheckOp, CheckType } from "../compiler/types.js";
+import type { CheckAttribute, CheckOp, CheckType } from "../compiler/checks.js";
 import { floatAt, hasFloats, integerAt, toElement } from "./attributes.js";
 import { CheckFailure, type Element } from "./elements.js";
 

@@ -1,6 +1,6 @@
 // Runs the ops of a check.case once, with one value for each parameter.
 
-import type { CheckDef, CheckOp } from "../compiler/types.js";
+import type { CheckDef, CheckOp } from "../compiler/checks.js";
 import type { Entry, Parameter } from "../runtime/artifact.js";
 import type { Argument, Buffer, Program, Runtime } from "../runtime/runtime.js";
 import type { Scalar } from "../runtime/scalars.js";

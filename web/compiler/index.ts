@@ -1,5 +1,6 @@
 // What `loomc` exports on every host.
 
+export * from "../checks/index.js";
 export { type ErrorCode, RuntimeError } from "../runtime/arguments.js";
 export type { Artifact, Entry, Parameter, Reflection } from "../runtime/artifact.js";
 export type { Runtime } from "../runtime/runtime.js";

@@ -22,6 +22,8 @@ export interface Assertion {
 
 export interface Entry {
   name: string;
+  /** Its name in the source, which `export("name")` may have replaced. */
+  symbol: string;
   kind: "kernel" | "function";
   arguments: Parameter[];
   results: Parameter[];
@@ -30,6 +32,8 @@ export interface Entry {
   /** The text of each predicate that the arguments must satisfy. */
   where: string[];
   assertions: Assertion[];
+  /** The positions of parameters that are promised not to overlap one another. */
+  noalias: number[];
   workgroupSize?: [number, number, number];
   subgroupSize?: number;
   workgroupBytes?: number;

@@ -94,7 +94,7 @@ export class Buffer {
   }
 
   /** A copy of the contents, after everything that was queued before. */
-  read(): Promise<Uint8Array>;
+  read(): Promise<Uint8Array<ArrayBuffer>>;
   read<T>(type: ArrayType<T>): Promise<T>;
   async read(type: ArrayType<unknown> = Uint8Array): Promise<unknown> {
     const size = type?.BYTES_PER_ELEMENT;
