@@ -1,0 +1,147 @@
+// verify_checks.c: the parameters, generators and nesting of check cases and scenarios.
+#include <string.h>
+
+#include "loom/verifier.h"
+
+static double real_of(const Attr *number) {
+  return number->kind == ATTR_FLOAT ? number->real : (double)number->integer;
+}
+
+static bool is_ordered(const Attr *low, const Attr *high) {
+  bool is_exact = low->kind != ATTR_FLOAT && high->kind != ATTR_FLOAT;
+  return is_exact ? low->integer <= high->integer : real_of(low) <= real_of(high);
+}
+
+static bool check_bounds(Verifier *v, Type type) {
+  const Attr *lower = attr_of(v, "lower");
+  const Attr *upper = attr_of(v, "upper");
+  return check_number(v, lower, type) && check_number(v, upper, type) &&
+         (is_ordered(lower, upper) ||
+          fail_attr(v, upper, show(v, "at least %s", show_attr(v, lower))));
+}
+
+static bool check_range_param(Verifier *v, Type type) {
+  if (!check_bounds(v, type)) return false;
+  const Attr *step = attr_of(v, "step");
+  if (v->inst->kind == RANGE_POWERS_OF_TWO) {
+    if (step || type_is_float(type)) {
+      return fail(v, "TYPE/ATTRIBUTE", "takes po2 only with integers and without a step");
+    }
+    int64_t lower = attr_of(v, "lower")->integer;
+    uint64_t power = 1;
+    while (lower > 0 && power < (uint64_t)lower) power *= 2;
+    int64_t upper = attr_of(v, "upper")->integer;
+    return (upper > 0 && power <= (uint64_t)upper) ||
+           fail(v, "TYPE/ATTRIBUTE", "has no power of two within its bounds");
+  }
+  if (!step) return !type_is_float(type) || fail(v, "TYPE/ATTRIBUTE", "needs a step for floats");
+  return check_number(v, step, type) && (real_of(step) > 0 || fail_attr(v, step, "positive"));
+}
+
+static bool check_choices(Verifier *v, Type type) {
+  const Attr *values = attr_of(v, "values");
+  if (!values->items) return fail_attr(v, values, "at least one integer");
+  EACH_ATTR (value, values->items) {
+    if (!check_number(v, value, type)) return false;
+  }
+  return true;
+}
+
+static int64_t byte_count(const Verifier *v, Type type) {
+  int64_t count = element_count(info_of(v, type));
+  return count < 0 ? UNKNOWN : count * ((type_bits(element_of(v, type)) + 7) / 8);
+}
+
+static bool check_tensor_view(Verifier *v) {
+  int64_t whole = byte_count(v, v->operands[0]);
+  int64_t part = byte_count(v, v->results[0]);
+  if (whole >= 0 && part > whole) {
+    return fail(v, "TYPE/BOUNDS", "cannot fit %s into %s", show_type(v, v->results[0]),
+                show_type(v, v->operands[0]));
+  }
+  return check_range(v, attr_of(v, "offset"), 0, whole < 0 || part < 0 ? INT64_MAX : whole - part);
+}
+
+static bool is_action(const Inst *inst) {
+  return inst && (inst->op == OP_CHECK_COMPARE || inst->op == OP_CHECK_INVOKE);
+}
+
+static bool check_entropy_params(Verifier *v) {
+  const Block *block = v->inst->regions[0];
+  if (v->inst->op == OP_CHECK_SCENARIO && block->param_count == 0) return true;
+  if (block->param_count == 2 && type_of(v->def, block->params[0]) == TYPE_INDEX &&
+      strcmp(show_type(v, type_of(v->def, block->params[1])), "check.entropy") == 0) {
+    return true;
+  }
+  return fail(v, "TYPE/MISMATCH", "expects the parameters (index, check.entropy)");
+}
+
+static bool check_trial(Verifier *v) {
+  if (v->def->root->op != OP_CHECK_SCENARIO || v->depth != 1) {
+    return fail(v, "STRUCTURE/PLACEMENT", "can only stand directly in a check.scenario");
+  }
+  return check_entropy_params(v) &&
+         (is_action(v->inst->regions[0]->last) ||
+          fail(v, "STRUCTURE/TERMINATOR", "must end in check.compare or check.invoke"));
+}
+
+static const Inst *find_parameter(const Def *def, const char *name) {
+  EACH_INST (inst, body_of(def)) {
+    if (inst->op < OP_CHECK_PARAM_CHOICE || inst->op > OP_CHECK_PARAM_SEED) continue;
+    const char *key = attr_text(inst->attrs, "name");
+    if (!key) key = def->values.at[inst->results[0]].name;
+    if (key && strcmp(key, name) == 0) return inst;
+  }
+  return NULL;
+}
+
+static bool check_pin(Verifier *v, const Def *def, const Attr *pin) {
+  const Inst *parameter = find_parameter(def, pin->key);
+  if (!parameter) {
+    return fail(v, "NAME/UNDEFINED", "pins '%s', which is no parameter of @%s", pin->key,
+                def->name);
+  }
+  Type type = type_of(def, parameter->results[0]);
+  if (!type_is_scalar(type)) return true;  // reported at the parameter
+  if (!check_number(v, pin, type)) return false;
+  const Attr *lower = attr_find(parameter->attrs, "lower");
+  if (lower) {
+    return (is_ordered(lower, pin) && is_ordered(pin, attr_find(parameter->attrs, "upper"))) ||
+           fail_attr(v, pin, "within the parameter's bounds");
+  }
+  EACH_ATTR (value, items_of(parameter, "values")) {
+    if (value->integer == pin->integer) return true;
+  }
+  return parameter->op == OP_CHECK_PARAM_SEED || fail_attr(v, pin, "one of the parameter's values");
+}
+
+static bool check_benchmark(Verifier *v) {
+  const Def *def = find_symbol(v, "case", (const Op[]){OP_CHECK_CASE, OP_CHECK_SCENARIO, OP_NONE});
+  if (!def) return false;
+  EACH_ATTR (pin, items_of(v->inst, "pins")) {
+    if (!check_pin(v, def, pin)) return false;
+  }
+  return true;
+}
+
+bool check_test_op(Verifier *v) {
+  Type type = v->inst->result_count ? element_of(v, v->results[0]) : TYPE_NONE;
+  switch (op_form(v->inst->op)) {
+    case FORM_CHECK_SCENARIO: return check_entropy_params(v);
+    case FORM_CHECK_BENCHMARK: return check_benchmark(v);
+    case FORM_CHECK_CHOICE: return check_choices(v, type);
+    case FORM_CHECK_RANGE: return check_range_param(v, type);
+    case FORM_CHECK_VALUE: return check_number(v, attr_of(v, "value"), type);
+    case FORM_CHECK_IOTA:
+      return check_number(v, attr_of(v, "offset"), type) &&
+             check_number(v, attr_of(v, "step"), type_is_float(type) ? type : TYPE_I64);
+    case FORM_CHECK_UNIFORM: return check_bounds(v, type);
+    case FORM_CHECK_VIEW: return check_tensor_view(v);
+    case FORM_CHECK_TRIAL: return check_trial(v);
+    case FORM_CHECK_COMPARE:
+    case FORM_CHECK_INVOKE:
+      return (v->def->root->op == OP_CHECK_SCENARIO && v->depth == 2 && !v->inst->next) ||
+             fail(v, "STRUCTURE/PLACEMENT", "can only be the last op of a check.trial");
+    default: return true;
+  }
+}

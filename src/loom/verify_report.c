@@ -1,0 +1,63 @@
+// verify_report.c: the words of the verifier's messages.
+#include <inttypes.h>
+
+#include "loom/loom.h"
+#include "loom/verifier.h"
+
+const char *show(Verifier *v, const char *format, ...) {
+  Text text = {.arena = v->scratch};
+  va_list arguments;
+  va_start(arguments, format);
+  text_vformat(&text, format, arguments);
+  va_end(arguments);
+  return text_string(&text);
+}
+
+const char *show_op(Verifier *v, const Inst *inst) {
+  const char *spelling = op_spelling(inst->op);
+  if (spelling[0] != '*') return spelling;
+  bool is_vector =
+      inst->result_count && info_of(v, type_of(v->def, inst->results[0]))->kind == TYPE_VECTOR;
+  return show(v, "%s%s", is_vector ? "vector" : "scalar", spelling + 1);
+}
+
+const char *show_type(Verifier *v, Type type) {
+  Text text = {.arena = v->scratch};
+  print_type(v->def, type, &text);
+  return text_string(&text);
+}
+
+const char *show_attr(Verifier *v, const Attr *attr) {
+  Text text = {.arena = v->scratch};
+  Attr unkeyed = *attr;
+  unkeyed.key = NULL;
+  print_attr(v->def, &unkeyed, &text);
+  return text_string(&text);
+}
+
+const char *show_value(Verifier *v, Value value) {
+  return show_attr(v, &(Attr){.kind = ATTR_VALUE, .value = value});
+}
+
+bool fail(Verifier *v, const char *code, const char *format, ...) {
+  Text text = {.arena = v->scratch};
+  va_list arguments;
+  va_start(arguments, format);
+  text_vformat(&text, format, arguments);
+  va_end(arguments);
+  report_error(&v->module->log, v->inst->span, code, "%s %s", show_op(v, v->inst),
+               text_string(&text));
+  return false;
+}
+
+bool fail_attr(Verifier *v, const Attr *attr, const char *expected) {
+  report_error(&v->module->log, attr->span.start ? attr->span : v->inst->span, "TYPE/ATTRIBUTE",
+               "%s expects %s%s%s, found %s", show_op(v, v->inst), attr->key ? attr->key : "",
+               attr->key ? " to be " : "", expected, show_attr(v, attr));
+  return false;
+}
+
+bool fail_count(Verifier *v, const char *noun, int64_t expected, int64_t found) {
+  return fail(v, "TYPE/COUNT", "expects %" PRId64 " %s%s, found %" PRId64, expected, noun,
+              expected == 1 ? "" : "s", found);
+}
