@@ -56,6 +56,8 @@ Value build_i32(Builder *b, int64_t integer);
 Value build_bool(Builder *b, bool truth);
 // All zero bits. Of a buffer, an empty one.
 Value build_zero(Builder *b, Type type);
+// One for the type of each value.
+Values build_zeros(Builder *b, Values like);
 
 // The result has the operands' type.
 Value build_unary(Builder *b, Op op, Value x);
@@ -69,6 +71,9 @@ Value build_cmpi(Builder *b, Predicate predicate, Value x, Value y);
 Value build_cmpf(Builder *b, FloatPredicate predicate, Value x, Value y);
 Value build_not(Builder *b, Value condition);
 Value build_select(Builder *b, Value condition, Value if_true, Value if_false);
+
+// The position of an invocation in its workgroup, x fastest.
+Value build_flat_id(Builder *b);
 
 Value build_allocate(Builder *b, Space space, uint32_t bytes);
 Value build_load(Builder *b, Type type, Value buffer, Value offset);

@@ -26,6 +26,12 @@ Value build_zero(Builder *b, Type type) {
   return type == TYPE_BUFFER ? build_allocate(b, SPACE_WORKGROUP, 0) : build_constant(b, type, 0);
 }
 
+Values build_zeros(Builder *b, Values like) {
+  Value *zeros = arena_array(&b->scratch, Value, like.count);
+  for (uint32_t i = 0; i < like.count; i++) zeros[i] = build_zero(b, type_of(b->def, like.at[i]));
+  return (Values){zeros, like.count};
+}
+
 Value build_unary(Builder *b, Op op, Value x) { return build_arithmetic(b, op, VALUES(x)); }
 
 Value build_binary(Builder *b, Op op, Value x, Value y) {
@@ -59,6 +65,18 @@ Value build_not(Builder *b, Value condition) { return build_with(b, OP_XORI, con
 Value build_select(Builder *b, Value condition, Value if_true, Value if_false) {
   Op op = type_of(b->def, condition) == TYPE_I1 ? OP_SELECT : OP_VECTOR_SELECT;
   return build(b, LIKE(op), type_of(b->def, if_true), VALUES(condition, if_true, if_false));
+}
+
+Value build_flat_id(Builder *b) {
+  uint32_t size[3];
+  workgroup_size(b->def, size);
+  Value flat = build_i32(b, 0);
+  for (uint32_t axis = 3; axis--;) {
+    flat = build_with(b, OP_MULI, flat, size[axis]);
+    Value id = build(b, LIKE(OP_WORKITEM_ID, .kind = axis), TYPE_I32, NO_VALUES);
+    flat = build_binary(b, OP_ADDI, flat, id);
+  }
+  return flat;
 }
 
 Value build_allocate(Builder *b, Space space, uint32_t bytes) {

@@ -5,6 +5,13 @@
 
 #include "ir/facts.h"
 
+Values values_join(Arena *arena, Values first, Values rest) {
+  Value *all = arena_array(arena, Value, first.count + rest.count);
+  for (uint32_t i = 0; i < first.count; i++) all[i] = first.at[i];
+  for (uint32_t i = 0; i < rest.count; i++) all[first.count + i] = rest.at[i];
+  return (Values){all, first.count + rest.count};
+}
+
 void module_init(Module *module) {
   module->arena.heap = &module->heap;
   module->log.arena = &module->arena;
@@ -78,14 +85,24 @@ bool match_constant(const Def *def, Value value, int64_t *bits) {
   return constant != NULL;
 }
 
-bool has_trait(const Inst *inst, uint32_t traits) {
-  if (op_has(inst->op, traits)) return true;
+static bool contains(const Inst *inst, Op op, uint32_t traits) {
+  if (inst->op == op || op_has(inst->op, traits)) return true;
   for (uint32_t i = 0; i < inst->region_count; i++) {
     for (const Block *block = inst->regions[i]; block; block = block->next) {
       EACH_INST (inner, block) {
-        if (has_trait(inner, traits)) return true;
+        if (contains(inner, op, traits)) return true;
       }
     }
+  }
+  return false;
+}
+
+bool has_trait(const Inst *inst, uint32_t traits) { return contains(inst, OP_NONE, traits); }
+bool has_op(const Inst *inst, Op op) { return contains(inst, op, 0); }
+
+bool block_has_trait(const Block *block, uint32_t traits) {
+  EACH_INST (inst, block) {
+    if (has_trait(inst, traits)) return true;
   }
   return false;
 }
@@ -100,6 +117,15 @@ uint32_t inst_size(const Inst *inst) {
   return size;
 }
 
+void each_operand(const Inst *inst, void (*use)(void *data, Value value), void *data) {
+  for (uint32_t i = 0; i < inst->operand_count; i++) use(data, inst->operands[i]);
+  for (uint32_t i = 0; i < inst->region_count; i++) {
+    for (const Block *block = inst->regions[i]; block; block = block->next) {
+      EACH_INST (inner, block) each_operand(inner, use, data);
+    }
+  }
+}
+
 void workgroup_size(const Def *def, uint32_t size[3]) {
   const Attr *list = attr_find(def->root->attrs, "workgroup_size");
   const Attr *item = list ? list->items : NULL;
@@ -107,4 +133,17 @@ void workgroup_size(const Def *def, uint32_t size[3]) {
     size[axis] = item ? (uint32_t)item->integer : 1;
     if (item) item = item->next;
   }
+}
+
+uint32_t invocation_count(const Def *def) {
+  uint32_t size[3];
+  workgroup_size(def, size);
+  return size[0] * size[1] * size[2];
+}
+
+uint32_t access_bytes(const Def *def, const Inst *access) {
+  Type type = type_of(def, access->result_count ? access->results[0] : access->operands[2]);
+  const TypeInfo *info = type_info(def->module, type);
+  int64_t bits = access->immediate ? access->immediate : type_bits(type_element(def->module, type));
+  return (uint32_t)((bits + 7) / 8 * (info->rank ? info->dims[0].extent : 1));
 }

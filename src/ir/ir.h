@@ -29,6 +29,8 @@ static inline Values values_after(Values values, uint32_t skipped) {
   return (Values){values.at + skipped, values.count - skipped};
 }
 
+Values values_join(Arena *arena, Values first, Values rest);
+
 // ---- Attributes ----
 
 typedef enum AttrKind {
@@ -252,9 +254,16 @@ const Inst *match_op(const Def *def, Value value, Op op);
 bool match_constant(const Def *def, Value value, int64_t *bits);
 // Whether `inst` or anything nested in it has one of these Trait bits.
 bool has_trait(const Inst *inst, uint32_t traits);
+bool has_op(const Inst *inst, Op op);
+bool block_has_trait(const Block *block, uint32_t traits);
 // Counts `inst` and everything nested in it.
 uint32_t inst_size(const Inst *inst);
+// Calls `use` on each operand of `inst` and of all that is nested in it.
+void each_operand(const Inst *inst, void (*use)(void *data, Value value), void *data);
 // Of a core.kernel. {1, 1, 1} for a core.func.
 void workgroup_size(const Def *def, uint32_t size[3]);
+uint32_t invocation_count(const Def *def);
+// The bytes that a core load, store or atomic touches.
+uint32_t access_bytes(const Def *def, const Inst *access);
 
 #endif

@@ -80,11 +80,16 @@ Value build_linear(Builder *b, Linear sum) {
     sum.terms[at] = term;
   }
   Value total = build_i32(b, sum.constant);
-  for (uint32_t i = 0; i < sum.count; i++) {
-    Term term = sum.terms[i];
-    bool negative = (int32_t)term.factor < 0;
-    Value scaled = build_with(b, OP_MULI, term.value, negative ? 0 - term.factor : term.factor);
-    total = build_binary(b, negative ? OP_SUBI : OP_ADDI, total, scaled);
+  for (uint32_t i = 0; i < sum.count;) {
+    uint32_t depth = b->def->values.at[sum.terms[i].value].depth;
+    Value level = build_i32(b, 0);
+    for (; i < sum.count && b->def->values.at[sum.terms[i].value].depth == depth; i++) {
+      Term term = sum.terms[i];
+      bool negative = (int32_t)term.factor < 0;
+      Value scaled = build_with(b, OP_MULI, term.value, negative ? 0 - term.factor : term.factor);
+      level = build_binary(b, negative ? OP_SUBI : OP_ADDI, level, scaled);
+    }
+    total = build_binary(b, OP_ADDI, total, level);
   }
   return total;
 }

@@ -70,8 +70,7 @@ static Values copy_if(Rewriter *r, const Inst *branch) {
   return build_end(&r->b, copy_arm(r, branch, 1));
 }
 
-// What held of a loop's parameters before this pass still holds of their copies.
-static Values copy_loop_region(Rewriter *r, const Block *block, Values params) {
+Values rewrite_loop_region(Rewriter *r, const Block *block, Values params) {
   for (uint32_t i = 0; i < params.count; i++) {
     const ValueInfo *old = &r->from->values.at[block->params[i]];
     ValueInfo *copy = &r->b.def->values.at[params.at[i]];
@@ -98,9 +97,8 @@ static Values copy_single_trip(Rewriter *r, const Inst *loop, Values operands) {
   return build_end(b, initial);
 }
 
-static Values copy_for(Rewriter *r, const Inst *loop) {
+Values rewrite_for(Rewriter *r, const Inst *loop, Values operands) {
   Builder *b = &r->b;
-  Values operands = rewrite_values(r, operands_of(loop));
   const Value *at = operands.at;
   int64_t longest = facts_of(b->def, at[1]).max - facts_of(b->def, at[0]).min;
   if (longest <= 0) return values_after(operands, 3);
@@ -108,16 +106,16 @@ static Values copy_for(Rewriter *r, const Inst *loop) {
   Values params = build_for(b, at[0], at[1], at[2], values_after(operands, 3));
   builder_construct(b)->immediate = loop->immediate;
   rewrite_limit_writes(r, loop);
-  return build_end(b, copy_loop_region(r, loop->regions[0], params));
+  return build_end(b, rewrite_loop_region(r, loop->regions[0], params));
 }
 
 static Values copy_while(Rewriter *r, const Inst *loop) {
   Builder *b = &r->b;
   Values params = build_while(b, rewrite_values(r, operands_of(loop)));
   rewrite_limit_writes(r, loop);
-  Values tested = copy_loop_region(r, loop->regions[0], params);
+  Values tested = rewrite_loop_region(r, loop->regions[0], params);
   params = build_do(b, tested.at[0], values_after(tested, 1));
-  return build_end(b, copy_loop_region(r, loop->regions[1], params));
+  return build_end(b, rewrite_loop_region(r, loop->regions[1], params));
 }
 
 static uint64_t new_roots(const Rewriter *r, const Inst *inst, uint32_t outer_depth) {
@@ -150,7 +148,7 @@ static Values copy_construct(Rewriter *r, const Inst *inst) {
   Builder *b = &r->b;
   switch (inst->op) {
     case OP_IF: return copy_if(r, inst);
-    case OP_FOR: return copy_for(r, inst);
+    case OP_FOR: return rewrite_for(r, inst, rewrite_values(r, operands_of(inst)));
     case OP_WHILE: return copy_while(r, inst);
     case OP_SCOPE: return build_end(b, rewrite_block(r, inst->regions[0], VALUES(build_scope(b))));
     default: {
@@ -161,12 +159,16 @@ static Values copy_construct(Rewriter *r, const Inst *inst) {
   }
 }
 
+void rewrite_as(Rewriter *r, const Inst *inst, const Inst *like, Values operands) {
+  Type type = inst->result_count ? retyped(r, inst->results[0]) : TYPE_NONE;
+  Value result = build(&r->b, like, type, operands);
+  rewrite_bind(r, results_of(inst), (Values){&result, inst->result_count});
+}
+
 void rewrite_copy(Rewriter *r, const Inst *inst) {
   if (inst->region_count) {
     rewrite_bind(r, results_of(inst), copy_construct(r, inst));
-    return;
+  } else {
+    rewrite_as(r, inst, inst, rewrite_values(r, operands_of(inst)));
   }
-  Type type = inst->result_count ? retyped(r, inst->results[0]) : TYPE_NONE;
-  Value result = build(&r->b, inst, type, rewrite_values(r, operands_of(inst)));
-  rewrite_bind(r, results_of(inst), (Values){&result, inst->result_count});
 }

@@ -27,10 +27,16 @@ Def *rewrite_finish(Rewriter *r);
 // Rewrites a block, whose parameters become `arguments`, and gives its terminator's operands.
 // A block may be rewritten many times.
 Values rewrite_block(Rewriter *r, const Block *block, Values arguments);
+// The same for a loop's region and its new parameters, which inherit what held of the old ones.
+Values rewrite_loop_region(Rewriter *r, const Block *block, Values params);
 // Offers `inst` to `visit`, and otherwise copies it.
 void rewrite_inst(Rewriter *r, const Inst *inst);
 // Copies `inst`, rewriting its regions.
 void rewrite_copy(Rewriter *r, const Inst *inst);
+// Replaces `inst`, which has no regions, by one `like` another with these new operands.
+void rewrite_as(Rewriter *r, const Inst *inst, const Inst *like, Values operands);
+// Copies an scf.for with these new operands, and gives its results.
+Values rewrite_for(Rewriter *r, const Inst *loop, Values operands);
 
 Values rewrite_values(Rewriter *r, Values old);
 void rewrite_bind(Rewriter *r, Values old, Values replacements);

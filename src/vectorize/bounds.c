@@ -1,0 +1,122 @@
+// bounds.c: marks the accesses that are always in bounds, and makes a second copy of the body for
+// workgroups in which one test at the top shows that the rest are too.
+#include "ir/rewrite.h"
+#include "vectorize/intervals.h"
+#include "vectorize/vectorize.h"
+
+enum {
+  // Without a loop, fewer invocations than this spend more on the test than it saves.
+  MIN_TESTED_INVOCATIONS = 128,
+  MAX_COPIED_SIZE = 8000,
+};
+
+typedef enum Proof { UNPROVED, PROVED_BY_TEST, PROVED } Proof;
+
+typedef struct Hoister {
+  Rewriter r;
+  Intervals intervals;
+  Table proofs;  // by instruction
+  Value test;
+  bool may_test, has_written;
+  Proof enough;
+} Hoister;
+
+// Loads qualify only before the first effect, since the body then uses the copy in their place.
+static bool is_same_throughout(const Hoister *h, const Inst *inst) {
+  const Def *def = h->r.from;
+  if (inst->result_count != 1 || inst->op == OP_WORKITEM_ID) return false;
+  const ValueInfo *result = &def->values.at[inst->results[0]];
+  if (type_is_float(result->type)) return false;
+  for (uint32_t i = 0; i < inst->operand_count; i++) {
+    if (!h->intervals.at_top[inst->operands[i]]) return false;
+  }
+  bool is_early_load =
+      inst->op == OP_LOAD && !(inst->flags & FLAG_VOLATILE) && !result->depth && !h->has_written;
+  return op_has(inst->op, PURE) || inst->op == OP_ALLOCATE || is_early_load;
+}
+
+static Value length_at_top(Hoister *h, Value buffer) {
+  Builder *b = &h->r.b;
+  const Inst *slice = match_op(h->r.from, buffer, OP_SLICE);
+  Value known = h->intervals.at_top[slice ? slice->operands[2] : buffer];
+  return known && !slice ? build(b, LIKE(OP_BUFFER_LENGTH), TYPE_I32, VALUES(known)) : known;
+}
+
+static void prove(Hoister *h, const Inst *access, bool is_repeated) {
+  Builder *b = &h->r.b;
+  Value length = length_at_top(h, access->operands[0]);
+  if (!length) return;
+  uint32_t bytes = access_bytes(h->r.from, access);
+  Facts known = facts_of(h->r.from, access->operands[1]);
+  if (known.min >= 0 && known.max + bytes <= facts_of(b->def, length).min) {
+    table_set(&b->scratch, &h->proofs, (uintptr_t)access, PROVED);
+    return;
+  }
+  Interval offset = interval_of(&h->intervals, access->operands[1]);
+  if (!offset.holds) return;
+  Value room = build_with(b, OP_SUBI, build_cast(b, OP_EXTUI, TYPE_I64, length), bytes);
+  Value fits = build_binary(b, OP_ANDI, offset.holds, build_cmpi(b, CMP_SLE, offset.high, room));
+  fits = build_binary(b, OP_ANDI, fits,
+                      build_cmpi(b, CMP_SLE, build_constant(b, TYPE_I64, 0), offset.low));
+  Facts outcome = facts_of(b->def, fits);
+  if (outcome.min) {
+    table_set(&b->scratch, &h->proofs, (uintptr_t)access, PROVED);
+  } else if (outcome.max && is_repeated && h->may_test) {
+    table_set(&b->scratch, &h->proofs, (uintptr_t)access, PROVED_BY_TEST);
+    h->test = build_binary(b, OP_ANDI, h->test, fits);
+  }
+}
+
+static void survey(Hoister *h, const Block *block, bool is_repeated) {
+  Intervals *intervals = &h->intervals;
+  EACH_INST (inst, block) {
+    if (is_same_throughout(h, inst)) {
+      h->r.b.span = inst->span;
+      rewrite_copy(&h->r, inst);
+      intervals->at_top[inst->results[0]] = h->r.map[inst->results[0]];
+    } else if (op_has(inst->op, READS | WRITES)) {
+      prove(h, inst, is_repeated);
+    }
+    h->has_written |= op_has(inst->op, EFFECT);
+    if (inst->op == OP_FOR) intervals->counters[inst->regions[0]->params[0]] = inst;
+    for (uint32_t i = 0; i < inst->region_count; i++) {
+      uint32_t guards = intervals->guards.count;
+      if (inst->op == OP_IF) intervals_assume(intervals, inst->operands[0], i == 0);
+      survey(h, inst->regions[i], is_repeated || op_has(inst->op, LOOPS));
+      intervals_drop_guards(intervals, guards);
+    }
+  }
+}
+
+static bool visit(Rewriter *r, const Inst *inst) {
+  const Hoister *h = (Hoister *)r;
+  if (inst->result_count == 1 && h->intervals.at_top[inst->results[0]]) return true;
+  if (!op_has(inst->op, READS | WRITES)) return false;
+  Inst marked = *inst;
+  marked.flags &= ~(uint32_t)FLAG_IN_BOUNDS;
+  if (table_get(&h->proofs, (uintptr_t)inst) >= h->enough) marked.flags |= FLAG_IN_BOUNDS;
+  rewrite_as(r, inst, &marked, rewrite_values(r, operands_of(inst)));
+  return true;
+}
+
+Def *hoist_bounds_checks(const Def *def, const Profile *profile) {
+  if (!has_trait(def->root, READS | WRITES)) return NULL;
+  Hoister h = {.r.visit = visit, .may_test = inst_size(def->root) <= MAX_COPIED_SIZE};
+  Builder *b = &h.r.b;
+  const Block *body = body_of(def);
+  rewrite_start(&h.r, def);
+  intervals_start(&h.intervals, b, def);
+  if (profile->unchecked) return rewrite_finish(&h.r);
+
+  for (uint32_t i = 0; i < body->param_count; i++) {
+    h.intervals.at_top[body->params[i]] = h.r.map[body->params[i]];
+  }
+  h.test = build_bool(b, true);
+  survey(&h, body, invocation_count(def) >= MIN_TESTED_INVOCATIONS);
+  h.enough = PROVED_BY_TEST;
+  if (h.test == build_bool(b, true)) return rewrite_finish(&h.r);
+  build_if(b, h.test);
+  build_else(b, rewrite_block(&h.r, body, NO_VALUES));
+  h.enough = PROVED;
+  return builder_finish(b, build_end(b, rewrite_block(&h.r, body, NO_VALUES)));
+}

@@ -1,0 +1,198 @@
+// flat_memory.c: turns buffers into addresses, and guards each access that is not known to be in
+// bounds. A load is clamped without a branch, and a store is skipped.
+#include "base/bits.h"
+#include "ir/linear.h"
+#include "ir/rewrite.h"
+#include "vectorize/vectorize.h"
+
+enum {
+  SCRATCH_ALIGNMENT = 64,
+  MAX_SCRATCH_BYTES = 1 << 28,
+  // Loads this close together share one clamp, and the padding takes up the difference.
+  CLAMPED_TOGETHER = 64,
+  MARGIN = BUFFER_PADDING / 2,
+};
+
+typedef struct Extent {
+  Value address, length;
+} Extent;
+
+typedef struct Flattener {
+  Rewriter r;
+  Extent *extents;  // by value, for buffers made here, which keeps their lengths constant
+  uint64_t scratch_bytes;
+} Flattener;
+
+static Type retype(Rewriter *r, Type type) {
+  (void)r;
+  return type == TYPE_BUFFER ? TYPE_I64 : type;
+}
+
+static Extent extent_of(Flattener *f, Value buffer) {
+  Builder *b = &f->r.b;
+  if (f->extents[buffer].address) return f->extents[buffer];
+  Value both = f->r.map[buffer];
+  Value address = build_cast(b, OP_TRUNCI, TYPE_I32, both);
+  return (Extent){address, build_cast(b, OP_TRUNCI, TYPE_I32, build_with(b, OP_SHRUI, both, 32))};
+}
+
+static void define(Flattener *f, Value buffer, Extent extent) {
+  Builder *b = &f->r.b;
+  f->extents[buffer] = extent;
+  Value high = build_with(b, OP_SHLI, build_cast(b, OP_EXTUI, TYPE_I64, extent.length), 32);
+  f->r.map[buffer] =
+      build_binary(b, OP_ORI, build_cast(b, OP_EXTUI, TYPE_I64, extent.address), high);
+}
+
+static void allocate(Flattener *f, const Inst *inst) {
+  Builder *b = &f->r.b;
+  Value scratch = build(b, LIKE(OP_SCRATCH), TYPE_I32, NO_VALUES);
+  Value address = build_with(b, OP_ADDI, scratch, (int64_t)f->scratch_bytes);
+  define(f, inst->results[0], (Extent){address, build_i32(b, inst->immediate)});
+  f->scratch_bytes +=
+      (uint64_t)(inst->immediate + SCRATCH_ALIGNMENT - 1) & -(uint64_t)SCRATCH_ALIGNMENT;
+}
+
+static Value address_of(Builder *b, Extent extent, Value offset) {
+  return build_linear(b, linear_of(b->def, build_binary(b, OP_ADDI, extent.address, offset)));
+}
+
+static Value fits(Builder *b, Extent extent, Value offset, uint32_t bytes) {
+  Value limit =
+      build_with(b, OP_SUBI, build_with(b, OP_MAXUI, extent.length, bytes - 1), bytes - 1);
+  return build_cmpi(b, CMP_ULT, offset, limit);
+}
+
+// Leaves an offset alone if the load overlaps the buffer at all, and else moves it to the end.
+static Value clamp(Builder *b, Extent extent, Value offset) {
+  int64_t displacement = 0;
+  split_displacement(b->def, offset, &displacement);
+  int64_t shift = MARGIN - (displacement & (CLAMPED_TOGETHER - 1));
+  Value shifted = build_with(b, OP_ADDI, offset, shift);
+  Value clamped = build_binary(b, OP_MINUI, shifted, build_with(b, OP_ADDI, extent.length, MARGIN));
+  return build_with(b, OP_SUBI, clamped, shift);
+}
+
+// `values` are the operands that follow the buffer and the offset.
+static Value access(Builder *b, const Inst *like, Type type, Value address, Values values) {
+  Value operands[4] = {build(b, LIKE(OP_MEMORY), TYPE_BUFFER, NO_VALUES), address};
+  for (uint32_t i = 0; i < values.count; i++) operands[i + 2] = values.at[i];
+  Inst safe = *like;
+  safe.flags |= FLAG_IN_BOUNDS;
+  return build(b, &safe, type, (Values){operands, values.count + 2});
+}
+
+// No other thread sees scratch memory.
+static Value unshared_atomic(Builder *b, const Inst *inst, Type type, Value address,
+                             Values values) {
+  Value old = 0;
+  if (type) old = access(b, LIKE(OP_LOAD, .immediate = inst->immediate), type, address, NO_VALUES);
+  if (!values.count) return old;
+  Value next = values.at[values.count - 1];
+  if (inst->op == OP_ATOMIC_CMPXCHG) {
+    Value expected = values.at[0];
+    if (inst->immediate) expected = build_with(b, OP_ANDI, expected, (1 << inst->immediate) - 1);
+    next = build_select(b, build_cmpi(b, CMP_EQ, old, expected), next, old);
+  } else if (inst->op == OP_ATOMIC_RMW && inst->kind != COMBINE_EXCHANGE) {
+    next = build_binary(b, inst->kind, old, next);
+  }
+  access(b, LIKE(OP_STORE, .immediate = inst->immediate), TYPE_NONE, address, VALUES(next));
+  return old;
+}
+
+static Value flatten_atomic(Flattener *f, const Inst *inst, Type type, Value offset,
+                            Values values) {
+  Builder *b = &f->r.b;
+  Extent extent = extent_of(f, inst->operands[0]);
+  uint32_t bytes = access_bytes(f->r.from, inst);
+  bool is_shared = facts_of(f->r.from, inst->operands[0]).roots & ROOTS_GLOBAL;
+  Value address = address_of(b, extent, offset);
+  Value misalignment = build_with(b, OP_ANDI, is_shared ? address : offset, bytes - 1);
+  Value is_safe = build_cmpi(b, CMP_EQ, misalignment, build_i32(b, 0));
+  if (!(inst->flags & FLAG_IN_BOUNDS))
+    is_safe = build_binary(b, OP_ANDI, is_safe, fits(b, extent, offset, bytes));
+
+  bool is_guarded = !facts_of(b->def, is_safe).min;
+  if (is_guarded) build_if(b, is_safe);
+  Value old = (is_shared ? access : unshared_atomic)(b, inst, type, address, values);
+  if (!is_guarded) return old;
+  Values results = {&old, inst->result_count};
+  build_else(b, results);
+  results = build_end(b, build_zeros(b, results));
+  return results.count ? results.at[0] : 0;
+}
+
+// A vector that straddles the end of its buffer is stored lane by lane.
+static void flatten_store(Builder *b, const Inst *store, Extent extent, Value offset, Value value,
+                          uint32_t bytes) {
+  Value is_safe =
+      store->flags & FLAG_IN_BOUNDS ? build_bool(b, true) : fits(b, extent, offset, bytes);
+  bool is_guarded = !facts_of(b->def, is_safe).min;
+  if (is_guarded) build_if(b, is_safe);
+  access(b, store, TYPE_NONE, address_of(b, extent, offset), VALUES(value));
+  if (!is_guarded) return;
+  build_else(b, NO_VALUES);
+  const TypeInfo *info = type_info(b->module, type_of(b->def, value));
+  for (int64_t lane = 0; info->rank && lane < info->dims[0].extent; lane++) {
+    int64_t each = bytes / info->dims[0].extent;
+    Value element = build(b, LIKE(OP_LANE, .immediate = lane), info->element, VALUES(value));
+    flatten_store(b, store, extent, build_with(b, OP_ADDI, offset, lane * each), element,
+                  (uint32_t)each);
+  }
+  build_end(b, NO_VALUES);
+}
+
+static void flatten_access(Flattener *f, const Inst *inst) {
+  Rewriter *r = &f->r;
+  Builder *b = &r->b;
+  Extent extent = extent_of(f, inst->operands[0]);
+  Value offset = r->map[inst->operands[1]];
+  Values values = rewrite_values(r, values_after(operands_of(inst), 2));
+  Type type = inst->result_count ? retype(r, type_of(r->from, inst->results[0])) : TYPE_NONE;
+  Value result = 0;
+  if (inst->op == OP_LOAD) {
+    if (!(inst->flags & FLAG_IN_BOUNDS)) offset = clamp(b, extent, offset);
+    result = access(b, inst, type, address_of(b, extent, offset), NO_VALUES);
+  } else if (inst->op == OP_STORE) {
+    flatten_store(b, inst, extent, offset, values.at[0], access_bytes(r->from, inst));
+  } else {
+    result = flatten_atomic(f, inst, type, offset, values);
+  }
+  rewrite_bind(r, results_of(inst), (Values){&result, inst->result_count});
+}
+
+static bool visit(Rewriter *r, const Inst *inst) {
+  Flattener *f = (Flattener *)r;
+  if (op_has(inst->op, READS | WRITES)) {
+    flatten_access(f, inst);
+  } else if (inst->op == OP_ALLOCATE) {
+    allocate(f, inst);
+  } else if (inst->op == OP_BUFFER_LENGTH) {
+    r->map[inst->results[0]] = extent_of(f, inst->operands[0]).length;
+  } else if (inst->op == OP_SLICE) {
+    Value base = extent_of(f, inst->operands[0]).address;
+    Value address = build_binary(&r->b, OP_ADDI, base, r->map[inst->operands[1]]);
+    define(f, inst->results[0], (Extent){address, r->map[inst->operands[2]]});
+  } else {
+    return false;
+  }
+  return true;
+}
+
+Def *flatten_memory(const Def *def, const Profile *profile) {
+  (void)profile;
+  Flattener f = {.r = {.visit = visit, .retype = retype, .adds_writes = true}};
+  rewrite_start(&f.r, def);
+  f.extents = arena_array(&f.r.b.scratch, Extent, def->values.count);
+  Def *flat = rewrite_finish(&f.r);
+  if (f.scratch_bytes > MAX_SCRATCH_BYTES) {
+    report_error(&def->module->log, def->root->span, "LIMIT/SCRATCH",
+                 "one workgroup needs %u MiB for its memory and for values that live across "
+                 "barriers; the limit is %d MiB",
+                 (unsigned)(f.scratch_bytes >> 20), MAX_SCRATCH_BYTES >> 20);
+  }
+  Attr *size = attr_new_int(def->module, "scratch_bytes", (int64_t)f.scratch_bytes);
+  size->next = (Attr *)flat->root->attrs;
+  flat->root->attrs = size;
+  return flat;
+}

@@ -1,0 +1,71 @@
+// jam.c: chooses how many vectors of invocations run together.
+#include "base/bits.h"
+#include "vectorize/widen.h"
+
+enum {
+  // V8 has 15 vector registers on x86, and a loop needs about half for its passing values.
+  CARRIED_REGISTERS = 8,
+  MAX_VECTORS = 4,
+  MAX_JAMMED_SIZE = 700,
+  // A body without loops is jammed only to spread the cost of its own loop.
+  MAX_STRAIGHT_SIZE = 96,
+};
+
+typedef struct Survey {
+  const Shapes *shapes;
+  uint32_t carried;  // the most vectors that one strand carries round a loop
+  bool shares_rows;  // a loop loads a vector that is the same in every row
+  bool works_by_lane;
+} Survey;
+
+static uint32_t count_vectors(const Shapes *shapes, Values values) {
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < values.count; i++) {
+    Value value = values.at[i];
+    if (shapes->of[value].varies) count += type_bits(type_of(shapes->def, value)) > 32 ? 2 : 1;
+  }
+  return count;
+}
+
+static void survey(Survey *s, const Block *block, bool in_loop) {
+  const Shapes *shapes = s->shapes;
+  EACH_INST (inst, block) {
+    if (op_has(inst->op, LOOPS)) {
+      uint32_t carried = count_vectors(shapes, params_of(inst->regions[0]));
+      bool is_masked =
+          inst->op == OP_WHILE && !is_uniform(shapes, inst->regions[0]->last->operands[0]);
+      s->carried = (uint32_t)most(s->carried, most(1, is_masked ? carried + 2 : carried));
+    }
+    if (inst->op == OP_LOAD && in_loop) {
+      const Shape *shape = &shapes->of[inst->results[0]];
+      s->shares_rows |= shape->varies && shape->axes == ALONG_X;
+    }
+    s->works_by_lane |= op_has(inst->op, ATOMIC);
+    for (uint32_t i = 0; i < inst->region_count; i++) {
+      survey(s, inst->regions[i], in_loop || op_has(inst->op, LOOPS));
+    }
+  }
+}
+
+Jam choose_jam(const Shapes *shapes, const Inst *invocations) {
+  const Def *def = shapes->def;
+  Survey s = {.shapes = shapes};
+  survey(&s, invocations->regions[0], false);
+  Facts columns = facts_of(def, invocations->operands[1]);
+  uint32_t size = inst_size(invocations);
+  uint32_t strands = s.carried
+                         ? (uint32_t)least(CARRIED_REGISTERS / s.carried, MAX_JAMMED_SIZE / size)
+                         : MAX_STRAIGHT_SIZE / size;
+  // Uneven widths need a second loop for what is left, which only inner loops repay.
+  int64_t width = s.carried ? columns.max : INT64_C(1) << least(columns.zeros, 30);
+  Jam jam = {1, 1};
+  if (s.works_by_lane) return jam;
+  while (jam.vectors < MAX_VECTORS && jam.vectors * 2 <= strands &&
+         (int64_t)jam.vectors * 2 * shapes->lanes <= width) {
+    jam.vectors *= 2;
+  }
+  uint32_t row_zeros = (uint32_t)least(facts_of(def, invocations->operands[2]).zeros,
+                                       facts_of(def, invocations->operands[3]).zeros);
+  while (s.shares_rows && jam.vectors * jam.rows * 2 <= strands && row_zeros--) jam.rows *= 2;
+  return jam;
+}

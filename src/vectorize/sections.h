@@ -1,0 +1,55 @@
+// sections.h: how a kernel's body divides into sections, each a loop over invocations.
+//
+// The spine is the body, and the regions of each construct with a barrier in it. An instruction
+// of the spine runs either once for the workgroup, or in a section.
+#ifndef LOOMC_VECTORIZE_SECTIONS_H
+#define LOOMC_VECTORIZE_SECTIONS_H
+
+#include "ir/rewrite.h"
+
+typedef struct Section {
+  LIST(const Inst *) once;  // these run first
+  LIST(const Inst *) each;
+  uint64_t reads, writes;  // the roots that `each` touches
+  bool is_guarded;         // `each` is one scf.if that narrows the range of invocations
+  const Inst *end;         // a barrier, a construct of the spine or a terminator; may be NULL
+  struct Section *regions[2], *next;
+} Section;
+
+typedef enum Home {
+  HOME_WORKGROUP,   // one scalar; also what is nested in an instruction, which needs no care
+  HOME_RECOMPUTED,  // from ids and such scalars, in each section that wants it
+  HOME_SECTION,
+  HOME_MEMORY,  // in an array indexed by invocation, for other sections
+} Home;
+
+typedef struct Placement {
+  Home home;
+  uint32_t cost;  // of recomputing it
+  const Section *section;
+} Placement;
+
+typedef struct Plan {
+  const Def *def;
+  Arena *arena;
+  const bool *varying;
+  Placement *places;  // by value
+  LIST(Value) kept;   // those at HOME_MEMORY
+  uint32_t size[3];
+  bool is_flat;  // one loop counts all invocations, since rows along x would not fill vectors
+  Section *first, *current;
+} Plan;
+
+void plan_sections(Plan *plan, const Def *def, uint32_t lanes, Arena *arena);
+// What the `end` of a section hands to a region's parameters or a construct's results.
+Values passed_on(const Inst *end);
+
+// The arm of an scf.if that has work, when only one has and there are no results; else -1.
+int guarded_arm(const Inst *inst);
+// Whether part of a guard's condition only says which ids run.
+bool narrows_invocations(const Plan *plan, const Inst *guard);
+// Narrows the operands of a core.invocations by a guard. Gives the parts of its condition that
+// remain to be tested, each of which is true in arm 0 and false in arm 1.
+Values narrow_invocations(const Plan *plan, Rewriter *r, const Inst *guard, Value bounds[6]);
+
+#endif

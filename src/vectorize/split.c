@@ -1,0 +1,236 @@
+// split.c: builds a kernel's spine as scalar code and its sections as loops over invocations, which
+// leaves nothing for a barrier to do.
+#include "vectorize/sections.h"
+#include "vectorize/vectorize.h"
+
+typedef struct Splitter {
+  Rewriter r;
+  Plan plan;
+  Value *arrays;      // by value: where it waits between sections
+  uint32_t *visited;  // by value: the `visit` in which r.map last got it
+  uint32_t visit;
+  Value ids[3], flat_id;
+} Splitter;
+
+static Home home_of(const Splitter *s, Value value) { return s->plan.places[value].home; }
+
+static Type stored_type(const Splitter *s, Value value) {
+  Type type = type_of(s->r.from, value);
+  return type == TYPE_I1 ? TYPE_I32 : type;
+}
+
+// A uniform value is read from its first element, which keeps it uniform.
+static Value own_element(Splitter *s, Value value, bool is_read) {
+  Value index = is_read && !s->plan.varying[value] ? build_i32(&s->r.b, 0) : s->flat_id;
+  return build_with(&s->r.b, OP_MULI, index, type_bits(stored_type(s, value)) / 8);
+}
+
+static void spill(Splitter *s, Value destination, Value value) {
+  Builder *b = &s->r.b;
+  if (type_of(b->def, value) == TYPE_I1)
+    value = build_select(b, value, build_i32(b, 1), build_i32(b, 0));
+  build(b, LIKE(OP_STORE, .flags = FLAG_IN_BOUNDS), TYPE_NONE,
+        VALUES(s->arrays[destination], own_element(s, destination, false), value));
+}
+
+static Value reload(Splitter *s, Value value) {
+  Builder *b = &s->r.b;
+  Value loaded = build(b, LIKE(OP_LOAD, .flags = FLAG_IN_BOUNDS), stored_type(s, value),
+                       VALUES(s->arrays[value], own_element(s, value, true)));
+  return type_of(s->r.from, value) == TYPE_I1 ? build_cmpi(b, CMP_NE, loaded, build_i32(b, 0))
+                                              : loaded;
+}
+
+// Maps a value of the spine for the place that is being built.
+static void fetch(void *data, Value value) {
+  Splitter *s = data;
+  if (home_of(s, value) == HOME_WORKGROUP || s->visited[value] == s->visit) return;
+  s->visited[value] = s->visit;
+  if (home_of(s, value) == HOME_RECOMPUTED) {
+    const Inst *inst = inst_of(s->r.from, value);
+    each_operand(inst, fetch, s);
+    rewrite_inst(&s->r, inst);
+  } else {
+    rewrite_bind(&s->r, VALUES(value), VALUES(reload(s, value)));
+  }
+}
+
+static Value fetched(Splitter *s, Value value) {
+  fetch(s, value);
+  return s->r.map[value];
+}
+
+static bool visit(Rewriter *r, const Inst *inst) {
+  const Splitter *s = (Splitter *)r;
+  if (inst->op == OP_WORKITEM_ID) rewrite_bind(r, results_of(inst), VALUES(s->ids[inst->kind]));
+  return inst->op == OP_WORKITEM_ID || inst->op == OP_BARRIER;
+}
+
+static void open_invocations(Splitter *s, const Value bounds[6]) {
+  Builder *b = &s->r.b;
+  const uint32_t *size = s->plan.size;
+  Values ids = build_invocations(b, (Values){bounds, 6});
+  s->visit++;
+  if (s->plan.is_flat) {
+    Value rest = s->flat_id = ids.at[0];
+    for (int axis = 0; axis < 3; axis++) {
+      s->ids[axis] = build_with(b, OP_REMUI, rest, size[axis]);
+      rest = build_with(b, OP_DIVUI, rest, size[axis]);
+    }
+    return;
+  }
+  s->flat_id = build_i32(b, 0);
+  for (int axis = 3; axis--;) {
+    s->ids[axis] = size[axis] > 1 ? ids.at[axis] : build_i32(b, 0);
+    s->flat_id =
+        build_binary(b, OP_ADDI, build_with(b, OP_MULI, s->flat_id, size[axis]), s->ids[axis]);
+  }
+}
+
+static void build_guarded(Splitter *s, const Inst *guard, Value bounds[6]) {
+  Builder *b = &s->r.b;
+  int arm = guarded_arm(guard);
+  Values remaining = narrow_invocations(&s->plan, &s->r, guard, bounds);
+  open_invocations(s, bounds);
+  each_operand(guard, fetch, s);
+  Value runs = build_bool(b, true);
+  for (uint32_t i = 0; i < remaining.count; i++) {
+    Value part = fetched(s, remaining.at[i]);
+    runs = build_binary(b, OP_ANDI, runs, arm ? build_not(b, part) : part);
+  }
+  if (remaining.count) build_if(b, runs);
+  rewrite_block(&s->r, guard->regions[arm], NO_VALUES);
+  if (remaining.count) build_end(b, NO_VALUES);
+}
+
+// All are read before any is written, since a loop may swap the values that it carries.
+static void hand_on(Splitter *s, Values values, Values receivers) {
+  for (uint32_t i = 0; i < receivers.count; i++) {
+    if (home_of(s, receivers.at[i]) == HOME_MEMORY) fetch(s, values.at[i]);
+  }
+  for (uint32_t i = 0; i < receivers.count; i++) {
+    Value value = values.at[i];
+    if (home_of(s, receivers.at[i]) != HOME_MEMORY) continue;
+    if (s->arrays[value] != s->arrays[receivers.at[i]]) spill(s, receivers.at[i], s->r.map[value]);
+  }
+}
+
+static void build_section(Splitter *s, const Section *section, Values receivers) {
+  Builder *b = &s->r.b;
+  for (uint32_t i = 0; i < section->once.count; i++) rewrite_inst(&s->r, section->once.at[i]);
+  Value bounds[6];
+  for (size_t axis = 0; axis < 3; axis++) {
+    uint32_t flat_extent = axis ? 1 : invocation_count(s->r.from);
+    bounds[2 * axis] = build_i32(b, 0);
+    bounds[2 * axis + 1] = build_i32(b, s->plan.is_flat ? flat_extent : s->plan.size[axis]);
+  }
+  if (section->is_guarded) {
+    build_guarded(s, section->each.at[0], bounds);
+  } else {
+    open_invocations(s, bounds);
+    for (uint32_t i = 0; i < section->each.count; i++) {
+      const Inst *inst = section->each.at[i];
+      each_operand(inst, fetch, s);
+      rewrite_inst(&s->r, inst);
+      for (uint32_t k = 0; k < inst->result_count; k++) {
+        Value result = inst->results[k];
+        s->visited[result] = s->visit;
+        if (home_of(s, result) == HOME_MEMORY) spill(s, result, s->r.map[result]);
+      }
+    }
+    if (receivers.count) hand_on(s, passed_on(section->end), receivers);
+  }
+  build_end(b, NO_VALUES);
+  s->visit++;
+}
+
+// Those of `values` whose receivers are scalars of the workgroup.
+static Values scalars_for(Splitter *s, Values values, Values receivers) {
+  Value *scalars = arena_array(&s->r.b.scratch, Value, receivers.count);
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < receivers.count; i++) {
+    if (home_of(s, receivers.at[i]) == HOME_WORKGROUP) scalars[count++] = fetched(s, values.at[i]);
+  }
+  return (Values){scalars, count};
+}
+
+static void receive(Splitter *s, Values receivers, Values scalars) {
+  for (uint32_t i = 0, taken = 0; i < receivers.count; i++) {
+    if (home_of(s, receivers.at[i]) != HOME_WORKGROUP) continue;
+    rewrite_bind(&s->r, VALUES(receivers.at[i]), VALUES(scalars.at[taken++]));
+  }
+}
+
+static Values carried_by(const Inst *construct) {
+  if (!construct || !construct->region_count) return NO_VALUES;
+  return values_after(params_of(construct->regions[0]), construct->op == OP_FOR);
+}
+
+static void build_construct(Splitter *s, const Section *section);
+
+// Gives the scalars among what the block's terminator hands to `receivers`.
+static Values build_spine(Splitter *s, const Section *section, Values receivers) {
+  for (; section->next; section = section->next) {
+    build_section(s, section, carried_by(section->end));
+    if (section->end && section->end->region_count) build_construct(s, section);
+  }
+  build_section(s, section, receivers);
+  return scalars_for(s, passed_on(section->end), receivers);
+}
+
+static void build_construct(Splitter *s, const Section *section) {
+  Builder *b = &s->r.b;
+  const Inst *inst = section->end;
+  Values carried = carried_by(inst);
+  Values results = results_of(inst);
+  Values scalars = scalars_for(s, passed_on(inst), carried);
+  if (inst->op == OP_IF) {
+    build_if(b, fetched(s, inst->operands[0]));
+    build_else(b, build_spine(s, section->regions[0], results));
+    scalars = build_spine(s, section->regions[1], results);
+  } else if (inst->op == OP_FOR) {
+    Value bounds[3];
+    for (int i = 0; i < 3; i++) bounds[i] = fetched(s, inst->operands[i]);
+    receive(s, params_of(inst->regions[0]), build_for(b, bounds[0], bounds[1], bounds[2], scalars));
+    scalars = build_spine(s, section->regions[0], carried);
+  } else {
+    receive(s, carried, build_while(b, scalars));
+    scalars = build_spine(s, section->regions[0], results);
+    Value goes_on = fetched(s, inst->regions[0]->last->operands[0]);
+    receive(s, params_of(inst->regions[1]), build_do(b, goes_on, scalars));
+    scalars = build_spine(s, section->regions[1], carried);
+  }
+  receive(s, results, build_end(b, scalars));
+}
+
+// A loop's results wait where the parameters that they equal do.
+static void share_arrays(Splitter *s, const Section *section) {
+  for (; section; section = section->next) {
+    const Inst *inst = section->end;
+    if (!inst || !inst->region_count) continue;
+    Values twins = inst->op == OP_WHILE ? params_of(inst->regions[1]) : carried_by(inst);
+    for (uint32_t i = 0; i < twins.count; i++) s->arrays[twins.at[i]] = s->arrays[inst->results[i]];
+    for (uint32_t i = 0; i < inst->region_count; i++) share_arrays(s, section->regions[i]);
+  }
+}
+
+Def *split_at_barriers(const Def *def, const Profile *profile) {
+  Splitter s = {.r.visit = visit};
+  Builder *b = &s.r.b;
+  uint32_t invocations = invocation_count(def);
+  rewrite_start(&s.r, def);
+  b->loads_never_fault = true;
+  s.ids[0] = s.ids[1] = s.ids[2] = build_i32(b, 0);
+  if (invocations == 1) return rewrite_finish(&s.r);
+
+  plan_sections(&s.plan, def, profile->lanes, &b->scratch);
+  s.visited = arena_array(&b->scratch, uint32_t, def->values.count);
+  s.arrays = arena_array(&b->scratch, Value, def->values.count);
+  for (uint32_t i = 0; i < s.plan.kept.count; i++) {
+    Value value = s.plan.kept.at[i];
+    uint32_t bytes = type_bits(stored_type(&s, value)) / 8;
+    s.arrays[value] = build_allocate(b, SPACE_WORKGROUP, invocations * bytes);
+  }
+  share_arrays(&s, s.plan.first);
+  return builder_finish(b, build_spine(&s, s.plan.first, NO_VALUES));
+}

@@ -1,0 +1,135 @@
+// widen.c: one instruction for a vector of invocations.
+#include "vectorize/widen.h"
+
+static bool is_inside(const Widener *w, Value value) {
+  return w->r.from->values.at[value].depth >= w->depth;
+}
+
+Value held(const Widener *w, const Strand *strand, Value value) {
+  return is_inside(w, value) ? strand->map[value] : w->r.map[value];
+}
+
+Type vector_of(const Widener *w, Type element) {
+  return type_vector(w->r.b.module, element, w->shapes.lanes);
+}
+
+Value lane_of(Widener *w, Value vector, uint32_t lane) {
+  Builder *b = &w->r.b;
+  Type element = type_element(b->module, type_of(b->def, vector));
+  return build(b, LIKE(OP_LANE, .immediate = lane), element, VALUES(vector));
+}
+
+Value vote(Widener *w, Op op, Value mask) {
+  return build(&w->r.b, LIKE(op), TYPE_I1, VALUES(mask));
+}
+
+Value as_vector(Widener *w, const Strand *strand, Value value) {
+  Builder *b = &w->r.b;
+  const Shape *shape = &w->shapes.of[value];
+  if (shape->varies) return held(w, strand, value);
+  Type type = vector_of(w, type_of(w->r.from, value));
+  Value splat = build(b, LIKE(OP_SPLAT), type, VALUES(held(w, strand, value)));
+  if (is_uniform(&w->shapes, value)) return splat;
+  Value steps[MAX_LANES];
+  for (uint32_t lane = 0; lane < w->shapes.lanes; lane++)
+    steps[lane] = build_i32(b, shape->steps[lane]);
+  return build_binary(b, OP_ADDI, splat,
+                      build(b, LIKE(OP_FROM_ELEMENTS), type, (Values){steps, w->shapes.lanes}));
+}
+
+typedef struct OneLane {
+  Widener *w;
+  const Strand *strand;
+  uint32_t lane;
+} OneLane;
+
+// Values nested in the instruction have no shape, and are mapped as it is copied.
+static void map_lane(void *data, Value value) {
+  const OneLane *one = data;
+  Widener *w = one->w;
+  const Shape *shape = &w->shapes.of[value];
+  if (!is_inside(w, value) || !one->strand->map[value]) return;
+  Value scalar = one->strand->map[value];
+  if (shape->varies) {
+    scalar = lane_of(w, scalar, one->lane);
+  } else if (shape->steps[one->lane]) {
+    scalar = build_with(&w->r.b, OP_ADDI, scalar, shape->steps[one->lane]);
+  }
+  w->r.map[value] = scalar;
+}
+
+static Values copy_for_lane(OneLane *one, const Inst *inst) {
+  Widener *w = one->w;
+  Builder *b = &w->r.b;
+  bool is_guarded = one->strand->mask && !op_has(inst->op, PURE);
+  if (is_guarded) build_if(b, lane_of(w, one->strand->mask, one->lane));
+  each_operand(inst, map_lane, one);
+  rewrite_copy(&w->r, inst);
+  Values results = rewrite_values(&w->r, results_of(inst));
+  if (!is_guarded) return results;
+  build_else(b, results);
+  return build_end(b, build_zeros(b, results));
+}
+
+void widen_by_lane(Widener *w, const Strand *strand, const Inst *inst) {
+  uint32_t lanes = w->shapes.lanes;
+  Values results[MAX_LANES] = {0};
+  for (uint32_t lane = 0; lane < lanes; lane++) {
+    results[lane] = copy_for_lane(&(OneLane){w, strand, lane}, inst);
+  }
+  for (uint32_t i = 0; i < inst->result_count; i++) {
+    Value elements[MAX_LANES];
+    for (uint32_t lane = 0; lane < lanes; lane++) elements[lane] = results[lane].at[i];
+    Type type = vector_of(w, type_of(w->r.from, inst->results[i]));
+    strand->map[inst->results[i]] =
+        build(&w->r.b, LIKE(OP_FROM_ELEMENTS), type, (Values){elements, lanes});
+  }
+}
+
+static bool has_vector_form(const Widener *w, const Inst *inst) {
+  const Def *def = w->r.from;
+  Type from = type_of(def, inst->operands[inst->operand_count - 1]);
+  int64_t divisor = 0;
+  bool divides =
+      inst->op == OP_DIVSI || inst->op == OP_DIVUI || inst->op == OP_REMSI || inst->op == OP_REMUI;
+  // A later pass turns these into multiplies.
+  if (divides && from == TYPE_I32 && match_constant(def, inst->operands[1], &divisor)) return true;
+  return inst->op == OP_SELECT ||
+         w->profile->has_vector_op(inst->op, from, type_of(def, inst->results[0]));
+}
+
+static void widen_pure(Widener *w, const Strand *strand, const Inst *inst) {
+  Value result = inst->results[0];
+  Type type = type_of(w->r.from, result);
+  bool varies = w->shapes.of[result].varies;
+  Inst like = *inst;
+  Value operands[3];
+  for (uint32_t i = 0; i < inst->operand_count; i++) {
+    Value operand = inst->operands[i];
+    bool is_scalar_condition = inst->op == OP_SELECT && i == 0 && is_uniform(&w->shapes, operand);
+    operands[i] =
+        varies && !is_scalar_condition ? as_vector(w, strand, operand) : held(w, strand, operand);
+  }
+  if (inst->op == OP_SELECT && !is_uniform(&w->shapes, inst->operands[0]))
+    like.op = OP_VECTOR_SELECT;
+  strand->map[result] = build(&w->r.b, &like, varies ? vector_of(w, type) : type,
+                              (Values){operands, inst->operand_count});
+}
+
+void widen_inst(Widener *w, const Strand *strand, const Inst *inst) {
+  w->r.b.span = inst->span;
+  if (inst->op == OP_LOAD) {
+    widen_load(w, strand, inst);
+  } else if (inst->op == OP_STORE) {
+    widen_store(w, strand, inst);
+  } else if (op_has(inst->op, PURE) &&
+             (!w->shapes.of[inst->results[0]].varies || has_vector_form(w, inst))) {
+    widen_pure(w, strand, inst);
+  } else {
+    widen_by_lane(w, strand, inst);
+  }
+  if (inst->result_count) {
+    builder_name(&w->r.b, strand->map[inst->results[0]],
+                 w->r.from->values.at[inst->results[0]].name);
+  }
+}

@@ -1,0 +1,57 @@
+// widen.h: building the body of a loop over invocations for whole vectors of them.
+//
+// Several vectors, called strands, may go through the body together. Their copies of an inner loop
+// then become one loop, which shares loads and hides the latency of each strand's chain.
+#ifndef LOOMC_VECTORIZE_WIDEN_H
+#define LOOMC_VECTORIZE_WIDEN_H
+
+#include "ir/rewrite.h"
+#include "target/profile.h"
+#include "vectorize/shapes.h"
+
+enum { MAX_STRANDS = 8 };
+
+typedef struct Strand {
+  Value *map;  // by value of the region: a vector if it varies, else the scalar of lane 0
+  Value mask;  // of the lanes that run, or 0 when all do
+} Strand;
+
+typedef struct Strands {
+  Strand *at;
+  uint32_t count;
+} Strands;
+
+typedef struct Widener {
+  Rewriter r;
+  const Profile *profile;
+  Shapes shapes;
+  uint32_t depth;  // of the region's own values; those further out are in r.map
+  uint8_t axes;    // along which the strands lie
+  Strand strands[MAX_STRANDS];
+} Widener;
+
+// How many invocations a loop should take at once, in vectors along x and rows along y.
+typedef struct Jam {
+  uint32_t vectors, rows;
+} Jam;
+
+Jam choose_jam(const Shapes *shapes, const Inst *invocations);
+
+// Leaves out the terminator.
+void widen_block(Widener *w, Strands strands, const Block *block);
+// These take an instruction without regions.
+void widen_inst(Widener *w, const Strand *strand, const Inst *inst);
+void widen_load(Widener *w, const Strand *strand, const Inst *load);
+void widen_store(Widener *w, const Strand *strand, const Inst *store);
+// Runs any instruction as scalar code for each lane in turn.
+void widen_by_lane(Widener *w, const Strand *strand, const Inst *inst);
+
+// A value as its shape holds it, and as a vector.
+Value held(const Widener *w, const Strand *strand, Value value);
+Value as_vector(Widener *w, const Strand *strand, Value value);
+Type vector_of(const Widener *w, Type element);
+Value lane_of(Widener *w, Value vector, uint32_t lane);
+// OP_ANY_LANE or OP_ALL_LANES.
+Value vote(Widener *w, Op op, Value mask);
+
+#endif

@@ -1,0 +1,273 @@
+// widen_control.c: branches and loops for vectors of invocations. Control that the lanes agree on
+// stays as it is, and only the rest takes masks.
+#include "vectorize/widen.h"
+
+// A masked arm up to this size runs without first asking whether any lane wants it.
+enum { MAX_UNTESTED_SIZE = 24 };
+
+typedef LIST(Value) ValueList;
+
+static Values listed(ValueList list) { return (Values){list.at, list.count}; }
+
+static Strands only(Strands strands, uint32_t i) { return (Strands){&strands.at[i], 1}; }
+
+static bool is_shared(const Widener *w, Value value) {
+  return !(w->shapes.of[value].axes & w->axes);
+}
+
+// Appends what the strands hand to `receivers`, each as its receiver's shape holds it.
+static void pack(Widener *w, Strands strands, Values values, Values receivers, ValueList *list) {
+  for (uint32_t i = 0; i < receivers.count; i++) {
+    Value receiver = receivers.at[i];
+    for (uint32_t s = 0; s < (is_shared(w, receiver) ? 1 : strands.count); s++) {
+      const Strand *strand = &strands.at[s];
+      Value value = w->shapes.of[receiver].varies ? as_vector(w, strand, values.at[i])
+                                                  : held(w, strand, values.at[i]);
+      list_push(&w->r.b.scratch, *list, value);
+    }
+  }
+}
+
+static Values packed(Widener *w, Strands strands, Values values, Values receivers) {
+  ValueList list = {0};
+  pack(w, strands, values, receivers, &list);
+  return listed(list);
+}
+
+// Undoes `pack`, and gives what follows.
+static Values unpack(Widener *w, Strands strands, Values receivers, Values values) {
+  uint32_t taken = 0;
+  for (uint32_t i = 0; i < receivers.count; i++) {
+    Value receiver = receivers.at[i];
+    bool shared = is_shared(w, receiver);
+    for (uint32_t s = 0; s < strands.count; s++) {
+      strands.at[s].map[receiver] = values.at[shared ? taken : taken + s];
+      builder_name(&w->r.b, strands.at[s].map[receiver], w->r.from->values.at[receiver].name);
+    }
+    taken += shared ? 1 : strands.count;
+  }
+  return taken ? values_after(values, taken) : values;
+}
+
+static Values widen_region(Widener *w, Strands strands, const Block *block, Values receivers) {
+  widen_block(w, strands, block);
+  Values operands = operands_of(block->last);
+  return packed(w, strands, values_after(operands, operands.count - receivers.count), receivers);
+}
+
+static Value active(Widener *w, const Strand *strand, Value condition) {
+  return strand->mask ? build_binary(&w->r.b, OP_ANDI, strand->mask, condition) : condition;
+}
+
+static bool is_light(const Block *block) {
+  uint32_t size = 0;
+  EACH_INST (inst, block) {
+    size += inst_size(inst);
+    if (size > MAX_UNTESTED_SIZE || has_trait(inst, LOOPS | EFFECT)) return false;
+  }
+  return true;
+}
+
+static Values widen_masked_arm(Widener *w, Strands one, const Inst *branch, int arm, Value wanted) {
+  Builder *b = &w->r.b;
+  Value outer = one.at->mask;
+  bool is_tested = !is_light(branch->regions[arm]);
+  one.at->mask = active(w, one.at, wanted);
+  if (is_tested) build_if(b, vote(w, OP_ANY_LANE, one.at->mask));
+  Values results = widen_region(w, one, branch->regions[arm], results_of(branch));
+  one.at->mask = outer;
+  if (!is_tested) return results;
+  build_else(b, results);
+  return build_end(b, build_zeros(b, results));
+}
+
+static void widen_masked_if(Widener *w, Strands one, const Inst *branch) {
+  Builder *b = &w->r.b;
+  Value condition = as_vector(w, one.at, branch->operands[0]);
+  Values if_true = widen_masked_arm(w, one, branch, 0, condition);
+  Values if_false = widen_masked_arm(w, one, branch, 1, build_not(b, condition));
+  for (uint32_t i = 0; i < branch->result_count; i++) {
+    one.at->map[branch->results[i]] = build_select(b, condition, if_true.at[i], if_false.at[i]);
+  }
+}
+
+static bool block_loops(const Block *block) { return block_has_trait(block, LOOPS); }
+
+// An arm with a loop gets a copy without masks, for when every lane of every strand takes it.
+static void widen_varying_if(Widener *w, Strands strands, const Inst *branch) {
+  Builder *b = &w->r.b;
+  Values results = results_of(branch);
+  int arm = block_loops(branch->regions[0]) ? 0 : 1;
+  bool is_copied = !strands.at->mask && block_loops(branch->regions[arm]);
+  if (is_copied) {
+    Value all = build_constant(b, vector_of(w, TYPE_I1), 1);
+    for (uint32_t s = 0; s < strands.count; s++) {
+      Value condition = as_vector(w, &strands.at[s], branch->operands[0]);
+      all = build_binary(b, OP_ANDI, all, arm ? build_not(b, condition) : condition);
+    }
+    build_if(b, vote(w, OP_ALL_LANES, all));
+    build_else(b, widen_region(w, strands, branch->regions[arm], results));
+  }
+  for (uint32_t s = 0; s < strands.count; s++) widen_masked_if(w, only(strands, s), branch);
+  if (is_copied) unpack(w, strands, results, build_end(b, packed(w, strands, results, results)));
+}
+
+static void widen_uniform_if(Widener *w, Strands strands, const Inst *branch) {
+  Builder *b = &w->r.b;
+  Values results = results_of(branch);
+  build_if(b, held(w, strands.at, branch->operands[0]));
+  build_else(b, widen_region(w, strands, branch->regions[0], results));
+  unpack(w, strands, results, build_end(b, widen_region(w, strands, branch->regions[1], results)));
+}
+
+static void widen_for(Widener *w, Strands strands, const Inst *loop) {
+  Builder *b = &w->r.b;
+  const Block *body = loop->regions[0];
+  Values carried = values_after(params_of(body), 1);
+  Value bounds[3];
+  for (int i = 0; i < 3; i++) bounds[i] = held(w, strands.at, loop->operands[i]);
+  Values initial = packed(w, strands, values_after(operands_of(loop), 3), carried);
+  Values params = build_for(b, bounds[0], bounds[1], bounds[2], initial);
+  for (uint32_t s = 0; s < strands.count; s++) strands.at[s].map[body->params[0]] = params.at[0];
+  unpack(w, strands, carried, values_after(params, 1));
+  unpack(w, strands, carried, build_end(b, widen_region(w, strands, body, carried)));
+  for (uint32_t s = 0; s < strands.count; s++) {
+    Value *map = strands.at[s].map;
+    for (uint32_t i = 0; i < carried.count; i++) map[loop->results[i]] = map[carried.at[i]];
+  }
+}
+
+static void widen_uniform_while(Widener *w, Strands strands, const Inst *loop) {
+  Builder *b = &w->r.b;
+  const Block *test = loop->regions[0];
+  const Block *body = loop->regions[1];
+  Values carried = params_of(test);
+  Values results = results_of(loop);
+  unpack(w, strands, carried, build_while(b, packed(w, strands, operands_of(loop), carried)));
+  Values forwarded = widen_region(w, strands, test, results);
+  unpack(w, strands, results, build_do(b, held(w, strands.at, test->last->operands[0]), forwarded));
+  for (uint32_t s = 0; s < strands.count; s++) {
+    Value *map = strands.at[s].map;
+    for (uint32_t i = 0; i < results.count; i++) map[body->params[i]] = map[results.at[i]];
+  }
+  unpack(w, strands, results, build_end(b, widen_region(w, strands, body, carried)));
+}
+
+// Beside its own values, a loop that lanes leave one by one carries a state for each strand: the
+// mask, then the results of the lanes that have left. Nothing else needs blending.
+static void start_states(Widener *w, Strands strands, const Inst *loop, ValueList *list) {
+  Builder *b = &w->r.b;
+  for (uint32_t s = 0; s < strands.count; s++) {
+    Value mask = active(w, &strands.at[s], build_constant(b, vector_of(w, TYPE_I1), 1));
+    list_push(&b->scratch, *list, mask);
+    for (uint32_t i = 0; i < loop->result_count; i++) {
+      Value zero = build_zero(b, vector_of(w, type_of(w->r.from, loop->results[i])));
+      list_push(&b->scratch, *list, zero);
+    }
+  }
+}
+
+static void take_masks(Strands strands, Values states) {
+  for (size_t s = 0; s < strands.count; s++) {
+    strands.at[s].mask = states.at[s * (states.count / strands.count)];
+  }
+}
+
+// Appends the states after the test, and gives whether any lane goes on.
+static Value advance_states(Widener *w, Strands strands, const Inst *condition, Values states,
+                            ValueList *list) {
+  Builder *b = &w->r.b;
+  Value any = build_zero(b, vector_of(w, TYPE_I1));
+  for (size_t s = 0; s < strands.count; s++) {
+    const Strand *strand = &strands.at[s];
+    const Value *state = &states.at[s * condition->operand_count];
+    for (uint32_t i = 0; i < condition->operand_count; i++) {
+      Value value = as_vector(w, strand, condition->operands[i]);
+      value = i ? build_select(b, strand->mask, value, state[i]) : active(w, strand, value);
+      list_push(&b->scratch, *list, value);
+      if (i == 0) any = build_binary(b, OP_ORI, any, value);
+    }
+  }
+  return vote(w, OP_ANY_LANE, any);
+}
+
+static void widen_varying_while(Widener *w, Strands outer, const Inst *loop) {
+  Builder *b = &w->r.b;
+  Arena *arena = &b->scratch;
+  const Block *test = loop->regions[0];
+  const Block *body = loop->regions[1];
+  Strands strands = {arena_copy(arena, outer.at, outer.count, sizeof(Strand)), outer.count};
+
+  ValueList initial = {0};
+  pack(w, strands, operands_of(loop), params_of(test), &initial);
+  start_states(w, strands, loop, &initial);
+  Values states = unpack(w, strands, params_of(test), build_while(b, listed(initial)));
+  take_masks(strands, states);
+  widen_block(w, strands, test);
+
+  ValueList forwarded = {0};
+  pack(w, strands, values_after(operands_of(test->last), 1), params_of(body), &forwarded);
+  Value goes_on = advance_states(w, strands, test->last, states, &forwarded);
+  states = unpack(w, strands, params_of(body), build_do(b, goes_on, listed(forwarded)));
+  take_masks(strands, states);
+  Values next = widen_region(w, strands, body, params_of(test));
+
+  Values results = build_end(b, values_join(arena, next, states));
+  const Value *state = &results.at[results.count - states.count];
+  for (uint32_t s = 0; s < strands.count; s++, state += 1 + loop->result_count) {
+    for (uint32_t i = 0; i < loop->result_count; i++)
+      strands.at[s].map[loop->results[i]] = state[i + 1];
+  }
+}
+
+static bool strands_agree(const Widener *w, Strands strands, Values control) {
+  for (uint32_t i = 0; i < control.count; i++) {
+    for (uint32_t s = 1; s < strands.count; s++) {
+      if (held(w, &strands.at[s], control.at[i]) != held(w, strands.at, control.at[i]))
+        return false;
+    }
+  }
+  return true;
+}
+
+// Whether the strands can go through a construct together. A strand whose lanes are all off must
+// not reach an inner loop, whose bounds might then be anything.
+static bool stay_together(const Widener *w, Strands strands, const Inst *inst, Value condition) {
+  if (inst->op == OP_FOR) return strands_agree(w, strands, (Values){inst->operands, 3});
+  bool agree = is_uniform(&w->shapes, condition);
+  if (inst->op == OP_IF) return !agree || strands_agree(w, strands, VALUES(condition));
+  if (agree) return is_shared(w, condition);
+  return !block_loops(inst->regions[0]) && !block_loops(inst->regions[1]);
+}
+
+static void widen_construct(Widener *w, Strands strands, const Inst *inst) {
+  Value condition = (inst->op == OP_WHILE ? inst->regions[0]->last : inst)->operands[0];
+  bool agree = is_uniform(&w->shapes, condition);
+  w->r.b.span = inst->span;
+  if (strands.count > 1 && (is_serial(inst) || !stay_together(w, strands, inst, condition))) {
+    for (uint32_t s = 0; s < strands.count; s++) widen_construct(w, only(strands, s), inst);
+  } else if (is_serial(inst)) {
+    widen_by_lane(w, strands.at, inst);
+  } else if (inst->op == OP_FOR) {
+    widen_for(w, strands, inst);
+  } else if (inst->op == OP_IF) {
+    (agree ? widen_uniform_if : widen_varying_if)(w, strands, inst);
+  } else {
+    (agree ? widen_uniform_while : widen_varying_while)(w, strands, inst);
+  }
+}
+
+// Between constructs the strands take turns, so that few of their values are live at once.
+void widen_block(Widener *w, Strands strands, const Block *block) {
+  for (const Inst *first = block->first; first != block->last;) {
+    const Inst *end = first;
+    while (end != block->last && !end->region_count) end = end->next;
+    for (uint32_t s = 0; s < strands.count; s++) {
+      for (const Inst *inst = first; inst != end; inst = inst->next)
+        widen_inst(w, &strands.at[s], inst);
+    }
+    if (end == block->last) return;
+    widen_construct(w, strands, end);
+    first = end->next;
+  }
+}
