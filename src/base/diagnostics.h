@@ -2,7 +2,10 @@
 #ifndef LOOMC_BASE_DIAGNOSTICS_H
 #define LOOMC_BASE_DIAGNOSTICS_H
 
+#include "base/table.h"
 #include "base/text.h"
+
+enum { MAX_SOURCE_BYTES = 64 << 20, DEFAULT_MAX_ERRORS = 50 };
 
 // All files of a module share one range of positions, which starts at 1. {0, 0} is nowhere.
 typedef struct Span {
@@ -13,7 +16,8 @@ typedef struct SourceFile {
   const char *name;
   const char *text;  // UTF-8 with no byte order mark, terminated by NUL
   uint32_t length;
-  uint32_t start;  // the position of text[0]
+  uint32_t start;        // the position of text[0]
+  LIST(uint32_t) lines;  // the offset at which each begins
 } SourceFile;
 
 typedef enum Severity { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR } Severity;
@@ -39,6 +43,8 @@ typedef struct Diagnostics {
   uint32_t error_count;  // dropped ones included
   uint32_t max_errors;   // later ones are dropped; 0 picks the default
   bool dropped_last;
+  uint32_t kept_errors;
+  Table seen;
 } Diagnostics;
 
 // Decodes a file as people save them (UTF-8 or UTF-16, with or without a byte order mark) and

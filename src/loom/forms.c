@@ -1,5 +1,7 @@
-// forms.c: the form of each op.
-#include "loom/forms.h"
+// forms.c: the form of each op, and reading its format piece by piece.
+#include <string.h>
+
+#include "loom/format.h"
 
 static const uint8_t forms[OP_COUNT] = {
 #define OP(id, spelling, form, traits) [OP_##id] = FORM_##form,
@@ -8,4 +10,112 @@ static const uint8_t forms[OP_COUNT] = {
 #undef OP
 };
 
+static const char *const formats[] = {
+#define FORM(id, format) (format),
+#include "loom/forms.def"
+#undef FORM
+};
+
+static const char *const directives[] = {
+#define SPELL(name) #name,
+    DIRECTIVES(SPELL)
+#undef SPELL
+};
+
 Form op_form(Op op) { return (Form)forms[op]; }
+const char *op_format(Op op) { return formats[forms[op]]; }
+
+Slice slice_of(const char *string) { return (Slice){string, (uint32_t)strlen(string)}; }
+
+bool slice_is(Slice slice, const char *string) {
+  for (uint32_t i = 0; i < slice.count; i++) {
+    if (slice.at[i] != string[i]) return false;
+  }
+  return !string[slice.count];
+}
+
+static bool skip(const char **format, char mark) {
+  bool found = **format == mark;
+  *format += found;
+  return found;
+}
+
+// `a` is the letter 'a' in the case that the word has.
+static Slice read_word(const char **format, char a) {
+  const char *start = *format;
+  const char *at = start;
+  while ((*at >= a && *at <= a + 25) || (*at >= '0' && *at <= '9') || *at == '_') at++;
+  *format = at;
+  return (Slice){start, (uint32_t)(at - start)};
+}
+
+static Piece read_directive(const char **format) {
+  Slice name = read_word(format, 'A');
+  Piece piece = {0};
+  while (piece.kind < PIECE_END && !slice_is(name, directives[piece.kind])) piece.kind++;
+  if (skip(format, ':')) piece.text = read_word(format, 'a');
+  if (piece.kind == PIECE_DICT && !piece.text.count) piece.kind = PIECE_ENTRIES;
+  return piece;
+}
+
+static Piece read_reference(const char **format, PieceKind kind) {
+  Piece piece = {.kind = kind, .text = read_word(format, 'a')};
+  piece.is_result = skip(format, '=');
+  piece.has_indices = skip(format, '#');
+  piece.is_list = piece.has_indices || skip(format, '*');
+  return piece;
+}
+
+Piece next_piece(const char **format) {
+  const char *start = *format;
+  if (!*start) return (Piece){.kind = PIECE_END};
+  if (*start >= 'A' && *start <= 'Z') return read_directive(format);
+  if (*start >= 'a' && *start <= 'z') {
+    return (Piece){.kind = PIECE_TEXT, .text = read_word(format, 'a')};
+  }
+  switch (*(*format)++) {
+    case ' ': return (Piece){.kind = PIECE_SPACE};
+    case '{': return (Piece){.kind = PIECE_OPTIONAL};
+    case '}': return (Piece){.kind = PIECE_END};
+    case '@': return (Piece){.kind = PIECE_NAME};
+    case '%': return read_reference(format, PIECE_OPERAND);
+    case '$': return read_reference(format, PIECE_TYPE);
+    case '!': return read_reference(format, PIECE_IMPLIED);
+    case '-': skip(format, '>'); break;
+    default: break;
+  }
+  return (Piece){.kind = PIECE_TEXT, .text = {start, (uint32_t)(*format - start)}};
+}
+
+Piece first_data(const char *format) {
+  for (;;) {
+    Piece piece = next_piece(&format);
+    if (piece.kind != PIECE_SPACE && piece.kind != PIECE_TEXT) return piece;
+  }
+}
+
+const char *skip_optional(const char *format) {
+  for (int depth = 1; depth; format++) depth += (*format == '{') - (*format == '}');
+  return format;
+}
+
+bool format_has_key(const char *format, const char *key) {
+  while (*format) {
+    Piece piece = next_piece(&format);
+    if (piece_is_attr(piece) && slice_is(piece.text, key)) return true;
+  }
+  return false;
+}
+
+Op implied_terminator(Op op) {
+  switch (op_form(op)) {
+    case FORM_CORE:
+    case FORM_CORE_ENTRY:
+    case FORM_IF:
+    case FORM_FOR:
+    case FORM_WHILE:
+    case FORM_SWITCH: return OP_YIELD;
+    case FORM_SCHEDULE: return OP_KERNEL_LAUNCH_YIELD;
+    default: return OP_NONE;
+  }
+}

@@ -2,8 +2,8 @@
 #ifndef LOOMC_LOOM_FORMS_H
 #define LOOMC_LOOM_FORMS_H
 
+#include "ir/ir.h"
 #include "ir/kinds.h"
-#include "ir/ops.h"
 
 typedef enum Form {
 #define FORM(id, format) FORM_##id,

@@ -1,0 +1,100 @@
+// diagnostics.c: recording messages, and showing them with their source lines.
+#include "base/diagnostics.h"
+
+#include <string.h>
+
+#include "base/unicode.h"
+
+// How many bytes of a long line are shown before and after the start of a span.
+enum { CONTEXT_BEFORE = 120, CONTEXT_AFTER = 120 };
+
+static const char *format_message(Diagnostics *log, const char *format, va_list arguments) {
+  Text text = {.arena = log->arena};
+  text_vformat(&text, format, arguments);
+  return text_string(&text);
+}
+
+static void report(Diagnostics *log, Diagnostic diagnostic, const char *format, va_list arguments) {
+  bool is_error = diagnostic.severity == SEVERITY_ERROR;
+  uint32_t kept = is_error ? log->kept_errors : log->list.count - log->kept_errors;
+  log->error_count += is_error;
+  log->dropped_last = true;
+  if (kept >= (log->max_errors ? log->max_errors : DEFAULT_MAX_ERRORS)) return;
+  diagnostic.message = format_message(log, format, arguments);
+  uint64_t key = hash_bytes(diagnostic.message, strlen(diagnostic.message));
+  key = hash_word(key, diagnostic.span.start);
+  if (table_get(&log->seen, key)) return;
+  table_set(log->arena, &log->seen, key, 1);
+  list_push(log->arena, log->list, diagnostic);
+  log->kept_errors += is_error;
+  log->dropped_last = false;
+}
+
+void report_error(Diagnostics *log, Span span, const char *code, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  report(log, (Diagnostic){.severity = SEVERITY_ERROR, .code = code, .span = span}, format,
+         arguments);
+  va_end(arguments);
+}
+
+void report_warning(Diagnostics *log, Span span, const char *code, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  report(log, (Diagnostic){.severity = SEVERITY_WARNING, .code = code, .span = span}, format,
+         arguments);
+  va_end(arguments);
+}
+
+void report_related(Diagnostics *log, Span span, const char *format, ...) {
+  if (log->dropped_last || !log->list.count) return;
+  va_list arguments;
+  va_start(arguments, format);
+  RelatedSpan related = {span, format_message(log, format, arguments)};
+  va_end(arguments);
+  list_push(log->arena, log->list.at[log->list.count - 1].related, related);
+}
+
+// Tabs are repeated under the line, so that the carets are in place at any tab width.
+static void render_excerpt(Location place, Span span, Text *out) {
+  const char *line = place.file->text + place.file->lines.at[place.line - 1];
+  const char *start = place.file->text + place.offset;
+  const char *line_end = start + strcspn(start, "\r\n");
+  const char *from = start - line > CONTEXT_BEFORE ? start - CONTEXT_BEFORE : line;
+  const char *to = line_end - start > CONTEXT_AFTER ? start + CONTEXT_AFTER : line_end;
+  while (continues_utf8(*from)) from++;
+  while (continues_utf8(*to)) to++;
+
+  text_put(out, from > line ? "  ..." : "  ");
+  for (const char *at = from; at < to; at++) {
+    text_byte(out, (uint8_t)*at < ' ' && *at != '\t' ? ' ' : *at);
+  }
+  text_put(out, to < line_end ? "...\n" : "\n");
+  text_put(out, from > line ? "     " : "  ");
+  for (const char *at = from; at < start; at++) {
+    if (!continues_utf8(*at)) text_byte(out, *at == '\t' ? '\t' : ' ');
+  }
+  text_byte(out, '^');
+  for (uint32_t i = 1; span.start + i < span.end && start + i < to; i++) {
+    if (!continues_utf8(start[i])) text_byte(out, '^');
+  }
+  text_byte(out, '\n');
+}
+
+static void render(const Diagnostics *log, const Diagnostic *diagnostic, Text *out) {
+  static const char *const severities[] = {"note", "warning", "error"};
+  Location place = locate(log, diagnostic->span.start);
+  if (place.file) text_format(out, "%s:%u:%u: ", place.file->name, place.line, place.column);
+  text_format(out, "%s: %s", severities[diagnostic->severity], diagnostic->message);
+  if (diagnostic->code) text_format(out, " [%s]", diagnostic->code);
+  text_byte(out, '\n');
+  if (place.file) render_excerpt(place, diagnostic->span, out);
+}
+
+void render_diagnostic(const Diagnostics *log, const Diagnostic *diagnostic, Text *out) {
+  render(log, diagnostic, out);
+  for (uint32_t i = 0; i < diagnostic->related.count; i++) {
+    RelatedSpan related = diagnostic->related.at[i];
+    render(log, &(Diagnostic){.message = related.label, .span = related.span}, out);
+  }
+}
