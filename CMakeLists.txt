@@ -73,11 +73,13 @@ add_program(loom-opt tests/c/loom_opt.c)
 target_include_directories(loom-opt PRIVATE src targets)
 
 enable_testing()
+find_package(Threads REQUIRED)
 file(GLOB tests CONFIGURE_DEPENDS tests/c/*_test.c)
 foreach(source ${tests})
   get_filename_component(name ${source} NAME_WE)
   add_program(${name} ${source})
   target_include_directories(${name} PRIVATE src targets)
+  target_link_libraries(${name} PRIVATE Threads::Threads)
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
 

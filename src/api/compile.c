@@ -3,6 +3,7 @@
 
 #include "api/emit.h"
 #include "api/pipeline.h"
+#include "loom/verify.h"
 
 // The parent of each is its context.
 struct loomc_compiler_t {
@@ -113,7 +114,12 @@ static RootNames root_names(Call *call, const Job *job) {
 static void expand(Call *call, const Job *job) {
   Progress *progress = &module_of(call)->progress;
   uint32_t flags = job->lowering.flags;
-  if (!choose_profile(call, job)) return;
+  // Core text may come from any stage, but only what expansion could have made can go on.
+  for (uint32_t i = 0; i < call->module->defs.count; i++) {
+    const Def *def = call->module->defs.at[i];
+    if (op_is_core(def->root->op)) verify_unlowered(def);
+  }
+  if (call_failed(call) || !choose_profile(call, job)) return;
   if (flags & LOOMC_LOWERING_FLAG_UNCHECKED) progress->profile.unchecked = true;
   if (flags & LOOMC_LOWERING_FLAG_SCALAR) progress->profile.lanes = 1;
   ExpandOptions options = {.profile = &progress->profile,

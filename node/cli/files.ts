@@ -1,0 +1,76 @@
+// Reading inputs, and writing outputs so that none is ever seen half written.
+
+import { createReadStream } from "node:fs";
+import { chmod, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
+import { getSystemErrorMap } from "node:util";
+
+/** Only ends an endless stream. The compiler has a lower limit, with a diagnostic. */
+const LARGEST_INPUT_BYTES = 256 << 20;
+
+export class FileError extends Error {
+  constructor(action: string, path: string, cause: unknown) {
+    const { errno = 0, message } = cause as NodeJS.ErrnoException;
+    super(`cannot ${action} ${path}: ${getSystemErrorMap().get(errno)?.[1] ?? message}`);
+  }
+}
+
+export async function readInput(path: string): Promise<Uint8Array> {
+  const chunks: Buffer[] = [];
+  let length = 0;
+  try {
+    for await (const chunk of path === "-" ? process.stdin : createReadStream(path)) {
+      chunks.push(chunk as Buffer);
+      length += (chunk as Buffer).length;
+      if (length > LARGEST_INPUT_BYTES) throw new Error("it is too large");
+    }
+  } catch (error) {
+    throw new FileError("read", path, error);
+  }
+  return Buffer.concat(chunks);
+}
+
+/** Whether writing to `output` would replace `input`. */
+export async function isSameFile(input: string, output: string): Promise<boolean> {
+  const paths = await Promise.all([input, output].map((path) => realpath(path).catch(() => "")));
+  return paths[0] !== "" && paths[0] === paths[1];
+}
+
+/** Whether the path names something like a device or a pipe, which must not be replaced. */
+export async function isStream(path: string): Promise<boolean> {
+  const status = await stat(path).catch(() => undefined);
+  return status !== undefined && !status.isFile() && !status.isDirectory();
+}
+
+interface Draft {
+  path: string;
+  destination: string;
+  temporary: string;
+}
+
+async function writeDraft(path: string, data: string | Uint8Array, drafts: Draft[]): Promise<void> {
+  if (await isStream(path)) return writeFile(path, data);
+  const destination = await realpath(path).catch(() => path);
+  const old = await stat(destination).catch(() => undefined);
+  if (old?.isDirectory()) throw new Error("it is a directory");
+  const temporary = `${destination}.${process.pid}.tmp`;
+  drafts.push({ path, destination, temporary });
+  await writeFile(temporary, data);
+  if (old) await chmod(temporary, old.mode);
+}
+
+/** Writes all files beside their places first, and only then moves them in. */
+export async function writeOutputs(
+  files: [path: string, data: string | Uint8Array][],
+): Promise<void> {
+  const drafts: Draft[] = [];
+  const failure = (path: string) => (error: unknown) => {
+    throw new FileError("write", path, error);
+  };
+  try {
+    for (const [path, data] of files) await writeDraft(path, data, drafts).catch(failure(path));
+    for (const { path, destination, temporary } of drafts)
+      await rename(temporary, destination).catch(failure(path));
+  } finally {
+    await Promise.allSettled(drafts.map(({ temporary }) => rm(temporary, { force: true })));
+  }
+}

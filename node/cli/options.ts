@@ -1,0 +1,127 @@
+// The grammar of the command line.
+
+import { parseArgs } from "node:util";
+
+export const HELP = `Usage:
+  loomc check   FILE...                   parse and verify
+  loomc compile FILE --target T -o OUT    write the code to OUT and its reflection to OUT.json
+  loomc test    FILE... [--target T]      run the check cases, by default on wasm:simd128
+  loomc format  FILE...                   print in the canonical layout
+
+Options:
+  --target T           wasm:simd128, or vm:core for the reference interpreter
+  --config NAME=VALUE  give a config symbol its value; may repeat
+  --config-file FILE   take config values from a JSON object; --config wins
+  --entry NAME         compile this kernel or function, not the default ones; may repeat
+  --retarget           set aside the targets that the source names
+  --unchecked          leave out bounds checks
+  --scalar             run one invocation at a time instead of one in each SIMD lane
+  -o, --output OUT     where compile or format writes
+  -w, --write          format: rewrite the files in place
+  --check              format: only name the files that would change
+  -h, --help           show this text
+  -v, --version        show the version
+
+A FILE of - is standard input.
+Exit status: 0, 1 for faulty input or a failed check, 2 for wrong usage.`;
+
+const OPTIONS = {
+  target: { type: "string" },
+  config: { type: "string", multiple: true },
+  "config-file": { type: "string" },
+  entry: { type: "string", multiple: true },
+  retarget: { type: "boolean" },
+  unchecked: { type: "boolean" },
+  scalar: { type: "boolean" },
+  output: { type: "string", short: "o" },
+  write: { type: "boolean", short: "w" },
+  check: { type: "boolean" },
+  help: { type: "boolean", short: "h" },
+  version: { type: "boolean", short: "v" },
+} as const;
+
+const CONFIG = ["config", "config-file"];
+const LOWERING = [...CONFIG, "target", "retarget", "unchecked", "scalar"];
+
+const ACCEPTED = {
+  check: CONFIG,
+  compile: [...LOWERING, "entry", "output"],
+  test: LOWERING,
+  format: ["output", "write", "check"],
+};
+
+export type Command = keyof typeof ACCEPTED;
+
+type Values = ReturnType<typeof parseArgs<{ options: typeof OPTIONS }>>["values"];
+
+export interface CommandLine {
+  command: Command;
+  files: string[];
+  values: Values;
+  config: Record<string, string>;
+}
+
+export class UsageError extends Error {}
+
+function split(args: string[]): { values: Values; positionals: string[] } {
+  const { tokens } = parseArgs({ args, options: OPTIONS, strict: false, tokens: true });
+  const seen = new Set<string>();
+  for (const token of tokens) {
+    if (token.kind !== "option") continue;
+    if (!Object.hasOwn(OPTIONS, token.name))
+      throw new UsageError(`unknown option ${token.rawName}`);
+    if (seen.has(token.name)) throw new UsageError(`${token.rawName} is given twice`);
+    const option = OPTIONS[token.name as keyof Values];
+    if (option.type === "string" && !("multiple" in option)) seen.add(token.name);
+  }
+  try {
+    return parseArgs({ args, options: OPTIONS, allowPositionals: true });
+  } catch (error) {
+    throw new UsageError((error as Error).message);
+  }
+}
+
+function parseConfig(bindings: string[]): Record<string, string> {
+  const config = new Map<string, string>();
+  for (const binding of bindings) {
+    const equals = binding.indexOf("=");
+    if (equals < 1) throw new UsageError(`--config takes NAME=VALUE, not "${binding}"`);
+    const name = binding.slice(0, equals);
+    if (config.has(name)) throw new UsageError(`--config ${name} is given twice`);
+    config.set(name, binding.slice(equals + 1));
+  }
+  return Object.fromEntries(config);
+}
+
+function checkUsage({ command, files, values }: CommandLine): void {
+  const { target, output, write, check } = values;
+  const stray = Object.keys(values).find((name) => !ACCEPTED[command].includes(name));
+  if (stray) throw new UsageError(`${command} does not take --${stray}`);
+  if (files.length === 0) throw new UsageError(`${command} needs a file`);
+  if (command === "compile" && !target) throw new UsageError("compile needs --target");
+  if (command === "compile" && !output) throw new UsageError("compile needs -o OUT");
+  if (output && files.length > 1)
+    throw new UsageError(`${command} -o takes one file, not ${files.length}`);
+  if ([output, write, check].filter(Boolean).length > 1)
+    throw new UsageError("format takes only one of -o, --write and --check");
+  if (write && files.includes("-")) throw new UsageError("--write cannot rewrite standard input");
+}
+
+export function parseCommandLine(words: string[]): CommandLine | "help" | "version" {
+  const { values, positionals } = split(words);
+  const [command, ...files] = positionals;
+  if (values.help || command === "help") return "help";
+  if (values.version) return "version";
+  if (!Object.hasOwn(ACCEPTED, command)) {
+    const problem = command === undefined ? "no command" : `unknown command "${command}"`;
+    throw new UsageError(`${problem}; the commands are ${Object.keys(ACCEPTED).join(", ")}`);
+  }
+  const line = {
+    command: command as Command,
+    files,
+    values,
+    config: parseConfig(values.config ?? []),
+  };
+  checkUsage(line);
+  return line;
+}
