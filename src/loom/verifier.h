@@ -41,9 +41,9 @@ typedef struct Verifier {
 // ---- verify_report.c ----
 
 // Reports "<op> <message>" at the op.
-PRINTF_LIKE(3) bool fail(Verifier *v, const char *code, const char *format, ...);
-bool fail_attr(Verifier *v, const Attr *attr, const char *expected);
-bool fail_count(Verifier *v, const char *noun, int64_t expected, int64_t found);
+PRINTF_LIKE(3) bool reject(Verifier *v, const char *code, const char *format, ...);
+bool reject_attr(Verifier *v, const Attr *attr, const char *expected);
+bool reject_count(Verifier *v, const char *noun, int64_t expected, int64_t found);
 PRINTF_LIKE(2) const char *show(Verifier *v, const char *format, ...);
 const char *show_op(Verifier *v, const Inst *inst);
 const char *show_type(Verifier *v, Type type);

@@ -14,13 +14,13 @@ static bool dominates(const Verifier *v, uint32_t block) {
 
 static bool check_use(Verifier *v, Value value) {
   if (value == 0 || value >= v->def->values.count) {
-    return fail(v, "STRUCTURE/DOMINANCE", "uses a value that does not exist");
+    return reject(v, "STRUCTURE/DOMINANCE", "uses a value that does not exist");
   }
   const ValueInfo *info = &v->def->values.at[value];
   Definition definition = v->definitions[value];
   if (info->is_literal || (definition.owner && dominates(v, definition.block))) return true;
-  fail(v, "STRUCTURE/DOMINANCE", "uses %s, which is not defined on every path that leads here",
-       show_value(v, value));
+  reject(v, "STRUCTURE/DOMINANCE", "uses %s, which is not defined on every path that leads here",
+         show_value(v, value));
   Span span = info->inst ? info->inst->span : v->nodes[definition.block].block->span;
   report_related(&v->module->log, span, "defined here");
   return false;
@@ -73,25 +73,25 @@ static bool is_launch(Op op) { return op >= OP_KERNEL_LAUNCH && op <= OP_KERNEL_
 static bool check_placement(Verifier *v) {
   Op op = v->inst->op;
   if (op_is_core(op) ? !v->in_core && op_form(op) == FORM_CORE : v->in_core) {
-    return fail(v, "STRUCTURE/PLACEMENT", "%s stand in a core entry",
-                v->in_core ? "cannot" : "can only");
+    return reject(v, "STRUCTURE/PLACEMENT", "%s stand in a core entry",
+                  v->in_core ? "cannot" : "can only");
   }
   if (op_has(op, SYMBOL) != (v->inst == v->def->root)) {
-    return fail(v, "STRUCTURE/PLACEMENT", "is on the wrong side of the top level");
+    return reject(v, "STRUCTURE/PLACEMENT", "is on the wrong side of the top level");
   }
   if (is_test_op(op) && !v->in_check) {
-    return fail(v, "STRUCTURE/PLACEMENT", "can only stand in a check.case or check.scenario");
+    return reject(v, "STRUCTURE/PLACEMENT", "can only stand in a check.case or check.scenario");
   }
   if (is_launch(op) && v->def->root->op == OP_KERNEL_DEF) {
-    return fail(v, "KERNEL/PLACEMENT", "cannot stand in a kernel");
+    return reject(v, "KERNEL/PLACEMENT", "cannot stand in a kernel");
   }
   bool needs_grid = op_has(op, KERNEL_ONLY | CONVERGENT) && op != OP_KERNEL_SUBGROUP_SIZE;
   if (v->in_launch_config && (needs_grid || op_has(op, WRITES | ATOMIC | EXITS))) {
-    return fail(v, "KERNEL/PLACEMENT",
-                "cannot stand in a kernel's first region, which only computes the launch");
+    return reject(v, "KERNEL/PLACEMENT",
+                  "cannot stand in a kernel's first region, which only computes the launch");
   }
   if (v->in_check && (needs_grid || op == OP_FUNC_EXIT)) {
-    return fail(v, "STRUCTURE/PLACEMENT", "cannot stand in a check");
+    return reject(v, "STRUCTURE/PLACEMENT", "cannot stand in a check");
   }
   return true;
 }
@@ -130,7 +130,7 @@ static void verify_region(Verifier *v, const Inst *owner, uint32_t region, bool 
     if (!find_dominators(v, entry)) return;
   }
   if (entry->next && (!is_body || v->in_core || v->in_check || v->in_launch_config)) {
-    fail(v, "STRUCTURE/BLOCKS", "expects one block in this region");
+    reject(v, "STRUCTURE/BLOCKS", "expects one block in this region");
     report_related(&v->module->log, entry->next->span, "a second block");
     return;
   }

@@ -162,19 +162,20 @@ static bool is_listed(const char *word, const char *list) {
 
 bool check_range(Verifier *v, const Attr *attr, int64_t min, int64_t max) {
   if (attr->kind == ATTR_INT && attr->integer >= min && attr->integer <= max) return true;
-  return fail_attr(v, attr,
-                   max == INT64_MAX ? show(v, "an integer of at least %" PRId64, min)
-                                    : show(v, "an integer from %" PRId64 " to %" PRId64, min, max));
+  return reject_attr(v, attr,
+                     max == INT64_MAX
+                         ? show(v, "an integer of at least %" PRId64, min)
+                         : show(v, "an integer from %" PRId64 " to %" PRId64, min, max));
 }
 
 bool check_number(Verifier *v, const Attr *attr, Type type) {
   if (type_is_float(type)) {
-    return attr->kind == ATTR_FLOAT || attr->kind == ATTR_INT || fail_attr(v, attr, "a number");
+    return attr->kind == ATTR_FLOAT || attr->kind == ATTR_INT || reject_attr(v, attr, "a number");
   }
   if (type == TYPE_I1) return attr->kind == ATTR_BOOL || check_range(v, attr, 0, 1);
   int64_t max = INT64_MAX >> (64 - type_bits(type));
   if (max == INT64_MAX && type != TYPE_OFFSET) {
-    return attr->kind == ATTR_INT || fail_attr(v, attr, "an integer");
+    return attr->kind == ATTR_INT || reject_attr(v, attr, "an integer");
   }
   return check_range(v, attr, type == TYPE_OFFSET ? 0 : -max - 1, max);
 }
@@ -183,22 +184,22 @@ static bool check_domain(Verifier *v, const Key *key, const Attr *attr) {
   switch (key->domain) {
     case ONE_OF:
       return (attr->kind == ATTR_WORD && is_listed(attr->text, key->words)) ||
-             fail_attr(v, attr, show(v, "one of %s", key->words));
+             reject_attr(v, attr, show(v, "one of %s", key->words));
     case NATURAL: return check_range(v, attr, 0, INT64_MAX);
     case POSITIVE: return check_range(v, attr, 1, INT64_MAX);
     case POWER_OF_TWO:
       return (attr->kind == ATTR_INT && is_power_of_two(attr->integer)) ||
-             fail_attr(v, attr, "a power of two");
-    case REAL: return attr->kind == ATTR_FLOAT || fail_attr(v, attr, "a float");
+             reject_attr(v, attr, "a power of two");
+    case REAL: return attr->kind == ATTR_FLOAT || reject_attr(v, attr, "a float");
     case TOLERANCE:
       return (attr->kind == ATTR_FLOAT ? attr->real >= 0 : attr->integer >= 0) ||
-             fail_attr(v, attr, "at least 0");
-    case STRING: return attr->kind == ATTR_STRING || fail_attr(v, attr, "a string");
-    case WORD: return attr->kind == ATTR_WORD || fail_attr(v, attr, "a word");
+             reject_attr(v, attr, "at least 0");
+    case STRING: return attr->kind == ATTR_STRING || reject_attr(v, attr, "a string");
+    case WORD: return attr->kind == ATTR_WORD || reject_attr(v, attr, "a word");
     case INDEX_VALUES:
       return (attr->kind == ATTR_VALUE && type_of(v->def, attr->value) == TYPE_INDEX) ||
-             fail_attr(v, attr, "a value of type index");
-    default: return attr->kind == ATTR_DICT || fail_attr(v, attr, "a dictionary of values");
+             reject_attr(v, attr, "a value of type index");
+    default: return attr->kind == ATTR_DICT || reject_attr(v, attr, "a dictionary of values");
   }
 }
 
@@ -224,7 +225,7 @@ static bool check_dict(Verifier *v, uint32_t sets, const Attr *dict) {
   }
   for (const Key *key = keys; sets != KEYS_WRITTEN && key < keys + COUNT_OF(keys); key++) {
     if ((key->set & sets) && key->is_required && !attr_find(dict, key->names)) {
-      return fail(v, "TYPE/ATTRIBUTE", "needs the attribute '%s'", key->names);
+      return reject(v, "TYPE/ATTRIBUTE", "needs the attribute '%s'", key->names);
     }
   }
   return true;
@@ -233,15 +234,16 @@ static bool check_dict(Verifier *v, uint32_t sets, const Attr *dict) {
 static bool check_predicate(Verifier *v, const Attr *predicate) {
   Relation relation = relation_of(predicate);
   const Attr *subject = predicate->items;
-  if (subject->kind != ATTR_VALUE) return fail_attr(v, predicate, "a value as the first argument");
+  if (subject->kind != ATTR_VALUE)
+    return reject_attr(v, predicate, "a value as the first argument");
   bool wants_float = relation >= RELATION_NOT_NAN;
   EACH_ATTR (argument, subject) {
     if (argument->kind != ATTR_VALUE) continue;
     Type type = type_of(v->def, argument->value);
     if (!type_is_scalar(type) || type_is_float(type) != wants_float) {
-      return fail(v, "TYPE/PREDICATE", "expects %s in %s to be %s, found %s",
-                  show_value(v, argument->value), show_attr(v, predicate),
-                  wants_float ? "a float" : "an integer, index or offset", show_type(v, type));
+      return reject(v, "TYPE/PREDICATE", "expects %s in %s to be %s, found %s",
+                    show_value(v, argument->value), show_attr(v, predicate),
+                    wants_float ? "a float" : "an integer, index or offset", show_type(v, type));
     }
   }
   const Attr *low = subject->next;
@@ -249,7 +251,7 @@ static bool check_predicate(Verifier *v, const Attr *predicate) {
   if (relation == RELATION_MULTIPLE_OF) return check_range(v, low, 1, INT64_MAX);
   if (relation == RELATION_RANGE && low->next->kind == ATTR_INT &&
       low->next->integer < low->integer) {
-    return fail(v, "TYPE/PREDICATE", "has %s, which no value meets", show_attr(v, predicate));
+    return reject(v, "TYPE/PREDICATE", "has %s, which no value meets", show_attr(v, predicate));
   }
   return true;
 }
@@ -260,26 +262,26 @@ static bool check_space(Verifier *v) {
     case FORM_ALLOCA:
     case FORM_ALLOCA_INIT:
       return space == SPACE_WORKGROUP || space == SPACE_PRIVATE ||
-             fail(v, "TYPE/ATTRIBUTE", "expects the memory space workgroup or private");
+             reject(v, "TYPE/ATTRIBUTE", "expects the memory space workgroup or private");
     case FORM_BARRIER:
     case FORM_BARRIER_ARRIVE:
       if (space == SPACE_GLOBAL) return true;
       if (space != SPACE_WORKGROUP) {
-        return fail(v, "TYPE/ATTRIBUTE", "expects the memory space workgroup or global");
+        return reject(v, "TYPE/ATTRIBUTE", "expects the memory space workgroup or global");
       }
       return strcmp(attr_of(v, "ordering")->text, "acq_rel") == 0 ||
-             fail_attr(v, attr_of(v, "ordering"), "acq_rel for workgroup memory");
+             reject_attr(v, attr_of(v, "ordering"), "acq_rel for workgroup memory");
     default: return true;
   }
 }
 
 static bool check_requirement(Verifier *v, const Attr *item) {
   if (item->kind != ATTR_ENCODING) {
-    return fail_attr(v, item, "a requirement such as #target.subgroup.size<32>");
+    return reject_attr(v, item, "a requirement such as #target.subgroup.size<32>");
   }
   if (strcmp(item->text, "target.subgroup.size") != 0) return true;
   return attr_count(item->items) == 1 ? check_range(v, item->items, 1, INT64_MAX)
-                                      : fail_attr(v, item, "one subgroup size");
+                                      : reject_attr(v, item, "one subgroup size");
 }
 
 bool check_attrs(Verifier *v) {

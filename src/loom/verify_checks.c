@@ -17,7 +17,7 @@ static bool check_bounds(Verifier *v, Type type) {
   const Attr *upper = attr_of(v, "upper");
   return check_number(v, lower, type) && check_number(v, upper, type) &&
          (is_ordered(lower, upper) ||
-          fail_attr(v, upper, show(v, "at least %s", show_attr(v, lower))));
+          reject_attr(v, upper, show(v, "at least %s", show_attr(v, lower))));
 }
 
 static bool check_range_param(Verifier *v, Type type) {
@@ -25,22 +25,22 @@ static bool check_range_param(Verifier *v, Type type) {
   const Attr *step = attr_of(v, "step");
   if (v->inst->kind == RANGE_POWERS_OF_TWO) {
     if (step || type_is_float(type)) {
-      return fail(v, "TYPE/ATTRIBUTE", "takes po2 only with integers and without a step");
+      return reject(v, "TYPE/ATTRIBUTE", "takes po2 only with integers and without a step");
     }
     int64_t lower = attr_of(v, "lower")->integer;
     uint64_t power = 1;
     while (lower > 0 && power < (uint64_t)lower) power *= 2;
     int64_t upper = attr_of(v, "upper")->integer;
     return (upper > 0 && power <= (uint64_t)upper) ||
-           fail(v, "TYPE/ATTRIBUTE", "has no power of two within its bounds");
+           reject(v, "TYPE/ATTRIBUTE", "has no power of two within its bounds");
   }
-  if (!step) return !type_is_float(type) || fail(v, "TYPE/ATTRIBUTE", "needs a step for floats");
-  return check_number(v, step, type) && (real_of(step) > 0 || fail_attr(v, step, "positive"));
+  if (!step) return !type_is_float(type) || reject(v, "TYPE/ATTRIBUTE", "needs a step for floats");
+  return check_number(v, step, type) && (real_of(step) > 0 || reject_attr(v, step, "positive"));
 }
 
 static bool check_choices(Verifier *v, Type type) {
   const Attr *values = attr_of(v, "values");
-  if (!values->items) return fail_attr(v, values, "at least one integer");
+  if (!values->items) return reject_attr(v, values, "at least one integer");
   EACH_ATTR (value, values->items) {
     if (!check_number(v, value, type)) return false;
   }
@@ -56,8 +56,8 @@ static bool check_tensor_view(Verifier *v) {
   int64_t whole = byte_count(v, v->operands[0]);
   int64_t part = byte_count(v, v->results[0]);
   if (whole >= 0 && part > whole) {
-    return fail(v, "TYPE/BOUNDS", "cannot fit %s into %s", show_type(v, v->results[0]),
-                show_type(v, v->operands[0]));
+    return reject(v, "TYPE/BOUNDS", "cannot fit %s into %s", show_type(v, v->results[0]),
+                  show_type(v, v->operands[0]));
   }
   return check_range(v, attr_of(v, "offset"), 0, whole < 0 || part < 0 ? INT64_MAX : whole - part);
 }
@@ -73,16 +73,16 @@ static bool check_entropy_params(Verifier *v) {
       strcmp(show_type(v, type_of(v->def, block->params[1])), "check.entropy") == 0) {
     return true;
   }
-  return fail(v, "TYPE/MISMATCH", "expects the parameters (index, check.entropy)");
+  return reject(v, "TYPE/MISMATCH", "expects the parameters (index, check.entropy)");
 }
 
 static bool check_trial(Verifier *v) {
   if (v->def->root->op != OP_CHECK_SCENARIO || v->depth != 1) {
-    return fail(v, "STRUCTURE/PLACEMENT", "can only stand directly in a check.scenario");
+    return reject(v, "STRUCTURE/PLACEMENT", "can only stand directly in a check.scenario");
   }
   return check_entropy_params(v) &&
          (is_action(v->inst->regions[0]->last) ||
-          fail(v, "STRUCTURE/TERMINATOR", "must end in check.compare or check.invoke"));
+          reject(v, "STRUCTURE/TERMINATOR", "must end in check.compare or check.invoke"));
 }
 
 static const Inst *find_parameter(const Def *def, const char *name) {
@@ -98,8 +98,8 @@ static const Inst *find_parameter(const Def *def, const char *name) {
 static bool check_pin(Verifier *v, const Def *def, const Attr *pin) {
   const Inst *parameter = find_parameter(def, pin->key);
   if (!parameter) {
-    return fail(v, "NAME/UNDEFINED", "pins '%s', which is no parameter of @%s", pin->key,
-                def->name);
+    return reject(v, "NAME/UNDEFINED", "pins '%s', which is no parameter of @%s", pin->key,
+                  def->name);
   }
   Type type = type_of(def, parameter->results[0]);
   if (!type_is_scalar(type)) return true;  // reported at the parameter
@@ -107,12 +107,13 @@ static bool check_pin(Verifier *v, const Def *def, const Attr *pin) {
   const Attr *lower = attr_find(parameter->attrs, "lower");
   if (lower) {
     return (is_ordered(lower, pin) && is_ordered(pin, attr_find(parameter->attrs, "upper"))) ||
-           fail_attr(v, pin, "within the parameter's bounds");
+           reject_attr(v, pin, "within the parameter's bounds");
   }
   EACH_ATTR (value, items_of(parameter, "values")) {
     if (value->integer == pin->integer) return true;
   }
-  return parameter->op == OP_CHECK_PARAM_SEED || fail_attr(v, pin, "one of the parameter's values");
+  return parameter->op == OP_CHECK_PARAM_SEED ||
+         reject_attr(v, pin, "one of the parameter's values");
 }
 
 static bool check_benchmark(Verifier *v) {
@@ -141,7 +142,7 @@ bool check_test_op(Verifier *v) {
     case FORM_CHECK_COMPARE:
     case FORM_CHECK_INVOKE:
       return (v->def->root->op == OP_CHECK_SCENARIO && v->depth == 2 && !v->inst->next) ||
-             fail(v, "STRUCTURE/PLACEMENT", "can only be the last op of a check.trial");
+             reject(v, "STRUCTURE/PLACEMENT", "can only be the last op of a check.trial");
     default: return true;
   }
 }

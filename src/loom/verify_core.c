@@ -18,8 +18,8 @@ static bool check_core_values(Verifier *v, Values values) {
     bool is_vector = info->kind == TYPE_VECTOR && info->rank == 1 && is_number(info->element) &&
                      lanes >= 1 && lanes <= MAX_CORE_LANES;
     if (!is_vector && !is_number(type) && type != TYPE_BUFFER) {
-      return fail(v, "TYPE/INVALID", "has the type %s, which the core does not have",
-                  show_type(v, type));
+      return reject(v, "TYPE/INVALID", "has the type %s, which the core does not have",
+                    show_type(v, type));
     }
   }
   return true;
@@ -27,9 +27,9 @@ static bool check_core_values(Verifier *v, Values values) {
 
 static bool expect_field(Verifier *v, const char *field, int64_t value, int64_t min, int64_t max) {
   return (value >= min && value <= max) ||
-         fail(v, "TYPE/ATTRIBUTE",
-              "expects its %s to be from %" PRId64 " to %" PRId64 ", found %" PRId64, field, min,
-              max, value);
+         reject(v, "TYPE/ATTRIBUTE",
+                "expects its %s to be from %" PRId64 " to %" PRId64 ", found %" PRId64, field, min,
+                max, value);
 }
 
 static bool expect_immediate(Verifier *v, int64_t min, int64_t max) {
@@ -44,7 +44,7 @@ static bool is_logic(Op op) { return op == OP_ANDI || op == OP_ORI || op == OP_X
 
 static bool refuse_i1(Verifier *v, Type type) {
   return element_of(v, type) != TYPE_I1 ||
-         fail(v, "TYPE/MISMATCH", "cannot work on i1 in the core");
+         reject(v, "TYPE/MISMATCH", "cannot work on i1 in the core");
 }
 
 static bool check_core_combiner(Verifier *v, bool is_atomic) {
@@ -53,7 +53,7 @@ static bool check_core_combiner(Verifier *v, bool is_atomic) {
                    (op >= OP_MINNUMF && op <= OP_MAXIMUMF);
   bool is_special =
       is_atomic ? op == COMBINE_EXCHANGE || op == OP_SUBI : op == OP_MULI || op == OP_MULF;
-  if (!is_shared && !is_special) return fail(v, "TYPE/ATTRIBUTE", "cannot combine by this kind");
+  if (!is_shared && !is_special) return reject(v, "TYPE/ATTRIBUTE", "cannot combine by this kind");
   return is_logic(op) || refuse_i1(v, v->results[0]);
 }
 
@@ -63,7 +63,7 @@ static bool check_access_width(Verifier *v) {
   bool is_narrow =
       (inst->immediate == 8 || inst->immediate == 16) && element_of(v, type) == TYPE_I32;
   if (inst->immediate && !is_narrow) {
-    return fail(v, "TYPE/ATTRIBUTE", "can only narrow i32, and only to 8 or 16 bits");
+    return reject(v, "TYPE/ATTRIBUTE", "can only narrow i32, and only to 8 or 16 bits");
   }
   return refuse_i1(v, type) && (inst->op != OP_ATOMIC_RMW || check_core_combiner(v, true));
 }
@@ -92,7 +92,7 @@ static bool check_lanewise(Verifier *v) {
 
 static bool check_integers(Verifier *v, const char *key, int64_t min, int64_t max) {
   const Attr *list = attr_of(v, key);
-  if (list && list->kind != ATTR_LIST) return fail_attr(v, list, "a list");
+  if (list && list->kind != ATTR_LIST) return reject_attr(v, list, "a list");
   EACH_ATTR (item, items_of(v->inst, key)) {
     if (!check_range(v, item, min, max)) return false;
   }
@@ -112,12 +112,12 @@ static bool check_entry(Verifier *v) {
     return false;
   }
   int64_t invocations = 1;
-  if (size && attr_count(size->items) != 3) return fail_attr(v, size, "three integers");
+  if (size && attr_count(size->items) != 3) return reject_attr(v, size, "three integers");
   EACH_ATTR (item, size ? size->items : NULL) invocations *= item->integer;
   return expect_field(v, "workgroup size", invocations, 1, MAX_CORE_WORKGROUP_SIZE) &&
          (!subgroup ||
           (check_range(v, subgroup, 1, MAX_SUBGROUP_SIZE) &&
-           (is_power_of_two(subgroup->integer) || fail_attr(v, subgroup, "a power of two"))));
+           (is_power_of_two(subgroup->integer) || reject_attr(v, subgroup, "a power of two"))));
 }
 
 bool check_core(Verifier *v) {
@@ -173,15 +173,15 @@ static bool check_unlowered(Verifier *v, const Inst *inst) {
                     has_vectors(v, results_of(inst)) ||
                     (inst == root && has_vectors(v, params_of(body_of(v->def))));
   if (is_lowered) {
-    return fail(v, "UNSUPPORTED/LOWERED",
-                "is already lowered for a target, so it can be printed but not compiled");
+    return reject(v, "UNSUPPORTED/LOWERED",
+                  "is already lowered for a target, so it can be printed but not compiled");
   }
   if (op_has(inst->op, KERNEL_ONLY) && root->op != OP_CORE_KERNEL) {
-    return fail(v, "KERNEL/PLACEMENT", "can only stand in a kernel");
+    return reject(v, "KERNEL/PLACEMENT", "can only stand in a kernel");
   }
   bool touches_machine = op_has(inst->op, READS | WRITES | EFFECT) || inst->op == OP_ALLOCATE;
   if (touches_machine && inst->op != OP_BREAK && attr_int(root->attrs, "launcher", 0)) {
-    return fail(v, "KERNEL/PLACEMENT", "cannot stand in a launch function");
+    return reject(v, "KERNEL/PLACEMENT", "cannot stand in a launch function");
   }
   for (uint32_t i = 0; i < inst->region_count; i++) {
     EACH_INST (inner, inst->regions[i]) {
@@ -199,15 +199,16 @@ static bool check_reflected(Verifier *v, const char *key, Values values) {
     const char *name = attr_text(item->items, "type");
     int64_t lanes = attr_int(item->items, "lanes", 1);
     if (!name || lanes < 0 || lanes > values.count - at) {
-      return fail_attr(v, item, "a type that the signature has");
+      return reject_attr(v, item, "a type that the signature has");
     }
     if (strcmp(name, "index") == 0 || strcmp(name, "offset") == 0) name = "i32";
     for (; lanes > 0; lanes--, at++) {
       const char *declared = type_name(type_of(v->def, values.at[at]));
-      if (strcmp(name, declared) != 0) return fail_attr(v, item, show(v, "the type %s", declared));
+      if (strcmp(name, declared) != 0)
+        return reject_attr(v, item, show(v, "the type %s", declared));
     }
   }
-  return at == values.count || fail_attr(v, attr_of(v, key), "as long as the signature");
+  return at == values.count || reject_attr(v, attr_of(v, key), "as long as the signature");
 }
 
 bool verify_unlowered(const Def *def) {

@@ -74,7 +74,8 @@ bool find_dominators(Verifier *v, const Block *entry) {
   Node *nodes = v->nodes = arena_array(v->scratch, Node, count);
   for (uint32_t i = 0; i < count; i++, entry = entry->next) nodes[i].block = entry;
   if (count > MAX_BLOCKS) {
-    return fail(v, "LIMIT/BLOCKS", "has %u blocks, and at most %d are allowed", count, MAX_BLOCKS);
+    return reject(v, "LIMIT/BLOCKS", "has %u blocks, and at most %d are allowed", count,
+                  MAX_BLOCKS);
   }
   Vertex *vertices = arena_array(v->scratch, Vertex, count);
   uint32_t *order = arena_array(v->scratch, uint32_t, count);
@@ -102,13 +103,13 @@ bool find_dominators(Verifier *v, const Block *entry) {
 
 static bool expect_params(Verifier *v, const Block *block, uint32_t count, Type type) {
   if (block->param_count != count) {
-    return fail_count(v, "region parameter", count, block->param_count);
+    return reject_count(v, "region parameter", count, block->param_count);
   }
   for (uint32_t i = 0; i < count; i++) {
     Type found = type_of(v->def, block->params[i]);
     if (found != type) {
-      return fail(v, "TYPE/MISMATCH", "expects its region to take %s, found %s", show_type(v, type),
-                  show_type(v, found));
+      return reject(v, "TYPE/MISMATCH", "expects its region to take %s, found %s",
+                    show_type(v, type), show_type(v, found));
     }
   }
   return true;
@@ -117,7 +118,7 @@ static bool expect_params(Verifier *v, const Block *block, uint32_t count, Type 
 static bool check_keys(Verifier *v) {
   EACH_ATTR (key, items_of(v->inst, "keys")) {
     if (key->next && key->next->integer <= key->integer) {
-      return fail_attr(v, key->next, show(v, "a key greater than %s", show_attr(v, key)));
+      return reject_attr(v, key->next, show(v, "a key greater than %s", show_attr(v, key)));
     }
   }
   return true;
@@ -128,13 +129,13 @@ static bool check_for(Verifier *v) {
   const Block *body = inst->regions[0];
   Type counter = v->operands[0];
   if (v->in_core ? counter != TYPE_I32 : !is_address(counter)) {
-    return fail(v, "TYPE/MISMATCH", "expects bounds of type %s, found %s",
-                v->in_core ? "i32" : "index or offset", show_type(v, counter));
+    return reject(v, "TYPE/MISMATCH", "expects bounds of type %s, found %s",
+                  v->in_core ? "i32" : "index or offset", show_type(v, counter));
   }
   const Inst *step = match_op(v->def, inst->operands[2], OP_INDEX_CONSTANT);
   if (step && step->immediate <= 0) {
-    return fail(v, "TYPE/BOUNDS", "expects a positive step, but %s is %lld",
-                show_value(v, inst->operands[2]), (long long)step->immediate);
+    return reject(v, "TYPE/BOUNDS", "expects a positive step, but %s is %lld",
+                  show_value(v, inst->operands[2]), (long long)step->immediate);
   }
   if (body->param_count == 0 || type_of(v->def, body->params[0]) != counter) {
     return expect_params(v, body, 1, counter);
@@ -159,11 +160,12 @@ static bool check_branch(Verifier *v) {
   if (v->depth > 1) return true;  // check_ending refuses it
   uint32_t labels = attr_count(items_of(inst, "keys")) + 1;
   if (inst->op == OP_CFG_SWITCH && attr_count(targets) != labels) {
-    return fail_count(v, "case label", labels - 1, attr_count(targets) - 1);
+    return reject_count(v, "case label", labels - 1, attr_count(targets) - 1);
   }
   EACH_ATTR (target, targets) {
     const Block *block = v->nodes[target->integer].block;
-    if (target->integer == 0) return fail(v, "STRUCTURE/BLOCKS", "cannot jump to the entry block");
+    if (target->integer == 0)
+      return reject(v, "STRUCTURE/BLOCKS", "cannot jump to the entry block");
     if (!match_values(v, "block argument", params_of(block), arguments)) {
       report_related(&v->module->log, block->span, "the block");
       return false;
@@ -188,10 +190,10 @@ static uint32_t region_count(const Inst *inst) {
 bool check_control(Verifier *v) {
   const Inst *inst = v->inst;
   if (inst->region_count != region_count(inst)) {
-    return fail_count(v, "region", region_count(inst), inst->region_count);
+    return reject_count(v, "region", region_count(inst), inst->region_count);
   }
   if (op_has(inst->op, TERMINATOR) && inst->next) {
-    fail(v, "STRUCTURE/TERMINATOR", "must be the last op of its block");
+    reject(v, "STRUCTURE/TERMINATOR", "must be the last op of its block");
     report_related(&v->module->log, inst->next->span, "this follows it");
     return false;
   }
@@ -271,10 +273,10 @@ void check_ending(Verifier *v, const Inst *owner, uint32_t region, const Block *
   if (found == expected) {
     if (found) check_given_values(v, owner);
   } else if (found) {
-    fail(v, "STRUCTURE/TERMINATOR", "cannot end this region of %s%s%s", op_spelling(owner->op),
-         expected ? "; expected " : "", expected ? op_spelling(expected) : "");
+    reject(v, "STRUCTURE/TERMINATOR", "cannot end this region of %s%s%s", op_spelling(owner->op),
+           expected ? "; expected " : "", expected ? op_spelling(expected) : "");
   } else {
-    fail(v, "STRUCTURE/TERMINATOR", "has a block that does not end in %s", op_spelling(expected));
+    reject(v, "STRUCTURE/TERMINATOR", "has a block that does not end in %s", op_spelling(expected));
     report_related(&v->module->log, last ? last->span : block->span, "the block ends here");
   }
 }

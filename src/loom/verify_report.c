@@ -39,7 +39,7 @@ const char *show_value(Verifier *v, Value value) {
   return show_attr(v, &(Attr){.kind = ATTR_VALUE, .value = value});
 }
 
-bool fail(Verifier *v, const char *code, const char *format, ...) {
+bool reject(Verifier *v, const char *code, const char *format, ...) {
   Text text = {.arena = v->scratch};
   va_list arguments;
   va_start(arguments, format);
@@ -50,14 +50,14 @@ bool fail(Verifier *v, const char *code, const char *format, ...) {
   return false;
 }
 
-bool fail_attr(Verifier *v, const Attr *attr, const char *expected) {
+bool reject_attr(Verifier *v, const Attr *attr, const char *expected) {
   report_error(&v->module->log, attr->span.start ? attr->span : v->inst->span, "TYPE/ATTRIBUTE",
                "%s expects %s%s%s, found %s", show_op(v, v->inst), attr->key ? attr->key : "",
                attr->key ? " to be " : "", expected, show_attr(v, attr));
   return false;
 }
 
-bool fail_count(Verifier *v, const char *noun, int64_t expected, int64_t found) {
-  return fail(v, "TYPE/COUNT", "expects %" PRId64 " %s%s, found %" PRId64, expected, noun,
-              expected == 1 ? "" : "s", found);
+bool reject_count(Verifier *v, const char *noun, int64_t expected, int64_t found) {
+  return reject(v, "TYPE/COUNT", "expects %" PRId64 " %s%s, found %" PRId64, expected, noun,
+                expected == 1 ? "" : "s", found);
 }

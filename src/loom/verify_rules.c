@@ -371,14 +371,14 @@ static Type type_at(const Verifier *v, uint32_t place) {
   return place < operands ? v->operands[place] : v->results[place - operands];
 }
 
-static bool fail_place(Verifier *v, uint32_t place, const char *code, const char *expected) {
+static bool reject_place(Verifier *v, uint32_t place, const char *code, const char *expected) {
   const Inst *inst = v->inst;
   const char *subject = place < inst->operand_count ? show_value(v, inst->operands[place])
                         : inst->result_count == 1
                             ? "its result"
                             : show(v, "result %u", place - inst->operand_count + 1);
-  return fail(v, code, "expects %s to %s, found %s", subject, expected,
-              show_type(v, type_at(v, place)));
+  return reject(v, code, "expects %s to %s, found %s", subject, expected,
+                show_type(v, type_at(v, place)));
 }
 
 static Slot container_of(const Verifier *v, Slot slot) {
@@ -407,7 +407,7 @@ static bool check_class(Verifier *v, Slot slot, uint32_t place) {
   const char *expected = !element->text ? show(v, "be %s", container->text)
                          : is_scalar    ? show(v, "be %s", element->text)
                                         : show(v, "be %s of %s", container->text, element->text);
-  return fail_place(v, place, "TYPE/MISMATCH", expected);
+  return reject_place(v, place, "TYPE/MISMATCH", expected);
 }
 
 static bool same_shape(const TypeInfo *a, const TypeInfo *b) {
@@ -424,15 +424,15 @@ static bool check_tie(Verifier *v, Slot slot, uint32_t place, Type other) {
   switch (slot & TIE_BITS) {
     case SAME_TYPE:
       return type == other ||
-             fail_place(v, place, "TYPE/MISMATCH", show(v, "be %s", show_type(v, other)));
+             reject_place(v, place, "TYPE/MISMATCH", show(v, "be %s", show_type(v, other)));
     case SAME_SHAPE:
       return same_shape(info_of(v, type), info_of(v, other)) ||
-             fail_place(v, place, "TYPE/SHAPE",
-                        show(v, "have the shape of %s", show_type(v, other)));
+             reject_place(v, place, "TYPE/SHAPE",
+                          show(v, "have the shape of %s", show_type(v, other)));
     default:
       return element_of(v, type) == element_of(v, other) ||
-             fail_place(v, place, "TYPE/MISMATCH",
-                        show(v, "have the element type of %s", show_type(v, other)));
+             reject_place(v, place, "TYPE/MISMATCH",
+                          show(v, "have the element type of %s", show_type(v, other)));
   }
 }
 
@@ -447,7 +447,7 @@ static bool place_slots(Verifier *v, const Slot *rule, Slot side, uint32_t *star
     fixed += !(rule[i] & MANY);
   }
   if (has_many ? count < fixed : count != fixed) {
-    return fail_count(v, side ? "result" : "operand", fixed, count);
+    return reject_count(v, side ? "result" : "operand", fixed, count);
   }
   for (int i = 0; i < MAX_SLOTS && rule[i]; i++) {
     if ((rule[i] & OUT) == side) starts[i + 1] = starts[i] + (rule[i] & MANY ? count - fixed : 1);

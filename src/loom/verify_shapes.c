@@ -38,18 +38,18 @@ static int64_t total_bits(const Verifier *v, Type type) {
   return times(element_count(info_of(v, type)), element_bits(v, type));
 }
 
-static bool fail_pair(Verifier *v, const char *expected, Type from, Type to) {
-  return fail(v, "TYPE/SHAPE", "expects %s, found %s and %s", expected, show_type(v, from),
-              show_type(v, to));
+static bool reject_pair(Verifier *v, const char *expected, Type from, Type to) {
+  return reject(v, "TYPE/SHAPE", "expects %s, found %s and %s", expected, show_type(v, from),
+                show_type(v, to));
 }
 
 static bool expect_of_cast(Verifier *v, bool holds, const char *expected) {
-  return holds || fail_pair(v, expected, v->operands[0], v->results[0]);
+  return holds || reject_pair(v, expected, v->operands[0], v->results[0]);
 }
 
 static bool expect_rank(Verifier *v, Type type, uint32_t rank) {
   return info_of(v, type)->rank == rank ||
-         fail(v, "TYPE/SHAPE", "expects rank %u, found %s", rank, show_type(v, type));
+         reject(v, "TYPE/SHAPE", "expects rank %u, found %s", rank, show_type(v, type));
 }
 
 // A shape that an op implies for one of its types.
@@ -74,8 +74,8 @@ static bool expect_shape(Verifier *v, Type type, Shape shape) {
     text_put(&text, i ? "x" : "the shape ");
     text_put(&text, shape.extents[i] < 0 ? "?" : show(v, "%" PRId64, shape.extents[i]));
   }
-  return fail(v, "TYPE/SHAPE", "expects %s, found %s", shape.rank ? text_string(&text) : "a scalar",
-              show_type(v, type));
+  return reject(v, "TYPE/SHAPE", "expects %s, found %s",
+                shape.rank ? text_string(&text) : "a scalar", show_type(v, type));
 }
 
 // That `wide` is `narrow` with one axis `factor` times as long.
@@ -87,7 +87,7 @@ static bool expect_stretched(Verifier *v, Type wide, Type narrow, int64_t axis, 
 
 static bool expect_lanes(Verifier *v, const char *noun, uint32_t found) {
   int64_t lanes = element_count(result(v));
-  return agree(lanes, found) || fail_count(v, noun, lanes, found);
+  return agree(lanes, found) || reject_count(v, noun, lanes, found);
 }
 
 static bool check_axis(Verifier *v, const Attr *axis) {
@@ -100,9 +100,9 @@ static bool check_resize(Verifier *v, bool widens) {
   uint32_t from = element_bits(v, v->operands[0]);
   uint32_t to = element_bits(v, v->results[0]);
   return (widens ? to > from : to < from) ||
-         fail(v, "TYPE/MISMATCH", "expects a result %s than %s, found %s",
-              widens ? "wider" : "narrower", show_type(v, v->operands[0]),
-              show_type(v, v->results[0]));
+         reject(v, "TYPE/MISMATCH", "expects a result %s than %s, found %s",
+                widens ? "wider" : "narrower", show_type(v, v->operands[0]),
+                show_type(v, v->results[0]));
 }
 
 static bool check_same_bits(Verifier *v) {
@@ -125,8 +125,8 @@ static bool check_packing(Verifier *v, Type fields, Type stream) {
   if (!check_range(v, width, 1, element_bits(v, fields))) return false;
   int64_t bits = times(element_count(info_of(v, fields)), width->integer);
   return agree(bits, total_bits(v, stream)) ||
-         fail(v, "TYPE/SHAPE", "expects %" PRId64 " packed bits for %s, found %s", bits,
-              show_type(v, fields), show_type(v, stream));
+         reject(v, "TYPE/SHAPE", "expects %" PRId64 " packed bits for %s, found %s", bits,
+                show_type(v, fields), show_type(v, stream));
 }
 
 // That these operands suit the kind, which is for integers or for floats.
@@ -136,9 +136,9 @@ static bool check_combiner(Verifier *v, uint32_t first, uint32_t count) {
   bool wants_float = op_form(combiner) == FORM_FLOAT_BINARY;
   for (uint32_t i = first; i < first + count; i++) {
     if (type_is_float(element_of(v, v->operands[i])) != wants_float) {
-      return fail(v, "TYPE/MISMATCH", "expects %s for %s, found %s",
-                  wants_float ? "floats" : "integers", op_spelling(combiner) + 2,
-                  show_type(v, v->operands[i]));
+      return reject(v, "TYPE/MISMATCH", "expects %s for %s, found %s",
+                    wants_float ? "floats" : "integers", op_spelling(combiner) + 2,
+                    show_type(v, v->operands[i]));
     }
   }
   return true;
@@ -171,21 +171,21 @@ static const char *overrun(Verifier *v, Type whole, Values indices, const TypeIn
 
 static bool expect_inside(Verifier *v, uint32_t base, const TypeInfo *part) {
   const char *fault = overrun(v, v->operands[base], indices_after(v, base), part);
-  return !fault || fail(v, "TYPE/BOUNDS", "%s", fault);
+  return !fault || reject(v, "TYPE/BOUNDS", "%s", fault);
 }
 
-static bool fail_indices(Verifier *v, uint32_t base, const char *bound) {
-  return fail(v, "TYPE/COUNT", "expects %s index for each axis of %s, found %u", bound,
-              show_type(v, v->operands[base]), indices_after(v, base).count);
+static bool reject_indices(Verifier *v, uint32_t base, const char *bound) {
+  return reject(v, "TYPE/COUNT", "expects %s index for each axis of %s, found %u", bound,
+                show_type(v, v->operands[base]), indices_after(v, base).count);
 }
 
 static bool expect_full_indices(Verifier *v, uint32_t base) {
-  return indices_after(v, base).count == operand(v, base)->rank || fail_indices(v, base, "one");
+  return indices_after(v, base).count == operand(v, base)->rank || reject_indices(v, base, "one");
 }
 
 static bool check_part(Verifier *v, uint32_t base, Type part) {
   uint32_t count = indices_after(v, base).count;
-  if (count > operand(v, base)->rank) return fail_indices(v, base, "at most one");
+  if (count > operand(v, base)->rank) return reject_indices(v, base, "at most one");
   return expect_shape(v, part, shape_of(v, operand(v, base), count)) &&
          expect_inside(v, base, info_of(v, TYPE_INDEX));
 }
@@ -193,7 +193,7 @@ static bool check_part(Verifier *v, uint32_t base, Type part) {
 static bool check_block_access(Verifier *v, uint32_t base, Type value, bool is_masked) {
   if (!expect_full_indices(v, base)) return false;
   if (info_of(v, value)->rank > operand(v, base)->rank) {
-    return fail_pair(v, "a view of at least the vector's rank", v->operands[base], value);
+    return reject_pair(v, "a view of at least the vector's rank", v->operands[base], value);
   }
   if (v->inst->op == OP_VECTOR_LOAD_EXPAND || v->inst->op == OP_VECTOR_STORE_COMPRESS) {
     return expect_rank(v, value, 1);
@@ -211,8 +211,8 @@ static bool check_block_access(Verifier *v, uint32_t base, Type value, bool is_m
 static bool check_lane_access(Verifier *v, uint32_t base) {
   return expect_full_indices(v, base) &&
          (operand(v, base)->rank > 0 ||
-          fail(v, "TYPE/SHAPE", "expects a view with an axis for the offsets, found %s",
-               show_type(v, v->operands[base])));
+          reject(v, "TYPE/SHAPE", "expects a view with an axis for the offsets, found %s",
+                 show_type(v, v->operands[base])));
 }
 
 // ---- Rearrangements ----
@@ -248,7 +248,7 @@ static const bool *mark_axes(Verifier *v, const Attr *axes) {
   EACH_ATTR (axis, axes) {
     if (!check_axis(v, axis)) return NULL;
     if (marks[axis->integer]) {
-      fail_attr(v, axis, "each axis once");
+      reject_attr(v, axis, "each axis once");
       return NULL;
     }
     marks[axis->integer] = true;
@@ -260,7 +260,7 @@ static bool check_transpose(Verifier *v) {
   const Attr *axes = items_of(v->inst, "permutation");
   Shape shape = shape_of(v, operand(v, 0), 0);
   if (attr_count(axes) != shape.rank) {
-    return fail_count(v, "axis number", shape.rank, attr_count(axes));
+    return reject_count(v, "axis number", shape.rank, attr_count(axes));
   }
   if (!mark_axes(v, axes)) return false;
   int64_t *next = shape.extents;
@@ -290,15 +290,15 @@ static bool check_lane_numbers(Verifier *v, const Attr *list) {
 static bool check_lookup(Verifier *v) {
   if (!expect_rank(v, v->operands[0], 1)) return false;
   int64_t size = element_count(operand(v, 0));
-  if (size == 0) return fail(v, "TYPE/BOUNDS", "cannot look anything up in an empty table");
+  if (size == 0) return reject(v, "TYPE/BOUNDS", "cannot look anything up in an empty table");
   const Inst *list = match_op(v->def, v->inst->operands[1], OP_VECTOR_CONSTANTI);
   const Inst *splat = match_op(v->def, v->inst->operands[1], OP_VECTOR_SPLATI);
   Attr same = {.integer = splat ? splat->immediate : 0};
   EACH_ATTR (key, list ? items_of(list, "values") : &same) {
     uint64_t position = bits_unsigned(operand(v, 1)->element, key->integer);
     if (size > 0 && position >= (uint64_t)size) {
-      return fail(v, "TYPE/BOUNDS", "reads lane %" PRId64 ", which is outside %s", key->integer,
-                  show_type(v, v->operands[0]));
+      return reject(v, "TYPE/BOUNDS", "reads lane %" PRId64 ", which is outside %s", key->integer,
+                    show_type(v, v->operands[0]));
     }
   }
   return true;
@@ -308,7 +308,7 @@ static bool check_quantize(Verifier *v) {
   uint32_t bits = element_bits(v, v->results[0]);
   return expect_rank(v, v->operands[1], 1) &&
          (bits > 32 || element_count(operand(v, 1)) < INT64_C(1) << bits ||
-          fail_pair(v, "a result that can count the thresholds", v->operands[1], v->results[0]));
+          reject_pair(v, "a result that can count the thresholds", v->operands[1], v->results[0]));
 }
 
 static bool check_payloads(Verifier *v, uint32_t count) {
@@ -379,8 +379,8 @@ bool check_shapes(Verifier *v) {
     case FORM_BITCAST: return check_same_bits(v);
     case FORM_INDEX_CAST:
       return is_address(element_of(v, in[0])) || is_address(element_of(v, out[0])) ||
-             fail(v, "TYPE/MISMATCH", "expects index or offset on one side, found %s and %s",
-                  show_type(v, in[0]), show_type(v, out[0]));
+             reject(v, "TYPE/MISMATCH", "expects index or offset on one side, found %s and %s",
+                    show_type(v, in[0]), show_type(v, out[0]));
     case FORM_BITFIELD_EXTRACT: return check_field(v, in[0], out[0]);
     case FORM_BITFIELD_INSERT: return check_field(v, in[1], in[0]);
     case FORM_CONSTANT_LIST: return expect_lanes(v, "number", attr_count(items_of(inst, "values")));
@@ -411,8 +411,8 @@ bool check_shapes(Verifier *v) {
     case FORM_TRANSFORM: {
       int64_t length = extent(result(v), result(v)->rank - 1);
       return length < 0 || is_power_of_two(length) ||
-             fail(v, "TYPE/SHAPE", "expects a last extent that is a power of two, found %s",
-                  show_type(v, out[0]));
+             reject(v, "TYPE/SHAPE", "expects a last extent that is a power of two, found %s",
+                    show_type(v, out[0]));
     }
     case FORM_WORKGROUP_REDUCE:
     case FORM_COLLECTIVE:
@@ -426,8 +426,8 @@ bool check_shapes(Verifier *v) {
 
 // ---- Types by themselves ----
 
-static bool fail_type(Verifier *v, Type type, const char *expected) {
-  return fail(v, "TYPE/INVALID", "has the type %s, which needs %s", show_type(v, type), expected);
+static bool reject_type(Verifier *v, Type type, const char *expected) {
+  return reject(v, "TYPE/INVALID", "has the type %s, which needs %s", show_type(v, type), expected);
 }
 
 static bool check_layout(Verifier *v, Type type, const Attr *layout) {
@@ -435,7 +435,7 @@ static bool check_layout(Verifier *v, Type type, const Attr *layout) {
   if (layout->kind == ATTR_VALUE) {
     const TypeInfo *info = info_of(v, type_of(v->def, layout->value));
     if (info->kind != TYPE_ENCODING || (info->name && strcmp(info->name, "transform") == 0)) {
-      return fail_type(v, type, show(v, "%s to be a layout", show_value(v, layout->value)));
+      return reject_type(v, type, show(v, "%s to be a layout", show_value(v, layout->value)));
     }
     const Inst *strided = match_op(v->def, layout->value, OP_ENCODING_LAYOUT_STRIDED);
     if (!strided) return true;
@@ -443,15 +443,15 @@ static bool check_layout(Verifier *v, Type type, const Attr *layout) {
   } else {
     if (strcmp(layout->text, "encoding.layout.strided") != 0) return true;
     const Attr *list = attr_find(layout->items, "strides");
-    if (!list || list->kind != ATTR_LIST) return fail_type(v, type, "a list of strides");
+    if (!list || list->kind != ATTR_LIST) return reject_type(v, type, "a list of strides");
     EACH_ATTR (stride, list->items) {
       if (stride->kind != ATTR_INT || stride->integer < 0) {
-        return fail_type(v, type, "strides that are integers and not negative");
+        return reject_type(v, type, "strides that are integers and not negative");
       }
       strides++;
     }
   }
-  return strides == info_of(v, type)->rank || fail_type(v, type, "one stride for each axis");
+  return strides == info_of(v, type)->rank || reject_type(v, type, "one stride for each axis");
 }
 
 bool check_type(Verifier *v, Type type) {
@@ -459,9 +459,9 @@ bool check_type(Verifier *v, Type type) {
   for (uint32_t axis = 0; axis < info->rank; axis++) {
     Value value = info->dims[axis].value;
     if (value && type_of(v->def, value) != TYPE_INDEX) {
-      return fail_type(v, type,
-                       show(v, "%s to be an index, not %s", show_value(v, value),
-                            show_type(v, type_of(v->def, value))));
+      return reject_type(v, type,
+                         show(v, "%s to be an index, not %s", show_value(v, value),
+                              show_type(v, type_of(v->def, value))));
     }
   }
   return !info->element || !info->attrs || check_layout(v, type, info->attrs);

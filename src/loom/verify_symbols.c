@@ -15,7 +15,7 @@ static void check_export(Verifier *v, Table *exports, uint32_t position) {
   if (!is_entry) return;
   if (export &&
       (export->kind != ATTR_STRING || !export->length || strlen(export->text) != export->length)) {
-    fail_attr(v, export, "a string that is not empty and holds no NUL");
+    reject_attr(v, export, "a string that is not empty and holds no NUL");
     return;
   }
   Name name = export ? module_name(v->module, export->text) : v->def->name;
@@ -26,7 +26,7 @@ static void check_export(Verifier *v, Table *exports, uint32_t position) {
     table_set(v->scratch, exports, key, position + 1);
     return;
   }
-  fail(v, "NAME/DUPLICATE", "exports \"%s\", which is exported already", name);
+  reject(v, "NAME/DUPLICATE", "exports \"%s\", which is exported already", name);
   report_related(&v->module->log, v->module->defs.at[earlier - 1]->root->span, "exported here");
 }
 
@@ -102,7 +102,7 @@ static bool binds_bytes(const Verifier *v, Type formal, Type actual) {
 // `formal` belongs to `owner`. Adds to the current binding.
 static bool match_list(Verifier *v, const char *noun, const Def *owner, Values formal,
                        Values actual) {
-  if (formal.count != actual.count) return fail_count(v, noun, formal.count, actual.count);
+  if (formal.count != actual.count) return reject_count(v, noun, formal.count, actual.count);
   for (uint32_t i = 0; i < formal.count && !v->in_core; i++) {
     table_set(v->scratch, &v->bound, v->binding << 32 | formal.at[i], actual.at[i]);
   }
@@ -110,8 +110,8 @@ static bool match_list(Verifier *v, const char *noun, const Def *owner, Values f
     Type expected = substitute(v, type_of(owner, formal.at[i]));
     Type found = type_of(v->def, actual.at[i]);
     if (expected != found && !binds_bytes(v, expected, found)) {
-      return fail(v, "TYPE/MISMATCH", "expects %s %u to be %s, found %s", noun, i + 1,
-                  show_type(v, expected), show_type(v, found));
+      return reject(v, "TYPE/MISMATCH", "expects %s %u to be %s, found %s", noun, i + 1,
+                    show_type(v, expected), show_type(v, found));
     }
   }
   return true;
@@ -168,7 +168,8 @@ static bool check_dispatch(Verifier *v) {
   for (uint32_t i = 0; i < counts; i++) fits &= v->operands[i] == TYPE_INDEX;
   if (!fits && !(first && first->kind == TYPE_VIEW && first->element == TYPE_I32 &&
                  element_count(first) == 3)) {
-    return fail(v, "TYPE/MISMATCH", "expects 1 to 3 index values or one view<3xi32> as its counts");
+    return reject(v, "TYPE/MISMATCH",
+                  "expects 1 to 3 index values or one view<3xi32> as its counts");
   }
   return check_call(v, "callee", OPS(OP_KERNEL_ENTRY_DECL, OP_KERNEL_DEF, OP_KERNEL_DECL),
                     arguments_after_workload(v->inst));
@@ -191,7 +192,7 @@ static bool check_access(Verifier *v, const Op ops[], Type found) {
   const Inst *root = def->root;
   if (v->inst->op == OP_GLOBAL_STORE && root->op == OP_GLOBAL_CONSTANT &&
       !attr_find(v->def->root->attrs, "initializer")) {
-    fail(v, "NAME/KIND", "can set the constant @%s only in an initializer", def->name);
+    reject(v, "NAME/KIND", "can set the constant @%s only in an initializer", def->name);
     return point_at(v, def);
   }
   // The names that a global's type declares stand for whatever the access has in their places.
@@ -208,8 +209,8 @@ static bool check_access(Verifier *v, const Op ops[], Type found) {
 
   Verifier there = *v;
   there.def = def;
-  fail(v, "TYPE/MISMATCH", "expects %s, the type of @%s, found %s", show_type(&there, declared),
-       def->name, show_type(v, found));
+  reject(v, "TYPE/MISMATCH", "expects %s, the type of @%s, found %s", show_type(&there, declared),
+         def->name, show_type(v, found));
   return point_at(v, def);
 }
 
@@ -217,11 +218,11 @@ static bool check_initial_value(Verifier *v) {
   Type type = v->results[0];
   const Attr *value = attr_of(v, "value");
   if (op_form(v->inst->op) != FORM_GLOBAL && info_of(v, type)->kind == TYPE_ENCODING) {
-    return !value || value->kind == ATTR_ENCODING || fail_attr(v, value, "an encoding");
+    return !value || value->kind == ATTR_ENCODING || reject_attr(v, value, "an encoding");
   }
   if (op_form(v->inst->op) == FORM_GLOBAL && !value) return true;
   if (!type_is_scalar(type)) {
-    return fail(v, "TYPE/MISMATCH", "expects a scalar type, found %s", show_type(v, type));
+    return reject(v, "TYPE/MISMATCH", "expects a scalar type, found %s", show_type(v, type));
   }
   return !value || check_number(v, value, type);
 }
@@ -232,8 +233,8 @@ static bool check_kernel_params(Verifier *v) {
     for (uint32_t i = 0; i < block->param_count; i++) {
       Type type = type_of(v->def, block->params[i]);
       if (type > TYPE_BUFFER && info_of(v, type)->kind != TYPE_VIEW) {
-        return fail(v, "KERNEL/ARGUMENT", "expects %s to be a scalar, buffer or view, found %s",
-                    show_value(v, block->params[i]), show_type(v, type));
+        return reject(v, "KERNEL/ARGUMENT", "expects %s to be a scalar, buffer or view, found %s",
+                      show_value(v, block->params[i]), show_type(v, type));
       }
     }
   }
