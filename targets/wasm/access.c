@@ -27,10 +27,10 @@ static uint32_t push_address(Emitter *e, const Inst *access) {
   int64_t offset;
   if (sum && match_constant(e->def, sum->operands[1], &offset) && offset >= 0 &&
       offset <= LOWEST_ADDRESS) {
-    push(e, sum->operands[0]);
+    push_value(e, sum->operands[0]);
     return (uint32_t)offset;
   }
-  push(e, address);
+  push_value(e, address);
   return 0;
 }
 
@@ -82,7 +82,7 @@ static void emit_store(Emitter *e, const Inst *inst, uint32_t half) {
     Opcode whole = W_I32_STORE + scalar_type(element_of(e, value));
     put_access(e->body, size < SIZE_32 ? narrow[size] : whole, 0, offset);
   } else if (size < SIZE_32) {
-    push(e, value);
+    push_value(e, value);
     put_op(e->body, W_SHUFFLE);
     text_append(&e->body->code, packings[size], sizeof packings[size]);
     put_lane_access(e, W_V128_STORE8_LANE + size + 2, offset, 0);
@@ -106,7 +106,7 @@ static void emit_atomic(Emitter *e, const Inst *inst) {
   static const uint8_t variants[] = {[SIZE_32] = 0, [SIZE_64] = 1, [SIZE_8] = 2, [SIZE_16] = 3};
   uint32_t offset = push_address(e, inst);
   uint32_t size = size_of(e, inst);
-  for (uint32_t i = 2; i < inst->operand_count; i++) push(e, inst->operands[i]);
+  for (uint32_t i = 2; i < inst->operand_count; i++) push_value(e, inst->operands[i]);
   put_access(e->body, atomic_opcode(inst) + variants[size], size, offset);
 }
 
@@ -151,7 +151,7 @@ static Elements elements_of(const Emitter *e, const Inst *inst, uint32_t half) {
 static void push_as_lane(Emitter *e, Value scalar) {
   bool is_mask = element_of(e, scalar) == TYPE_I1;
   if (is_mask) put_i32(e->body, 0);
-  push(e, scalar);
+  push_value(e, scalar);
   if (is_mask) put_op(e->body, W_I32_SUB);
 }
 
@@ -220,8 +220,8 @@ static void emit_extract(Emitter *e, const Inst *inst) {
 static void emit_shuffle(Emitter *e, const Inst *inst) {
   uint32_t lanes = 0;
   for (uint32_t i = 0; i < LANES; i++) lanes = lanes << 4 | (inst->immediate >> (8 * i) & 7);
-  push(e, inst->operands[0]);
-  push(e, inst->operands[1]);
+  push_value(e, inst->operands[0]);
+  push_value(e, inst->operands[1]);
   put_shuffle(e->body, lanes);
 }
 
@@ -231,7 +231,7 @@ void emit_lanes(Emitter *e, const Inst *inst, uint32_t half) {
     case OP_SHUFFLE: emit_shuffle(e, inst); break;
     case OP_ANY_LANE:
     case OP_ALL_LANES:
-      push(e, inst->operands[0]);
+      push_value(e, inst->operands[0]);
       put_op(e->body, inst->op == OP_ANY_LANE ? W_V128_ANY_TRUE : W_I32X4_ALL_TRUE);
       break;
     default: emit_vector(e, inst, half); break;

@@ -210,7 +210,7 @@ static bool is_number(const Operation *o, Value value, int64_t number) {
 }
 
 static void push_mask(const Operation *o) {
-  push(o->e, o->inst->operands[0]);
+  push_value(o->e, o->inst->operands[0]);
   if (o->shape == VECTOR_64) PUT(o, W_I64X2_EXTEND_LOW_S + o->half);
 }
 
@@ -222,7 +222,7 @@ static void emit_select(Operation *o) {
   const Inst *sum = match_op(e->def, o->x, OP_ADDI);
   if (!is_vector(e, o->inst->operands[0])) {
     PUT(o, X, Y);
-    push(e, o->inst->operands[0]);
+    push_value(e, o->inst->operands[0]);
     PUT(o, W_SELECT);
   } else if (is_filled(e, o->y, false)) {
     push_mask(o);

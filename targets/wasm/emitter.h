@@ -63,10 +63,10 @@ static inline WasmType scalar_type(Type element) {
 void plan_values(Emitter *e);
 // `half` matters only to a pair.
 void push_half(Emitter *e, Value value, uint32_t half);
-void push(Emitter *e, Value value);
+void push_value(Emitter *e, Value value);
 // Pushes all of `values`, then pops them into `targets`.
-void assign(Emitter *e, Values targets, Values values);
-void pop(Emitter *e, Value value, uint32_t half);
+void assign_values(Emitter *e, Values targets, Values values);
+void pop_half(Emitter *e, Value value, uint32_t half);
 // The load that pushing `value` would run, if any. The caller may run it in another form instead.
 const Inst *deferred_load(const Emitter *e, Value value);
 // Whether every bit of the value is `bit`.

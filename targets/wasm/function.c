@@ -25,7 +25,7 @@ static void poll_stop_flag(Body *body) {
 }
 
 static void emit_assert(Emitter *e, const Inst *inst) {
-  push(e, inst->operands[0]);
+  push_value(e, inst->operands[0]);
   put_op(e->body, W_I32_EQZ);
   put_if(e->body);
   signal_in_block(e->body, BLOCK_ASSERTION, inst->immediate + 1);
@@ -62,12 +62,12 @@ static void share_homes(Emitter *e, Values results, Values params) {
 
 static void emit_if(Emitter *e, const Inst *inst) {
   const Block *otherwise = inst->regions[1];
-  push(e, inst->operands[0]);
+  push_value(e, inst->operands[0]);
   put_if(e->body);
-  assign(e, results_of(inst), emit_block(e, inst->regions[0]));
+  assign_values(e, results_of(inst), emit_block(e, inst->regions[0]));
   if (inst->result_count || otherwise->first != otherwise->last) {
     put_op(e->body, W_ELSE);
-    assign(e, results_of(inst), emit_block(e, otherwise));
+    assign_values(e, results_of(inst), emit_block(e, otherwise));
   }
   put_op(e->body, W_END);
 }
@@ -81,19 +81,19 @@ static void emit_step(Emitter *e, const Inst *loop) {
   bool fits_signed = steps.min >= 0 && facts_of(e->def, upper).max - 1 + steps.max <= INT32_MAX;
   bool fits_unsigned = steps.min >= 0 && facts_of(e->def, loop->operands[0]).min >= 0;
   if (!fits_signed && !fits_unsigned) {
-    push(e, upper);
-    push(e, counter);
+    push_value(e, upper);
+    push_value(e, counter);
     put_op(e->body, W_I32_SUB);
-    push(e, step);
+    push_value(e, step);
     put_op(e->body, W_I32_GT_U);
   }
-  push(e, counter);
-  push(e, step);
+  push_value(e, counter);
+  push_value(e, step);
   put_op(e->body, W_I32_ADD);
-  pop(e, counter, 0);
+  pop_half(e, counter, 0);
   if (fits_signed || fits_unsigned) {
-    push(e, counter);
-    push(e, upper);
+    push_value(e, counter);
+    push_value(e, upper);
     put_op(e->body, fits_signed ? W_I32_LT_S : W_I32_LT_U);
   }
 }
@@ -104,12 +104,12 @@ static void emit_for(Emitter *e, const Inst *inst) {
   Facts step = facts_of(e->def, inst->operands[2]);
   Values params = params_of(inst->regions[0]);
   Values carried = values_after(params, 1);
-  assign(e, carried, values_after(operands_of(inst), 3));
-  assign(e, VALUES(params.at[0]), VALUES(inst->operands[0]));
+  assign_values(e, carried, values_after(operands_of(inst), 3));
+  assign_values(e, VALUES(params.at[0]), VALUES(inst->operands[0]));
   bool may_skip = lower.max >= upper.min;
   if (may_skip) {
-    push(e, params.at[0]);
-    push(e, inst->operands[1]);
+    push_value(e, params.at[0]);
+    push_value(e, inst->operands[1]);
     put_op(e->body, W_I32_LT_S);
     put_if(e->body);
   }
@@ -121,7 +121,7 @@ static void emit_for(Emitter *e, const Inst *inst) {
   e->unpolled_trips = is_long ? 1 : (uint32_t)trips * outer_trips;
   put_loop(e->body);
   uint32_t loops = e->body->loops.count;
-  assign(e, carried, emit_block(e, inst->regions[0]));
+  assign_values(e, carried, emit_block(e, inst->regions[0]));
   bool may_stall = step.min <= 0 && step.max >= 0;
   if (e->has_block && (may_stall || (is_long && e->body->loops.count > loops))) {
     poll_stop_flag(e->body);
@@ -138,13 +138,13 @@ static void emit_for(Emitter *e, const Inst *inst) {
 static void emit_while(Emitter *e, const Inst *inst) {
   Values carried = params_of(inst->regions[0]);
   Values forwarded = params_of(inst->regions[1]);
-  assign(e, carried, operands_of(inst));
+  assign_values(e, carried, operands_of(inst));
   put_loop(e->body);
   Values tested = emit_block(e, inst->regions[0]);
-  assign(e, forwarded, values_after(tested, 1));
-  push(e, tested.at[0]);
+  assign_values(e, forwarded, values_after(tested, 1));
+  push_value(e, tested.at[0]);
   put_if(e->body);
-  assign(e, carried, emit_block(e, inst->regions[1]));
+  assign_values(e, carried, emit_block(e, inst->regions[1]));
   if (e->has_block) poll_stop_flag(e->body);
   put_indexed(e->body, W_BR, 1);
   put_op(e->body, W_END);
@@ -182,12 +182,12 @@ static void emit_function(const Def *def, Body *body, bool has_block) {
       put_i32(body, 1);
       put_op(body, W_I32_AND);
     }
-    pop(&e, params.at[i], 0);
+    pop_half(&e, params.at[i], 0);
   }
   Values results = emit_block(&e, body_of(def));
   for (uint32_t i = 0; i < results.count; i++) {
     if (has_block) put_indexed(body, W_LOCAL_GET, PARAM_BLOCK);
-    push(&e, results.at[i]);
+    push_value(&e, results.at[i]);
     if (!has_block) continue;
     put_access(body, W_I32_STORE + scalar_type(type_of(def, results.at[i])), 2,
                BLOCK_VALUES + (BLOCK_SLOT * (params.count + i)));

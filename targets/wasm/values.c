@@ -54,13 +54,13 @@ void push_half(Emitter *e, Value value, uint32_t half) {
   }
 }
 
-void push(Emitter *e, Value value) { push_half(e, value, 0); }
+void push_value(Emitter *e, Value value) { push_half(e, value, 0); }
 
-void pop(Emitter *e, Value value, uint32_t half) {
+void pop_half(Emitter *e, Value value, uint32_t half) {
   put_variable(e->body, W_LOCAL_SET, home_of(e, value, half));
 }
 
-void assign(Emitter *e, Values targets, Values values) {
+void assign_values(Emitter *e, Values targets, Values values) {
   for (uint32_t i = 0; i < values.count; i++) {
     if (targets.at[i] == values.at[i]) continue;
     for (uint32_t half = 0; half < halves_of(e, values.at[i]); half++) {
@@ -69,7 +69,7 @@ void assign(Emitter *e, Values targets, Values values) {
   }
   for (uint32_t i = values.count; i-- > 0;) {
     if (targets.at[i] == values.at[i]) continue;
-    for (uint32_t half = halves_of(e, values.at[i]); half-- > 0;) pop(e, targets.at[i], half);
+    for (uint32_t half = halves_of(e, values.at[i]); half-- > 0;) pop_half(e, targets.at[i], half);
   }
 }
 
@@ -90,7 +90,7 @@ static void emit_halves(Emitter *e, const Inst *inst) {
   }
   for (uint32_t half = 0; half < halves_of(e, inst->results[0]); half++) {
     emit_half(e, inst, half);
-    if (!e->planning) pop(e, inst->results[0], half);
+    if (!e->planning) pop_half(e, inst->results[0], half);
   }
 }
 
@@ -135,10 +135,10 @@ static void plan_block(Emitter *e, const Block *block);
 static void plan_control(Emitter *e, const Inst *inst) {
   for (uint32_t i = inst->region_count; i-- > 0;) plan_block(e, inst->regions[i]);
   pass_effect(e);
-  for (uint32_t i = 0; i < inst->operand_count; i++) push(e, inst->operands[i]);
+  for (uint32_t i = 0; i < inst->operand_count; i++) push_value(e, inst->operands[i]);
   if (inst->op == OP_FOR) {  // its bound and step are read again on each trip
-    push(e, inst->operands[1]);
-    push(e, inst->operands[2]);
+    push_value(e, inst->operands[1]);
+    push_value(e, inst->operands[2]);
   }
 }
 
