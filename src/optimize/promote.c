@@ -132,7 +132,7 @@ static Values copy_if(Promoter *p, const Inst *branch) {
 
 // `vars` come last among the parameters, and among the operands that it gives for the terminator.
 static Values copy_carrying(Promoter *p, const Block *block, Values params, VarList vars) {
-  Values yielded = rewrite_block(&p->r, block, variables_take(&p->v, params, vars));
+  Values yielded = rewrite_loop_region(&p->r, block, variables_take(&p->v, params, vars));
   return variables_append(&p->v, yielded, vars);
 }
 
