@@ -39,11 +39,12 @@ static Variable home_of(Emitter *e, Value value, uint32_t half) {
     plan->home = new_variable(e->body, type) + 1;
     if (is_pair(e, value)) new_variable(e->body, type);
   }
-  return plan->home - 1 + (is_pair(e, value) ? half : 0);
+  return plan->home - 1 + half;
 }
 
 void push_half(Emitter *e, Value value, uint32_t half) {
   Plan *plan = &e->plans[value];
+  if (!is_pair(e, value) || match_op(e->def, value, OP_SPLAT)) half = 0;
   if (e->planning) {
     plan->pushes++;
     plan->user = e->place;
@@ -88,7 +89,8 @@ static void emit_halves(Emitter *e, const Inst *inst) {
     if (stores_pair) emit_half(e, inst, 1);
     return;
   }
-  for (uint32_t half = 0; half < halves_of(e, inst->results[0]); half++) {
+  uint32_t halves = inst->op == OP_SPLAT ? 1 : halves_of(e, inst->results[0]);
+  for (uint32_t half = 0; half < halves; half++) {
     emit_half(e, inst, half);
     if (!e->planning) pop_half(e, inst->results[0], half);
   }
