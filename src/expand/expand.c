@@ -1,0 +1,301 @@
+// expand.c: makes a core entry of each root, with its launch functions and what the host must know.
+#include "expand/expander.h"
+#include "loom/loom.h"
+
+// ---- Attributes ----
+
+// Appends in constant time.
+typedef struct AttrList {
+  Attr *list, **end;
+} AttrList;
+
+static AttrList start_list(Module *module, const char *key) {
+  Attr *list = attr_new(module, ATTR_LIST, key);
+  return (AttrList){list, &list->items};
+}
+
+static void add_item(AttrList *list, Attr *item) {
+  *list->end = item;
+  list->end = &item->next;
+}
+
+static Attr *describe_values(Expander *x, const char *key, Values values, Bundles bundles) {
+  Module *module = x->module;
+  AttrList list = start_list(module, key);
+  for (uint32_t i = 0; i < values.count && i < bundles.count; i++) {
+    const Bundle *bundle = bundles.at[i];
+    if (!bundle) continue;
+    TypeKind kind = info_of(x, bundle)->kind;
+    Name name = x->frame->def->values.at[values.at[i]].name;
+    Attr *item = attr_new(module, ATTR_DICT, NULL);
+    // In the order of their keys, as the printer has them.
+    if (kind == TYPE_VECTOR)
+      attr_append(&item->items, attr_new_int(module, "lanes", bundle->count));
+    attr_append(&item->items, attr_new_string(module, "name", name ? name : ""));
+    Type type = kind == TYPE_VIEW ? TYPE_BUFFER : element_of(x, bundle);
+    attr_append(&item->items, attr_new_string(module, "type", type_name(type)));
+    add_item(&list, item);
+  }
+  return list.list;
+}
+
+static Attr *describe_predicates(Expander *x, const Attr *predicates) {
+  AttrList list = start_list(x->module, "where");
+  EACH_ATTR (predicate, predicates ? predicates->items : NULL) {
+    Text text = {.arena = &x->arena};
+    print_attr(x->frame->def, predicate, &text);
+    add_item(&list, attr_new_string(x->module, NULL, text_string(&text)));
+  }
+  return list.list;
+}
+
+void add_assertion(Expander *x, Value condition, const char *message) {
+  Location at = locate(&x->module->log, x->b.span.start);
+  Text location = {.arena = &x->arena};
+  if (at.file) text_format(&location, "%s:%u:%u", at.file->name, at.line, at.column);
+  Attr *item = attr_new(x->module, ATTR_DICT, NULL);
+  attr_append(&item->items, attr_new_string(x->module, "location", text_string(&location)));
+  attr_append(&item->items, attr_new_string(x->module, "message", message));
+  build(&x->b, LIKE(OP_ASSERT, .immediate = x->assertions.count), TYPE_NONE, VALUES(condition));
+  list_push(&x->arena, x->assertions, item);
+}
+
+static Attr *describe_assertions(Expander *x) {
+  AttrList list = start_list(x->module, "assertions");
+  for (uint32_t i = 0; i < x->assertions.count; i++) add_item(&list, x->assertions.at[i]);
+  return list.list;
+}
+
+static Attr *describe_noalias(Expander *x, const Def *entry) {
+  AttrList list = start_list(x->module, "noalias");
+  const Block *body = body_of(entry);
+  for (uint32_t i = 0; i < body->param_count; i++) {
+    if (table_get(&x->noalias, body->params[i])) add_item(&list, attr_new_int(x->module, NULL, i));
+  }
+  return list.list;
+}
+
+static Attr *describe_workgroup(Expander *x) {
+  AttrList list = start_list(x->module, "workgroup_size");
+  for (int axis = 0; axis < 3; axis++)
+    add_item(&list, attr_new_int(x->module, NULL, x->size[axis]));
+  list.list->next = attr_new_int(x->module, "subgroup_size", x->subgroup_size);
+  return list.list;
+}
+
+// ---- Parameters and results ----
+
+static bool is_plain_data(const Expander *x, Type type) {
+  return type_is_scalar(type) || type_info(x->module, type)->kind == TYPE_VECTOR;
+}
+
+static void declare_param(Expander *x, Value param, bool with_buffers) {
+  const ValueInfo *info = &x->frame->def->values.at[param];
+  bool is_memory = info->type == TYPE_BUFFER || type_info(x->module, info->type)->kind == TYPE_VIEW;
+  if (is_memory && !with_buffers && x->place != IN_LAUNCH_CONFIG) return;
+  if (!is_plain_data(x, info->type) && !(is_memory && with_buffers)) {
+    expand_error(x, "UNSUPPORTED/TYPE", "the host cannot pass %%%s, of type %s, as %s", info->name,
+                 describe_type(x, info->type), with_buffers ? "an argument" : "a workload");
+    return;
+  }
+  Type type = resolve_type(x, info->type);
+  if (!type) return;
+  Bundle *bundle = new_bundle(x, type);
+  Type part = is_memory ? TYPE_BUFFER : core_type(element_of(x, bundle));
+  for (uint32_t k = 0; k < (is_memory ? 1 : bundle->count); k++) {
+    bundle->parts[k] = build_param(&x->b, part, info->name);
+  }
+  x->frame->bundles[param] = bundle;
+}
+
+// A view's type may name a later parameter, so views are completed last.
+static void declare_params(Expander *x, const Block *block, bool with_buffers) {
+  uint32_t errors = x->errors;
+  for (uint32_t i = 0; i < block->param_count && !x->stopped; i++) {
+    declare_param(x, block->params[i], with_buffers);
+    const Bundle *bundle = bundle_of(x, block->params[i]);
+    if (!bundle && with_buffers && x->errors == errors) {
+      expand_error(x, "TYPE/DYNAMIC_VECTOR", "the vectors that an entry takes need fixed extents");
+    }
+  }
+  for (uint32_t i = 0; i < block->param_count; i++) {
+    const Bundle *bundle = bundle_of(x, block->params[i]);
+    if (!bundle || info_of(x, bundle)->kind != TYPE_VIEW) continue;
+    Bundle *view = copy_bundle(x, bundle);
+    view->parts[VIEW_OFFSET] = build_i32(&x->b, 0);
+    x->frame->bundles[block->params[i]] = set_view_strides(x, view) ? view : NULL;
+  }
+}
+
+static Values flatten_results(Expander *x, Bundles results) {
+  LIST(Value) parts = {0};
+  for (uint32_t i = 0; i < results.count; i++) {
+    const Bundle *result = results.at[i];
+    if (!result) continue;
+    if (result->is_poison) expand_error(x, "TYPE/POISON", "this returns a poison value");
+    if (!is_plain_data(x, result->type)) {
+      expand_error(x, "UNSUPPORTED/TYPE", "an entry can return only scalars and vectors");
+      continue;
+    }
+    for (uint32_t k = 0; k < result->count; k++) {
+      Value part = lane_of(x, result, k);
+      list_push(&x->arena, parts, part);
+    }
+  }
+  return (Values){parts.at, parts.count};
+}
+
+// ---- Defs ----
+
+static const char *export_name(const Def *root) {
+  const char *name = attr_text(root->root->attrs, "export");
+  return name ? name : root->name;
+}
+
+static Name with_suffix(Expander *x, const char *name, const char *suffix) {
+  Text text = {.arena = &x->arena};
+  text_format(&text, "%s%s", name, suffix);
+  return module_name(x->module, text_string(&text));
+}
+
+// Gives the new def's attributes, which may still be added to.
+static Attr *start_def(Expander *x, const Def *root, Place place, const char *suffix) {
+  Attr *attrs = attr_new_string(x->module, "export", with_suffix(x, export_name(root), suffix));
+  if (*suffix) {
+    attrs->next = attr_new(x->module, ATTR_BOOL, "launcher");
+    attrs->next->integer = 1;
+  }
+  if (place == IN_KERNEL) attrs->next = describe_workgroup(x);
+  builder_start(&x->b, x->module, place == IN_KERNEL ? OP_CORE_KERNEL : OP_CORE_FUNC,
+                with_suffix(x, root->name, suffix), attrs, root->root->span);
+  x->b.span = root->root->span;
+  x->place = place;
+  x->base_depth = x->b.open.count;
+  x->premises = NULL;
+  x->frame = NULL;
+  x->frame = new_frame(x, root);
+  return attrs;
+}
+
+static Def *finish_def(Expander *x, Values results) {
+  spend_work(x, 0);
+  return builder_finish(&x->b, results);
+}
+
+static Def *expand_grid(Expander *x, const Def *root, Attr **workload) {
+  const Block *block = root->root->regions[0];
+  start_def(x, root, IN_LAUNCH_CONFIG, ".grid");
+  declare_params(x, block, false);
+  *workload = describe_values(x, "workload", params_of(block), bundles_of(x, params_of(block)));
+  return finish_def(x, expand_launch_config(x, block));
+}
+
+static Def *expand_where(Expander *x, const Def *root, const Block *body, const Attr *predicates) {
+  start_def(x, root, IN_FUNCTION, ".where");
+  declare_params(x, body, false);
+  return finish_def(x, VALUES(build_first_failure(x, predicates)));
+}
+
+static Def *expand_entry(Expander *x, const Def *root, const Block *body, Attr *workload) {
+  Attr *attrs = start_def(x, root, workload ? IN_KERNEL : IN_FUNCTION, "");
+  declare_params(x, body, true);
+  Bundles arguments = bundles_of(x, params_of(body));
+  Bundles results = expand_body(x, body);
+  Def *entry = finish_def(x, flatten_results(x, results));
+  attr_append(&attrs, describe_values(x, "arguments", params_of(body), arguments));
+  attr_append(&attrs, describe_values(x, "results", results_of(root->root), results));
+  attr_append(&attrs, describe_predicates(x, attr_find(root->root->attrs, "where")));
+  attr_append(&attrs, describe_assertions(x));
+  attr_append(&attrs, describe_noalias(x, entry));
+  if (workload) {
+    attr_append(&attrs, workload);
+    attr_append(&attrs, attr_new_int(x->module, "workgroup_bytes", x->workgroup_bytes));
+  }
+  entry->root->attrs = attrs;
+  return entry;
+}
+
+typedef LIST(Def *) Defs;
+
+static void expand_root(Expander *x, const Def *root, Arena *arena, Defs *out) {
+  bool is_kernel = root->root->op == OP_KERNEL_DEF;
+  const Block *body = root->root->regions[is_kernel];
+  const Attr *predicates = attr_find(root->root->attrs, "where");
+  x->probe = def_new(x->module, NULL);
+  def_add_value(x->probe, TYPE_I64);
+  def_add_value(x->probe, TYPE_I64);
+  x->b.span = root->root->span;
+  adopt_target(x, root);
+
+  Attr *workload = NULL;
+  Def *defs[3] = {NULL};
+  if (is_kernel) defs[1] = expand_grid(x, root, &workload);
+  defs[0] = expand_entry(x, root, body, workload);
+  if (predicates && predicates->items && !x->errors) {
+    defs[2] = expand_where(x, root, body, predicates);
+  }
+  for (size_t i = 0; i < COUNT_OF(defs); i++) {
+    if (defs[i] && (x->errors || x->stopped)) {
+      def_release(defs[i]);
+    } else if (defs[i]) {
+      list_push(arena, *out, defs[i]);
+    }
+  }
+  def_release(x->probe);
+  arena_release(&x->arena);
+}
+
+// The host finds entries and launch functions by their exported names.
+static void check_exports(Module *module, Arena *arena) {
+  Table seen = {0};
+  for (uint32_t i = 0; i < module->defs.count; i++) {
+    const Def *def = module->defs.at[i];
+    Name name = module_name(module, export_name(def));
+    uint32_t earlier = table_get(&seen, (uintptr_t)name);
+    if (!earlier) {
+      table_set(arena, &seen, (uintptr_t)name, i + 1);
+      continue;
+    }
+    report_error(&module->log, def->root->span, "NAME/DUPLICATE_EXPORT",
+                 "two entries would export \"%s\"", name);
+    report_related(&module->log, module->defs.at[earlier - 1]->root->span, "the other");
+    return;
+  }
+}
+
+void expand_module(Module *module, Def *const *roots, uint32_t root_count,
+                   const ExpandOptions *options) {
+  Arena arena = {.heap = &module->heap};
+  Providers providers = {0};
+  Defs entries = {0};
+  Table kept = {0};
+  index_providers(module, &arena, &providers);
+  for (uint32_t i = 0; i < root_count; i++) {
+    if (op_is_core(roots[i]->root->op)) {
+      list_push(&arena, entries, roots[i]);
+      table_set(&arena, &kept, (uintptr_t)roots[i], 1);
+      continue;
+    }
+    Expander fresh = {.module = module,
+                      .options = options,
+                      .providers = &providers,
+                      .arena = {.heap = &module->heap},
+                      .size = {1, 1, 1},
+                      .subgroup_size = options->profile->subgroup_size};
+    Expander x = fresh;
+    expand_root(&x, roots[i], &arena, &entries);
+    if (!x.restart) continue;
+    fresh.subgroup_size = x.subgroup_size;
+    fresh.subgroup_size_fixed = true;
+    expand_root(&fresh, roots[i], &arena, &entries);
+  }
+  for (uint32_t i = 0; i < module->defs.count; i++) {
+    if (!table_get(&kept, (uintptr_t)module->defs.at[i])) def_release(module->defs.at[i]);
+  }
+  module->defs.count = 0;
+  module->symbols = (Table){0};
+  module->comment = NULL;
+  for (uint32_t i = 0; i < entries.count; i++) module_add(module, entries.at[i]);
+  check_exports(module, &arena);
+  arena_release(&arena);
+}

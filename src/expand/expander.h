@@ -1,0 +1,278 @@
+// expander.h: the state that the files of this folder share.
+//
+// Expansion walks source like an interpreter whose values are bundles of core values. After an
+// error a bundle is NULL, and so is all that is computed from it, without further reports. The
+// walk goes on, to find the other errors, and the def that it built is dropped.
+#ifndef LOOMC_EXPAND_EXPANDER_H
+#define LOOMC_EXPAND_EXPANDER_H
+
+#include "expand/expand.h"
+#include "ir/build.h"
+#include "loom/predicate.h"
+
+enum {
+  MAX_LANES = 1 << 14,  // of one vector
+  // Of regions and calls together. The few levels short of 256 are for those that passes add.
+  MAX_EXPANDED_DEPTH = 248,
+  MAX_WORK = 1 << 28,  // for one entry, in bytes allocated and steps taken
+};
+
+// What is known of an integer, promises included. An `offset` is read as unsigned.
+typedef struct Range {
+  int64_t min, max;
+  uint64_t multiple;  // divides the value, so 0 means that it is 0
+} Range;
+
+// `subject relation other`, as promised by an assume or established by a branch.
+typedef struct Premise {
+  uint32_t relation;  // a Predicate or a Relation
+  Value subject, other;
+  Range range;  // of `other`, which is 0 for a literal
+  const struct Premise *next;
+} Premise;
+
+// What a source value has become.
+//   scalar    one part. An `index` or `offset` is an i32, or an i64 if it may be too large for
+//   that. vector    a part for each lane, in row-major order buffer    one part view      the
+//   buffer, a byte offset, and for each axis a stride in elements encoding  the strides of a
+//   strided layout, or no parts
+typedef struct Bundle {
+  Type type;  // as in source, but a vector's extents are resolved
+  uint32_t count;
+  Value *parts;
+  Range range;
+  const Premise *premises;
+  const Attr *spec;  // of an encoding other than a layout
+  bool is_poison;
+} Bundle;
+
+enum { VIEW_BUFFER, VIEW_OFFSET, VIEW_STRIDES };
+
+typedef struct Bundles {
+  const Bundle **at;
+  uint32_t count;
+} Bundles;
+
+// A place where control flow meets. The first arrival sets the shape that the others must have.
+typedef struct Join {
+  struct Joined *items;
+  uint32_t count;
+  bool reached;
+  bool is_loop;  // its values are read before the last arrival, so nothing is known of them
+  Value label;   // when it is the end of a scope
+  uint32_t depth;
+  bool falls;  // a jump ends the scope's own block, and yields `last`
+  Values last;
+} Join;
+
+// One inlined body.
+typedef struct Frame {
+  const Def *def;
+  const Bundle **bundles;  // by value of `def`
+  Join exit;
+  Span call;
+  struct Frame *caller;
+} Frame;
+
+typedef enum Place { IN_FUNCTION, IN_KERNEL, IN_LAUNCH_CONFIG } Place;
+
+// The template providers of a module, chained by family. Numbers are positions in `defs`, plus one.
+typedef struct Providers {
+  Table first;
+  uint32_t *next;
+} Providers;
+
+typedef struct Expander {
+  Builder b;
+  Module *module;
+  const ExpandOptions *options;
+  const Providers *providers;
+  Arena arena;
+  Def *probe;  // holds the operands of questions to facts_derive
+
+  Place place;
+  const Def *target;  // the entry's authored target, or NULL
+  uint32_t size[3], subgroup_size;
+  bool subgroup_size_fixed;
+  uint32_t workgroup_bytes, private_bytes;
+  LIST(Attr *) assertions;
+  Table noalias;  // core values
+
+  Frame *frame;
+  const Premise *premises;  // of the enclosing branches
+  uint32_t depth, base_depth;
+  uint64_t work;
+  uint32_t errors;
+  uint32_t doubts;  // enclosing conditions that failed, so that this code may well be dead
+  bool left;        // a jump has ended the innermost scope's block
+  bool stopped;
+  bool restart;  // with the subgroup size that a provider has asked for
+} Expander;
+
+// One op without regions or calls. Its results have their types and room for their parts.
+typedef struct Step {
+  const Inst *inst;
+  const Bundle **in;
+  Bundle **out;
+} Step;
+
+// ---- bundle.c ----
+
+// Reports at the op being expanded.
+PRINTF_LIKE(3) void expand_error(Expander *x, const char *code, const char *format, ...);
+// Points that report at a second place.
+void relate_error(Expander *x, Span span, const char *label);
+// Counts toward MAX_WORK. False once expansion has stopped.
+bool spend_work(Expander *x, uint64_t work);
+void *expander_allocate(Expander *x, size_t count, size_t size);
+#define NEW_ARRAY(x, T, count) ((T *)expander_allocate(x, count, sizeof(T)))
+
+static inline const TypeInfo *info_of(const Expander *x, const Bundle *bundle) {
+  return type_info(x->module, bundle->type);
+}
+static inline Type element_of(const Expander *x, const Bundle *bundle) {
+  return type_element(x->module, bundle->type);
+}
+static inline bool is_address_type(Type type) { return type == TYPE_INDEX || type == TYPE_OFFSET; }
+static inline Type core_type(Type element) { return is_address_type(element) ? TYPE_I32 : element; }
+static inline Type part_type(const Expander *x, Value part) { return type_of(x->b.def, part); }
+static inline Values parts_of(const Bundle *bundle) {
+  return (Values){bundle->parts, bundle->count};
+}
+
+// The source value's type with constant vector extents, or TYPE_NONE after reporting.
+Type resolve_type(Expander *x, Type type);
+// `type` is resolved. The parts are still to be filled in.
+Bundle *new_bundle(Expander *x, Type type);
+Bundle *copy_bundle(Expander *x, const Bundle *bundle);
+Bundle *constant_bundle(Expander *x, Type type, int64_t bits);
+int64_t literal_bits(Type type, const Attr *number);
+const Bundle *bundle_of(Expander *x, Value value);
+Bundles bundles_of(Expander *x, Values values);
+void bind_bundle(Expander *x, Value value, const Bundle *bundle);
+// Binds NULL where `bundles` runs short.
+void bind_bundles(Expander *x, Values values, Bundles bundles);
+const char *describe_type(Expander *x, Type type);
+
+// ---- join.c ----
+
+// Gives the parts to yield.
+Values join_arrive(Expander *x, Join *join, Bundles bundles);
+// Makes bundles of a construct's results or parameters.
+Bundles join_leave(Expander *x, const Join *join, Values parts);
+Bundles select_bundles(Expander *x, Value condition, Bundles if_true, Bundles if_false);
+void open_join_scope(Expander *x, Join *join);
+void jump_to_join(Expander *x, Join *join, Value condition, Bundles bundles);
+// Gives the scope's results.
+Values close_join_scope(Expander *x, Join *join);
+
+// ---- range.c ----
+
+typedef enum Verdict { REFUTED, UNDECIDED, PROVEN } Verdict;
+
+Range whole_range(void);
+// Of a scalar integer, here.
+Range range_of(Expander *x, const Bundle *bundle);
+Range range_either(Range left, Range right);
+// Of `left op right` at an integer type, or exactly when that is TYPE_INDEX.
+Range range_derive(Expander *x, Op op, Type type, Range left, Range right);
+bool known_constant(Expander *x, const Bundle *bundle, int64_t *number);
+// What the current frame shows of an ATTR_CALL.
+Verdict judge_predicate(Expander *x, const Attr *predicate);
+// A copy of the source value's bundle that knows what an ATTR_LIST of predicates says of it.
+const Bundle *assume_predicates(Expander *x, Value value, const Attr *predicates);
+// Adds to the premises that `condition` came out as `truth`.
+void assume_condition(Expander *x, Value condition, bool truth);
+
+// ---- walk.c ----
+
+// All but the terminator. False if control does not reach it.
+bool expand_insts(Expander *x, const Block *block);
+void report_unsupported(Expander *x, const Inst *inst, const char *what);
+
+// ---- calls.c, templates.c and cfg.c ----
+
+Frame *new_frame(Expander *x, const Def *def);
+// Expands a region of the current frame, whose parameters are bound, and gives what it returns.
+Bundles expand_body(Expander *x, const Block *entry);
+// Whether every invocation that starts the entry gets here.
+bool always_reached(const Expander *x);
+void expand_call(Expander *x, const Inst *inst);
+void expand_cfg(Expander *x, const Block *entry);
+
+void index_providers(Module *module, Arena *arena, Providers *providers);
+// The provider for a template.apply or template.call, or NULL after reporting.
+const Def *choose_provider(Expander *x, const Inst *inst, Bundles arguments);
+// Checks the target that a kernel or function names, and adopts its subgroup size.
+void adopt_target(Expander *x, const Def *def);
+
+// ---- Ops, by family. Each gives false for an op that is not its own. ----
+
+bool expand_control(Expander *x, const Inst *inst);
+bool expand_index(Expander *x, const Step *s);
+bool expand_elementwise(Expander *x, const Step *s);
+bool expand_vector(Expander *x, const Step *s);
+bool expand_bits(Expander *x, const Step *s);
+bool expand_reduction(Expander *x, const Step *s);
+bool expand_encoding(Expander *x, const Step *s);
+bool expand_memory(Expander *x, const Step *s);
+bool expand_buffer(Expander *x, const Step *s);
+bool expand_collective(Expander *x, const Step *s);
+
+// ---- What the families lend one another ----
+
+// A scalar's part, in its core type. An index that may not fit is an error.
+Value narrow_part(Expander *x, const Bundle *scalar);
+static inline Value lane_of(Expander *x, const Bundle *bundle, uint32_t lane) {
+  return type_is_scalar(bundle->type) ? narrow_part(x, bundle) : bundle->parts[lane];
+}
+// Sets an `index` or `offset` to `left op right`.
+void compute_address(Expander *x, Bundle *result, Op op, const Bundle *left, const Bundle *right);
+// An integer's number as an i64.
+Value wide_part(Expander *x, const Bundle *scalar);
+// The part of an i1, as a constant if its value is known here. 0 if it has failed.
+Value condition_part(Expander *x, const Bundle *condition);
+static inline Value or_false(Expander *x, Value condition) {
+  return condition ? condition : build_bool(&x->b, false);
+}
+// The position among an op's `keys` that `index` is known to have. The default comes last.
+bool known_case(Expander *x, const Inst *inst, const Bundle *index, uint32_t *position);
+// An i1: whether an `index` equals `key`.
+Value equals_key(Expander *x, const Bundle *index, int64_t key);
+// These two leave out adding 0 and multiplying by 1.
+Value add_parts(Expander *x, Value left, Value right);
+Value multiply_parts(Expander *x, Value left, Value right);
+// Between any two of i1 to i64.
+Value resize_integer(Expander *x, Value value, Type to, bool is_signed);
+Value resize_float(Expander *x, Value value, Type to);
+// `left op right` for a core binary op, at any core type.
+Value combine_parts(Expander *x, Op op, Value left, Value right);
+// `op` is OP_ROTLI or OP_ROTRI.
+Value rotate_part(Expander *x, Op op, Value value, Value count);
+// One lane of a float op that the core lacks.
+void expand_float_lane(Expander *x, const Inst *inst, const Value in[], Value out[]);
+Type integer_type(uint32_t bits);
+// `width` bits from position `start` of the lanes, read as one stream with lane 0 lowest.
+Value extract_bits(Expander *x, Values lanes, uint32_t start, uint32_t width, Type to,
+                   bool is_signed);
+uint32_t bundle_bits(const Expander *x, const Bundle *bundle);
+// A scalar's bits, zero-extended to i32 or i64.
+Value raw_bits(Expander *x, const Bundle *scalar);
+uint32_t lane_coordinate(const TypeInfo *vector, uint32_t lane, uint32_t axis);
+// The product of a vector's extents from `axis` on.
+uint32_t lanes_from(const TypeInfo *vector, uint32_t axis);
+// Sets a view's strides from the layout and extents of its type. False after an error.
+bool set_view_strides(Expander *x, Bundle *view);
+// An encoding of this type with a static `spec`, whose run-time parameters are in `using`.
+Bundle *define_encoding(Expander *x, Type type, const Attr *spec, const Attr *using);
+Value flat_workitem_id(Expander *x);
+void add_assertion(Expander *x, Value condition, const char *message);
+
+// ---- launcher.c ----
+
+// Expands a kernel's first region, sets `size`, and gives the workgroup counts.
+Values expand_launch_config(Expander *x, const Block *block);
+// Gives 0, or 1 plus the position of the first of an ATTR_LIST of predicates that fails.
+Value build_first_failure(Expander *x, const Attr *predicates);
+
+#endif

@@ -1,0 +1,283 @@
+// templates.c: chooses the provider of a template, and holds authored targets against the profile.
+#include <string.h>
+
+#include "expand/expander.h"
+#include "loom/loom.h"
+
+enum { MAX_SUBGROUP_SIZE = 64, MAX_REJECTIONS_SHOWN = 8 };
+
+// ---- Targets ----
+
+// Better fits come later. All but the last need retargeting.
+typedef enum Fit { FIT_FOREIGN, FIT_LIKE_ENTRY, FIT_NATIVE } Fit;
+
+// The record that `def` names. NULL also for a target.decl, which the profile fills.
+static const Def *target_of(const Expander *x, const Def *def) {
+  Name name = attr_text(def->root->attrs, "target");
+  const Def *target = name ? module_find(x->module, name) : NULL;
+  return target && target->root->op == OP_TARGET ? target : NULL;
+}
+
+static const char *family_of(const Def *target) { return attr_text(target->root->attrs, "family"); }
+static const char *row_of(const Def *target) { return attr_text(target->root->attrs, "row"); }
+
+static Fit fit_of(const Expander *x, const Def *target) {
+  if (!target || strcmp(family_of(target), "generic") == 0 ||
+      strcmp(family_of(target), x->options->profile->family) == 0) {
+    return FIT_NATIVE;
+  }
+  bool like_entry =
+      x->target && family_of(target) == family_of(x->target) && row_of(target) == row_of(x->target);
+  return like_entry ? FIT_LIKE_ENTRY : FIT_FOREIGN;
+}
+
+static const Attr *subgroup_size_of(const Def *target) {
+  const Attr *overrides = target ? attr_find(target->root->attrs, "overrides") : NULL;
+  return overrides ? attr_find(overrides->items, "subgroup_size") : NULL;
+}
+
+static void report_foreign(Expander *x, const Def *def, const Def *target) {
+  const Profile *profile = x->options->profile;
+  expand_error(x, "TARGET/MISMATCH",
+               "@%s is written for %s:%s, not %s:%s; --retarget (the `retarget` option) sets that "
+               "aside",
+               def->name, family_of(target), row_of(target), profile->family, profile->name);
+  relate_error(x, target->root->span, "the target is defined here");
+}
+
+void adopt_target(Expander *x, const Def *def) {
+  const Def *target = target_of(x, def);
+  if (!x->frame) x->target = target;
+  if (!target) return;
+  if (fit_of(x, target) != FIT_NATIVE && !x->options->retarget) report_foreign(x, def, target);
+  const Attr *wanted = subgroup_size_of(target);
+  if (!wanted) return;
+  int64_t size = wanted->integer;
+  if (size < 1 || size > MAX_SUBGROUP_SIZE || (size & (size - 1))) {
+    expand_error(x, "TARGET/SUBGROUP_SIZE",
+                 "@%s asks for subgroups of %lld, which is not a power of two up to %d",
+                 target->name, (long long)size, MAX_SUBGROUP_SIZE);
+  } else if (size != x->subgroup_size && x->subgroup_size_fixed) {
+    expand_error(x, "TARGET/SUBGROUP_SIZE", "@%s needs subgroups of %lld, but here they have %u",
+                 def->name, (long long)size, x->subgroup_size);
+  } else {
+    // What has been built so far may have seen the other size.
+    if (x->frame && size != x->subgroup_size) x->restart = x->stopped = true;
+    x->subgroup_size = (uint32_t)size;
+    x->subgroup_size_fixed = true;
+  }
+}
+
+// ---- Candidates ----
+
+typedef struct Candidate {
+  const Def *def;
+  Verdict verdict;
+  Fit fit;
+  int64_t priority;
+  const char *obstacle;  // why it is not proven
+} Candidate;
+
+void index_providers(Module *module, Arena *arena, Providers *providers) {
+  providers->next = arena_array(arena, uint32_t, module->defs.count + 1);
+  for (uint32_t number = module->defs.count; number > 0; number--) {
+    const Inst *root = module->defs.at[number - 1]->root;
+    if (root->op != OP_TEMPLATE_DEF && root->op != OP_TEMPLATE_UKERNEL) continue;
+    uintptr_t family = (uintptr_t)attr_text(root->attrs, "family");
+    providers->next[number] = table_get(&providers->first, family);
+    table_set(arena, &providers->first, family, number);
+  }
+}
+
+// An extent that is not known on both sides matches anything.
+static bool extents_match(Expander *x, Dim wanted, Dim given) {
+  const Bundle *bound = wanted.value ? bundle_of(x, wanted.value) : NULL;
+  if (wanted.value && !(bound && known_constant(x, bound, &wanted.extent))) return true;
+  return given.value || wanted.extent == given.extent;
+}
+
+// `wanted` is a type of the provider, whose frame is the current one.
+static bool types_match(Expander *x, Type wanted, Type given) {
+  const TypeInfo *a = type_info(x->module, wanted);
+  const TypeInfo *b = type_info(x->module, given);
+  if (a->kind != b->kind || a->element != b->element || a->rank != b->rank || a->name != b->name) {
+    return false;
+  }
+  for (uint32_t i = 0; i < a->rank; i++) {
+    if (!extents_match(x, a->dims[i], b->dims[i])) return false;
+  }
+  bool named =
+      (a->attrs && a->attrs->kind == ATTR_VALUE) || (b->attrs && b->attrs->kind == ATTR_VALUE);
+  return named || attrs_equal(a->attrs, b->attrs);
+}
+
+static bool signature_matches(Expander *x, const Inst *use, Bundles arguments) {
+  const Def *def = x->frame->def;
+  const Def *user = x->frame->caller->def;
+  const Block *body = body_of(def);
+  if (body->param_count != use->operand_count || def->root->result_count != use->result_count) {
+    return false;
+  }
+  for (uint32_t i = 0; i < arguments.count; i++)
+    x->frame->bundles[body->params[i]] = arguments.at[i];
+  for (uint32_t i = 0; i < arguments.count; i++) {
+    Type given = type_of(user, use->operands[i]);
+    if (arguments.at[i] && info_of(x, arguments.at[i])->kind == TYPE_VECTOR) {
+      given = arguments.at[i]->type;
+    }
+    if (!types_match(x, type_of(def, body->params[i]), given)) return false;
+  }
+  for (uint32_t i = 0; i < use->result_count; i++) {
+    Type wanted = type_of(def, def->root->results[i]);
+    if (!types_match(x, wanted, type_of(user, use->results[i]))) return false;
+  }
+  return true;
+}
+
+static void weaken(Candidate *candidate, Verdict verdict, const char *obstacle) {
+  if (verdict >= candidate->verdict) return;
+  candidate->verdict = verdict;
+  candidate->obstacle = obstacle;
+}
+
+static void weigh(Expander *x, Candidate *candidate, const Attr *condition, Verdict verdict) {
+  if (verdict >= candidate->verdict) return;
+  Text text = {.arena = &x->arena};
+  print_attr(x->frame->def, condition, &text);
+  text_put(&text, verdict == REFUTED ? " is false here" : " is not known to hold here");
+  spend_work(x, text.capacity);
+  weaken(candidate, verdict, text_string(&text));
+}
+
+static Verdict judge_requirement(const Expander *x, const Attr *item) {
+  if (item->kind != ATTR_ENCODING || strcmp(item->text, "target.subgroup.size") != 0 ||
+      !item->items || item->items->kind != ATTR_INT) {
+    return UNDECIDED;
+  }
+  return item->items->integer == x->subgroup_size ? PROVEN : REFUTED;
+}
+
+// A predicate that names a result is a promise, not a condition.
+static bool names_result(const Def *def, const Attr *predicate) {
+  EACH_ATTR (item, predicate->items) {
+    if (item->kind == ATTR_VALUE && inst_of(def, item->value) == def->root) return true;
+  }
+  return false;
+}
+
+// Holds the candidate to the conditions of `def`, which is itself or its family's declaration.
+static void apply_conditions(Expander *x, Candidate *candidate, const Def *def) {
+  const Def *target = target_of(x, def);
+  Fit fit = fit_of(x, target);
+  if (fit < candidate->fit) candidate->fit = fit;
+  const Attr *size = subgroup_size_of(target);
+  if (size && x->subgroup_size_fixed && size->integer != x->subgroup_size) {
+    weaken(candidate, REFUTED, "its target has another subgroup size");
+  }
+  const Attr *requirements = attr_find(def->root->attrs, "requires");
+  EACH_ATTR (item, requirements ? requirements->items : NULL) {
+    weigh(x, candidate, item, judge_requirement(x, item));
+  }
+  const Attr *predicates = attr_find(def->root->attrs, "where");
+  EACH_ATTR (predicate, predicates ? predicates->items : NULL) {
+    if (!names_result(def, predicate))
+      weigh(x, candidate, predicate, judge_predicate(x, predicate));
+  }
+}
+
+static void judge_against(Expander *x, Candidate *candidate, const Def *def, const Inst *use,
+                          Bundles arguments) {
+  x->frame = new_frame(x, def);
+  if (signature_matches(x, use, arguments)) {
+    apply_conditions(x, candidate, def);
+  } else if (!attr_find(def->root->attrs, "overloaded")) {
+    weaken(candidate, REFUTED, "its signature is another");
+  }
+  x->frame = x->frame->caller;
+}
+
+static Candidate judge_candidate(Expander *x, const Def *def, const Inst *use, Bundles arguments) {
+  const Attr *attrs = def->root->attrs;
+  Candidate candidate = {def, PROVEN, FIT_NATIVE, attr_int(attrs, "priority", 0), NULL};
+  const Def *family = module_find(x->module, attr_text(attrs, "family"));
+  if (def->root->op == OP_TEMPLATE_UKERNEL) weaken(&candidate, REFUTED, "it has no body");
+  judge_against(x, &candidate, def, use, arguments);
+  if (family) judge_against(x, &candidate, family, use, arguments);
+  return candidate;
+}
+
+// ---- Choosing ----
+
+typedef LIST(Candidate) Candidates;
+
+static Candidates list_candidates(Expander *x, const Inst *use, Bundles arguments) {
+  Candidates list = {0};
+  if (use->op == OP_TEMPLATE_CALL) {
+    const Def *def = module_find(x->module, attr_text(use->attrs, "callee"));
+    list_push(&x->arena, list, judge_candidate(x, def, use, arguments));
+    return list;
+  }
+  uint32_t number = table_get(&x->providers->first, (uintptr_t)attr_text(use->attrs, "family"));
+  for (; number && !x->stopped; number = x->providers->next[number]) {
+    list_push(&x->arena, list, judge_candidate(x, x->module->defs.at[number - 1], use, arguments));
+  }
+  return list;
+}
+
+static bool outranks(const Candidate *left, const Candidate *right) {
+  return left->fit != right->fit ? left->fit > right->fit : left->priority > right->priority;
+}
+
+static void report_no_provider(Expander *x, const Inst *use, Candidates list) {
+  if (use->op == OP_TEMPLATE_CALL) {
+    expand_error(x, "TEMPLATE/NO_PROVIDER", "@%s cannot be used", list.at[0].def->name);
+  } else {
+    expand_error(x, "TEMPLATE/NO_PROVIDER", "@%s has no provider%s",
+                 attr_text(use->attrs, "family"), list.count ? " that can be used here" : "");
+  }
+  for (uint32_t i = 0; i < list.count && i < MAX_REJECTIONS_SHOWN; i++) {
+    relate_error(x, list.at[i].def->root->span, list.at[i].obstacle);
+  }
+}
+
+// With an argument missing nothing can be ruled out, but a sole provider is still searched for
+// errors of its own.
+static bool has_failed_argument(Bundles arguments) {
+  for (uint32_t i = 0; i < arguments.count; i++) {
+    if (!arguments.at[i]) return true;
+  }
+  return false;
+}
+
+const Def *choose_provider(Expander *x, const Inst *inst, Bundles arguments) {
+  Candidates list = list_candidates(x, inst, arguments);
+  if (has_failed_argument(arguments)) {
+    return list.count == 1 && list.at[0].verdict != REFUTED ? list.at[0].def : NULL;
+  }
+  const Candidate *best = NULL;
+  const Candidate *rival = NULL;
+  for (uint32_t i = 0; i < list.count; i++) {
+    const Candidate *candidate = &list.at[i];
+    if (candidate->verdict != PROVEN || (best && outranks(best, candidate))) continue;
+    rival = best && !outranks(candidate, best) ? candidate : NULL;
+    if (!rival) best = candidate;
+  }
+  if (!best) {
+    report_no_provider(x, inst, list);
+    return NULL;
+  }
+  if (best->fit != FIT_NATIVE && !x->options->retarget) {
+    const Def *family = module_find(x->module, attr_text(best->def->root->attrs, "family"));
+    const Def *author = fit_of(x, target_of(x, best->def)) != FIT_NATIVE ? best->def : family;
+    report_foreign(x, author, target_of(x, author));
+    return NULL;
+  }
+  if (rival) {
+    expand_error(x, "TEMPLATE/TIE", "@%s and @%s both apply here, and both have priority %lld",
+                 best->def->name, rival->def->name, (long long)best->priority);
+    relate_error(x, best->def->root->span, "one provider");
+    relate_error(x, rival->def->root->span, "the other");
+    return NULL;
+  }
+  return best->def;
+}
