@@ -62,6 +62,7 @@ for (const target of TARGETS) {
       ],
       [fill({ valeu: 1 }), "ARGUMENT/UNKNOWN", /fill: argument "valeu" is unknown/],
       [fill({}, { workload: { m: 1 } }), "ARGUMENT/UNKNOWN", /workload size "m" is unknown/],
+      [fill({}, { groups: 2 }), "ARGUMENT/UNKNOWN", /option "groups" is unknown/],
       [fill({}, { range: { first: -1, count: 1 } }), "ARGUMENT/RANGE", /range.first/],
       [fill({ n: "8" }), "ARGUMENT/TYPE", /"n" \(index\) must be an integer, not "8"/],
       [fill({ value: 0.5 }), "ARGUMENT/TYPE", /"value" \(i32\) must be an integer, not 0.5/],

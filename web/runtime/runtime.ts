@@ -37,8 +37,12 @@ class Device {
 
   constructor(readonly openBackend: Backend) {}
 
-  get backend(): Backend {
+  checkOpen(): void {
     if (this.disposal) throw new RuntimeError("RUNTIME/DISPOSED", "the runtime is disposed");
+  }
+
+  get backend(): Backend {
+    this.checkOpen();
     return this.openBackend;
   }
 }
@@ -172,7 +176,12 @@ export class Program {
     throw new RuntimeError("PROGRAM/ENTRY", message);
   }
 
-  #prepare(entry: Entry, values: Arguments, { workload, range }: LaunchOptions): Dispatch {
+  #prepare(entry: Entry, values: Arguments, options: LaunchOptions): Dispatch {
+    const unknown = Object.keys(options).find((key) => key !== "workload" && key !== "range");
+    if (unknown) {
+      const message = `${entry.name}: option "${unknown}" is unknown (there are workload and range)`;
+      throw new RuntimeError("ARGUMENT/UNKNOWN", message);
+    }
     const noun = `${entry.name}: argument`;
     checkNames(noun, entry.arguments, values);
     const parameters: Dispatch["parameters"] = [];
@@ -181,12 +190,10 @@ export class Program {
       if (parameter.type !== "buffer") parameters.push(...checkedLanes(noun, parameter, value));
       else parameters.push(Buffer.bind(this.#device, `${noun} "${parameter.name}"`, value));
     }
-    if (range) {
-      range = { first: range.first, count: range.count };
-      for (const [key, value] of Object.entries(range))
-        checkInteger(`${entry.name}: range.${key}`, value, 0, Number.MAX_SAFE_INTEGER);
-    }
-    return { entry, parameters, workload: workloadBits(entry, values, workload), range };
+    const range = options.range && { first: options.range.first, count: options.range.count };
+    for (const [key, value] of Object.entries(range ?? {}))
+      checkInteger(`${entry.name}: range.${key}`, value, 0, Number.MAX_SAFE_INTEGER);
+    return { entry, parameters, workload: workloadBits(entry, values, options.workload), range };
   }
 
   async #run(
@@ -194,7 +201,8 @@ export class Program {
     values: Arguments,
     options: LaunchOptions,
   ): Promise<{ results: bigint[]; grid: Grid }> {
-    const executable = this.#device.backend && this.#executable;
+    this.#device.checkOpen();
+    const executable = this.#executable;
     if (!executable) throw new RuntimeError("PROGRAM/DESTROYED", "the program is destroyed");
     const outcome = await executable.run(this.#prepare(entry, values, options));
     if (outcome.status === "done") return outcome;
