@@ -22,8 +22,8 @@ static Value with_unsigned(Builder *b, Op op, Value x, uint64_t word) {
 static Value divide_unsigned(Builder *b, Value x, uint64_t limit, uint64_t divisor) {
   uint32_t width = bit_length(divisor - 1);
   if (is_power_of_two((int64_t)divisor)) return build_with(b, OP_SHRUI, x, width);
-  for (uint32_t shift = 0; shift < 32 + width; shift++) {
-    uint64_t power = UINT64_C(1) << shift;
+  uint64_t power = 1;
+  for (uint32_t shift = 0; shift < 32 + width; shift++, power *= 2) {
     uint64_t factor = power / divisor + 1;
     if (limit * (factor * divisor - power) >= power) continue;
     if (shift >= 32) {
@@ -34,8 +34,8 @@ static Value divide_unsigned(Builder *b, Value x, uint64_t limit, uint64_t divis
     }
   }
   // The factor has 33 bits. Its top bit adds x, by way of an average that cannot overflow.
-  uint64_t low_bits = (((UINT64_C(1) << width) - divisor) << 32) / divisor + 1;
-  Value high = with_unsigned(b, OP_MULHUI, x, low_bits);
+  // Subtracting 1 first serves a power that has wrapped from 2^64.
+  Value high = with_unsigned(b, OP_MULHUI, x, (power - 1) / divisor + 1);
   Value half = build_with(b, OP_SHRUI, build_binary(b, OP_SUBI, x, high), 1);
   return build_with(b, OP_SHRUI, build_binary(b, OP_ADDI, half, high), width - 1);
 }
