@@ -1,6 +1,7 @@
 // launch_config.c: the public calls of loomc/launch_config.h, which interpret `.grid` functions.
 #include "loomc/launch_config.h"
 
+#include "api/pipeline.h"
 #include "vm/program.h"
 
 // A function token is the position of a kernel among the defs.
@@ -30,7 +31,7 @@ loomc_status_t loomc_launch_config_program_load(const loomc_artifact_t *artifact
   REQUIRE(loomc_byte_sequence_try_get_contiguous_span(artifact->contents, &code));
   loomc_vm_program_t *loaded;
   loomc_result_t *result;
-  LOOMC_RETURN_IF_ERROR(loomc_vm_program_load(code, allocator, &loaded, &result));
+  LOOMC_RETURN_IF_ERROR(load_program(code, true, allocator, &loaded, &result));
   LOOMC_RETURN_IF_ERROR(status_of_result(result));
   loomc_status_t status =
       handle_create(sizeof **out_program, loaded, allocator, (void *)out_program);
@@ -82,7 +83,7 @@ loomc_status_t loomc_launch_config_program_invoke(loomc_launch_config_program_t 
   REQUIRE(function.value < loaded->module.defs.count);
   const Plan *kernel = &loaded->plans[function.value];
   const Plan *grid = find_entry(loaded, loomc_make_cstring_view(export_name(kernel->def)), ".grid");
-  REQUIRE(grid);
+  REQUIRE(grid && def_is_launcher(grid->def));
   uint64_t counts[3] = {0};
   LOOMC_RETURN_IF_ERROR(compute_grid(loaded, grid, workload_argument_bits, count, counts));
   if ((counts[0] | counts[1] | counts[2]) > INT32_MAX) {

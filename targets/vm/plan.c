@@ -1,4 +1,4 @@
-// plan.c: check that an entry is scalar core IR, and give each of its values a column.
+// plan.c: give each value of an entry a column.
 #include "vm/plan.h"
 
 // A value keeps its column until its last user has finished. A use in a nested region counts as
@@ -15,19 +15,8 @@ typedef struct Planner {
   LIST(uint32_t) spare;     // columns
 } Planner;
 
-static void refuse(const Planner *p, const Inst *inst, const char *cause) {
-  report_error(&p->def->module->log, inst->span, "UNSUPPORTED/VM", "vm:core cannot run %s", cause);
-}
-
-static bool is_runnable(const Planner *p, const Inst *inst) {
-  if (inst->op >= OP_SPLAT && inst->op <= OP_ALL_LANES) return false;
-  if (inst->op >= OP_INVOCATIONS || op_has(inst->op, SYMBOL)) return false;
-  return inst->op != OP_BREAK || p->plan.scopes[inst->operands[0]];
-}
-
 static void define(Planner *p, const Inst *inst, Values values, uint32_t depth) {
   for (uint32_t i = 0; i < values.count; i++) {
-    if (type_of(p->def, values.at[i]) > TYPE_LABEL) refuse(p, inst, "vectors or views");
     p->depths[values.at[i]] = depth;
     p->last_users[values.at[i]] = inst;
   }
@@ -38,7 +27,6 @@ static void find_last_users(Planner *p, const Inst *inst) {
   uint32_t depth = p->path.count;
   list_push(&p->scratch, p->path, inst);
   if (depth > p->plan.depth) p->plan.depth = depth;
-  if (depth > 0 && !is_runnable(p, inst)) refuse(p, inst, "this op");
   for (uint32_t i = 0; i < inst->operand_count; i++) {
     p->last_users[inst->operands[i]] = p->path.at[p->depths[inst->operands[i]]];
   }
@@ -83,25 +71,11 @@ const char *export_name(const Def *def) {
   return name ? name : def->name;
 }
 
-static void read_shape(Planner *p) {
-  Plan *plan = &p->plan;
-  workgroup_size(p->def, plan->size);
-  double invocations = (double)plan->size[0] * plan->size[1] * plan->size[2];
-  int64_t width = attr_int(p->def->root->attrs, "subgroup_size", 1);
-  if (invocations < 1 || invocations > VM_MAX_INVOCATIONS || width < 1 || width > 64) {
-    refuse(p, p->def->root, "workgroups or subgroups of this size");
-    return;
-  }
-  plan->invocations = (uint32_t)invocations;
-  plan->subgroup_size = (uint32_t)width;
-}
-
 Plan plan_entry(Def *def) {
   Planner p = {.plan = {.def = def}, .def = def, .scratch = {.heap = def->arena.heap}};
-  if (def->root->op != OP_CORE_KERNEL && def->root->op != OP_CORE_FUNC) {
-    refuse(&p, def->root, "source that has not been compiled for it");
-    return p.plan;
-  }
+  workgroup_size(def, p.plan.size);
+  p.plan.invocations = p.plan.size[0] * p.plan.size[1] * p.plan.size[2];
+  p.plan.subgroup_size = (uint32_t)attr_int(def->root->attrs, "subgroup_size", 1);
   uint32_t count = def->values.count;
   p.plan.columns = arena_array(&def->arena, uint32_t, count);
   p.plan.scopes = arena_array(&def->arena, const Inst *, count);
@@ -109,7 +83,6 @@ Plan plan_entry(Def *def) {
   p.depths = arena_array(&p.scratch, uint32_t, count);
   p.last_users = arena_array(&p.scratch, const Inst *, count);
   p.next_ending = arena_array(&p.scratch, Value, count);
-  read_shape(&p);
   find_last_users(&p, def->root);
   assign_columns(&p, def->root);
   arena_release(&p.scratch);

@@ -7,8 +7,6 @@
 
 #include "ir/ir.h"
 
-enum { VM_MAX_INVOCATIONS = 1024 };
-
 typedef struct Plan {
   const Def *def;
   uint32_t size[3], invocations, subgroup_size;
@@ -23,7 +21,7 @@ typedef struct Plan {
 
 const char *export_name(const Def *def);
 
-// Reports, to the module's log, whatever in a verified def the interpreter cannot run.
+// Of a verified core entry. The plan lives in the def's arena.
 Plan plan_entry(Def *def);
 
 #endif

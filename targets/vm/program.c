@@ -5,7 +5,9 @@
 
 #include "api/call.h"
 #include "api/environment.h"
+#include "api/pipeline.h"
 #include "loom/loom.h"
+#include "loom/verify.h"
 #include "vm/fault.h"
 #include "vm/vm.h"
 
@@ -21,7 +23,23 @@ loomc_status_t loomc_target_environment_create_vm(loomc_allocator_t allocator,
 typedef struct Loading {
   loomc_vm_program_t *program;
   loomc_byte_span_t code;
+  bool launchers_only;
 } Loading;
+
+static Plan load_entry(Def *def, bool will_run) {
+  Diagnostics *log = &def->module->log;
+  if (def->root->op != OP_CORE_KERNEL && def->root->op != OP_CORE_FUNC) {
+    report_error(log, def->root->span, "TARGET/ARTIFACT",
+                 "this is source that has not been compiled for vm:core");
+    return (Plan){0};
+  }
+  Plan plan = plan_entry(def);
+  if (will_run && verify_unlowered(def) && plan.invocations > VM_MAX_INVOCATIONS) {
+    report_error(log, def->root->span, "LIMIT/WORKGROUP_SIZE",
+                 "the workgroup size is above vm:core's %d invocations", VM_MAX_INVOCATIONS);
+  }
+  return plan;
+}
 
 static void load(Call *call) {
   const Loading *loading = call->data;
@@ -36,7 +54,8 @@ static void load(Call *call) {
   if (!call_failed(call)) verify_module(module);
   Plan *plans = arena_array(&module->arena, Plan, module->defs.count);
   for (uint32_t i = 0; i < module->defs.count && !call_failed(call); i++) {
-    plans[i] = plan_entry(module->defs.at[i]);
+    Def *def = module->defs.at[i];
+    plans[i] = load_entry(def, !loading->launchers_only || def_is_launcher(def));
   }
   loading->program->plans = plans;
 }
@@ -45,9 +64,9 @@ static void finalize_program(void *handle) {
   heap_release(&((loomc_vm_program_t *)handle)->module.heap);
 }
 
-loomc_status_t loomc_vm_program_load(loomc_byte_span_t code, loomc_allocator_t allocator,
-                                     loomc_vm_program_t **out_program,
-                                     loomc_result_t **out_result) {
+loomc_status_t load_program(loomc_byte_span_t code, bool launchers_only,
+                            loomc_allocator_t allocator, loomc_vm_program_t **out_program,
+                            loomc_result_t **out_result) {
   CLEAR_OUT(out_program);
   CLEAR_OUT(out_result);
   REQUIRE(code.data || !code.data_length);
@@ -55,7 +74,8 @@ loomc_status_t loomc_vm_program_load(loomc_byte_span_t code, loomc_allocator_t a
   LOOMC_RETURN_IF_ERROR(handle_create(sizeof *program, NULL, allocator, (void *)&program));
   program->handle.finalize = finalize_program;
   share_allocator(&program->module, &program->handle);
-  Call call = {.work = load, .data = &(Loading){program, code}, .module = &program->module};
+  Call call = {
+      .work = load, .data = &(Loading){program, code, launchers_only}, .module = &program->module};
   loomc_status_t status = run_call(&call, allocator, out_result);
   if (loomc_result_succeeded(*out_result)) {
     *out_program = program;
@@ -63,6 +83,12 @@ loomc_status_t loomc_vm_program_load(loomc_byte_span_t code, loomc_allocator_t a
     handle_release(program);
   }
   return status;
+}
+
+loomc_status_t loomc_vm_program_load(loomc_byte_span_t code, loomc_allocator_t allocator,
+                                     loomc_vm_program_t **out_program,
+                                     loomc_result_t **out_result) {
+  return load_program(code, false, allocator, out_program, out_result);
 }
 
 // ---- Running ----

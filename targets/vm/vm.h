@@ -4,6 +4,8 @@
 
 #include "target/target.h"
 
+enum { VM_MAX_INVOCATIONS = 1024 };
+
 extern const Target vm_target;
 
 #endif
