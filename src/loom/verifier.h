@@ -36,6 +36,7 @@ typedef struct Verifier {
 
   Table bound;  // the values that stand for those of a signature, under the key `binding`
   uint64_t binding;
+  Table *parameters;  // of the cases that benchmarks name; shared by all defs
 } Verifier;
 
 // ---- verify_report.c ----
@@ -45,7 +46,9 @@ PRINTF_LIKE(3) bool reject(Verifier *v, const char *code, const char *format, ..
 bool reject_attr(Verifier *v, const Attr *attr, const char *expected);
 bool reject_count(Verifier *v, const char *noun, int64_t expected, int64_t found);
 PRINTF_LIKE(2) const char *show(Verifier *v, const char *format, ...);
-const char *show_op(Verifier *v, const Inst *inst);
+// Which of its two names an op that is spelled `*.name` has.
+bool is_vector_op(const Verifier *v);
+const char *show_op(Verifier *v);
 const char *show_type(Verifier *v, Type type);
 const char *show_attr(Verifier *v, const Attr *attr);
 const char *show_value(Verifier *v, Value value);

@@ -156,6 +156,7 @@ static void verify_inst(Verifier *v, const Inst *inst) {
 
 void verify_module(Module *module) {
   Arena scratch = {.heap = &module->heap};
+  Table parameters = {0};
   check_names(&(Verifier){.module = module, .scratch = &scratch});
   for (uint32_t i = 0; i < module->defs.count; i++) {
     const Def *def = module->defs.at[i];
@@ -165,6 +166,7 @@ void verify_module(Module *module) {
         .def = def,
         .in_core = op_is_core(def->root->op),
         .in_check = is_test_op(def->root->op),
+        .parameters = &parameters,
         .definitions = arena_array(&scratch, Definition, def->values.count),
     };
     verify_inst(&v, def->root);

@@ -215,7 +215,7 @@ static bool check_entry(Verifier *v, uint32_t sets, const Attr *attr) {
   }
   if (sets == KEYS_WRITTEN) return true;
   report_error(&v->module->log, attr->span.start ? attr->span : v->inst->span, "TYPE/ATTRIBUTE",
-               "%s has no attribute '%s'", show_op(v, v->inst), attr->key);
+               "%s has no attribute '%s'", show_op(v), attr->key);
   return false;
 }
 

@@ -85,18 +85,28 @@ static bool check_trial(Verifier *v) {
           reject(v, "STRUCTURE/TERMINATOR", "must end in check.compare or check.invoke"));
 }
 
-static const Inst *find_parameter(const Def *def, const char *name) {
+static uint64_t key_of(const void *owner, uint64_t part) {
+  return hash_word(hash_word(0, (uintptr_t)owner), part);
+}
+
+// Enters a case's parameters by name, and the values of each choice, once.
+static void index_parameters(Verifier *v, const Def *def) {
+  Arena *arena = &v->module->arena;
+  if (table_get(v->parameters, key_of(def, 0))) return;
+  table_set(arena, v->parameters, key_of(def, 0), 1);
   EACH_INST (inst, body_of(def)) {
     if (inst->op < OP_CHECK_PARAM_CHOICE || inst->op > OP_CHECK_PARAM_SEED) continue;
-    const char *key = attr_text(inst->attrs, "name");
-    if (!key) key = def->values.at[inst->results[0]].name;
-    if (key && strcmp(key, name) == 0) return inst;
+    const char *written = attr_text(inst->attrs, "name");
+    Name name = written ? module_name(v->module, written) : def->values.at[inst->results[0]].name;
+    table_set(arena, v->parameters, key_of(def, (uintptr_t)name), inst->results[0]);
+    EACH_ATTR (value, items_of(inst, "values")) {
+      table_set(arena, v->parameters, key_of(inst, (uint64_t)value->integer), 1);
+    }
   }
-  return NULL;
 }
 
 static bool check_pin(Verifier *v, const Def *def, const Attr *pin) {
-  const Inst *parameter = find_parameter(def, pin->key);
+  const Inst *parameter = inst_of(def, table_get(v->parameters, key_of(def, (uintptr_t)pin->key)));
   if (!parameter) {
     return reject(v, "NAME/UNDEFINED", "pins '%s', which is no parameter of @%s", pin->key,
                   def->name);
@@ -109,16 +119,15 @@ static bool check_pin(Verifier *v, const Def *def, const Attr *pin) {
     return (is_ordered(lower, pin) && is_ordered(pin, attr_find(parameter->attrs, "upper"))) ||
            reject_attr(v, pin, "within the parameter's bounds");
   }
-  EACH_ATTR (value, items_of(parameter, "values")) {
-    if (value->integer == pin->integer) return true;
-  }
   return parameter->op == OP_CHECK_PARAM_SEED ||
+         table_get(v->parameters, key_of(parameter, (uint64_t)pin->integer)) ||
          reject_attr(v, pin, "one of the parameter's values");
 }
 
 static bool check_benchmark(Verifier *v) {
   const Def *def = find_symbol(v, "case", (const Op[]){OP_CHECK_CASE, OP_CHECK_SCENARIO, OP_NONE});
   if (!def) return false;
+  index_parameters(v, def);
   EACH_ATTR (pin, items_of(v->inst, "pins")) {
     if (!check_pin(v, def, pin)) return false;
   }

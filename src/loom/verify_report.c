@@ -13,12 +13,16 @@ const char *show(Verifier *v, const char *format, ...) {
   return text_string(&text);
 }
 
-const char *show_op(Verifier *v, const Inst *inst) {
-  const char *spelling = op_spelling(inst->op);
+bool is_vector_op(const Verifier *v) {
+  const Inst *inst = v->inst;
+  Value first = inst->operand_count ? inst->operands[0] : inst->result_count ? inst->results[0] : 0;
+  return first < v->def->values.count && info_of(v, type_of(v->def, first))->kind == TYPE_VECTOR;
+}
+
+const char *show_op(Verifier *v) {
+  const char *spelling = op_spelling(v->inst->op);
   if (spelling[0] != '*') return spelling;
-  bool is_vector =
-      inst->result_count && info_of(v, type_of(v->def, inst->results[0]))->kind == TYPE_VECTOR;
-  return show(v, "%s%s", is_vector ? "vector" : "scalar", spelling + 1);
+  return show(v, "%s%s", is_vector_op(v) ? "vector" : "scalar", spelling + 1);
 }
 
 const char *show_type(Verifier *v, Type type) {
@@ -45,14 +49,13 @@ bool reject(Verifier *v, const char *code, const char *format, ...) {
   va_start(arguments, format);
   text_vformat(&text, format, arguments);
   va_end(arguments);
-  report_error(&v->module->log, v->inst->span, code, "%s %s", show_op(v, v->inst),
-               text_string(&text));
+  report_error(&v->module->log, v->inst->span, code, "%s %s", show_op(v), text_string(&text));
   return false;
 }
 
 bool reject_attr(Verifier *v, const Attr *attr, const char *expected) {
   report_error(&v->module->log, attr->span.start ? attr->span : v->inst->span, "TYPE/ATTRIBUTE",
-               "%s expects %s%s%s, found %s", show_op(v, v->inst), attr->key ? attr->key : "",
+               "%s expects %s%s%s, found %s", show_op(v), attr->key ? attr->key : "",
                attr->key ? " to be " : "", expected, show_attr(v, attr));
   return false;
 }

@@ -385,6 +385,7 @@ static Slot container_of(const Verifier *v, Slot slot) {
   Slot container = slot & CONTAINER_BITS;
   if (container == LANES) {
     const char *spelling = op_spelling(v->inst->op);
+    if (spelling[0] == '*') return is_vector_op(v) ? VECTOR : SCALAR;
     if (strncmp(spelling, "vector.", 7) == 0) return VECTOR;
     if (strncmp(spelling, "view.", 5) == 0 || strncmp(spelling, "index.", 6) == 0) return SCALAR;
   }
@@ -403,7 +404,7 @@ static bool check_class(Verifier *v, Slot slot, uint32_t place) {
               (!container->name || !info->name || strcmp(container->name, info->name) == 0);
   if (fits && (element_kinds >> (info->element ? info->element : info->kind) & 1)) return true;
 
-  bool is_scalar = container == &containers[SCALAR >> 4] || (fits && !info->element);
+  bool is_scalar = container == &containers[SCALAR >> 4];
   const char *expected = !element->text ? show(v, "be %s", container->text)
                          : is_scalar    ? show(v, "be %s", element->text)
                                         : show(v, "be %s of %s", container->text, element->text);

@@ -106,10 +106,13 @@ static bool check_resize(Verifier *v, bool widens) {
 }
 
 static bool check_same_bits(Verifier *v) {
-  return expect_of_cast(v, operand(v, 0)->element ? result(v)->element : !result(v)->element,
-                        "two scalars or two vectors") &&
-         expect_of_cast(v, agree(total_bits(v, v->operands[0]), total_bits(v, v->results[0])),
+  return expect_of_cast(v, agree(total_bits(v, v->operands[0]), total_bits(v, v->results[0])),
                         "the same number of bits on both sides");
+}
+
+// Expansion judges a layout that is a value.
+static bool may_be_dense(const TypeInfo *view) {
+  return !view->attrs || view->attrs->kind == ATTR_VALUE;
 }
 
 static bool check_field(Verifier *v, Type whole, Type field) {
@@ -202,8 +205,7 @@ static bool check_block_access(Verifier *v, uint32_t base, Type value, bool is_m
   const char *fault =
       is_masked ? NULL : overrun(v, v->operands[base], indices_after(v, base), info_of(v, value));
   if (fault) {
-    report_warning(&v->module->log, v->inst->span, "TYPE/BOUNDS", "%s %s", show_op(v, v->inst),
-                   fault);
+    report_warning(&v->module->log, v->inst->span, "TYPE/BOUNDS", "%s %s", show_op(v), fault);
   }
   return true;
 }
@@ -322,11 +324,16 @@ static bool check_payloads(Verifier *v, uint32_t count) {
 
 static bool check_by_op(Verifier *v) {
   switch (v->inst->op) {
-    case OP_VECTOR_EMPTY: return expect_lanes(v, "lane", 0);
+    case OP_VECTOR_EMPTY:
+      return agree(element_count(result(v)), 0) ||
+             reject(v, "TYPE/SHAPE", "expects no lanes, found %s", show_type(v, v->results[0]));
     case OP_VECTOR_BROADCAST: return check_broadcast(v);
     case OP_VECTOR_REFINE:
     case OP_VIEW_REFINE: return expect_shape(v, v->results[0], shape_of(v, operand(v, 0), 0));
-    case OP_VIEW_BITCAST: return check_same_bits(v);
+    case OP_VIEW_BITCAST:
+      return expect_of_cast(v, may_be_dense(operand(v, 0)) && may_be_dense(result(v)),
+                            "dense views") &&
+             check_same_bits(v);
     case OP_VECTOR_BITPACK: return check_packing(v, v->operands[0], v->results[0]);
     case OP_VECTOR_BITUNPACKU:
     case OP_VECTOR_BITUNPACKS: return check_packing(v, v->results[0], v->operands[0]);

@@ -64,7 +64,7 @@ const Def *find_symbol(Verifier *v, const char *key, const Op ops[]) {
     if (def->root->op == *op) return def;
   }
   report_error(&v->module->log, span, "NAME/KIND", "%s expects @%s to be a %s, found a %s",
-               show_op(v, v->inst), def->name, op_spelling(ops[0]), op_spelling(def->root->op));
+               show_op(v), def->name, op_spelling(ops[0]), op_spelling(def->root->op));
   point_at(v, def);
   return NULL;
 }
