@@ -258,13 +258,14 @@ static bool check_predicate(Verifier *v, const Attr *predicate) {
 
 static bool check_space(Verifier *v) {
   Space space = (Space)v->inst->kind;
-  switch (op_form(v->inst->op)) {
-    case FORM_ALLOCA:
-    case FORM_ALLOCA_INIT:
+  switch (v->inst->op) {
+    case OP_ALLOCATE:
+    case OP_BUFFER_ALLOCA:
+    case OP_BUFFER_ALLOCA_INIT:
       return space == SPACE_WORKGROUP || space == SPACE_PRIVATE ||
              reject(v, "TYPE/ATTRIBUTE", "expects the memory space workgroup or private");
-    case FORM_BARRIER:
-    case FORM_BARRIER_ARRIVE:
+    case OP_KERNEL_BARRIER:
+    case OP_KERNEL_BARRIER_ARRIVE:
       if (space == SPACE_GLOBAL) return true;
       if (space != SPACE_WORKGROUP) {
         return reject(v, "TYPE/ATTRIBUTE", "expects the memory space workgroup or global");
@@ -286,7 +287,7 @@ static bool check_requirement(Verifier *v, const Attr *item) {
 
 bool check_attrs(Verifier *v) {
   const Inst *inst = v->inst;
-  if (v->in_core) return true;
+  if (v->in_core) return check_space(v);
   if (!check_dict(v, keys_of(inst), inst->attrs) || !check_space(v)) return false;
   if (!check_dict(v, KEYS_TARGET, items_of(inst, "overrides"))) return false;
   EACH_ATTR (dict, items_of(inst, "params")) {

@@ -85,9 +85,10 @@ static bool check_lanewise(Verifier *v) {
   if (!refuse_i1(v, v->operands[0])) return false;
   if (op == OP_CMPI) return expect_kind(v, CMP_EQ, CMP_UGE);
   if (op == OP_CMPF) return expect_kind(v, FCMP_OEQ, FCMP_UNE);
-  int64_t lanes = element_count(info_of(v, v->operands[0]));
+  bool keeps_lanes =
+      element_count(info_of(v, v->operands[0])) == element_count(info_of(v, v->results[0]));
   return refuse_i1(v, v->results[0]) &&
-         expect_field(v, "lane count", element_count(info_of(v, v->results[0])), lanes, lanes);
+         (keeps_lanes || reject(v, "TYPE/SHAPE", "cannot change the number of lanes in the core"));
 }
 
 static bool check_integers(Verifier *v, const char *key, int64_t min, int64_t max) {
@@ -138,8 +139,7 @@ bool check_core(Verifier *v) {
     }
     case OP_LANE: return expect_immediate(v, 0, element_count(info_of(v, v->operands[0])) - 1);
     case OP_SHUFFLE: return check_lane_shuffle(v);
-    case OP_ALLOCATE:
-      return expect_kind(v, SPACE_WORKGROUP, SPACE_PRIVATE) && expect_immediate(v, 0, INT32_MAX);
+    case OP_ALLOCATE: return expect_immediate(v, 0, INT32_MAX);
     case OP_ASSERT: return expect_immediate(v, 0, INT32_MAX - 1);
     case OP_WORKITEM_ID:
     case OP_WORKGROUP_ID:
