@@ -47,6 +47,7 @@ bool read_integer(Slice text, int64_t *integer);
 // Of a decimal number, `inf` or `nan`.
 double read_float(Slice text);
 // False for anything but a number; an integer out of range is a number, but sets `*too_large`.
+// An integer in hexadecimal gets its number of digits as `length`, so that it prints as written.
 bool read_number(Token token, Attr *number, bool *too_large);
 // Whether a number is a literal of a scalar type, whose bits it then gives.
 bool number_bits(const Attr *number, Type type, int64_t *bits);

@@ -73,6 +73,7 @@ bool read_number(Token token, Attr *number, bool *too_large) {
   if (token.kind == TOKEN_INTEGER) {
     number->kind = ATTR_INT;
     *too_large = !read_integer(token.text, &number->integer);
+    if (token.text.count > 2 && token.text.at[1] == 'x') number->length = token.text.count - 2;
   } else if (token.kind == TOKEN_FLOAT || find_word("inf nan", token.text) >= 0) {
     number->kind = ATTR_FLOAT;
     number->real = read_float(token.text);

@@ -250,7 +250,7 @@ Inst *parse_op(Parser *p) {
   *draft =
       (Draft){.comment.arena = &p->scratch, .inst.comment = take_comments(p), .name = p->token};
   uint32_t errors = p->module->log.error_count;
-  Token first = p->token;
+  Token first = draft->first = p->token;
   draft->inst.span = span_of(p, first.text);
   parse_result_names(p);
   parse_op_name(p);
@@ -283,6 +283,7 @@ static void parse_def(Parser *p) {
   if (p->def->root) list_push(&p->arena, p->defs, p->def);
   unbind_from(p, 0);
   p->spare = NULL;
+  p->misclosed = (Span){0};
   arena_release(&p->scratch);
 }
 

@@ -67,6 +67,12 @@ static Attr *parse_int(Parser *p) {
   return parse_number(p);
 }
 
+static const char *string_fault(const char *at) {
+  if (*at != '\\') return "a control character in a string must be escaped";
+  return at[1] == 'u' ? "\\u takes four hexadecimal digits, and surrogates come in pairs"
+                      : "this is not an escape of JSON, such as \\n or \\u00e9";
+}
+
 static Attr *parse_string(Parser *p) {
   Attr *attr = new_attr(p, ATTR_STRING);
   Token token = expect_kind(p, TOKEN_STRING, "a string");
@@ -75,9 +81,7 @@ static Attr *parse_string(Parser *p) {
   if (fault == token_end(token)) {
     fail(p, attr->span, "SYNTAX/STRING", "this string is not closed on its line");
   } else if (fault) {
-    fail(p, span_of(p, (Slice){fault, 1}), "SYNTAX/STRING", "%s",
-         *fault == '\\' ? "this is not an escape of JSON, such as \\n or \\u00e9"
-                        : "a control character in a string must be escaped");
+    fail(p, span_of(p, (Slice){fault, 1}), "SYNTAX/STRING", "%s", string_fault(fault));
   }
   attr->length = text.count;
   attr->text = text_string(&text);

@@ -91,7 +91,8 @@ static void parse_ops(Parser *p, Block *block, Span opening) {
       complain(p, span_of(p, (Slice){p->previous_end, 0}), "SYNTAX/UNCLOSED",
                "expected '}' before %s",
                at_kind(p, TOKEN_END) ? "the end of the file" : "the next top-level op");
-      report_related(&p->module->log, opening, "this region is still open");
+      report_related(&p->module->log, p->misclosed.start ? p->misclosed : opening,
+                     "this region seems to lack it");
       p->failed = p->unclosed = true;
     } else {
       Inst *inst = parse_op(p);
@@ -118,6 +119,19 @@ static Block *parse_blocks(Parser *p, Block *block) {
   return block;
 }
 
+// 0 unless the token starts its line.
+static uint32_t indentation(Token token) {
+  const char *at = token.text.at;
+  while (token.newlines && at[-1] != '\n') at--;
+  return (uint32_t)(token.text.at - at);
+}
+
+// A region without its brace takes that of the next one out, which shows only at the def's end.
+static void note_misclosed(Parser *p, Span opening) {
+  if (p->misclosed.start || !p->token.newlines) return;
+  if (indentation(p->token) < indentation(p->draft->first)) p->misclosed = opening;
+}
+
 void parse_region(Parser *p) {
   Block *block = open_region(p);
   expect(p, "{");
@@ -126,7 +140,9 @@ void parse_region(Parser *p) {
     fail(p, block->span, "LIMIT/NESTING", "regions nest at most %u deep", limit);
     p->unclosed = true;
   }
+  Span opening = block->span;
   block = parse_blocks(p, block);
+  note_misclosed(p, opening);
   p->region_depth--;
   expect(p, "}");
   end_block_with(p, block, implied_terminator(p->draft->inst.op));

@@ -34,7 +34,7 @@ typedef struct OpenBlocks OpenBlocks;
 // The op being parsed.
 typedef struct Draft {
   Inst inst;
-  Token name;
+  Token first, name;
   const char *format;
   bool is_old;  // in a spelling that old_spellings.c must finish
   Groups groups;
@@ -77,7 +77,8 @@ typedef struct Parser {
   const char *previous_end;
   bool in_dimensions;
   bool failed;
-  bool unclosed;  // a region lacks its brace, so all of them end here
+  bool unclosed;   // a region lacks its brace, so all of them end here
+  Span misclosed;  // the def's first region whose `}` is indented less than its op
   uint32_t region_depth, attr_depth;
   uint32_t earlier_errors;  // of other files
 

@@ -205,9 +205,17 @@ static void put_call(Printer *p, const Attr *call) {
   put(p, "\")");
 }
 
+static void put_int_attr(Printer *p, const Attr *attr) {
+  if (attr->length) {
+    text_format(output(p), "0x%0*" PRIx64, (int)attr->length, (uint64_t)attr->integer);
+  } else {
+    put_integer(p, attr->integer);
+  }
+}
+
 void put_attr(Printer *p, const Attr *attr) {
   switch (attr->kind) {
-    case ATTR_INT: put_integer(p, attr->integer); break;
+    case ATTR_INT: put_int_attr(p, attr); break;
     case ATTR_FLOAT: print_float(attr->real, TYPE_F64, output(p)); break;
     case ATTR_BOOL: put(p, attr->integer ? "true" : "false"); break;
     case ATTR_STRING: text_quote(output(p), attr->text, attr->length); break;
