@@ -214,6 +214,18 @@ static void push_mask(const Operation *o) {
   if (o->shape == VECTOR_64) PUT(o, W_I64X2_EXTEND_LOW_S + o->half);
 }
 
+// Wasm's pmin(x, y) is `y < x ? y : x`, and its pmax(x, y) is `x < y ? y : x`.
+static bool emit_as_extreme(const Operation *o) {
+  const Inst *test = match_op(o->e->def, o->inst->operands[0], OP_CMPF);
+  if (!test || (test->kind != FCMP_OLT && test->kind != FCMP_OGT)) return false;
+  Value low = test->operands[test->kind == FCMP_OGT];
+  Value high = test->operands[test->kind == FCMP_OLT];
+  bool picks_low = o->x == low && o->y == high;
+  if (!picks_low && (o->x != high || o->y != low)) return false;
+  PUT(o, Y, X, opcode_of(o, picks_low ? OP_MINNUMF : OP_MAXNUMF));
+  return true;
+}
+
 // A bitselect is three instructions on x86, and each of the special cases is one.
 static void emit_select(Operation *o) {
   Emitter *e = o->e;
@@ -224,7 +236,10 @@ static void emit_select(Operation *o) {
     PUT(o, X, Y);
     push_value(e, o->inst->operands[0]);
     PUT(o, W_SELECT);
-  } else if (is_filled(e, o->y, false)) {
+    return;
+  }
+  if (emit_as_extreme(o)) return;
+  if (is_filled(e, o->y, false)) {
     push_mask(o);
     if (!is_filled(e, o->x, true)) PUT(o, X, W_V128_AND);
   } else if (is_filled(e, o->x, true)) {
