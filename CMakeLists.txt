@@ -83,5 +83,10 @@ foreach(source ${tests})
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
 
+# The example sees only the public headers, and links only one target.
+add_executable(compile-example examples/compile.c)
+target_link_libraries(compile-example PRIVATE loomc_target_wasm)
+add_test(NAME example COMMAND compile-example ${PROJECT_SOURCE_DIR}/examples/saxpy.loom saxpy.wasm)
+
 install(TARGETS loomc ${target_libraries})
 install(DIRECTORY src/include/loomc TYPE INCLUDE)

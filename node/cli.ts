@@ -20,7 +20,7 @@ async function run(words: string[]): Promise<boolean> {
   }
   const compiler = await createCompiler();
   try {
-    return await COMMANDS[line.command](compiler, line);
+    return (await COMMANDS[line.command](compiler, line)) === 0;
   } finally {
     await compiler.dispose();
   }

@@ -1,4 +1,4 @@
-// The commands. Each tells whether it succeeded, and goes on to the next file after a faulty one.
+// The commands. Each goes on to the next file after a faulty one, and counts its failures.
 
 import { runChecks } from "../../web/checks/index.js";
 import type { CompileOptions, Compiler, Diagnostic } from "../index.js";
@@ -12,34 +12,35 @@ function report(diagnostics: Diagnostic[]): boolean {
   return diagnostics.every(({ severity }) => severity !== "error");
 }
 
+/** Gives the number of files for which `work` did not succeed. */
 async function eachFile(
   { files, values, config }: CommandLine,
   work: (source: Uint8Array, options: CompileOptions, path: string) => Promise<boolean>,
-): Promise<boolean> {
+): Promise<number> {
   const { target, entry, retarget, unchecked, scalar, "config-file": configFile } = values;
   const configJson = configFile === undefined ? undefined : await readInput(configFile);
   const options = { target, entry, retarget, unchecked, scalar, config, configJson };
-  let succeeded = true;
+  let faults = 0;
   for (const path of files) {
     try {
       const filename = path === "-" ? "<stdin>" : path;
-      if (!(await work(await readInput(path), { ...options, filename }, path))) succeeded = false;
+      if (!(await work(await readInput(path), { ...options, filename }, path))) faults++;
     } catch (error) {
       if (!(error instanceof FileError)) throw error;
       console.error(`loomc: ${error.message}`);
-      succeeded = false;
+      faults++;
     }
   }
-  return succeeded;
+  return faults;
 }
 
-function check(compiler: Compiler, line: CommandLine): Promise<boolean> {
+function check(compiler: Compiler, line: CommandLine): Promise<number> {
   return eachFile(line, async (source, options) =>
     report((await compiler.check(source, options)).diagnostics),
   );
 }
 
-async function compile(compiler: Compiler, line: CommandLine): Promise<boolean> {
+async function compile(compiler: Compiler, line: CommandLine): Promise<number> {
   const output = line.values.output!;
   for (const input of [line.files[0], line.values["config-file"] ?? ""]) {
     if ((await isSameFile(input, output)) || (await isSameFile(input, `${output}.json`)))
@@ -60,7 +61,7 @@ async function compile(compiler: Compiler, line: CommandLine): Promise<boolean> 
   });
 }
 
-function format(compiler: Compiler, line: CommandLine): Promise<boolean> {
+function format(compiler: Compiler, line: CommandLine): Promise<number> {
   const { output = "-", write, check: onlyCheck } = line.values;
   return eachFile(line, async (source, { filename }, path) => {
     const { diagnostics, text } = await compiler.format(source, { filename });
@@ -77,14 +78,14 @@ function format(compiler: Compiler, line: CommandLine): Promise<boolean> {
   });
 }
 
-async function test(compiler: Compiler, line: CommandLine): Promise<boolean> {
+async function test(compiler: Compiler, line: CommandLine): Promise<number> {
   const { target = "wasm:simd128" } = line.values;
   // An unknown target is wrong usage, even when there is nothing to compile for it.
   await compiler.compile("", { target });
   const runtime = target === "vm:core" ? compiler.createReferenceRuntime() : await createRuntime();
   const counts = { passed: 0, failed: 0, skipped: 0, "not run": 0 };
   try {
-    const allRan = await eachFile(line, async (source, options) => {
+    const faultyFiles = await eachFile(line, async (source, options) => {
       const { diagnostics, results } = await runChecks(compiler, runtime, source, {
         ...options,
         target,
@@ -98,13 +99,13 @@ async function test(compiler: Compiler, line: CommandLine): Promise<boolean> {
       });
       const isSound = report(diagnostics);
       if (isSound && results.length === 0) console.error(`${options.filename} has no check cases`);
-      if (!isSound) counts.failed++;
-      return true;
+      return isSound;
     });
+    counts.failed += faultyFiles;
     for (const status of ["skipped", "not run"] as const)
       if (counts[status]) console.log(`${counts[status]} ${status}`);
     console.log(`${counts.passed} passed, ${counts.failed} failed`);
-    return allRan && counts.failed === 0;
+    return counts.failed;
   } finally {
     await runtime.dispose();
   }

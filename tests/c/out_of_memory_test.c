@@ -1,0 +1,83 @@
+// out_of_memory_test.c: refuses each allocation of a whole session in turn. Every refusal must come
+// back as RESOURCE_EXHAUSTED, and leave nothing allocated.
+#include "support.h"
+
+typedef struct Session {
+  Kit kit;
+  loomc_module_t *module, *copy;
+  loomc_source_t *text;
+  loomc_vm_program_t *program;
+  loomc_result_t *results[8];
+} Session;
+
+static loomc_status_t compile(const Kit *kit, loomc_module_t *module,
+                              loomc_target_profile_t *profile, loomc_result_t **result) {
+  loomc_compile_artifact_options_t options = {
+      .target_profile = profile,
+      .config = &FACTOR_3,
+      .artifact_flags = LOOMC_COMPILE_ARTIFACT_FLAG_LAUNCH_CONFIG};
+  return loomc_compile_artifact(kit->compiler, kit->workspace, NULL, module, &options,
+                                kit->allocator, result);
+}
+
+static loomc_status_t run(Session *session, loomc_allocator_t allocator) {
+  Kit *kit = &session->kit;
+  loomc_result_t **results = session->results;
+  loomc_module_deserialize_options_t renamed = {.identifier = VIEW("renamed.loom")};
+  LOOMC_RETURN_IF_ERROR(open_kit(kit, allocator));
+  LOOMC_RETURN_IF_ERROR(loomc_module_deserialize_from_path(kit->context, kit->workspace,
+                                                           VIEW(FAULTY_PATH), &renamed, allocator,
+                                                           &session->module, &results[0]));
+  LOOMC_RETURN_IF_ERROR(loomc_module_deserialize_from_path(kit->context, kit->workspace,
+                                                           VIEW(SCALE_PATH), NULL, allocator,
+                                                           &session->module, &results[1]));
+  LOOMC_RETURN_IF_ERROR(loomc_module_query_config_schema(session->module, allocator, &results[2]));
+  LOOMC_RETURN_IF_ERROR(loomc_module_query_checks(session->module, allocator, &results[3]));
+  LOOMC_RETURN_IF_ERROR(
+      loomc_module_serialize_to_source(session->module, NULL, allocator, &session->text));
+  LOOMC_RETURN_IF_ERROR(
+      loomc_module_clone(session->module, kit->workspace, allocator, &session->copy));
+  LOOMC_RETURN_IF_ERROR(compile(kit, session->module, kit->wasm, &results[4]));
+  LOOMC_RETURN_IF_ERROR(compile(kit, session->copy, kit->vm, &results[5]));
+  LOOMC_RETURN_IF_ERROR(loomc_vm_program_load(bytes_of_artifact(results[5], 0), allocator,
+                                              &session->program, &results[6]));
+  int32_t element = 5;
+  loomc_vm_argument_t arguments[] = {{.bits = 1}, {.bits = sizeof element, .data = &element}};
+  loomc_vm_invocation_t launch = {.entry = VIEW("scale_i32"),
+                                  .arguments = arguments,
+                                  .argument_count = 2,
+                                  .workgroup_count = {1, 1, 1},
+                                  .range_length = 1};
+  LOOMC_RETURN_IF_ERROR(loomc_vm_program_invoke(session->program, &launch, &results[7]));
+  for (int i = 0; i < 8; i++) EXPECT(loomc_result_succeeded(results[i]) == (i > 0));
+  EXPECT(element == 15);
+  return loomc_ok_status();
+}
+
+// True if the session was over before it came to that request.
+static bool survives_refusal(size_t request) {
+  Ledger ledger = {.failing = request};
+  Session session = {0};
+  loomc_status_t status = run(&session, (loomc_allocator_t){&ledger, ledger_ctl});
+  bool finished = ledger.requests < request;
+  if (finished) {
+    EXPECT_OK(status);
+  } else {
+    EXPECT_CODE(RESOURCE_EXHAUSTED, status);
+  }
+  close_kit(&session.kit);
+  loomc_module_release(session.module);
+  loomc_module_release(session.copy);
+  loomc_source_release(session.text);
+  loomc_vm_program_release(session.program);
+  for (int i = 0; i < 8; i++) loomc_result_release(session.results[i]);
+  EXPECT(ledger.live == 0);
+  return finished;
+}
+
+int main(void) {
+  size_t request = 1;
+  while (!survives_refusal(request)) request++;
+  EXPECT(request > 100);
+  printf("%zu allocations were refused in turn\n", request - 1);
+}

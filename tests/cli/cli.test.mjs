@@ -1,0 +1,144 @@
+// The `loomc` command, run as a user runs it.
+
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { copyFileSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { createRuntime } from "loomc/runtime";
+import { readText, root, temporaryFolder } from "../support/files.mjs";
+
+const manifest = JSON.parse(readText("package.json"));
+const scale = readText("tests/compiler/inputs/scale.loom");
+
+/** A new folder with scale.loom and faulty.loom, and the means to run the command there. */
+function workplace() {
+  const cwd = temporaryFolder();
+  for (const name of ["scale.loom", "faulty.loom"])
+    copyFileSync(join(root, "tests/compiler/inputs", name), join(cwd, name));
+  return {
+    path: (name) => join(cwd, name),
+    list: () => readdirSync(cwd).sort(),
+    loomc(status, line, input = "") {
+      const words = [join(root, manifest.bin.loomc), ...line.split(" ").filter(Boolean)];
+      const child = spawnSync(process.execPath, words, {
+        cwd,
+        input,
+        encoding: "utf8",
+        timeout: 60_000,
+      });
+      assert.equal(child.status, status, `loomc ${line}\n${child.stdout}${child.stderr}`);
+      assert.doesNotMatch(child.stderr, /^ +at /m);
+      return child;
+    },
+  };
+}
+
+test("--help and --version", () => {
+  const { loomc } = workplace();
+  assert.match(loomc(0, "compile --help").stdout, /loomc compile FILE --target T -o OUT/);
+  assert.equal(loomc(0, "--version").stdout, `loomc ${manifest.version}\n`);
+});
+
+test("wrong usage gives status 2 and the cause", () => {
+  const { loomc, list } = workplace();
+  for (const [line, cause] of [
+    ["", "no command"],
+    ["build scale.loom", 'unknown command "build"'],
+    ["check", "check needs a file"],
+    ["check scale.loom --fast", "unknown option --fast"],
+    ["check scale.loom --retarget", "check does not take --retarget"],
+    ["check scale.loom --config x", "--config takes NAME=VALUE"],
+    ["check scale.loom --config x=1 --config=x=2", "--config x is given twice"],
+    ["compile scale.loom -o out", "compile needs --target"],
+    ["compile scale.loom --target vm:core -o", "argument missing"],
+    ["compile scale.loom --target vm:core -o ./scale.loom", "would overwrite scale.loom"],
+    ["compile scale.loom --target x86 -o out", "the targets are vm:core, wasm:simd128"],
+    ["test faulty.loom --target x86", "unknown target 'x86'"],
+  ])
+    assert.ok(loomc(2, line).stderr.includes(cause), `loomc ${line} does not say: ${cause}`);
+  assert.deepEqual(list(), ["faulty.loom", "scale.loom"]);
+});
+
+test("check is silent on good files, and reports every bad one", () => {
+  const { loomc, path } = workplace();
+  const { stdout, stderr } = loomc(
+    0,
+    "check scale.loom -",
+    Buffer.from(`\ufeff${scale}`, "utf16le"),
+  );
+  assert.equal(stdout + stderr, "");
+  writeFileSync(path("a.loombc"), "");
+  assert.match(
+    loomc(1, "check absent.loom faulty.loom . a.loombc scale.loom").stderr,
+    /cannot read absent.loom: no such file.*faulty.loom:2:24: error.*faulty.loom:7:8: error.*cannot read \.: .*a.loombc is Loom bytecode/s,
+  );
+});
+
+test("compile writes code and reflection that a runtime loads", async () => {
+  const { loomc, path } = workplace();
+  writeFileSync(path("config.json"), '{ "scale": { "factor": 9, "width": 4 } }');
+  loomc(
+    0,
+    "compile scale.loom --target wasm:simd128 --config-file config.json --config scale.factor=5 --entry scale --entry add --unchecked -o a.wasm",
+  );
+  const reflection = JSON.parse(readFileSync(path("a.wasm.json"), "utf8"));
+  const runtime = await createRuntime({ threads: 1 });
+  const program = await runtime.load({ code: readFileSync(path("a.wasm")), reflection });
+  const data = runtime.createBuffer(Int32Array.of(1, 2, 3, 4, 5));
+  assert.deepEqual(await program.launch("scale_i32", { n: 5, data }), { grid: [2, 1, 1] });
+  assert.deepEqual([...(await data.read(Int32Array))], [5, 10, 15, 20, 25]);
+  assert.deepEqual(await program.call("add", { a: 1n, b: 2n }), [3n]);
+});
+
+test("a compile that fails leaves the files as they were", () => {
+  const { loomc, path, list } = workplace();
+  const line = "compile scale.loom --target vm:core";
+  writeFileSync(path("old"), "old");
+  mkdirSync(path("folder"));
+  assert.match(loomc(1, `${line} -o old`).stderr, /scale.factor.*CONFIG\/UNBOUND/);
+  assert.match(
+    loomc(1, `${line} --entry add -o folder`).stderr,
+    /cannot write folder: it is a directory/,
+  );
+  assert.match(loomc(1, `${line} --entry add -o absent/out`).stderr, /cannot write absent\/out/);
+  assert.match(loomc(0, `${line} --entry add -o -`).stdout, /core.func @add/);
+  assert.deepEqual(list(), ["faulty.loom", "folder", "old", "scale.loom"]);
+  assert.equal(readFileSync(path("old"), "utf8"), "old");
+});
+
+test("a kernel for another chip needs --retarget", () => {
+  const { loomc } = workplace();
+  const source = `amdgpu.target<gfx1100> @gpu\n${scale.replace("kernel.def", "kernel.def target(@gpu)")}`;
+  const line = "compile - --target wasm:simd128 --config scale.factor=3 -o out";
+  assert.match(loomc(1, line, source).stderr, /<stdin>:\d+:\d+: error.*retarget/);
+  loomc(0, `${line} --retarget`, source);
+});
+
+test("format prints, checks or rewrites", () => {
+  const { loomc, path } = workplace();
+  writeFileSync(path("messy.loom"), scale.replace(/^ +/gm, ""));
+  assert.equal(loomc(0, "format messy.loom").stdout, scale);
+  assert.equal(
+    loomc(1, "format --check scale.loom messy.loom").stderr,
+    "messy.loom is not formatted\n",
+  );
+  loomc(1, "format --write faulty.loom messy.loom");
+  assert.equal(readFileSync(path("messy.loom"), "utf8"), scale);
+  assert.equal(
+    readFileSync(path("faulty.loom"), "utf8"),
+    readText("tests/compiler/inputs/faulty.loom"),
+  );
+});
+
+test("test counts the samples that pass and fail", () => {
+  const { loomc } = workplace();
+  assert.match(
+    loomc(0, "test scale.loom --config scale.factor=3").stdout,
+    /\n3 passed, 0 failed\n$/,
+  );
+  const { stdout } = loomc(1, "test scale.loom --target vm:core --config scale.factor=4");
+  assert.match(stdout, /^failed +scale.loom @triples \(n = 21\)\n +scale.loom:43:3: /m);
+  assert.match(stdout, /\n1 passed, 2 failed\n$/);
+  assert.match(loomc(1, "test faulty.loom absent.loom").stdout, /^0 passed, 2 failed\n$/);
+});
