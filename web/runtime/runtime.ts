@@ -213,7 +213,7 @@ export class Program {
     }
     const given = entry.arguments
       .filter(({ type, lanes }) => type !== "buffer" && !lanes)
-      .map(({ name }) => `${name} = ${describe(values[name])}`);
+      .map(({ name }) => `${name} = ${values[name] as Scalar}`);
     const text = `${entry.name} requires ${entry.where[outcome.index]}, but ${given.join(", ")}`;
     throw new RuntimeError("ARGUMENT/PREDICATE", text);
   }
