@@ -66,18 +66,13 @@ static void settle(Expander *x, Bundle *result, Value part) {
 
 // ---- Arithmetic ----
 
-// In floating point, whose rounding matters only next to the limit itself.
-static bool may_pass_64_bits(Op op, Range left, Range right) {
-  double a = fmax(fabs((double)left.min), fabs((double)left.max));
-  double b = fmax(fabs((double)right.min), fabs((double)right.max));
-  bool exact = left.min == left.max && right.min == right.max;
-  double sum =
-      op == OP_ADDI ? (double)left.min + (double)right.min : (double)left.min - (double)right.min;
+static bool passes_64_bits(Op op, int64_t a, int64_t b) {
   switch (op) {
-    case OP_ADDI:
-    case OP_SUBI: return (exact ? fabs(sum) : a + b) > 0x1p63;
-    case OP_MULI: return a * b >= 0x1p63;
-    case OP_SHLI: return a > 0 && (b > 62 || a * (double)(INT64_C(1) << (int)b) >= 0x1p63);
+    case OP_ADDI: return b > 0 ? a > INT64_MAX - b : a < INT64_MIN - b;
+    case OP_SUBI: return b < 0 ? a > INT64_MAX + b : a < INT64_MIN + b;
+    // Rounding can only refuse a product next to the limit itself.
+    case OP_MULI: return fabs((double)a * (double)b) >= 0x1p63;
+    case OP_SHLI: return a && b >= 0 && (b > 62 || passes_64_bits(OP_MULI, a, INT64_C(1) << b));
     default: return false;
   }
 }
@@ -86,9 +81,9 @@ void compute_address(Expander *x, Bundle *result, Op op, const Bundle *left, con
   Range a = range_of(x, left);
   Range b = range_of(x, right);
   bool is_index = result->type == TYPE_INDEX;
+  bool constant = a.min == a.max && b.min == b.max;
   // Offsets wrap at the target's width.
-  bool wide =
-      is_wide(x, left) || is_wide(x, right) || (is_index && a.min == a.max && b.min == b.max);
+  bool wide = is_wide(x, left) || is_wide(x, right) || (is_index && constant);
   Range range = range_derive(x, op, TYPE_INDEX, a, b);
   if (!wide) {
     if (is_index || fits(TYPE_OFFSET, range)) result->range = range;
@@ -97,7 +92,7 @@ void compute_address(Expander *x, Bundle *result, Op op, const Bundle *left, con
         build(&x->b, LIKE(op, .flags = flags), TYPE_I32, VALUES(left->parts[0], right->parts[0]));
     return;
   }
-  if (may_pass_64_bits(op, a, b)) {
+  if (constant && passes_64_bits(op, a.min, b.min)) {
     expand_error(x, "LIMIT/INDEX_WIDTH", "this %s does not fit even in 64 bits",
                  type_name(result->type));
   }
