@@ -111,10 +111,18 @@ static void end_section(Plan *plan, const Inst *end) {
   }
 }
 
+// A uniform branch that is all that remains of a block costs nothing to take once, and the guards
+// and uniform work inside it then come to the surface.
+static bool joins_spine(const Plan *plan, const Inst *inst, const Block *block) {
+  bool is_all_that_remains = inst->next == block->last && !plan->current->each.count;
+  return has_op(inst, OP_BARRIER) ||
+         (inst->op == OP_IF && is_all_that_remains && !plan->varying[inst->operands[0]]);
+}
+
 static Section *plan_block(Plan *plan, const Block *block) {
   Section *first = plan->current = arena_new(plan->arena, Section);
   for (const Inst *inst = block->first; inst != block->last; inst = inst->next) {
-    if (!has_op(inst, OP_BARRIER)) {
+    if (!joins_spine(plan, inst, block)) {
       place(plan, inst);
       continue;
     }

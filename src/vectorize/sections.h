@@ -1,7 +1,8 @@
 // sections.h: how a kernel's body divides into sections, each a loop over invocations.
 //
-// The spine is the body, and the regions of each construct with a barrier in it. An instruction
-// of the spine runs either once for the workgroup, or in a section.
+// The spine is the body, and the regions of each construct that must stay outside those loops,
+// as one with a barrier must. An instruction of the spine runs either once for the workgroup, or in
+// a section.
 #ifndef LOOMC_VECTORIZE_SECTIONS_H
 #define LOOMC_VECTORIZE_SECTIONS_H
 
