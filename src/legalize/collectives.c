@@ -12,8 +12,8 @@
 #include "legalize/search.h"
 
 enum {
-  STEP_SLOTS = 8,  // combined by one invocation between two barriers
-  LAST_SLOTS = 4,  // combined by every invocation for itself: the width of a CPU's vector
+  STEP_SLOTS = 8,    // combined by one invocation between two barriers
+  VECTOR_SLOTS = 4,  // steps that leave at least this many read and write whole vectors on a CPU
 };
 
 typedef struct Turn {
@@ -96,16 +96,19 @@ static Value combine_slots(const Exchange *e, Value first, uint32_t count, uint3
   return parts[0];
 }
 
+// The last few slots are left to the readers where that repeats little work: a whole workgroup
+// shares one result, and a small cluster has few readers.
 static Value reduce(const Exchange *e) {
+  bool is_whole = e->slots == e->span && e->stride == 1;
   uint32_t left = e->span / e->stride;
-  while (left > LAST_SLOTS) {
-    uint32_t count = (uint32_t)least(left / LAST_SLOTS, STEP_SLOTS);
+  uint32_t last = is_whole || left <= STEP_SLOTS ? VECTOR_SLOTS : 1;
+  while (left > last) {
+    uint32_t count = left > VECTOR_SLOTS ? (uint32_t)least(left / VECTOR_SLOTS, STEP_SLOTS) : left;
     left /= count;
     Value slot = open_leaders(e, left * e->stride);
     store_slot(e, slot, 0, combine_slots(e, slot, count, left * e->stride));
     close_leaders(e);
   }
-  bool is_whole = e->slots == e->span && e->stride == 1;
   Value first = build_with(e->b, OP_ANDI, e->id, is_whole ? 0 : ~(int64_t)(e->span - e->stride));
   return combine_slots(e, first, left, e->stride);
 }

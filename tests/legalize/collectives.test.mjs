@@ -110,6 +110,7 @@ for (const [size, stride] of [
   [32, 1],
   [4, 2],
   [8, 4],
+  [16, 2],
 ]) {
   const keys = `cluster_size = ${size}, cluster_stride = ${stride}`;
   const together = (i, j) => ((i ^ j) & ~((size - 1) * stride)) === 0;
@@ -302,6 +303,24 @@ check(
     );
     return xs.map((_, i) => (stays(i) ? (alls[i] ? 9 : ballots[i] || 7) : 0));
   },
+);
+
+check(
+  "missing and idle lanes change neither a sum of -0 nor a maximum of NaN",
+  `%minus = scalar.constant -0.0 : f32
+  %nan = scalar.constant nan : f32
+  %r = scf.if %odd -> (i32) {
+    %sum = kernel.subgroup.reduce<addf> %minus : f32
+    %top = kernel.subgroup.reduce<maxnumf> %nan : f32
+    %bits = scalar.bitcast %sum : f32 to i32
+    %lost = scalar.isnanf %top : f32
+    %both = scf.select %lost, %bits, %k1 : i32
+    scf.yield %both : i32
+  } else {
+    scf.yield %k2 : i32
+  }`,
+  (xs) => xs.map((x) => (x & 1 ? -(2 ** 31) : 2)),
+  [[83]],
 );
 
 const BARRIER = "kernel.barrier<workgroup> scope(workgroup) ordering(acq_rel)";
