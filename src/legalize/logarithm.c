@@ -105,7 +105,8 @@ Value build_asinh(Builder *b, const Value x[], uint32_t flags) {
 
 Value build_acosh(Builder *b, const Value x[], uint32_t flags) {
   Value above = plus(b, x[0], -1);
-  Value near = add(b, above, square_root(b, mul(b, above, plus(b, x[0], 1))));
+  Value twice = times(b, above, 2);
+  Value near = add(b, above, square_root(b, add(b, twice, mul(b, above, above))));
   Value result = inverse_hyperbolic(b, x[0], near, flags);
   return replace_if(b, compare(b, x[0], FCMP_OLT, 1), NAN, result);
 }
