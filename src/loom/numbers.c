@@ -132,7 +132,7 @@ void print_float(double real, Type type, Text *out) {
     text_put(out, isnan(real) ? "nan" : "inf");
     return;
   }
-  char digits[18];
+  char digits[18] = "";
   int exponent = shortest_digits(fabs(real), type, digits);
   int count = (int)strlen(digits);
   if (exponent < -4 || exponent >= 16) {

@@ -149,7 +149,7 @@ void add_defs_with_families(Parser *p) {
     OldUse use = p->old_uses.at[i];
     Name name = use.family->text = family_name(p, &symbols, use.family->text);
     if (table_get(&symbols, (uintptr_t)name)) continue;
-    if (!table_get(&numbers, (uintptr_t)name)) {
+    if (!families.count || !table_get(&numbers, (uintptr_t)name)) {
       list_push(&p->scratch, families, (Family){.name = name, .position = use.position});
       table_set(&p->scratch, &numbers, (uintptr_t)name, families.count);
     }

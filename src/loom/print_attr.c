@@ -176,7 +176,8 @@ static uint64_t spell_encoding(Printer *p, const Attr *encoding) {
 
 static void put_encoding(Printer *p, const Attr *encoding) {
   uint32_t start = output(p)->count;
-  uint32_t alias = table_get(&p->alias_of, spell_encoding(p, encoding));
+  uint64_t key = spell_encoding(p, encoding);
+  uint32_t alias = p->aliases.count ? table_get(&p->alias_of, key) : 0;
   if (!alias) return;
   p->out->count = start;
   text_format(p->out, "#%s", p->aliases.at[alias - 1]);
