@@ -67,9 +67,17 @@ static int compare_keys(const void *left, const void *right) {
 
 Def *builder_finish(Builder *b, Values results) {
   builder_terminate(b, OP_YIELD, 0, results);
+  Inst *root = b->def->root;
+  root->result_count = results.count;
+  root->results = arena_array(&b->def->arena, Value, results.count);
+  for (uint32_t i = 0; i < results.count; i++) {
+    root->results[i] = def_add_value(b->def, type_of(b->def, results.at[i]));
+    b->def->values.at[root->results[i]].inst = root;
+  }
   Block *body = body_of(b->def);
-  if (b->constants.count)
+  if (b->constants.count) {
     qsort(b->constants.at, b->constants.count, sizeof(ConstantKey), compare_keys);
+  }
   for (uint32_t i = b->constants.count; i--;) {
     b->constants.at[i].inst->next = body->first;
     body->first = b->constants.at[i].inst;
