@@ -27,10 +27,14 @@ static Bundles zero_results(Expander *x) {
   for (uint32_t i = 0; i < results.count; i++) {
     Type type = resolve_type(x, type_of(def, def->root->results[i]));
     if (!type) continue;
+    TypeKind kind = type_info(x->module, type)->kind;
+    if (kind == TYPE_TENSOR || kind == TYPE_TILE || kind == TYPE_OPAQUE) {
+      expand_error(x, "UNSUPPORTED/TYPE", "%s is not supported", describe_type(x, type));
+      continue;
+    }
     Bundle *bundle = new_bundle(x, type);
-    bool is_view = info_of(x, bundle)->kind == TYPE_VIEW;
     for (uint32_t k = 0; k < bundle->count; k++) {
-      Type part = !is_view ? core_type(element_of(x, bundle)) : k ? TYPE_I32 : TYPE_BUFFER;
+      Type part = kind != TYPE_VIEW ? core_type(element_of(x, bundle)) : k ? TYPE_I32 : TYPE_BUFFER;
       bundle->parts[k] = build_zero(&x->b, part);
     }
     results.at[i] = x->frame->bundles[def->root->results[i]] = bundle;

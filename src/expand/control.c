@@ -169,7 +169,7 @@ static void expand_for(Expander *x, const Inst *inst) {
     return;
   }
   if (bounded && range_of(x, in.at[2]).max <= 0) {
-    expand_error(x, "STRUCTURE/STEP", "the step of this loop is not positive");
+    expand_error(x, "TYPE/BOUNDS", "the step of this loop is not positive");
   }
   Join join = {.is_loop = true};
   Values carried = join_arrive(x, &join, skip_bundles(in, 3));

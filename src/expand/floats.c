@@ -2,6 +2,7 @@
 //
 // Without `afn`, each is arranged so that it adds little to the error of the one math function that
 // it calls, over the whole range.
+#include <float.h>
 #include <math.h>
 
 #include "expand/expander.h"
@@ -31,6 +32,7 @@ static const Precise GELU_LINEAR = {1.5957691216057308, -9.96930880911092e-17}; 
 static const Precise GELU_CUBIC = {0.07135481627260025,
                                    -6.175149918155315e-19};  // 0.044715 times that
 static const double TURN = 6.283185307179586;
+static const double PEAK_DENSITY = 0.3989422804014327;  // 1 / sqrt(2 pi)
 static const double EXP_MINUS_32 = 1.2664165549094176e-14;
 
 static Value number(const Real *r, double real) { return build_float(r->b, r->type, real); }
@@ -97,7 +99,7 @@ static Value gate(const Real *r, Value factor, Pair power) {
     small = add(r, small, multiply(r, small, low));
   }
   // An infinite factor must not meet a zero.
-  double largest = r->type == TYPE_F32 ? 0x1p127 : 0x1p1023;
+  double largest = r->type == TYPE_F32 ? FLT_MAX : DBL_MAX;
   Value finite = within(r, factor, largest);
   Value top = build_select(b, negative, multiply(r, finite, small), factor);
   Value quotient = build_binary(b, OP_DIVF, top, add(r, one, small));
@@ -106,7 +108,6 @@ static Value gate(const Real *r, Value factor, Pair power) {
 
 // `a / 2 * erfc(-a / sqrt(2))`, which unlike 1 + erf keeps its digits in the negative tail.
 static Value gelu_erf(const Real *r, Value a) {
-  a = at_least(r, a, -100);
   Pair t = scale_pair(r, pair_of(r, SQRT_HALF), unary(r, OP_NEGF, a));
   Value tail = unary(r, OP_ERFCF, t.high);
   if (t.low) {
@@ -119,8 +120,31 @@ static Value gelu_erf(const Real *r, Value a) {
   return multiply(r, multiply(r, a, number(r, 0.5)), tail);
 }
 
+// Where erfc would be subnormal: the normal density times 1 - 1/a^2 + 3/a^4 - 15/a^6 and so on.
+static Value gelu_far_tail(const Real *r, Value a) {
+  Value one = number(r, 1);
+  Pair power = scale_pair(r, (Pair){multiply(r, a, number(r, -0.5)), number(r, 0)}, a);
+  Value inverse = build_binary(r->b, OP_DIVF, number(r, 0.5), power.high);
+  Value series = one;
+  for (int odd = 13; odd > 0; odd -= 2) {
+    series = add(r, one, multiply(r, multiply(r, inverse, number(r, odd)), series));
+  }
+  series = add(r, series, multiply(r, series, power.low));
+  Value factor = multiply(r, series, number(r, -PEAK_DENSITY));
+  return multiply(r, factor, unary(r, OP_EXPF, power.high));
+}
+
+static Value gelu_exact(const Real *r, Value a) {
+  a = at_least(r, a, -100);
+  Value usual = gelu_erf(r, a);
+  if (r->approximate) return usual;
+  build_if(r->b, test(r, a, FCMP_OLT, r->type == TYPE_F32 ? -12.5 : -37));
+  build_else(r->b, VALUES(gelu_far_tail(r, a)));
+  return build_end(r->b, VALUES(usual)).at[0];
+}
+
 static Value gelu(const Real *r, const Inst *inst, Value a) {
-  if (inst->kind == GELU_ERF) return gelu_erf(r, a);
+  if (inst->kind == GELU_ERF) return gelu_exact(r, a);
   if (inst->kind == GELU_LOGISTIC) {
     const Attr *scale = attr_find(inst->attrs, "scale");
     double real = !scale ? 1.702 : scale->kind == ATTR_FLOAT ? scale->real : (double)scale->integer;

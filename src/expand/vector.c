@@ -106,7 +106,7 @@ static Value flat_position(Expander *x, const TypeInfo *vector, Bundles indices,
 }
 
 static bool has_lanes(Expander *x, const Bundle *vector) {
-  if (!vector->count) expand_error(x, "TYPE/EMPTY_VECTOR", "the vector has no lane to take");
+  if (!vector->count) expand_error(x, "TYPE/BOUNDS", "the vector has no lane to take");
   return vector->count != 0;
 }
 
@@ -163,7 +163,7 @@ static void expand_lookup(Expander *x, const Step *s) {
     if (part_type(x, key) < TYPE_I32) key = resize_integer(x, key, TYPE_I32, false);
     int64_t known = 0;
     if (match_constant(x->b.def, key, &known) && (known < 0 || known >= table->count)) {
-      expand_error(x, "TYPE/LANE_RANGE", "lane %u looks up entry %lld of a table of %u", lane,
+      expand_error(x, "TYPE/BOUNDS", "lane %u looks up entry %lld of a table of %u", lane,
                    (long long)known, table->count);
       return;
     }
