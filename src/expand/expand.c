@@ -51,6 +51,7 @@ static Attr *describe_predicates(Expander *x, const Attr *predicates) {
 
 void add_assertion(Expander *x, Value condition, const char *message) {
   Location at = locate(&x->module->log, x->b.span.start);
+  spend_work(x, at.column);
   Text location = {.arena = &x->arena};
   if (at.file) text_format(&location, "%s:%u:%u", at.file->name, at.line, at.column);
   Attr *item = attr_new(x->module, ATTR_DICT, NULL);
