@@ -95,6 +95,6 @@ const Target wasm_target = {
 };
 
 loomc_status_t loomc_target_environment_create_wasm(loomc_allocator_t allocator,
-                                                    loomc_target_environment_t **out_environment) {
-  return environment_of(&wasm_target, allocator, out_environment);
+                                                    loomc_target_environment_t **out_target_environment) {
+  return environment_of(&wasm_target, allocator, out_target_environment);
 }
