@@ -85,7 +85,8 @@ static void add_function(Sections *s, const Def *def, Body *body, uint32_t param
   put_sized(add_item(&s->code), code.at, code.count);
 
   Text name = {.arena = body->code.arena};
-  text_put(&name, attr_text(def->root->attrs, "export"));
+  const char *export = attr_text(def->root->attrs, "export");
+  text_put(&name, export ? export : def->name);
   if (suffix) {
     text_put(&name, suffix);
   } else {
