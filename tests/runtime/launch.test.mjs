@@ -16,7 +16,8 @@ const SCALARS = {
 
 for (const target of TARGETS) {
   const runtime = await runtimeFor(target);
-  const artifact = await compile(source, { target, filename: "launch.loom" });
+  const entry = ["echo", "bounded", "fill"];
+  const artifact = await compile(source, { target, entry, filename: "launch.loom" });
   const program = await runtime.load(artifact);
 
   test(`${target}: every type goes in and comes back`, async () => {
