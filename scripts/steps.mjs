@@ -1,7 +1,7 @@
 // Runs the scripts' steps as child processes, and shows their progress.
 
 import { spawn } from "node:child_process";
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -88,7 +88,7 @@ export async function together(jobs, width = cores) {
 
 /** Runs `work` if the module is the script that Node was started with. */
 export async function main(url, work) {
-  if (process.argv[1] !== fileURLToPath(url)) return;
+  if (!process.argv[1] || realpathSync(process.argv[1]) !== fileURLToPath(url)) return;
   try {
     await work(process.argv.slice(2));
   } catch (error) {

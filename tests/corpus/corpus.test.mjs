@@ -11,7 +11,7 @@ const config = { "memset_i8.element_capacity": 1024 };
 const NEEDS_LINKING = join(corpus, "2026-06/authoring/linking/checks.loom");
 const HEAVY = join(corpus, "2026-06/authoring/ffn_gate_up_swiglu_q6q8.loom");
 
-/** The heavy case's launch on a few workgroups, each of which zeroes 16 channels of one row. */
+/** The heavy case is too slow to interpret. This runs a few workgroups, each of which zeroes 16 values. */
 async function sampleHeavyCase(t, target) {
   const [rows, groups, channels] = [31, 1184, 16];
   const runtime = await runtimeFor(target);
@@ -34,16 +34,14 @@ async function sampleHeavyCase(t, target) {
     actual.findIndex((value, i) => value !== expected[i]),
     -1,
   );
-  t.diagnostic(
-    `ran ${sample.length} of ${rows * groups} workgroups; FULL_CORPUS=${target} runs all`,
-  );
+  t.diagnostic(`ran ${sample.length} of ${rows * groups} workgroups; FULL_CORPUS=1 runs all`);
 }
 
 test("the corpus", needsCorpus, async (t) => {
   for (const path of filesUnder(corpus).filter((file) => /^check\.case/m.test(readText(file)))) {
     const skip = path === NEEDS_LINKING && "it needs several files linked";
     for (const target of TARGETS) {
-      const isSampled = path === HEAVY && !process.env.FULL_CORPUS?.split(",").includes(target);
+      const isSampled = path === HEAVY && target === "vm:core" && process.env.FULL_CORPUS !== "1";
       await t.test(`${relative(corpus, path)} on ${target}`, { skip }, (subtest) =>
         isSampled ? sampleHeavyCase(subtest, target) : assertCasesPass(path, { target, config }),
       );
