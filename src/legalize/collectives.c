@@ -6,6 +6,7 @@
 // Two arrays are used in turn. An op may then store while others still read the answer of the op
 // before it, and needs no barrier at its end.
 #include "base/bits.h"
+#include "ir/eval.h"
 #include "ir/rewrite.h"
 #include "legalize/legalize.h"
 #include "legalize/predicate.h"
@@ -113,8 +114,19 @@ static Value reduce(const Exchange *e) {
   return combine_slots(e, first, left, e->stride);
 }
 
+// In the direction of a scan.
+static Value has_lane_before(const Lowering *l, const Exchange *e) {
+  Builder *b = e->b;
+  uint32_t bits = e->span - e->stride;
+  Value place = build_with(b, OP_ANDI, e->id, bits);
+  if (!(e->inst->flags & FLAG_REVERSE)) return build_cmpi(b, CMP_NE, place, build_i32(b, 0));
+  Value is_inner = build_cmpi(b, CMP_NE, place, build_i32(b, bits));
+  Value end = build_i32(b, (int64_t)l->invocations - e->stride);
+  return build_binary(b, OP_ANDI, is_inner, build_cmpi(b, CMP_SLT, e->id, end));
+}
+
 // One invocation walks each cluster: the least work, and floats are combined in lane order.
-static Value scan(const Exchange *e) {
+static Value scan(const Lowering *l, const Exchange *e) {
   Builder *b = e->b;
   Value first = open_leaders(e, e->stride);
   Values params = build_for(b, build_i32(b, 0), build_i32(b, e->span), build_i32(b, e->stride),
@@ -129,7 +141,9 @@ static Value scan(const Exchange *e) {
   store_slot(e, slot, 0, e->inst->flags & FLAG_EXCLUSIVE ? before : after);
   build_end(b, VALUES(after));
   close_leaders(e);
-  return load_slot(e, e->id, 0);
+  Value result = load_slot(e, e->id, 0);
+  Value start = build_scan_start(b, e->inst, e->type);
+  return start ? build_select(b, has_lane_before(l, e), result, start) : result;
 }
 
 static Value shuffle(Lowering *l, const Exchange *e) {
@@ -157,7 +171,8 @@ static Value exchange(Lowering *l, const Inst *inst, Value value) {
   Builder *b = &l->r.b;
   uint32_t bits = cluster_bits(l, inst);
   Exchange e = {.b = b, .inst = inst, .id = l->id, .type = type_of(b->def, value)};
-  if (!bits) return inst->flags & FLAG_EXCLUSIVE ? idle(&e) : value;
+  if (!bits && !(inst->flags & FLAG_EXCLUSIVE)) return value;
+  if (!bits) return build_constant(b, e.type, combiner_identity(inst->kind, e.type));
   e.array = l->arrays[l->turn.next];
   e.stride = bits & -bits;
   e.span = bits + e.stride;
@@ -172,7 +187,7 @@ static Value exchange(Lowering *l, const Inst *inst, Value value) {
   }
   barrier(b);
   if (inst->op == OP_SUBGROUP_SHUFFLE) return shuffle(l, &e);
-  return inst->op == OP_WORKGROUP_SCAN || inst->op == OP_SUBGROUP_SCAN ? scan(&e) : reduce(&e);
+  return inst->op == OP_WORKGROUP_SCAN || inst->op == OP_SUBGROUP_SCAN ? scan(l, &e) : reduce(&e);
 }
 
 static Value lower_collective(Lowering *l, const Inst *inst) {

@@ -192,14 +192,18 @@ static Values predicate_while(Predicator *p, const Inst *inst, Value active) {
   return values_after(build_end(b, join(p, kept, yielded)), 1);
 }
 
-// The identity, which an exclusive scan must show, would change a sum of -0 or a minimum of NaNs.
+// The identity would change a sum of -0, or a minimum of NaNs.
 Value build_idle_value(Builder *b, const Inst *inst, Type type) {
   if (inst->op == OP_SUBGROUP_SHUFFLE) return build_zero(b, type);
-  if (!(inst->flags & FLAG_EXCLUSIVE)) {
-    if (inst->kind == OP_ADDF) return build_float(b, type, -0.0);
-    if (inst->kind == OP_MINNUMF || inst->kind == OP_MAXNUMF) return build_float(b, type, NAN);
-  }
+  if (inst->kind == OP_ADDF) return build_float(b, type, -0.0);
+  if (inst->kind == OP_MINNUMF || inst->kind == OP_MAXNUMF) return build_float(b, type, NAN);
   return build_constant(b, type, combiner_identity(inst->kind, type));
+}
+
+Value build_scan_start(Builder *b, const Inst *inst, Type type) {
+  if (!(inst->flags & FLAG_EXCLUSIVE)) return 0;
+  Value identity = build_constant(b, type, combiner_identity(inst->kind, type));
+  return identity == build_idle_value(b, inst, type) ? 0 : identity;
 }
 
 static void predicate_collective(Predicator *p, const Inst *inst, Value active) {
@@ -207,8 +211,14 @@ static void predicate_collective(Predicator *p, const Inst *inst, Value active) 
   Values operands = rewrite_values(&p->r, operands_of(inst));
   Type type = type_of(b->def, operands.at[0]);
   Value given = build_select(b, active, operands.at[0], build_idle_value(b, inst, type));
-  p->r.map[inst->results[0]] =
-      build(b, inst, type, join(p, VALUES(given), values_after(operands, 1)));
+  Value result = build(b, inst, type, join(p, VALUES(given), values_after(operands, 1)));
+  Value start = build_scan_start(b, inst, type);
+  if (start) {
+    Inst any_before = *inst;
+    any_before.kind = OP_ORI;
+    result = build_select(b, build(b, &any_before, TYPE_I1, VALUES(active)), result, start);
+  }
+  p->r.map[inst->results[0]] = result;
 }
 
 static void predicate_inst(Predicator *p, const Inst *inst, Value active) {

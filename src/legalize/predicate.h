@@ -10,5 +10,7 @@ Def *predicate_subgroup_ops(const Def *def);
 
 // What stands in for a lane that takes no part in this collective op.
 Value build_idle_value(Builder *b, const Inst *inst, Type type);
+// What an exclusive scan gives a lane that has none before it, or 0 if the idle value serves.
+Value build_scan_start(Builder *b, const Inst *inst, Type type);
 
 #endif

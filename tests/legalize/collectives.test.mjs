@@ -323,6 +323,37 @@ check(
   [[83]],
 );
 
+for (const [direction, precedes] of [
+  ["forward", (i, j) => j < i],
+  ["reverse", (i, j) => j > i],
+]) {
+  for (const [name, condition, isActive] of [
+    ["all", "%always", () => true],
+    ["some", "%odd", (x) => x & 1],
+  ]) {
+    check(
+      `a ${direction} exclusive scan of NaNs in ${name} lanes gives the identity to the first only`,
+      `%nan = scalar.constant nan : f32
+      %always = scalar.cmpi eq, %k1, %k1 : i32
+      %r = scf.if ${condition} -> (i32) {
+        %s = kernel.subgroup.scan<minnumf> %nan {mode = exclusive, direction = ${direction}} : f32
+        %first = scalar.isinff %s : f32
+        %mark = scf.select %first, %k1, %k2 : i32
+        scf.yield %mark : i32
+      } else {
+        scf.yield %k0 : i32
+      }`,
+      (xs) => {
+        const before = (i, j) => sameSubgroup(i, j) && precedes(i, j) && isActive(xs[j]);
+        return over(xs, before, (list) => (list.length ? 2 : 1)).map((mark, i) =>
+          isActive(xs[i]) ? mark : 0,
+        );
+      },
+      [[1], [83]],
+    );
+  }
+}
+
 const BARRIER = "kernel.barrier<workgroup> scope(workgroup) ordering(acq_rel)";
 const diagnose = async (shape, body) => {
   const source = kernel(shape, `${body}\n%r = scalar.addi %x, %k1 : i32`);
