@@ -1,8 +1,9 @@
 // json.c: reads JSON into a tree.
 #include "base/json.h"
 
-#include <ctype.h>
 #include <string.h>
+
+#include "base/unicode.h"
 
 typedef struct Reader {
   Arena *arena;
@@ -54,50 +55,13 @@ static bool take_number(Reader *r) {
   return take_digits(r);
 }
 
-// The four digits after a `\u`. Gives 0 if they are not there.
-static uint32_t take_code_unit(Reader *r) {
-  if (!take(r, "u")) return 0;
-  uint32_t unit = 0;
-  for (int i = 0; i < 4; i++, r->at++) {
-    if (!isxdigit((unsigned char)*r->at)) return 0;
-    unit = unit * 16 + (*r->at & 15) + (*r->at > '9' ? 9 : 0);
-  }
-  return unit;
-}
-
-// What follows a backslash. Keys and strings end at a NUL, so they cannot hold one.
-static bool read_escape(Reader *r, Text *text) {
-  static const char letters[] = "\"\\/bfnrt";
-  const char *letter = *r->at ? strchr(letters, *r->at) : NULL;
-  if (letter) {
-    text_byte(text, "\"\\/\b\f\n\r\t"[letter - letters]);
-    r->at++;
-    return true;
-  }
-  uint32_t point = take_code_unit(r);
-  if (point >> 10 == 0xD800 >> 10 && take(r, "\\")) {
-    uint32_t low = take_code_unit(r);
-    if (low >> 10 == 0xDC00 >> 10) point = 0x10000 + ((point & 1023) << 10) + (low & 1023);
-  }
-  if (point == 0 || point >> 11 == 0xD800 >> 11) return expected(r, "a valid escape");
-  int more = (point >= 0x80) + (point >= 0x800) + (point >= 0x10000);
-  text_byte(text, (int)(more ? (0xFF80U >> more | point >> 6 * more) & 255 : point));
-  while (more--) text_byte(text, (int)(0x80 | (point >> 6 * more & 63)));
-  return true;
-}
-
 static bool read_string(Reader *r, const char **out) {
   Text text = {.arena = r->arena};
-  for (r->at++; !take(r, "\"");) {
-    if ((unsigned char)*r->at < ' ') return expected(r, "the closing quote");
-    if (!take(r, "\\")) {
-      text_byte(&text, *r->at++);
-    } else if (!read_escape(r, &text)) {
-      return false;
-    }
+  if (!read_quoted(&r->at, &text)) {
+    return expected(r, *r->at == '\\' ? "a valid escape" : "the closing quote");
   }
   *out = text_string(&text);
-  return true;
+  return strlen(*out) == text.count || expected(r, "no NUL in the string that ends here");
 }
 
 static bool read_leaf(Reader *r, Json *json) {

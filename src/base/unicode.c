@@ -1,5 +1,7 @@
-// unicode.c: code points to and from UTF-8.
+// unicode.c: code points to and from UTF-8, and the escapes of quoted strings.
 #include "base/unicode.h"
+
+#include <string.h>
 
 static uint32_t utf8_length(uint32_t point) {
   return 1U + (point >= 0x80) + (point >= 0x800) + (point >= 0x10000);
@@ -29,4 +31,57 @@ void text_utf8(Text *text, uint32_t point) {
   uint32_t rest = utf8_length(point) - 1;
   text_byte(text, (int)(leads[rest] | point >> 6 * rest));
   while (rest--) text_byte(text, (int)(0x80 | (point >> 6 * rest & 0x3F)));
+}
+
+int hex_digit(char c) {
+  if (c >= '0' && c <= '9') return c - '0';
+  int letter = (c | 0x20) - 'a';
+  return letter >= 0 && letter < 6 ? letter + 10 : -1;
+}
+
+// Reads `\uXXXX`.
+static bool read_unit(const char **at, uint32_t *unit) {
+  if ((*at)[0] != '\\' || (*at)[1] != 'u') return false;
+  *unit = 0;
+  for (int i = 2; i < 6; i++) {
+    int digit = hex_digit((*at)[i]);
+    if (digit < 0) return false;
+    *unit = *unit << 4 | (uint32_t)digit;
+  }
+  *at += 6;
+  return true;
+}
+
+static bool read_escape(const char **at, Text *out) {
+  static const char letters[] = "\"\\/bfnrt";
+  const char *letter = memchr(letters, (*at)[1], sizeof letters - 1);
+  if (letter) {
+    text_byte(out, "\"\\/\b\f\n\r\t"[letter - letters]);
+    *at += 2;
+    return true;
+  }
+  uint32_t point = 0;
+  uint32_t low = 0;
+  if (!read_unit(at, &point)) return false;
+  if (is_surrogate(point)) {
+    point = read_unit(at, &low) ? join_surrogates(point, low) : 0;
+    if (!point) return false;
+  }
+  text_utf8(out, point);
+  return true;
+}
+
+bool read_quoted(const char **at, Text *out) {
+  for (++*at; **at != '"';) {
+    const char *next = *at;
+    if ((uint8_t)*next < ' ') return false;
+    if (*next != '\\') {
+      text_byte(out, *next++);
+    } else if (!read_escape(&next, out)) {
+      return false;
+    }
+    *at = next;
+  }
+  ++*at;
+  return true;
 }

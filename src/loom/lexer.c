@@ -13,12 +13,6 @@ static bool starts_word(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '$';
 }
 
-int hex_digit(char c) {
-  if (is_digit(c)) return c - '0';
-  int letter = (c | 0x20) - 'a';
-  return letter >= 0 && letter < 6 ? letter + 10 : -1;
-}
-
 static const char *skip_digits(const char *at) {
   while (is_digit(*at)) at++;
   return at;
@@ -128,49 +122,4 @@ void read_comments(Token token, bool may_trail, Text *out) {
     text_byte(out, '\n');
     newlines = 0;
   }
-}
-
-// Reads `\uXXXX`.
-static bool read_unit(const char **at, uint32_t *unit) {
-  if ((*at)[0] != '\\' || (*at)[1] != 'u') return false;
-  *unit = 0;
-  for (int i = 2; i < 6; i++) {
-    int digit = hex_digit((*at)[i]);
-    if (digit < 0) return false;
-    *unit = *unit << 4 | (uint32_t)digit;
-  }
-  *at += 6;
-  return true;
-}
-
-static bool read_escape(const char **at, Text *out) {
-  static const char letters[] = "\"\\/bfnrt";
-  const char *letter = memchr(letters, (*at)[1], sizeof letters - 1);
-  if (letter) {
-    text_byte(out, "\"\\/\b\f\n\r\t"[letter - letters]);
-    *at += 2;
-    return true;
-  }
-  uint32_t point = 0;
-  uint32_t low = 0;
-  if (!read_unit(at, &point)) return false;
-  if (is_surrogate(point)) {
-    point = read_unit(at, &low) ? join_surrogates(point, low) : 0;
-    if (!point) return false;
-  }
-  text_utf8(out, point);
-  return true;
-}
-
-const char *read_string(Slice text, Text *out) {
-  for (const char *at = text.at + 1; *at != '"';) {
-    const char *start = at;
-    if ((uint8_t)*at < ' ') return at;
-    if (*at != '\\') {
-      text_byte(out, *at++);
-    } else if (!read_escape(&at, out)) {
-      return start;
-    }
-  }
-  return NULL;
 }

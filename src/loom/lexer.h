@@ -35,10 +35,6 @@ Token lex(const char *text, bool in_dimensions);
 // lines, of which an empty one stands for any run of blank ones. With `may_trail`, a comment that
 // shares its line with the previous token starts with a space.
 void read_comments(Token token, bool may_trail, Text *out);
-// Appends a string's contents. Gives NULL, or where it goes wrong.
-const char *read_string(Slice text, Text *out);
-// -1 for another character.
-int hex_digit(char c);
 
 // ---- numbers.c ----
 

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/unicode.h"
 #include "ir/eval.h"
 #include "loom/lexer.h"
 #include "loom/loom.h"

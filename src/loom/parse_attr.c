@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/unicode.h"
 #include "loom/parser.h"
 
 // An alias is limited once the aliases in it are expanded, which could double it at each step.
@@ -77,7 +78,8 @@ static Attr *parse_string(Parser *p) {
   Attr *attr = new_attr(p, ATTR_STRING);
   Token token = expect_kind(p, TOKEN_STRING, "a string");
   Text text = {.arena = &p->module->arena};
-  const char *fault = p->failed ? NULL : read_string(token.text, &text);
+  const char *end = token.text.at;
+  const char *fault = p->failed || read_quoted(&end, &text) ? NULL : end;
   if (fault == token_end(token)) {
     fail(p, attr->span, "SYNTAX/STRING", "this string is not closed on its line");
   } else if (fault) {

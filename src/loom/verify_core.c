@@ -177,7 +177,7 @@ static bool check_unlowered(Verifier *v, const Inst *inst) {
                   "is already lowered for a target, so it can be printed but not compiled");
   }
   if (op_has(inst->op, KERNEL_ONLY) && root->op != OP_CORE_KERNEL) {
-    return reject(v, "KERNEL/PLACEMENT", "can only stand in a kernel");
+    return reject(v, "KERNEL/OUTSIDE", "can only stand in a kernel");
   }
   bool touches_machine = op_has(inst->op, READS | WRITES | EFFECT) || inst->op == OP_ALLOCATE;
   if (touches_machine && inst->op != OP_BREAK && attr_int(root->attrs, "launcher", 0)) {

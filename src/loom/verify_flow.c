@@ -132,11 +132,6 @@ static bool check_for(Verifier *v) {
     return reject(v, "TYPE/MISMATCH", "expects bounds of type %s, found %s",
                   v->in_core ? "i32" : "index or offset", show_type(v, counter));
   }
-  const Inst *step = match_op(v->def, inst->operands[2], OP_INDEX_CONSTANT);
-  if (step && step->immediate <= 0) {
-    return reject(v, "TYPE/BOUNDS", "expects a positive step, but %s is %lld",
-                  show_value(v, inst->operands[2]), (long long)step->immediate);
-  }
   if (body->param_count == 0 || type_of(v->def, body->params[0]) != counter) {
     return expect_params(v, body, 1, counter);
   }

@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "ir/eval.h"
 #include "loom/verifier.h"
 
 // Far above any real count, and low enough for sums and small multiples.
@@ -289,23 +288,6 @@ static bool check_lane_numbers(Verifier *v, const Attr *list) {
   return true;
 }
 
-static bool check_lookup(Verifier *v) {
-  if (!expect_rank(v, v->operands[0], 1)) return false;
-  int64_t size = element_count(operand(v, 0));
-  if (size == 0) return reject(v, "TYPE/BOUNDS", "cannot look anything up in an empty table");
-  const Inst *list = match_op(v->def, v->inst->operands[1], OP_VECTOR_CONSTANTI);
-  const Inst *splat = match_op(v->def, v->inst->operands[1], OP_VECTOR_SPLATI);
-  Attr same = {.integer = splat ? splat->immediate : 0};
-  EACH_ATTR (key, list ? items_of(list, "values") : &same) {
-    uint64_t position = bits_unsigned(operand(v, 1)->element, key->integer);
-    if (size > 0 && position >= (uint64_t)size) {
-      return reject(v, "TYPE/BOUNDS", "reads lane %" PRId64 ", which is outside %s", key->integer,
-                    show_type(v, v->operands[0]));
-    }
-  }
-  return true;
-}
-
 static bool check_quantize(Verifier *v) {
   uint32_t bits = element_bits(v, v->results[0]);
   return expect_rank(v, v->operands[1], 1) &&
@@ -409,7 +391,7 @@ bool check_shapes(Verifier *v) {
     case FORM_DEINTERLEAVE:
       return check_axis(v, attr_of(v, "axis")) && expect_rank(v, out[0], operand(v, 0)->rank) &&
              expect_stretched(v, in[0], out[0], attr_of(v, "axis")->integer, 2);
-    case FORM_TABLE_LOOKUP: return check_lookup(v);
+    case FORM_TABLE_LOOKUP: return expect_rank(v, in[0], 1);
     case FORM_TABLE_QUANTIZE: return check_quantize(v);
     case FORM_REDUCE: return check_combiner(v, 0, 1);
     case FORM_REDUCE_AXES: return check_combiner(v, 0, 1) && check_reduced_axes(v);

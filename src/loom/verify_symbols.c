@@ -26,7 +26,7 @@ static void check_export(Verifier *v, Table *exports, uint32_t position) {
     table_set(v->scratch, exports, key, position + 1);
     return;
   }
-  reject(v, "NAME/DUPLICATE", "exports \"%s\", which is exported already", name);
+  reject(v, "NAME/DUPLICATE_EXPORT", "exports \"%s\", which is exported already", name);
   report_related(&v->module->log, v->module->defs.at[earlier - 1]->root->span, "exported here");
 }
 
