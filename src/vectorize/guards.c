@@ -19,7 +19,7 @@ typedef struct Limit {
   Value limit;
 } Limit;
 
-int guarded_arm(const Inst *inst) {
+static int guarded_arm(const Inst *inst) {
   if (inst->op != OP_IF || inst->result_count) return -1;
   if (inst->regions[1]->first == inst->regions[1]->last) return 0;
   return inst->regions[0]->first == inst->regions[0]->last ? 1 : -1;
@@ -86,15 +86,20 @@ static bool match_limit(const Plan *plan, Value part, int arm, Limit *limit) {
   return predicate == CMP_EQ || !may_wrap(plan, limit);
 }
 
-bool narrows_invocations(const Plan *plan, const Inst *guard) {
-  int arm = guarded_arm(guard);
+bool match_guard(const Plan *plan, const Inst *inst, Guarded *guarded) {
+  int arm = guarded_arm(inst);
   if (arm < 0 || plan->is_flat) return false;
-  Parts parts = parts_of(plan->def, guard);
-  Limit limit;
-  for (uint32_t i = 0; i < parts.count; i++) {
-    if (match_limit(plan, parts.at[i], arm, &limit)) return true;
+  Parts parts = parts_of(plan->def, inst);
+  Value *sorted = arena_array(plan->arena, Value, parts.count);
+  uint32_t limits = 0;
+  for (uint32_t i = 0, last = parts.count; i < parts.count; i++) {
+    Limit limit;
+    sorted[match_limit(plan, parts.at[i], arm, &limit) ? limits++ : --last] = parts.at[i];
   }
-  return false;
+  if (!limits) return false;
+  *guarded = (Guarded){
+      inst->regions[arm], arm == 0, {sorted, limits}, {sorted + limits, parts.count - limits}};
+  return true;
 }
 
 static void apply(const Plan *plan, Rewriter *r, Limit limit, Value bounds[2]) {
@@ -116,17 +121,11 @@ static void apply(const Plan *plan, Rewriter *r, Limit limit, Value bounds[2]) {
   bounds[1] = build_binary(b, OP_MINSI, bounds[1], end);
 }
 
-Values narrow_invocations(const Plan *plan, Rewriter *r, const Inst *guard, Value bounds[6]) {
-  Parts parts = parts_of(plan->def, guard);
-  Value *remaining = arena_array(plan->arena, Value, parts.count);
-  uint32_t count = 0;
-  for (uint32_t i = 0; i < parts.count; i++) {
+void apply_limits(const Plan *plan, Rewriter *r, const Guarded *guarded, Value bounds[6]) {
+  for (uint32_t i = 0; i < guarded->limits.count; i++) {
     Limit limit;
-    if (match_limit(plan, parts.at[i], guarded_arm(guard), &limit)) {
+    if (match_limit(plan, guarded->limits.at[i], !guarded->truth, &limit)) {
       apply(plan, r, limit, &bounds[(size_t)2 * limit.axis]);
-    } else {
-      remaining[count++] = parts.at[i];
     }
   }
-  return (Values){remaining, count};
 }

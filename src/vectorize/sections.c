@@ -68,6 +68,15 @@ static void start_section(Plan *plan) {
   plan->current = plan->current->next = arena_new(plan->arena, Section);
 }
 
+// It has a section to itself, since other work is for all invocations.
+static void place_guarded(Plan *plan, Guarded guarded) {
+  if (plan->current->each.count) start_section(plan);
+  plan->current->guarded = guarded;
+  for (uint32_t i = 0; i < guarded.remaining.count; i++) note_use(plan, guarded.remaining.at[i]);
+  EACH_INST (inst, guarded.arm) each_operand(inst, note_use, plan);
+  start_section(plan);
+}
+
 static void place(Plan *plan, const Inst *inst) {
   uint64_t reads = roots_read(plan->def, inst);
   uint64_t writes = roots_written(plan->def, inst);
@@ -80,10 +89,12 @@ static void place(Plan *plan, const Inst *inst) {
     plan->places[inst->results[0]] = (Placement){.home = HOME_RECOMPUTED, .cost = cost};
     return;
   }
-  bool is_guard = narrows_invocations(plan, inst);
-  if (is_guard && plan->current->each.count) start_section(plan);
+  Guarded guarded;
+  if (match_guard(plan, inst, &guarded)) {
+    place_guarded(plan, guarded);
+    return;
+  }
   Section *section = plan->current;
-  section->is_guarded = is_guard;
   section->reads |= reads;
   section->writes |= writes;
   list_push(plan->arena, section->each, inst);
@@ -91,7 +102,6 @@ static void place(Plan *plan, const Inst *inst) {
   for (uint32_t i = 0; i < inst->result_count; i++) {
     plan->places[inst->results[i]] = (Placement){.home = HOME_SECTION, .section = section};
   }
-  if (is_guard) start_section(plan);
 }
 
 static void place_merged(Plan *plan, Values merged) {

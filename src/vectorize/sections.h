@@ -8,11 +8,19 @@
 
 #include "ir/rewrite.h"
 
+// An scf.if without results that has work in one arm only.
+typedef struct Guarded {
+  const Block *arm;
+  bool truth;        // that each part of the condition has in the arm
+  Values limits;     // the parts that only say which ids run
+  Values remaining;  // the others
+} Guarded;
+
 typedef struct Section {
   LIST(const Inst *) once;  // these run first
   LIST(const Inst *) each;
   uint64_t reads, writes;  // the roots that `each` touches
-  bool is_guarded;         // `each` is one scf.if that narrows the range of invocations
+  Guarded guarded;         // if it has an arm, that runs in place of `each`
   const Inst *end;         // a barrier, a construct of the spine or a terminator; may be NULL
   struct Section *regions[2], *next;
 } Section;
@@ -45,12 +53,9 @@ void plan_sections(Plan *plan, const Def *def, uint32_t lanes, Arena *arena);
 // What the `end` of a section hands to a region's parameters or a construct's results.
 Values passed_on(const Inst *end);
 
-// The arm of an scf.if that has work, when only one has and there are no results; else -1.
-int guarded_arm(const Inst *inst);
-// Whether part of a guard's condition only says which ids run.
-bool narrows_invocations(const Plan *plan, const Inst *guard);
-// Narrows the operands of a core.invocations by a guard. Gives the parts of its condition that
-// remain to be tested, each of which is true in arm 0 and false in arm 1.
-Values narrow_invocations(const Plan *plan, Rewriter *r, const Inst *guard, Value bounds[6]);
+// True if `inst` is a Guarded with limits.
+bool match_guard(const Plan *plan, const Inst *inst, Guarded *guarded);
+// Narrows the operands of a core.invocations.
+void apply_limits(const Plan *plan, Rewriter *r, const Guarded *guarded, Value bounds[6]);
 
 #endif

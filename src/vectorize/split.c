@@ -87,19 +87,19 @@ static void open_invocations(Splitter *s, const Value bounds[6]) {
   }
 }
 
-static void build_guarded(Splitter *s, const Inst *guard, Value bounds[6]) {
+static void build_guarded(Splitter *s, const Guarded *guarded, Value bounds[6]) {
   Builder *b = &s->r.b;
-  int arm = guarded_arm(guard);
-  Values remaining = narrow_invocations(&s->plan, &s->r, guard, bounds);
+  Values remaining = guarded->remaining;
+  apply_limits(&s->plan, &s->r, guarded, bounds);
   open_invocations(s, bounds);
-  each_operand(guard, fetch, s);
+  EACH_INST (inst, guarded->arm) each_operand(inst, fetch, s);
   Value runs = build_bool(b, true);
   for (uint32_t i = 0; i < remaining.count; i++) {
     Value part = fetched(s, remaining.at[i]);
-    runs = build_binary(b, OP_ANDI, runs, arm ? build_not(b, part) : part);
+    runs = build_binary(b, OP_ANDI, runs, guarded->truth ? part : build_not(b, part));
   }
   if (remaining.count) build_if(b, runs);
-  rewrite_block(&s->r, guard->regions[arm], NO_VALUES);
+  rewrite_block(&s->r, guarded->arm, NO_VALUES);
   if (remaining.count) build_end(b, NO_VALUES);
 }
 
@@ -124,8 +124,8 @@ static void build_section(Splitter *s, const Section *section, Values receivers)
     bounds[2 * axis] = build_i32(b, 0);
     bounds[2 * axis + 1] = build_i32(b, s->plan.is_flat ? flat_extent : s->plan.size[axis]);
   }
-  if (section->is_guarded) {
-    build_guarded(s, section->each.at[0], bounds);
+  if (section->guarded.arm) {
+    build_guarded(s, &section->guarded, bounds);
   } else {
     open_invocations(s, bounds);
     for (uint32_t i = 0; i < section->each.count; i++) {
