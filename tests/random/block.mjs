@@ -157,7 +157,7 @@ export class Block {
   fill(most = 6 - this.depth) {
     const start = this.values.length;
     const run = `s${this.serial++}`;
-    for (let i = this.random.int(most >> 1, most); i > 0; i--) {
+    for (let i = this.random.int(Math.ceil(most / 2), most); i > 0; i--) {
       this.at(`${run}n${i}`, () => this.kernel.pickStatement(this)(this));
     }
     for (const value of this.inFunction ? [] : this.values.slice(start)) {

@@ -1,6 +1,6 @@
 // Runs a random kernel on the reference interpreter and on other targets, and compares the bytes.
 
-import { load } from "../support/run.mjs";
+import { compile, runtimeFor } from "../support/run.mjs";
 import { isNaNBits, readBits } from "./types.mjs";
 
 const REFERENCE = { target: "vm:core" };
@@ -12,9 +12,30 @@ export const VARIANTS = {
   unchecked: { target: "wasm:simd128", unchecked: true },
 };
 
+/** `%stray` is a slice with this many bytes of FENCE on either side. */
+const MARGIN = 1024;
+const FENCE = 0xa5;
+
+/** Gives the contents of each of the kernel's buffers afterwards. */
 async function run(kernel, values, options) {
-  const launch = await load(kernel.source, { ...options, filename: `seed-${kernel.seed}.loom` });
-  return launch("main", values, { workload: kernel.workload });
+  const runtime = await runtimeFor(options.target);
+  const filename = `seed-${kernel.seed}.loom`;
+  const program = await runtime.load(await compile(kernel.source, { ...options, filename }));
+  const fenced = runtime.createBuffer(new Uint8Array(kernel.strayBytes + 2 * MARGIN).fill(FENCE));
+  const bound = { ...values, stray: fenced.slice(MARGIN, kernel.strayBytes) };
+  const buffers = kernel.buffers.map(
+    ({ name }) => (bound[name] = runtime.createBuffer(values[name])),
+  );
+  bound.alias = bound[kernel.aliased?.name ?? "stray"];
+  try {
+    await program.launch("main", bound, { workload: kernel.workload });
+    const around = (await fenced.read()).fill(FENCE, MARGIN, -MARGIN);
+    const harmed = around.findIndex((byte) => byte !== FENCE);
+    if (harmed >= 0) throw new Error(`byte ${harmed - MARGIN} of %stray, outside it, was written`);
+    return await Promise.all(buffers.map((buffer) => buffer.read()));
+  } finally {
+    for (const owned of [program, fenced, ...buffers]) owned.destroy();
+  }
 }
 
 /** Describes the first element of a buffer that differs, if any. All NaNs count as equal. */
@@ -39,9 +60,10 @@ export async function findFailure(kernel, variants = Object.keys(VARIANTS)) {
   try {
     const expected = await run(kernel, values, REFERENCE);
     for (variant of variants) {
+      if (kernel.strays && VARIANTS[variant].unchecked) continue;
       const actual = await run(kernel, values, VARIANTS[variant]);
-      for (const buffer of kernel.buffers) {
-        const problem = firstDifference(buffer, expected[buffer.name], actual[buffer.name]);
+      for (const [i, buffer] of kernel.buffers.entries()) {
+        const problem = firstDifference(buffer, expected[i], actual[i]);
         if (problem) return { variant, problem };
       }
     }

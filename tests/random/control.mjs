@@ -31,13 +31,14 @@ function branch(b) {
   const test = b.random.chance(0.45) ? guard(b) : condition(b);
   const results = someResults(b, test.uniform, b.random.pick([0, 1, 3]));
   const arm = (inner) => fillAndYield(inner, results);
-  const arms = results.length > 0 || b.random.chance(0.3) ? [arm, arm] : [arm];
+  const arms = results.length > 0 || b.random.chance(test.uniform ? 0.6 : 0.3) ? [arm, arm] : [arm];
   b.add(...writeIf(b, test, results, ...arms));
 }
 
 /** One guard around a long section, as most real kernels have. */
 function guardedSection(b) {
-  writeIf(b, guard(b), [], (inner) => inner.fill(10));
+  const arms = [(inner) => inner.fill(b.random.pick([2, 4, 10]))];
+  writeIf(b, guard(b), [], ...(b.random.chance(0.2) ? [() => [], ...arms] : arms));
 }
 
 function someKeys(b) {
@@ -77,11 +78,14 @@ function someRange(b) {
       : below(b, shape === "uniform" ? operand(b, index, true) : someIndex(b), length);
   const least = b.random.pick([1, 1, 1, 2, 3, 4]);
   const step = b.random.chance(0.85) ? b.index(least) : indexOp(b, "add", bound(3), least);
-  const lower = b.random.chance(0.5) ? b.index(0) : bound(5);
-  const upper = indexOp(b, "add", bound(most * least), 1);
+  const length = indexOp(b, "add", bound(most * least), 1);
+  // Some loops give each invocation a stretch of its own.
+  const stretch = shape === "uniform" && b.random.chance(0.4) && someIndex(b);
+  const lower = stretch || (b.random.chance(0.6) ? b.index(0) : bound(4));
+  const upper = stretch ? indexOp(b, "add", stretch, length) : length;
   let policy = b.random.chance(0.2) ? ` unroll(${b.index(b.random.int(1, 4))})` : "";
   if (shape === "constant" && most < 6 && b.random.chance(0.3)) policy = " unroll";
-  return { lower, upper, step, policy, trips: Math.ceil(upper.max / least) };
+  return { lower, upper, step, policy, trips: Math.ceil(length.max / least) };
 }
 
 function countedLoop(b) {
@@ -145,12 +149,16 @@ function whileLoop(b) {
   b.add(...results);
 }
 
+function inLaterWorkgroup(b) {
+  return compare(b, b.kernel.workgroupId, b.kernel.opaque(b, b.random.int(1, 2)), "eq");
+}
+
 /** Leaves the kernel or the function, from any depth. */
 function exit(b) {
   const uniform = !b.mayLeave;
   // Most invocations should stay, or the rest of the kernel would go untested.
-  const first = uniform ? condition(b, true) : guard(b);
-  const test = binary(b, "andi", first, condition(b, uniform));
+  let test = uniform ? inLaterWorkgroup(b) : binary(b, "xori", guard(b), b.constant(i1, "true"));
+  if (b.depth > 0 || b.random.chance(0.3)) test = binary(b, "andi", test, condition(b, uniform));
   if (b.depth === 0 && !b.inFunction && b.random.chance(0.5)) {
     b.line(`kernel.exit ${test} : i1`);
     return;

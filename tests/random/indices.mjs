@@ -1,7 +1,7 @@
 // Index arithmetic. Every index has a known largest value, so arrays can be exactly as long as
 // their accesses need, and bounds checks are tried at the very edge.
 
-import { compare, operand, withConstant } from "./operands.mjs";
+import { binary, compare, convert, operand, withConstant } from "./operands.mjs";
 import { i32, index } from "./types.mjs";
 
 const MAX_INDEX = 4000;
@@ -63,6 +63,7 @@ const SHAPES = [
   (b, x) => indexOp(b, b.random.pick(["shli", "shrui"]), x, b.random.int(1, 3)),
   (b, x) => indexOp(b, b.random.pick(["andi", "ori", "xori"]), x, b.random.pick([1, 3, 4, 7, 28])),
   (b, x) => indexOp(b, b.random.pick(["min", "max"]), x, operand(b, index)),
+  (b, x) => indexOp(b, "mul", x, b.kernel.opaque(b, b.random.int(1, 4))),
   byVariable,
   fromData,
 ];
@@ -75,20 +76,31 @@ export function someIndex(b, steps = b.random.pick([0, 1, 1, 2])) {
   return x;
 }
 
-/** A test such as `id < n` or `id == 3`, which is true of some invocations. */
+/** Compares `x` plus a number as i32, where the sum may be negative or wrap within a workgroup. */
+function shiftedGuard(b, x) {
+  const sum = binary(b, "addi", convert(b, x, i32), operand(b, i32, true));
+  return compare(b, sum, operand(b, i32, true));
+}
+
+/** A test such as `id < n` or `id == 3`, which is mostly true of some invocations but not all. */
 export function guard(b) {
   const x = someIndex(b, b.random.pick([0, 0, 1]));
-  const limit = b.random.chance(0.5)
-    ? b.index(b.random.int(0, x.max + 1))
-    : operand(b, index, true);
-  if (b.random.chance(0.15)) {
+  const number = b.random.int(x.max >> 1, x.max + 1) || 1;
+  const limit = b.kernel.opaque(b, number);
+  const less = b.random.pick(["ult", "ult", "slt", "slt", "ule", "sle"]);
+  const shapes = [
+    () => compare(b, x, limit, less),
+    () => compare(b, x, limit, less),
+    () => compare(b, x, limit, less),
+    () => compare(b, limit, x, less.replace("l", "g")),
     // The difference may be negative, so it is no index for general use.
-    return compare(b, indexOp(b, "sub", x, b.random.int(1, 9)), limit);
-  }
-  if (b.random.chance(0.15)) return compare(b, x, b.index(0), "eq");
-  return b.random.chance(0.8)
-    ? compare(b, x, limit, b.random.pick(["ult", "ult", "slt", "slt", "eq", undefined]))
-    : compare(b, limit, x);
+    () => compare(b, indexOp(b, "sub", x, b.random.int(1, 5)), limit, less),
+    () => compare(b, x, b.random.chance(0.6) ? b.index(0) : limit, "eq"),
+    () => compare(b, x, operand(b, index, true)),
+    () => binary(b, b.random.pick(["andi", "andi", "ori"]), compare(b, x, limit, less), guard(b)),
+    () => shiftedGuard(b, x),
+  ];
+  return b.random.pick(shapes)();
 }
 
 export const INDICES = [

@@ -6,11 +6,13 @@ import { CONTROL } from "./control.mjs";
 import { INDICES, indexOp } from "./indices.mjs";
 import { MEMORY, loadInput, observe } from "./memory.mjs";
 import { ATOMICS, BARRIERS, COLLECTIVES } from "./sharing.mjs";
+import { STRAYS } from "./strays.mjs";
 import { FLOATS, INTEGERS, f32, i1, i32, index, randomBits, writeBits } from "./types.mjs";
 import { VECTORS } from "./vectors.mjs";
 
 const AXES = ["x", "y", "z"];
-const SIZES = "1 3 4 7 8 16 20 32 32 33 64 64 83 256 16x16 5x3 1x8 8x4 2x6 32x2 4x2x2 3x3x3 1x1x5";
+const SIZES =
+  "1 3 4 7 8 16 20 32 32 33 64 64 83 128 256 16x16 5x3 1x8 8x4 8x8 2x6 32x2 4x2x2 3x3x3 1x1x5";
 const GRIDS = "1 1 2 3 3 5 2x2 1x3 2x1x2";
 const BUFFERS_PER_ROLE = 4;
 
@@ -24,6 +26,7 @@ const FAMILIES = [
   [BARRIERS, 0.5],
   [COLLECTIVES, 0.4],
   [ATOMICS, 0.3],
+  [STRAYS, 0.2],
 ];
 
 const product = (numbers) => numbers.reduce((x, y) => x * y);
@@ -40,6 +43,10 @@ class Kernel {
   buffers = [];
   /** The scalar arguments, each with its `given` value. */
   scalars = [];
+  /** Whether it makes accesses outside `%stray`, which has `strayBytes`. */
+  strays = false;
+  /** The buffer that `%alias` is too, unless buffers are promised not to overlap. */
+  aliased = undefined;
   observe = observe;
 
   constructor(seed, dropped) {
@@ -51,6 +58,7 @@ class Kernel {
     this.grid = pickExtents(random, this.size > 100 ? "1 2" : GRIDS);
     this.workgroups = product(this.grid);
     this.invocations = this.size * this.workgroups;
+    this.strayBytes = random.pick([6, 64, 1001, 4096]);
     const variety = random.pick([0, 0, 0.2, 0.6]);
     this.types = [i32, f32, ...[...INTEGERS, ...FLOATS].filter(() => random.chance(variety))];
     this.statements = FAMILIES.filter(([, chance]) => random.chance(chance))
@@ -81,7 +89,7 @@ class Kernel {
 
   /** The index `number`, as a constant or as an argument that the compiler cannot see through. */
   opaque(b, number) {
-    if (b.random.chance(0.3)) return b.index(number);
+    if (b.random.chance(0.4) || b.inFunction) return b.index(number);
     const known = this.scalars.find(({ name }) => name === `%n${number}`);
     return known ?? this.#scalar(`n${number}`, index, number);
   }
@@ -108,6 +116,8 @@ class Kernel {
       const results = list(this.buffers.map(({ value }) => value));
       const types = list(this.buffers.map(() => "buffer"));
       b.line(`${results} = buffer.assume.noalias ${given} : ${types}`);
+    } else {
+      this.aliased = this.buffers.at(-1);
     }
   }
 
@@ -132,10 +142,10 @@ class Kernel {
     this.globalId = indexOp(b, "add", indexOp(b, "mul", this.workgroupId, this.size), this.localId);
     this.ids.push(this.localId, this.globalId, this.globalId);
     const max = this.grid[0] * this.extents[0] - 1;
-    const column = b.op(index, { uniform: false, max })`kernel.workitem.dispatch.id<x> : index`;
+    this.column = b.op(index, { uniform: false, max })`kernel.workitem.dispatch.id<x> : index`;
     b.add(
       this.globalId,
-      column,
+      this.column,
       b.op(index, { max: this.grid[0] })`kernel.workgroup.count<x> : index`,
     );
   }
@@ -144,9 +154,9 @@ class Kernel {
     const b = this.body;
     this.#declareArguments(b);
     this.#declareIds(b);
-    for (const label of ["a", "b"]) b.at(label, loadInput);
+    for (const label of ["a", "b"].slice(b.random.int(0, 1))) b.at(label, loadInput);
     const leaves = b.random.pick([0, 0, 0.4, 1]);
-    const count = b.random.pick([4, 8, 12, 20]);
+    const count = b.random.pick([1, 2, 2, 4, 4, 8, 12, 20]);
     b.fill(Math.round(count * (1 - leaves)));
     Object.assign(b, { convergent: false, mayLeave: true });
     b.fill(Math.round(count * leaves));
@@ -156,7 +166,8 @@ class Kernel {
   /** The source, with its values renamed in order. */
   get source() {
     const scalars = this.scalars.map(({ name, type }) => `${name}: ${type}`);
-    const buffers = this.buffers.map(({ name }) => `%${name}: buffer`);
+    const names = [...this.buffers.map(({ name }) => name), "alias", "stray"];
+    const buffers = names.map((name) => `%${name}: buffer`);
     const lines = [
       ...this.functions,
       "kernel.def @main(%gx: index, %gy: index, %gz: index) {",
@@ -179,7 +190,7 @@ class Kernel {
     return { gx, gy, gz };
   }
 
-  /** The launch arguments by name, with a Uint8Array for each buffer. */
+  /** The launch arguments by name, with a Uint8Array for each of `buffers`. */
   makeArguments() {
     const values = Object.fromEntries(
       this.scalars.map(({ name, given }) => [name.slice(1), given]),

@@ -4,7 +4,7 @@ import { alike, operandsFor, someResults, when, writeFor, writeIf } from "./cons
 import { mayLoop, nextCarried, tripsLeft } from "./control.mjs";
 import { below, indexOp, someIndex } from "./indices.mjs";
 import { binary, compare, condition, convert, operand, select } from "./operands.mjs";
-import { OwnedArray, globalView, load, someArray, store } from "./storage.mjs";
+import { OwnedArray, globalView, load, someArray, store, view } from "./storage.mjs";
 import { i1, i32, index, isFloat, isInteger, isNumber, offset } from "./types.mjs";
 
 const input = (b, length, type = b.pickType()) => globalView(b, "input", type, length);
@@ -178,6 +178,39 @@ function gridStride(b) {
   b.add(...results);
 }
 
+/** A row of one matrix times a column of another, as in a matrix product. */
+function dotProduct(b) {
+  const { ids } = b.kernel;
+  const [row, column] = b.random.chance(0.6)
+    ? [ids[0], b.kernel.column]
+    : [someIndex(b), someIndex(b)];
+  const depth = b.random.int(1, Math.min(tripsLeft(b), 9));
+  const type = b.pickType();
+  const [left, right] = [row, column].map(({ max }) => input(b, (max + 1) * depth, type));
+  const [upper, width] = [depth, column.max + 1].map((number) => b.kernel.opaque(b, number));
+  const range = { lower: b.index(0), upper, step: b.index(1), trips: depth };
+  const suffix = isFloat(type) ? "f" : "i";
+  const write = (body, k, [sum]) => {
+    const x = load(body, left, indexOp(body, "add", indexOp(body, "mul", row, upper), k));
+    const y = load(body, right, indexOp(body, "add", indexOp(body, "mul", k, width), column));
+    return [binary(body, `add${suffix}`, sum, binary(body, `mul${suffix}`, x, y))];
+  };
+  b.add(...writeFor(b, range, [b.declare(type)], [operand(b, type)], write));
+}
+
+/** Writes an array through one argument, and reads it through another that is the same buffer. */
+function aliasArray(b) {
+  const array = someArray(b);
+  const { buffer, base, element, length } = array.view;
+  if (buffer !== b.kernel.aliased.value) return;
+  const twin = array.over(view(b, "%alias", base, element, length));
+  const at = array.somewhere(b);
+  b.add(load(b, twin.view, at));
+  store(b, operand(b, element), array.view, at);
+  b.add(load(b, twin.view, at));
+  b.arrays.push(twin);
+}
+
 /** One invocation writes its workgroup's result. */
 function storeByLeader(b) {
   const { localId, workgroupId, workgroups, size } = b.kernel;
@@ -204,5 +237,7 @@ export const MEMORY = [
   { weight: 1, write: chooseArray, when: inKernel },
   { weight: 0.5, write: pingPong, when: (b) => inKernel(b) && mayLoop(b) },
   { weight: 2.5, write: gridStride, when: (b) => inKernel(b) && mayLoop(b) },
+  { weight: 2, write: dotProduct, when: (b) => inKernel(b) && mayLoop(b) },
+  { weight: 2, write: aliasArray, when: (b) => inKernel(b) && b.kernel.aliased },
   { weight: 1.5, write: storeByLeader, when: (b) => inKernel(b) && b.mayNest },
 ];

@@ -1,6 +1,6 @@
 // Statements in which invocations work together: barriers, collectives and atomics.
 
-import { names, stride, when, writeFor } from "./constructs.mjs";
+import { binding, finish, names, stride, when, writeFor } from "./constructs.mjs";
 import { mayLoop, tripsLeft } from "./control.mjs";
 import { below, indexOp, someIndex } from "./indices.mjs";
 import { binary, compare, condition, operand, select, smallNumber } from "./operands.mjs";
@@ -178,6 +178,13 @@ function workgroupHistogram(b) {
   b.add(load(b, table, below(b, someIndex(b), table.length)));
 }
 
+function compareAndExchange(b, expected, x, view, at) {
+  const keys = "{failure_ordering = relaxed, scope = device, success_ordering = relaxed}";
+  const types = `${x.type}, ${view.type} -> ${x.type}`;
+  const result = b.op(x.type, { uniform: false });
+  return result`view.atomic.cmpxchg ${expected}, ${x}, ${view}[${at}] ${keys} : ${types}`;
+}
+
 /** On an element that nobody else touches, the old value is determined too. */
 function ownedAtomic(b) {
   const array = someArray(b);
@@ -191,10 +198,22 @@ function ownedAtomic(b) {
     const kind = b.random.pick(["xchgi", "subi", ...ATOMIC_INTEGER]);
     b.add(result`view.atomic.rmw<${kind}> ${x}, ${view}[${at}] ${RELAXED} : ${types}`);
   } else {
-    const expected = select(b, condition(b), load(b, view, at), x);
-    const keys = "{failure_ordering = relaxed, scope = device, success_ordering = relaxed}";
-    b.add(result`view.atomic.cmpxchg ${expected}, ${x}, ${view}[${at}] ${keys} : ${types}`);
+    b.add(compareAndExchange(b, select(b, condition(b), load(b, view, at), x), x, view, at));
   }
+}
+
+/** Adds to a contended word by compare-and-exchange, which retries until it wins. */
+function retryLoop(b) {
+  const view = globalView(b, "output", i32, b.random.pick([1, 4]));
+  const [x, at] = [operand(b, i32), below(b, someIndex(b), view.length)];
+  const [guess, seen, last] = [b.declare(i32), b.declare(i32), b.declare(i32)];
+  b.line(`${last} = scf.while${binding([guess], [b.constant(i32, 0)])} -> (i32) {`);
+  const test = b.nested({ uniform: false });
+  const old = compareAndExchange(test, guess, binary(test, "addi", guess, x), view, at);
+  finish(test, [compare(test, old, guess, "ne"), old], "scf.condition");
+  b.line(`} do(${seen}: i32) {`);
+  finish(b.nested(), [seen]);
+  b.line("}");
 }
 
 const together = (b) => b.convergent;
@@ -219,5 +238,6 @@ export const COLLECTIVES = [
 
 export const ATOMICS = [
   { weight: 1.5, write: globalHistogram, when: inKernel },
+  { weight: 0.4, write: retryLoop, when: inKernel },
   { weight: 1, write: ownedAtomic, when: inKernel },
 ];

@@ -5,27 +5,23 @@ import { below, indexOp, someIndex } from "./indices.mjs";
 import { operand } from "./operands.mjs";
 import { offset } from "./types.mjs";
 
-function view(b, buffer, base, element, length, facts) {
+export function view(b, buffer, base, element, length, uniform = false) {
   const type = `view<${length}x${element}>`;
-  const start = b.constant(offset, base);
-  return b.op(type, {
-    element,
-    length,
-    ...facts,
-  })`buffer.view ${buffer}[${start}] : buffer -> ${type}`;
+  const result = b.op(type, { element, length, uniform, buffer, base });
+  return result`buffer.view ${buffer}[${b.constant(offset, base)}] : buffer -> ${type}`;
 }
 
 /** A new part of a buffer argument, which holds random data unless it is `zeroed`. */
 export function globalView(b, role, element, length, zeroed) {
   const { buffer, base } = b.kernel.reserve(b.random, role, element, length, zeroed);
-  return view(b, buffer, base, element, length, { uniform: role === "input" });
+  return view(b, buffer, base, element, length, role === "input");
 }
 
 export function allocatedView(b, space, element, length) {
   const base = b.random.pick([0, 0, 0, element.bytes]);
   const bytes = b.constant(offset, base + length * element.bytes);
   const buffer = b.op("buffer")`buffer.alloca<${space}> align(16) ${bytes} : buffer`;
-  return view(b, buffer, base, element, length, { uniform: space === "workgroup" });
+  return view(b, buffer, base, element, length, space === "workgroup");
 }
 
 export function load(b, view, at) {
