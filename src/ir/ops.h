@@ -55,6 +55,8 @@ typedef enum Flag {
   FLAG_IN_BOUNDS = 1 << 18,  // proved, wherever the access runs
   FLAG_EXCLUSIVE = 1 << 19,
   FLAG_REVERSE = 1 << 20,
+  FLAG_RELAXED = 1 << 21,  // these two are for GPUs: legalize/gpu.h
+  FLAG_UNIFORM = 1 << 22,
   FLAG_FAST =
       FLAG_REASSOC | FLAG_NNAN | FLAG_NINF | FLAG_NSZ | FLAG_ARCP | FLAG_CONTRACT | FLAG_AFN,
 } Flag;
