@@ -112,7 +112,8 @@ static Value gelu_erf(const Real *r, Value a) {
   Value tail = unary(r, OP_ERFCF, t.high);
   if (t.low) {
     // There erfc falls by about this share for each unit of its argument.
-    Value slope = add(r, add(r, t.high, t.high), number(r, 0.5));
+    Value root = unary(r, OP_SQRTF, add(r, multiply(r, t.high, t.high), number(r, 2)));
+    Value slope = add(r, t.high, root);
     Value share = multiply(r, slope, t.low);
     share = build_select(r->b, test(r, a, FCMP_OLT, 0), share, number(r, 0));
     tail = subtract(r, tail, multiply(r, tail, share));
