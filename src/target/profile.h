@@ -3,6 +3,7 @@
 #define LOOMC_TARGET_PROFILE_H
 
 #include "ir/ir.h"
+#include "target/device.h"
 
 // Immutable, and shared between threads.
 typedef struct Profile {
@@ -12,6 +13,9 @@ typedef struct Profile {
   uint32_t max_workgroup_bytes, max_private_bytes;
   uint32_t lanes;  // invocations per vector on a CPU; 1 runs one at a time
   bool unchecked;  // leave out bounds checks
+  // Of a GPU, and NULL on a CPU. A named profile has a preset here, and a compile adds to that
+  // what it is told. The fields above hold for the target on any device.
+  const Device *device;
   // Whether the emitter takes this lanewise op on vectors; `from` is the last operand's element.
   bool (*has_vector_op)(Op op, Type from, Type to);
 } Profile;
