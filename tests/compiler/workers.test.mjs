@@ -13,7 +13,9 @@ import { readText, root } from "../support/files.mjs";
 import { TARGETS, compile, compiler, load } from "../support/run.mjs";
 
 const guard = readText("tests/compiler/inputs/guard.loom");
-const module = new WebAssembly.Module(readFileSync(join(root, "dist/loomc.wasm")));
+const wasm = readFileSync(join(root, "dist/loomc.wasm"));
+const module = new WebAssembly.Module(wasm);
+const spawn = spawnerOf(pathToFileURL(join(root, "dist/node/compile-worker.js")));
 
 test("the module needs one import and no glue", () => {
   assert.deepEqual(WebAssembly.Module.imports(module), [
@@ -52,7 +54,6 @@ test("calls that overlap each get their own answer", async () => {
 });
 
 test("a worker that ends or throws fails only its own job", async () => {
-  const spawn = spawnerOf(pathToFileURL(join(root, "dist/node/compile-worker.js")));
   const sabotaged = (onFailure) => {
     const thread = spawn(onFailure);
     const post = (message) => {
@@ -100,17 +101,34 @@ for (const target of TARGETS) {
   });
 }
 
-test("the reference runtime refuses other artifacts, and outlives running out of memory", async () => {
+test("the reference runtime refuses other artifacts and damaged ones", async () => {
   const runtime = compiler.createReferenceRuntime();
   const artifact = await compile(guard, { target: "vm:core" });
+  const damaged = { ...artifact, code: artifact.code.slice(0, 50) };
   await assert.rejects(runtime.load(await compile(guard)), { code: "ARTIFACT/TARGET" });
-  await assert.rejects(runtime.load({ ...artifact, code: artifact.code.slice(0, 50) }), {
-    code: "ARTIFACT/INVALID",
-  });
-  const small = runtime.createBuffer(Uint8Array.of(1, 2, 3));
-  // The pages of the first are never touched, so it costs nothing.
-  const huge = [1, 2].map(() => runtime.createBuffer(2 ** 31 - 1));
-  await assert.rejects(huge[1].slice(0, 4).read(), { code: "LIMIT/MEMORY" });
-  assert.deepEqual([...(await small.slice(1).read())], [2, 3]);
+  await assert.rejects(runtime.load(damaged), { code: "ARTIFACT/INVALID" });
   await runtime.dispose();
+});
+
+/** loomc.wasm with its largest memory lowered from 4 GiB to 16 MiB. */
+function crampedModule() {
+  const bytes = Buffer.from(wasm);
+  // The memory section: one memory, with a minimum of under 128 pages and a maximum of 65536.
+  const { index } = bytes.toString("hex", 0, 1 << 14).match(/05060101..808004/);
+  bytes.set([0x80, 0x82, 0x00], index / 2 + 5);
+  return new WebAssembly.Module(bytes);
+}
+
+test("running out of memory fails one call, and the next works", async () => {
+  const own = await Compiler.start({ spawn, module: crampedModule() });
+  const body = (i) => `func.def @f${i}() {\n  func.return\n}\n`;
+  const many = Array.from({ length: 20_000 }, (_, i) => body(i)).join("");
+  await assert.rejects(own.compile(many), { code: "LIMIT/MEMORY" });
+  assert.equal((await own.compile(guard)).ok, true);
+
+  const runtime = own.createReferenceRuntime();
+  const [small, huge] = [Uint8Array.of(1, 2, 3), 1 << 25].map((data) => runtime.createBuffer(data));
+  await assert.rejects(huge.read(), { code: "LIMIT/MEMORY" });
+  assert.deepEqual([...(await small.slice(1).read())], [2, 3]);
+  await own.dispose();
 });
