@@ -128,7 +128,8 @@ static uint32_t bit_length(uint64_t bits) {
 #define OUTCOME(x, y) ((x) == (y) ? 1U : (x) > (y) ? 2U : (x) < (y) ? 4U : 8U)
 
 static inline double fused_multiply_add(Type type, double x, double y, double z) {
-  if (type == TYPE_F64) return fma(x, y, z);
+  // Some libraries add a zero to the rounded product, and so lose the sign of one that underflows.
+  if (type == TYPE_F64) return z == 0 && x != 0 && y != 0 ? x * y : fma(x, y, z);
   double product = x * y;  // exact
   double sum = product + z;
   double part = sum - product;

@@ -35,6 +35,8 @@ export class Value {
 export const list = (items) => items.join(", ");
 export const typesOf = (values) => list(values.map(({ type }) => type));
 
+export const inKernel = (b) => !b.inFunction;
+
 export class Block {
   values = [];
   /** Arrays of which each invocation owns a part, and views that nobody writes any more. */
@@ -140,9 +142,9 @@ export class Block {
   }
 
   /** A region inside this block. `uniform` is whether all who get here enter it together. */
-  nested({ uniform = true, trips = 1, values = [] } = {}) {
+  nested({ uniform = true, trips = 1 } = {}) {
     return Object.assign(new Block(this.kernel, this.lines, `${this.place}_r${this.serial++}`), {
-      values: [...this.values, ...values],
+      values: [...this.values],
       arrays: [...this.arrays],
       tables: [...this.tables],
       convergent: this.convergent && uniform,

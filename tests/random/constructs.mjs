@@ -1,4 +1,4 @@
-// Writers of scf.if and scf.for, for the statements that are built from them.
+// Writers of scf.if, scf.for and scf.while, for the statements that are built from them.
 
 import { list, typesOf } from "./block.mjs";
 import { operand } from "./operands.mjs";
@@ -8,7 +8,9 @@ export const names = (values) => list(values.map(({ name }) => name));
 export const assigning = (results) => (results.length ? `${names(results)} = ` : "");
 export const giving = (results) => (results.length ? ` -> (${typesOf(results)})` : "");
 
-export function binding(params, initial) {
+export const parameters = (values) => list(values.map(({ name, type }) => `${name}: ${type}`));
+
+function binding(params, initial) {
   const pairs = params.map(({ name, type }, i) => `${name} = ${initial[i]} : ${type}`);
   return pairs.length ? `(${list(pairs)})` : "";
 }
@@ -61,6 +63,22 @@ export function writeFor(b, { lower, upper, step, trips, policy = "" }, results,
   b.line(`${assigning(results)}scf.for ${header}${giving(results)}${policy} {`);
   const body = b.nested({ uniform, trips });
   finish(body, write(body, counter, carried));
+  b.line("}");
+  return results;
+}
+
+/**
+ * `test(block, carried)` returns the condition and what it forwards, and `write(block, forwarded)`
+ * what is carried next. The options are those of `Block.nested`.
+ */
+export function writeWhile(b, options, results, initial, test, write) {
+  const [before, after] = [alike(b, results), alike(b, results)];
+  b.line(`${assigning(results)}scf.while${binding(before, initial)}${giving(results)} {`);
+  const first = b.nested(options);
+  finish(first, test(first, before), "scf.condition");
+  b.line(`} do(${parameters(after)}) {`);
+  const second = b.nested(options);
+  finish(second, write(second, after));
   b.line("}");
   return results;
 }

@@ -1,8 +1,8 @@
 // Statements that branch, loop, call and leave.
 
-import { Block, list, typesOf } from "./block.mjs";
-import { alike, assigning, binding, finish, giving, operandsFor } from "./constructs.mjs";
-import { someResults, writeFor, writeIf } from "./constructs.mjs";
+import { Block, inKernel, list, typesOf } from "./block.mjs";
+import { alike, assigning, finish, giving, operandsFor, parameters } from "./constructs.mjs";
+import { someResults, when, writeFor, writeIf, writeWhile } from "./constructs.mjs";
 import { below, guard, indexOp, someIndex } from "./indices.mjs";
 import { binary, cast, compare, condition, operand, withConstant } from "./operands.mjs";
 import { i1, i32, index, isFloat } from "./types.mjs";
@@ -130,23 +130,20 @@ function whileLoop(b) {
   const trips = Math.min(tripsLeft(b) - 1, 7);
   const fuel = below(b, uniform ? operand(b, index, true) : someIndex(b), trips + 1);
   const results = [b.declare(index, { uniform, max: fuel.max }), ...someResults(b, uniform)];
-  const [before, after] = [alike(b, results), alike(b, results)];
   const initial = [fuel, ...operandsFor(b, results.slice(1))];
-  b.line(`${assigning(results)}scf.while${binding(before, initial)}${giving(results)} {`);
-
-  const test = b.nested({ uniform, trips: trips + 1, values: before });
-  test.fill(2);
-  let more = compare(test, before[0], test.index(0), test.random.pick(["sgt", "ne", "ugt"]));
-  if (test.random.chance(0.4)) more = binary(test, "andi", more, condition(test, uniform));
-  const forwarded = test.random.chance(0.6) ? before.slice(1) : nextCarried(test, before.slice(1));
-  finish(test, [more, before[0], ...forwarded], "scf.condition");
-
-  b.line(`} do(${list(after.map(({ name, type }) => `${name}: ${type}`))}) {`);
-  const body = b.nested({ uniform, trips, values: after });
-  body.fill();
-  finish(body, [indexOp(body, "sub", after[0], 1), ...nextCarried(body, after.slice(1))]);
-  b.line("}");
-  b.add(...results);
+  const test = (inner, [left, ...carried]) => {
+    inner.add(left, ...carried);
+    inner.fill(2);
+    let more = compare(inner, left, inner.index(0), inner.random.pick(["sgt", "ne", "ugt"]));
+    if (inner.random.chance(0.4)) more = binary(inner, "andi", more, condition(inner, uniform));
+    return [more, left, ...(inner.random.chance(0.6) ? carried : nextCarried(inner, carried))];
+  };
+  const write = (body, [left, ...carried]) => {
+    body.add(left, ...carried);
+    body.fill();
+    return [indexOp(body, "sub", left, 1), ...nextCarried(body, carried)];
+  };
+  b.add(...writeWhile(b, { uniform, trips: trips + 1 }, results, initial, test, write));
 }
 
 function inLaterWorkgroup(b) {
@@ -171,13 +168,31 @@ function exit(b) {
   b.line("}");
 }
 
+/** Many exits in a row, each with a value that lives to the end. */
+function exitChain(b) {
+  const id = someIndex(b, 0);
+  const values = Array.from({ length: b.random.pick([5, 60]) }, (_, i) => {
+    b.line(`kernel.exit ${compare(b, id, b.index(3 * i + 1), "eq")} : i1`);
+    return withConstant(b, "xori", operand(b, i32), i);
+  });
+  b.add(values.reduce((sum, x) => binary(b, "addi", sum, x)));
+}
+
+/** Holds for every invocation that gets here, but not for some of those that pass by. */
+function assertion(b) {
+  const x = someIndex(b);
+  const limit = b.random.int(0, x.max);
+  when(b, compare(b, x, b.kernel.opaque(b, limit), "sle"), (inner) => {
+    inner.line(`kernel.assert ${compare(inner, x, inner.index(limit), "sle")} "in range" : i1`);
+  });
+}
+
 function call(b) {
   const values = [someIndex(b), operand(b, b.pickType()), operand(b, b.pickType())];
   const results = [b.declare(b.pickType()), ...someResults(b, false, 1)];
   const params = alike(b, values);
   const name = `@f${b.place}`;
-  const declared = list(params.map(({ name, type }) => `${name}: ${type}`));
-  const lines = [`func.def inline ${name}(${declared})${giving(results)} {`];
+  const lines = [`func.def inline ${name}(${parameters(params)})${giving(results)} {`];
   const body = new Block(b.kernel, lines, `${b.place}_f`);
   Object.assign(body, { convergent: false, mayLeave: true, inFunction: { results } });
   Object.assign(body, { depth: b.depth + 1, trips: b.trips, values: params });
@@ -199,5 +214,7 @@ export const CONTROL = [
   { weight: 2, write: whileLoop, when: mayLoop },
   { weight: 3, write: exit, when: (b) => b.mayNest && b.mayLeave },
   { weight: 0.3, write: exit, when: (b) => b.mayNest && b.convergent },
+  { weight: 0.5, write: exitChain, when: (b) => b.depth === 0 && b.mayLeave },
+  { weight: 0.4, write: assertion, when: inKernel },
   { weight: 1, write: call, when: (b) => b.mayNest },
 ];

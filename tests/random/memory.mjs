@@ -1,5 +1,6 @@
 // Statements that load and store, each invocation by itself.
 
+import { inKernel } from "./block.mjs";
 import { alike, operandsFor, someResults, when, writeFor, writeIf } from "./constructs.mjs";
 import { mayLoop, nextCarried, tripsLeft } from "./control.mjs";
 import { below, indexOp, someIndex } from "./indices.mjs";
@@ -221,8 +222,6 @@ function storeByLeader(b) {
     store(inner, operand(inner, view.element), view, workgroupId);
   });
 }
-
-const inKernel = (b) => !b.inFunction;
 
 export const MEMORY = [
   { weight: 8, write: loadInput, when: inKernel },

@@ -1,10 +1,11 @@
 // Statements in which invocations work together: barriers, collectives and atomics.
 
-import { binding, finish, names, stride, when, writeFor } from "./constructs.mjs";
+import { inKernel } from "./block.mjs";
+import { alike, names, stride, when, writeWhile } from "./constructs.mjs";
 import { mayLoop, tripsLeft } from "./control.mjs";
 import { below, indexOp, someIndex } from "./indices.mjs";
 import { binary, compare, condition, operand, select, smallNumber } from "./operands.mjs";
-import { withConstant } from "./operands.mjs";
+import { withConstant, withoutNaN } from "./operands.mjs";
 import { allocatedView, barrier, globalView, load, someArray } from "./storage.mjs";
 import { somePermutation, store } from "./storage.mjs";
 import { f32, i1, i32, i64, index, isFloat, isInteger } from "./types.mjs";
@@ -59,6 +60,27 @@ function exchange(b) {
   barrier(b, array.space);
 }
 
+const firstHalf = (levels) => (2 ** levels) >> 1;
+
+/** Ways to write `fold(block, half)` for each power of two, downward from 2 ** (levels - 1). */
+const HALVINGS = [
+  (b, levels, fold) => {
+    for (let half = firstHalf(levels); half > 0; half >>= 1) fold(b, b.index(half));
+  },
+  (b, levels, fold) =>
+    stride(b, b.index(0), levels, 1, (body, i) =>
+      fold(body, indexOp(body, "shrui", firstHalf(levels), i)),
+    ),
+  (b, levels, fold) => {
+    const first = b.kernel.opaque(b, firstHalf(levels));
+    const test = (inner, [half]) => [compare(inner, half, inner.index(0), "sgt"), half];
+    writeWhile(b, { trips: levels }, alike(b, [first]), [first], test, (body, [half]) => {
+      fold(body, half);
+      return [indexOp(body, "div", half, 2)];
+    });
+  },
+];
+
 function treeReduction(b) {
   const { localId, size } = b.kernel;
   const view = sharedView(b, b.pickType(), size);
@@ -77,15 +99,7 @@ function treeReduction(b) {
     });
     barrier(block);
   };
-  const levels = Math.ceil(Math.log2(size));
-  if (b.random.chance(0.4)) {
-    for (let level = levels; level-- > 0;) fold(b, b.index(1 << level));
-  } else {
-    const range = { lower: b.index(0), upper: b.index(levels), step: b.index(1), trips: levels };
-    writeFor(b, range, [], [], (body, i) =>
-      fold(body, indexOp(body, "shrui", (2 ** levels) >> 1, i)),
-    );
-  }
+  b.random.pick(HALVINGS)(b, Math.ceil(Math.log2(size)), fold);
   b.add(load(b, view, b.index(0)));
 }
 
@@ -160,15 +174,15 @@ function contribute(b, view) {
   else b.op(x.type)`view.atomic.rmw${rest} -> ${x.type}`;
 }
 
-const atomicType = (b) => b.pickType((type) => isInteger(type) || type.bits >= f32.bits);
+const isAtomicType = (type) => isInteger(type) || type.bits >= f32.bits;
 
 function globalHistogram(b) {
-  contribute(b, globalView(b, "output", atomicType(b), b.random.pick([1, 4, 19]), true));
+  contribute(b, globalView(b, "output", b.pickType(isAtomicType), b.random.pick([1, 4, 19]), true));
 }
 
 function workgroupHistogram(b) {
   const { localId, size } = b.kernel;
-  const table = sharedView(b, atomicType(b), b.random.pick([1, 4, 19]));
+  const table = sharedView(b, b.pickType(isAtomicType), b.random.pick([1, 4, 19]));
   const start = b.constant(table.element, isFloat(table.element) ? "1.0" : 5);
   stride(b, localId, table.length, size, (body, at) => store(body, start, table, at));
   barrier(b);
@@ -189,35 +203,49 @@ function compareAndExchange(b, expected, x, view, at) {
 function ownedAtomic(b) {
   const array = someArray(b);
   const { view, element, space } = array;
-  if (space === "private" || !isInteger(element)) return;
+  if (space === "private" || !isAtomicType(element)) return;
   const at = array.somewhere(b);
   const x = operand(b, element);
   const result = b.op(element, { uniform: false });
-  const types = `${element}, ${view.type} -> ${element}`;
-  if (b.random.chance(0.6)) {
-    const kind = b.random.pick(["xchgi", "subi", ...ATOMIC_INTEGER]);
-    b.add(result`view.atomic.rmw<${kind}> ${x}, ${view}[${at}] ${RELAXED} : ${types}`);
-  } else {
-    b.add(compareAndExchange(b, select(b, condition(b), load(b, view, at), x), x, view, at));
-  }
+  const place = `${view}[${at}] ${RELAXED}`;
+  const kinds = isFloat(element) ? ["xchgf", "addf"] : ["xchgi", "subi", ...ATOMIC_INTEGER];
+  const kind = b.random.pick(kinds);
+  const forms = [
+    () =>
+      b.add(
+        result`view.atomic.rmw<${kind}> ${x}, ${place} : ${element}, ${view.type} -> ${element}`,
+      ),
+    () => b.add(result`view.atomic.load ${place} : ${view.type} -> ${element}`),
+    () => b.line(`view.atomic.store ${x}, ${place} : ${element}, ${view.type}`),
+    () => {
+      const expected = select(b, condition(b), load(b, view, at), x);
+      b.add(
+        compareAndExchange(b, isFloat(element) ? withoutNaN(b, expected) : expected, x, view, at),
+      );
+    },
+  ];
+  b.random.pick(forms)();
 }
 
 /** Adds to a contended word by compare-and-exchange, which retries until it wins. */
 function retryLoop(b) {
   const view = globalView(b, "output", i32, b.random.pick([1, 4]));
   const [x, at] = [operand(b, i32), below(b, someIndex(b), view.length)];
-  const [guess, seen, last] = [b.declare(i32), b.declare(i32), b.declare(i32)];
-  b.line(`${last} = scf.while${binding([guess], [b.constant(i32, 0)])} -> (i32) {`);
-  const test = b.nested({ uniform: false });
-  const old = compareAndExchange(test, guess, binary(test, "addi", guess, x), view, at);
-  finish(test, [compare(test, old, guess, "ne"), old], "scf.condition");
-  b.line(`} do(${seen}: i32) {`);
-  finish(b.nested(), [seen]);
-  b.line("}");
+  const attempt = (inner, [guess]) => {
+    const old = compareAndExchange(inner, guess, binary(inner, "addi", guess, x), view, at);
+    return [compare(inner, old, guess, "ne"), old];
+  };
+  writeWhile(
+    b,
+    { uniform: false },
+    [b.declare(i32)],
+    [b.constant(i32, 0)],
+    attempt,
+    (_, seen) => seen,
+  );
 }
 
 const together = (b) => b.convergent;
-const inKernel = (b) => !b.inFunction;
 
 export const BARRIERS = [
   { weight: 2, write: (b) => barrier(b), when: together },
@@ -233,6 +261,7 @@ export const COLLECTIVES = [
   { weight: 1, write: shuffle, when: together },
   { weight: 1.5, write: (b) => combine(b, "subgroup"), when: inKernel },
   { weight: 0.7, write: (b) => vote(b, "subgroup"), when: inKernel },
+  { weight: 0.3, write: (b) => barrier(b, "workgroup", "subgroup"), when: together },
   { weight: 0.7, write: subgroupQuery, when: inKernel },
 ];
 

@@ -32,8 +32,8 @@ export function store(b, value, view, at) {
   b.line(`view.store ${value}, ${view}[${at}] : ${value.type}, ${view.type}`);
 }
 
-export function barrier(b, space = "workgroup") {
-  b.line(`kernel.barrier<${space}> scope(workgroup) ordering(acq_rel)`);
+export function barrier(b, space = "workgroup", scope = "workgroup") {
+  b.line(`kernel.barrier<${space}> scope(${scope}) ordering(acq_rel)`);
 }
 
 /** A one-to-one map of the numbers below `count`, as a function that writes it. */

@@ -1,6 +1,7 @@
 // Accesses outside their buffer. What they read and leave in it is unspecified, so nothing else
 // uses that buffer; the test is that all other memory, its neighbours above all, stays as it was.
 
+import { inKernel } from "./block.mjs";
 import { when, writeFor } from "./constructs.mjs";
 import { guard, indexOp, someIndex } from "./indices.mjs";
 import { cast, operand } from "./operands.mjs";
@@ -44,8 +45,6 @@ function strayInLoop(b) {
     strayStore(body);
   });
 }
-
-const inKernel = (b) => !b.inFunction;
 
 export const STRAYS = [
   { weight: 1, write: strayStore, when: inKernel },

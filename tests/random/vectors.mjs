@@ -1,5 +1,6 @@
 // A statement that loads or builds vectors, computes on them, and stores or takes them apart.
 
+import { inKernel } from "./block.mjs";
 import { below, indexOp, someIndex } from "./indices.mjs";
 import { INTEGER_PREDICATES, operand } from "./operands.mjs";
 import { OwnedArray, globalView } from "./storage.mjs";
@@ -99,4 +100,4 @@ function vectors(b) {
   b.random.pick([storeVector, storeVector, extract, fold])(b, shape, v);
 }
 
-export const VECTORS = [{ weight: 3, write: vectors, when: (b) => !b.inFunction }];
+export const VECTORS = [{ weight: 3, write: vectors, when: inKernel }];
