@@ -255,6 +255,10 @@ static Value fold_float(Builder *b, const Inst *inst, Value x, Value y) {
     return real == 0 && (keeps_sign_of_zero || inst->flags & FLAG_NSZ) ? x : 0;
   }
   if (real == 1) return x;
+  // A sum needs no register for the constant.
+  if (inst->op == OP_MULF && real == 2) {
+    return build(b, LIKE(OP_ADDF, .flags = inst->flags), type_of(b->def, x), VALUES(x, x));
+  }
   if (inst->op != OP_DIVF || real == 0) return 0;
   bool may_round = inst->flags & FLAG_ARCP && type_bits(element) >= 32 && real * real > 1e-60 &&
                    real * real < 1e60;

@@ -1,9 +1,12 @@
 // widen_control.c: branches and loops for vectors of invocations. Control that the lanes agree on
 // stays as it is, and only the rest takes masks.
+#include "ir/linear.h"
 #include "vectorize/widen.h"
 
 // A masked arm up to this size runs without first asking whether any lane wants it.
 enum { MAX_UNTESTED_SIZE = 24 };
+// Counters are looked for among this many carried values, which keeps the search linear.
+enum { MAX_COUNTER_POSITION = 16 };
 
 typedef LIST(Value) ValueList;
 
@@ -153,6 +156,20 @@ static void widen_uniform_while(Widener *w, Strands strands, const Inst *loop) {
   unpack(w, strands, results, build_end(b, widen_region(w, strands, body, carried)));
 }
 
+// If a loop's result is a carried integer that grows by a constant on each trip, gives its initial
+// value and that step. Otherwise 0.
+static Value match_counter(const Def *def, const Inst *loop, uint32_t result, int64_t *step) {
+  const Block *test = loop->regions[0];
+  const Block *body = loop->regions[1];
+  for (uint32_t i = 0; i < test->param_count && i < MAX_COUNTER_POSITION; i++) {
+    if (test->params[i] == test->last->operands[result + 1] &&
+        split_displacement(def, body->last->operands[i], step) == body->params[result] && *step) {
+      return loop->operands[i];
+    }
+  }
+  return 0;
+}
+
 // Beside its own values, a loop that lanes leave one by one carries a state for each strand: the
 // mask, then the results of the lanes that have left. Nothing else needs blending.
 static void start_states(Widener *w, Strands strands, const Inst *loop, ValueList *list) {
@@ -161,8 +178,11 @@ static void start_states(Widener *w, Strands strands, const Inst *loop, ValueLis
     Value mask = active(w, &strands.at[s], build_constant(b, vector_of(w, TYPE_I1), 1));
     list_push(&b->scratch, *list, mask);
     for (uint32_t i = 0; i < loop->result_count; i++) {
-      Value zero = build_zero(b, vector_of(w, type_of(w->r.from, loop->results[i])));
-      list_push(&b->scratch, *list, zero);
+      int64_t step = 0;
+      Value start = match_counter(w->r.from, loop, i, &step);
+      start = start ? as_vector(w, &strands.at[s], start)
+                    : build_zero(b, vector_of(w, type_of(w->r.from, loop->results[i])));
+      list_push(&b->scratch, *list, start);
     }
   }
 }
@@ -173,22 +193,58 @@ static void take_masks(Strands strands, Values states) {
   }
 }
 
-// Appends the states after the test, and gives whether any lane goes on.
-static Value advance_states(Widener *w, Strands strands, const Inst *condition, Values states,
+// Takes out of `*condition` a part that all lanes of all strands share, or gives true.
+static Value take_shared_part(Widener *w, Strands strands, Value *condition) {
+  const Inst *both = match_op(w->r.from, *condition, OP_ANDI);
+  for (int i = 0; both && i < 2; i++) {
+    if (is_uniform(&w->shapes, both->operands[i]) && is_shared(w, both->operands[i])) {
+      *condition = both->operands[1 - i];
+      return held(w, strands.at, both->operands[i]);
+    }
+  }
+  return build_bool(&w->r.b, true);
+}
+
+// Appends the states after the test, and gives whether any lane goes on. Counters wait for the body.
+static Value advance_states(Widener *w, Strands strands, const Inst *loop, Values states,
                             ValueList *list) {
   Builder *b = &w->r.b;
+  const Value *tested = loop->regions[0]->last->operands;
+  Value condition = tested[0];
+  Value shared = take_shared_part(w, strands, &condition);
   Value any = build_zero(b, vector_of(w, TYPE_I1));
   for (size_t s = 0; s < strands.count; s++) {
     const Strand *strand = &strands.at[s];
-    const Value *state = &states.at[s * condition->operand_count];
-    for (uint32_t i = 0; i < condition->operand_count; i++) {
-      Value value = as_vector(w, strand, condition->operands[i]);
-      value = i ? build_select(b, strand->mask, value, state[i]) : active(w, strand, value);
-      list_push(&b->scratch, *list, value);
-      if (i == 0) any = build_binary(b, OP_ORI, any, value);
+    const Value *kept = &states.at[s * (1 + loop->result_count) + 1];
+    Value mask = active(w, strand, as_vector(w, strand, condition));
+    any = build_binary(b, OP_ORI, any, mask);
+    list_push(&b->scratch, *list, mask);
+    for (uint32_t i = 0; i < loop->result_count; i++) {
+      int64_t step = 0;
+      Value result = kept[i];
+      if (!match_counter(w->r.from, loop, i, &step)) {
+        result = build_select(b, strand->mask, as_vector(w, strand, tested[i + 1]), result);
+      }
+      list_push(&b->scratch, *list, result);
     }
   }
-  return vote(w, OP_ANY_LANE, any);
+  return build_binary(b, OP_ANDI, vote(w, OP_ANY_LANE, any), shared);
+}
+
+static Values advance_counters(Widener *w, Strands strands, const Inst *loop, Values states) {
+  Builder *b = &w->r.b;
+  Value *next = arena_copy(&b->scratch, states.at, states.count, sizeof(Value));
+  for (size_t s = 0; s < strands.count; s++) {
+    Value *results = &next[s * (1 + loop->result_count) + 1];
+    for (uint32_t i = 0; i < loop->result_count; i++) {
+      int64_t step = 0;
+      if (!match_counter(w->r.from, loop, i, &step)) continue;
+      Type type = type_of(b->def, results[i]);
+      Value added = build_select(b, strands.at[s].mask, build_constant(b, type, step), build_zero(b, type));
+      results[i] = build_binary(b, OP_ADDI, results[i], added);
+    }
+  }
+  return (Values){next, states.count};
 }
 
 static void widen_varying_while(Widener *w, Strands outer, const Inst *loop) {
@@ -207,11 +263,12 @@ static void widen_varying_while(Widener *w, Strands outer, const Inst *loop) {
 
   ValueList forwarded = {0};
   pack(w, strands, values_after(operands_of(test->last), 1), params_of(body), &forwarded);
-  Value goes_on = advance_states(w, strands, test->last, states, &forwarded);
+  Value goes_on = advance_states(w, strands, loop, states, &forwarded);
   states = unpack(w, strands, params_of(body), build_do(b, goes_on, listed(forwarded)));
   take_masks(strands, states);
   Values next = widen_region(w, strands, body, params_of(test));
 
+  states = advance_counters(w, strands, loop, states);
   Values results = build_end(b, values_join(arena, next, states));
   const Value *state = &results.at[results.count - states.count];
   for (uint32_t s = 0; s < strands.count; s++, state += 1 + loop->result_count) {
