@@ -1,5 +1,7 @@
 // bounds.c: marks the accesses that are always in bounds, and makes a second copy of the body for
 // workgroups in which one test at the top shows that the rest are too.
+#include "base/bits.h"
+#include "ir/linear.h"
 #include "ir/rewrite.h"
 #include "vectorize/intervals.h"
 #include "vectorize/vectorize.h"
@@ -12,11 +14,19 @@ enum {
 
 typedef enum Proof { UNPROVED, PROVED_BY_TEST, PROVED } Proof;
 
+// lesser + margin <= greater, in i64. Neighbouring accesses differ only in the margin.
+typedef struct Demand {
+  Value lesser, greater;
+  int64_t margin;
+} Demand;
+
 typedef struct Hoister {
   Rewriter r;
   Intervals intervals;
   Table proofs;  // by instruction
   Value test;
+  LIST(Demand) demands;
+  Table demand_numbers;
   bool may_test, has_written;
   Proof enough;
 } Hoister;
@@ -42,6 +52,31 @@ static Value length_at_top(Hoister *h, Value buffer) {
   return known && !slice ? build(b, LIKE(OP_BUFFER_LENGTH), TYPE_I32, VALUES(known)) : known;
 }
 
+static Demand demand_of(const Builder *b, Value lesser, Value greater) {
+  int64_t added = 0;
+  int64_t allowed = 0;
+  lesser = split_displacement(b->def, lesser, &added);
+  greater = split_displacement(b->def, greater, &allowed);
+  return (Demand){lesser, greater, added - allowed};
+}
+
+static Value build_demand(Builder *b, Demand demand) {
+  return build_cmpi(b, CMP_SLE, build_with(b, OP_ADDI, demand.lesser, demand.margin),
+                    demand.greater);
+}
+
+static void add_demand(Hoister *h, Demand demand) {
+  uint64_t key = (uint64_t)demand.lesser << 32 | demand.greater;
+  uint32_t found = table_get(&h->demand_numbers, key);
+  if (found) {
+    Demand *earlier = &h->demands.at[found - 1];
+    earlier->margin = most(earlier->margin, demand.margin);
+    return;
+  }
+  list_push(&h->r.b.scratch, h->demands, demand);
+  table_set(&h->r.b.scratch, &h->demand_numbers, key, h->demands.count);
+}
+
 static void prove(Hoister *h, const Inst *access, bool is_repeated) {
   Builder *b = &h->r.b;
   Value length = length_at_top(h, access->operands[0]);
@@ -55,15 +90,18 @@ static void prove(Hoister *h, const Inst *access, bool is_repeated) {
   Interval offset = interval_of(&h->intervals, access->operands[1]);
   if (!offset.holds) return;
   Value room = build_with(b, OP_SUBI, build_cast(b, OP_EXTUI, TYPE_I64, length), bytes);
-  Value fits = build_binary(b, OP_ANDI, offset.holds, build_cmpi(b, CMP_SLE, offset.high, room));
-  fits = build_binary(b, OP_ANDI, fits,
-                      build_cmpi(b, CMP_SLE, build_constant(b, TYPE_I64, 0), offset.low));
+  Demand start = demand_of(b, build_constant(b, TYPE_I64, 0), offset.low);
+  Demand end = demand_of(b, offset.high, room);
+  Value fits = build_binary(b, OP_ANDI, offset.holds, build_demand(b, start));
+  fits = build_binary(b, OP_ANDI, fits, build_demand(b, end));
   Facts outcome = facts_of(b->def, fits);
   if (outcome.min) {
     table_set(&b->scratch, &h->proofs, (uintptr_t)access, PROVED);
   } else if (outcome.max && is_repeated && h->may_test) {
     table_set(&b->scratch, &h->proofs, (uintptr_t)access, PROVED_BY_TEST);
-    h->test = build_binary(b, OP_ANDI, h->test, fits);
+    h->test = build_binary(b, OP_ANDI, h->test, offset.holds);
+    add_demand(h, start);
+    add_demand(h, end);
   }
 }
 
@@ -113,6 +151,9 @@ Def *hoist_bounds_checks(const Def *def, const Profile *profile) {
   }
   h.test = build_bool(b, true);
   survey(&h, body, invocation_count(def) >= MIN_TESTED_INVOCATIONS);
+  for (uint32_t i = 0; i < h.demands.count; i++) {
+    h.test = build_binary(b, OP_ANDI, h.test, build_demand(b, h.demands.at[i]));
+  }
   h.enough = PROVED_BY_TEST;
   if (h.test == build_bool(b, true)) return rewrite_finish(&h.r);
   build_if(b, h.test);

@@ -1,16 +1,12 @@
 // flat_memory.c: turns buffers into addresses, and guards each access that is not known to be in
 // bounds. A load is clamped without a branch, and a store is skipped.
-#include "base/bits.h"
 #include "ir/linear.h"
 #include "ir/rewrite.h"
-#include "vectorize/vectorize.h"
+#include "vectorize/clamp.h"
 
 enum {
   SCRATCH_ALIGNMENT = 64,
   MAX_SCRATCH_BYTES = 1 << 28,
-  // Loads this close together share one clamp, and the padding takes up the difference.
-  CLAMPED_TOGETHER = 64,
-  MARGIN = BUFFER_PADDING / 2,
 };
 
 typedef struct Extent {
@@ -61,16 +57,6 @@ static Value fits(Builder *b, Extent extent, Value offset, uint32_t bytes) {
   Value limit =
       build_with(b, OP_SUBI, build_with(b, OP_MAXUI, extent.length, bytes - 1), bytes - 1);
   return build_cmpi(b, CMP_ULT, offset, limit);
-}
-
-// Leaves an offset alone if the load overlaps the buffer at all, and else moves it to the end.
-static Value clamp(Builder *b, Extent extent, Value offset) {
-  int64_t displacement = 0;
-  split_displacement(b->def, offset, &displacement);
-  int64_t shift = MARGIN - (displacement & (CLAMPED_TOGETHER - 1));
-  Value shifted = build_with(b, OP_ADDI, offset, shift);
-  Value clamped = build_binary(b, OP_MINUI, shifted, build_with(b, OP_ADDI, extent.length, MARGIN));
-  return build_with(b, OP_SUBI, clamped, shift);
 }
 
 // `values` are the operands that follow the buffer and the offset.
@@ -151,7 +137,7 @@ static void flatten_access(Flattener *f, const Inst *inst) {
   Type type = inst->result_count ? retype(r, type_of(r->from, inst->results[0])) : TYPE_NONE;
   Value result = 0;
   if (inst->op == OP_LOAD) {
-    if (!(inst->flags & FLAG_IN_BOUNDS)) offset = clamp(b, extent, offset);
+    if (!(inst->flags & FLAG_IN_BOUNDS)) offset = clamp_offset(b, offset, extent.length);
     result = access(b, inst, type, address_of(b, extent, offset), NO_VALUES);
   } else if (inst->op == OP_STORE) {
     flatten_store(b, inst, extent, offset, values.at[0], access_bytes(r->from, inst));

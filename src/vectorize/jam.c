@@ -9,6 +9,7 @@ enum {
   MAX_JAMMED_SIZE = 700,
   // A body without loops is jammed only to spread the cost of its own loop.
   MAX_STRAIGHT_SIZE = 96,
+  MAX_TINY_SIZE = 16,
 };
 
 typedef struct Survey {
@@ -56,8 +57,9 @@ Jam choose_jam(const Shapes *shapes, const Inst *invocations) {
   uint32_t strands = s.carried
                          ? (uint32_t)least(CARRIED_REGISTERS / s.carried, MAX_JAMMED_SIZE / size)
                          : MAX_STRAIGHT_SIZE / size;
-  // Uneven widths need a second loop for what is left, which only inner loops repay.
-  int64_t width = s.carried ? columns.max : INT64_C(1) << least(columns.zeros, 30);
+  // Uneven widths need a second loop for what is left, which inner loops and tiny bodies repay.
+  int64_t width =
+      s.carried || size <= MAX_TINY_SIZE ? columns.max : INT64_C(1) << least(columns.zeros, 30);
   Jam jam = {1, 1};
   if (s.works_by_lane) return jam;
   while (jam.vectors < MAX_VECTORS && jam.vectors * 2 <= strands &&

@@ -10,6 +10,8 @@ enum { BUFFER_PADDING = 256 };
 
 // Gives each invocation its own part of private memory. Leaves: only workgroup allocations.
 PassFunction spread_private_memory;
+// Unrolls short loops around barriers whose trip count is constant.
+PassFunction unroll_rounds;
 // Tests once per workgroup that its accesses stay in bounds, and if so runs a copy without checks.
 PassFunction hoist_bounds_checks;
 // Gives loops that start at a different place in each invocation a counter that all share.

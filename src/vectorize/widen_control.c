@@ -205,7 +205,8 @@ static Value take_shared_part(Widener *w, Strands strands, Value *condition) {
   return build_bool(&w->r.b, true);
 }
 
-// Appends the states after the test, and gives whether any lane goes on. Counters wait for the body.
+// Appends the states after the test, and gives whether any lane goes on. Counters wait for the
+// body.
 static Value advance_states(Widener *w, Strands strands, const Inst *loop, Values states,
                             ValueList *list) {
   Builder *b = &w->r.b;
@@ -240,7 +241,8 @@ static Values advance_counters(Widener *w, Strands strands, const Inst *loop, Va
       int64_t step = 0;
       if (!match_counter(w->r.from, loop, i, &step)) continue;
       Type type = type_of(b->def, results[i]);
-      Value added = build_select(b, strands.at[s].mask, build_constant(b, type, step), build_zero(b, type));
+      Value added =
+          build_select(b, strands.at[s].mask, build_constant(b, type, step), build_zero(b, type));
       results[i] = build_binary(b, OP_ADDI, results[i], added);
     }
   }

@@ -4,7 +4,7 @@
 // A load may touch bytes next to those it wants, which the padding of buffers allows. A store
 // never does, since another thread may own them.
 #include "base/bits.h"
-#include "ir/linear.h"
+#include "vectorize/clamp.h"
 #include "vectorize/widen.h"
 
 enum { WORD = 4, SHUFFLED_LANES = 4, SHUFFLED_BYTES = WORD * SHUFFLED_LANES };
@@ -99,7 +99,7 @@ static Value gather(Access *a) {
     // One clamp serves all lanes.
     Value length = build(b, LIKE(OP_BUFFER_LENGTH), TYPE_I32, VALUES(a->buffer));
     Value limit = build(b, LIKE(OP_SPLAT), vector_of(w, TYPE_I32), VALUES(length));
-    a->offset = build_binary(b, OP_MINUI, a->offset, limit);
+    a->offset = clamp_offset(b, a->offset, limit);
     a->like.flags |= FLAG_IN_BOUNDS;
   }
   Value elements[MAX_LANES];
@@ -114,6 +114,31 @@ static Value gather(Access *a) {
                (Values){elements, w->shapes.lanes});
 }
 
+static Value load_scattered(Access *a) {
+  Value shuffled = load_shuffled(a);
+  return shuffled ? shuffled : gather(a);
+}
+
+// Loads the words that hold the bytes or halves. Their neighbours then come from the same loads.
+static Value load_from_words(Access *a) {
+  Builder *b = &a->w->r.b;
+  int64_t displacement = 0;
+  split_displacement(b->def, a->offset, &displacement);
+  int64_t skipped = displacement & (WORD - a->bytes);
+  int64_t bits = a->like.immediate;
+  bool is_signed = a->like.flags & FLAG_SIGNED;
+  a->offset = build_with(b, OP_SUBI, a->offset, skipped);
+  a->bytes = WORD;
+  a->like.immediate = 0;
+  a->like.flags &= ~(uint32_t)FLAG_SIGNED;
+  Value words = load_scattered(a);
+  if (is_signed) {
+    return build_with(b, OP_SHRSI, build_with(b, OP_SHLI, words, 32 - bits - 8 * skipped),
+                      32 - bits);
+  }
+  return build_with(b, OP_ANDI, build_with(b, OP_SHRUI, words, 8 * skipped), (1 << bits) - 1);
+}
+
 void widen_load(Widener *w, const Strand *strand, const Inst *load) {
   Access a = describe(w, strand, load);
   // Lanes that are off load too, from addresses of which nothing is proved.
@@ -124,9 +149,9 @@ void widen_load(Widener *w, const Strand *strand, const Inst *load) {
   } else if (has_stride(&a, a.bytes)) {
     result = load_vector(&a, 0);
   } else {
-    result = load_shuffled(&a);
+    result = load->immediate ? load_from_words(&a) : load_scattered(&a);
   }
-  strand->map[load->results[0]] = result ? result : gather(&a);
+  strand->map[load->results[0]] = result;
 }
 
 void widen_store(Widener *w, const Strand *strand, const Inst *store) {

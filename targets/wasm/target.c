@@ -25,6 +25,7 @@ static const Pass passes[] = {
     PASS(lower_narrow_types),
     PASS(lower_math),
     PASS(spread_private_memory),
+    PASS(unroll_rounds),
     PASS(hoist_bounds_checks),
     PASS(align_loops),
     PASS(split_at_barriers),
