@@ -9,8 +9,8 @@
 typedef struct Case {
   Op op;
   Type from, to;
-  int64_t operands[3], expected;
   uint32_t kind;
+  int64_t operands[3], expected;
 } Case;
 
 // Gives the number of failures, as all checks here do.
@@ -24,10 +24,10 @@ static int check(Case c) {
 }
 
 #define CONVERT(op, from, to, expected, ...) \
-  { OP_##op, TYPE_##from, TYPE_##to, {__VA_ARGS__}, expected, 0 }
+  { OP_##op, TYPE_##from, TYPE_##to, 0, {__VA_ARGS__}, expected }
 #define SAME(op, type, expected, ...) CONVERT(op, type, type, expected, __VA_ARGS__)
 #define COMPARE(op, kind, type, expected, x, y) \
-  { OP_##op, TYPE_##type, TYPE_I1, {x, y}, expected, kind }
+  { OP_##op, TYPE_##type, TYPE_I1, kind, {x, y}, expected }
 
 static const Case EDGES[] = {
     SAME(ADDI, I64, INT64_MIN, INT64_MAX, 1),

@@ -37,8 +37,8 @@ typedef struct loomc_launch_config_t {
 loomc_status_t loomc_launch_config_program_load(const loomc_artifact_t *artifact,
                                                 loomc_allocator_t allocator,
                                                 loomc_launch_config_program_t **out_program);
-void loomc_launch_config_program_retain(loomc_launch_config_program_t *program);
-void loomc_launch_config_program_release(loomc_launch_config_program_t *program);
+void loomc_launch_config_program_retain(loomc_launch_config_program_t *handle);
+void loomc_launch_config_program_release(loomc_launch_config_program_t *handle);
 
 // NOT_FOUND when no kernel is exported under that name.
 loomc_status_t loomc_launch_config_program_lookup_function(

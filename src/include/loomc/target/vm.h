@@ -19,8 +19,8 @@ typedef struct loomc_vm_program_t loomc_vm_program_t;
 // Text that is not a vm:core artifact gives a failed result and no program.
 loomc_status_t loomc_vm_program_load(loomc_byte_span_t code, loomc_allocator_t allocator,
                                      loomc_vm_program_t **out_program, loomc_result_t **out_result);
-void loomc_vm_program_retain(loomc_vm_program_t *program);
-void loomc_vm_program_release(loomc_vm_program_t *program);
+void loomc_vm_program_retain(loomc_vm_program_t *handle);
+void loomc_vm_program_release(loomc_vm_program_t *handle);
 
 // One parameter of an entry. A vector takes one for each lane. Buffers may overlap.
 typedef struct loomc_vm_argument_t {
