@@ -73,6 +73,7 @@ for (const [scope, members] of Object.entries({ workgroup, subgroup })) {
       n.typesOf(kind).map((T) => folding(`${scope}.reduce`, kind, T, "", members)),
       scan(scope, members, kind, kind.endsWith("f") ? "f32" : "i32", "exclusive", "forward"),
     ]),
+    { ...folding(`${scope}.reduce`, "maxnumf", "f32", "", members), domains: [() => NaN] },
     scan(scope, members, "addi", "i8", "inclusive", "forward"),
     scan(scope, members, "addi", "i64", "inclusive", "reverse"),
     scan(scope, members, "addf", "f16", "exclusive", "reverse"),
