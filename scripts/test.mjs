@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { build } from "./build.mjs";
 import { lint } from "./lint.mjs";
 import { Failure, cores, execute, listFiles, main, step, together } from "./steps.mjs";
-import { tool } from "./toolchain.mjs";
+import { tool, useLavapipe } from "./toolchain.mjs";
 
 async function runNativeTests() {
   const ctest = [join(dirname(await tool("cmake")), "ctest"), "--test-dir", "build/native"];
@@ -24,6 +24,7 @@ await main(import.meta.url, async (words) => {
   const files = listFiles(["tests"], /\.test\.mjs$/).filter(isWanted);
   if (files.length === 0) throw new Failure(`no test file's path holds ${words.join(" or ")}`);
   await build(["wasm", "js", "native"]);
+  await useLavapipe();
   if (words.length > 0) await runNodeTests(files);
   // Each of these fills the cores on its own.
   else await together([runNativeTests, () => runNodeTests(files), lint], 1);

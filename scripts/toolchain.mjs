@@ -1,14 +1,17 @@
 // Finds the tools that the scripts need, and installs those that are missing.
 
 import { existsSync, readFileSync, rmSync } from "node:fs";
-import { homedir } from "node:os";
+import { homedir, tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { Failure, execute, findProgram, root, step } from "./steps.mjs";
 
 const cache =
   process.env.LOOMC_CACHE ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "loomc");
 
-// `programs` are looked for on PATH. The clang tools are pinned: their verdicts change by version.
+const machine = process.arch === "arm64" ? "aarch64" : "x86_64";
+
+// `programs` are looked for on PATH. What is no program has `files`, relative to its conda prefix.
+// The clang tools are pinned: their verdicts change by version.
 const TOOLS = {
   emcc: { programs: ["emcc"], conda: "emscripten=4.0.9", debian: "emscripten" },
   // Emscripten's package pins Binaryen 117, which lacks an option that it passes when optimizing.
@@ -22,6 +25,12 @@ const TOOLS = {
     debian: "clang-format-14",
   },
   "clang-tidy": { programs: ["clang-tidy-14"], conda: "clang-tools=14", debian: "clang-tidy-14" },
+  // A Vulkan driver that runs on the CPU. Dawn refuses Debian's, which is too old.
+  lavapipe: { files: [`share/vulkan/icd.d/lvp_icd.${machine}.json`], conda: "mesa-lavapipe=26" },
+  "libvulkan.so.1": {
+    files: [`lib/${machine}-linux-gnu`, "lib64", "lib"].map((lib) => `/usr/${lib}/libvulkan.so.1`),
+    debian: "libvulkan1",
+  },
 };
 
 function prefixOf(conda) {
@@ -29,9 +38,9 @@ function prefixOf(conda) {
 }
 
 function locate(name) {
-  const { programs, conda } = TOOLS[name];
-  const cached = conda && join(prefixOf(conda), "bin", name);
-  return findProgram(...programs) ?? (cached && existsSync(cached) ? cached : undefined);
+  const { programs = [], conda, files = conda ? [`bin/${name}`] : [] } = TOOLS[name];
+  const paths = files.map((file) => (conda ? join(prefixOf(conda), file) : file));
+  return findProgram(...programs) ?? paths.find((path) => existsSync(path));
 }
 
 async function installFromConda(manager, conda) {
@@ -62,7 +71,7 @@ async function install(name) {
   const path = locate(name);
   if (path) return path;
   const ways = [
-    debian && `put it on PATH (on Debian: sudo apt-get install ${debian})`,
+    debian && `install it (on Debian: sudo apt-get install ${debian})`,
     conda && `install micromamba, mamba or conda, with which this script fetches ${conda}`,
   ];
   throw new Failure(`${name} is missing: ${ways.filter(Boolean).join(", or ")}.`);
@@ -87,6 +96,13 @@ export async function emscripten() {
     env.EM_BINARYEN_ROOT = dirname(dirname(await tool("wasm-opt")));
   }
   return { emcmake: join(bin, "emcmake"), env };
+}
+
+/** Makes lavapipe the Vulkan device of this process and its children. Gives the loader's path. */
+export async function useLavapipe() {
+  process.env.VK_ICD_FILENAMES = await tool("lavapipe");
+  process.env.XDG_RUNTIME_DIR ??= tmpdir();
+  return tool("libvulkan.so.1");
 }
 
 function readJson(...path) {
