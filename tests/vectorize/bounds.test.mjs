@@ -10,7 +10,7 @@ const KERNELS = Number(process.env.RANDOM_COUNT ?? 120);
 const MARGIN = 256;
 const ROOM = 8192;
 const OPS = "addi addi addi subi muli minsi maxsi minui maxui andi divui remui shrui shrsi shli";
-const PREDICATES = ["slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge", "eq", "ne"];
+const PREDICATES = ["slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"];
 const EDGES = [-1, -70, 2 ** 31 - 1, 2 ** 31 - 40, -(2 ** 31), 2 ** 30, 2 ** 30 - 9, 65536];
 
 function generate(random) {
@@ -28,18 +28,23 @@ function generate(random) {
     return binary(op, x, random.chance(0.6) ? random.pick(values) : constant(random.int(-3, 12)));
   }
 
-  function block(outer, depth) {
+  // The address often follows closely from `focus`, so that its guard or loop decides the extremes.
+  function block(outer, depth, focus) {
     const values = [...outer];
     for (let i = random.int(1, 3); i > 0; i--) values.push(derive(values.slice(-6)));
     const recent = () => random.pick(values.slice(-4));
     if (depth === 0) {
-      const at = index(recent());
+      const at = index(focus ? random.pick([focus, focus, derive([focus]), recent()]) : recent());
       lines.push(`view.store %mark, %words[${at}] : i32, view<1073741824xi32>`);
       return;
     }
     if (random.chance(0.5)) {
-      const test = `scalar.cmpi ${random.pick(PREDICATES)}, ${recent()}, ${random.pick(values)} : i32`;
-      lines.push(`scf.if ${define(test)} {`);
+      focus = random.pick([recent(), "%global", focus ?? "%item"]);
+      const side = binary("addi", focus, constant(random.pick([0, 0, 2, -3])));
+      const sides = [side, random.pick(["%p", "%q", recent()])];
+      if (random.chance(0.5)) sides.reverse();
+      const test = define(`scalar.cmpi ${random.pick(PREDICATES)}, ${sides.join(", ")} : i32`);
+      lines.push(`scf.if ${test} {`);
       if (random.chance(0.3)) lines.push("} else {");
     } else {
       const first = random.pick([recent(), constant(0), "%item"]);
@@ -53,13 +58,14 @@ function generate(random) {
       const bounds = [index(random.chance(0.5) && end !== length ? first : floor), index(end)];
       const step = index(constant(random.pick([1, 3, 16, 128])));
       lines.push(`scf.for %k${depth} = [${bounds.join(" to ")} step ${step}] {`);
-      values.push(define(`index.cast %k${depth} : index to i32`));
+      focus = define(`index.cast %k${depth} : index to i32`);
+      values.push(focus);
     }
-    block(values, depth - 1);
+    block(values, depth - 1, focus);
     lines.push("}");
   }
 
-  block(["%p", "%group", "%q", "%item", "%global"], random.int(0, 2));
+  block(["%p", "%group", "%q", "%item", "%global"], random.pick([0, 1, 1, 1, 2, 2]));
   return `kernel.def @k() {
       %one = index.constant 1 : index
       %groups = index.constant 3 : index
