@@ -28,7 +28,10 @@ if(EMSCRIPTEN)
   set(CMAKE_C_FLAGS_RELEASE "")
   compile_and_link_with(-sSUPPORT_LONGJMP=wasm -mbulk-memory -mnontrapping-fptoint)
   if(LOOMC_LTO)
-    compile_and_link_with(-Os -flto)
+    # The linker optimizes bitcode unasked. Giving it -flto would only make Emscripten build a
+    # second copy of its system libraries, which takes minutes.
+    add_compile_options(-flto)
+    compile_and_link_with(-Oz)
   else()
     compile_and_link_with(-O1)
   endif()
@@ -62,6 +65,9 @@ endfunction()
 if(EMSCRIPTEN)
   add_program(loomc_wasm web/wasm_entry.c)
   set_target_properties(loomc_wasm PROPERTIES OUTPUT_NAME loomc SUFFIX .wasm)
+  # The reference interpreter's inner loops are worth their size.
+  set_source_files_properties(src/ir/eval.c targets/vm/interpret.c targets/vm/access.c
+    PROPERTIES COMPILE_OPTIONS -O2)
   # The stack comes first, so that overflowing it traps instead of overwriting data.
   target_link_options(loomc_wasm PRIVATE
     --no-entry -sSTANDALONE_WASM -sFILESYSTEM=0 -sASSERTIONS=0 -Wl,--stack-first
