@@ -28,8 +28,11 @@ loomc_allocator_t loomc_allocator_system(void) { return (loomc_allocator_t){.ctl
 static loomc_status_t allocate(loomc_allocator_t allocator, loomc_allocator_command_t command,
                                size_t size, void **out_ptr) {
   CLEAR_OUT(out_ptr);
-  REQUIRE(allocator.ctl);
-  return allocator.ctl(allocator.self, command, &(loomc_allocator_alloc_params_t){size}, out_ptr);
+  loomc_allocator_alloc_params_t params = {size};
+  loomc_status_t status = allocator.ctl ? allocator.ctl(allocator.self, command, &params, out_ptr)
+                                        : status_of_misuse("allocator.ctl");
+  // An allocator may refuse without saying so.
+  return status || *out_ptr ? status : loomc_status_from_code(LOOMC_STATUS_RESOURCE_EXHAUSTED);
 }
 
 loomc_status_t loomc_allocator_malloc(loomc_allocator_t allocator, loomc_host_size_t byte_length,
@@ -53,7 +56,8 @@ loomc_status_t loomc_string_view_clone(loomc_string_view_t view, loomc_allocator
   *out_view = loomc_string_view_empty();
   REQUIRE(view_is_valid(view) && view.size < SIZE_MAX);
   void *copy;
-  LOOMC_RETURN_IF_ERROR(loomc_allocator_malloc(allocator, view.size + 1, &copy));
+  loomc_status_t status = loomc_allocator_malloc(allocator, view.size + 1, &copy);
+  if (status || !copy) return status;
   if (view.size) memcpy(copy, view.data, view.size);
   *out_view = loomc_make_string_view(copy, view.size);
   return loomc_ok_status();
@@ -80,7 +84,7 @@ loomc_status_t handle_create(size_t size, void *parent, loomc_allocator_t alloca
   loomc_status_t status = loomc_allocator_malloc(allocator, size, &memory);
   Handle *handle = status ? NULL : memory;
   memcpy(out, (void *)&handle, sizeof memory);
-  if (status) return status;
+  if (!handle) return status;
   atomic_init(&handle->references, 1);
   handle->allocator = allocator;
   handle->heap = (Heap){.host = handle, .allocate = heap_allocate, .release = heap_free};

@@ -84,26 +84,28 @@ typedef struct Query {
   Search search;
   Store *store;
   void *array;
-  size_t capacity, *count;
+  size_t capacity, count;
 } Query;
 
 static void list_matches(Call *call) {
   Query *query = call->data;
-  for (; find_next(module_of(call), &query->search); ++*query->count) {
-    if (*query->count < query->capacity) query->store(&query->search, query->array, *query->count);
+  for (; find_next(module_of(call), &query->search); ++query->count) {
+    if (query->count < query->capacity) query->store(&query->search, query->array, query->count);
   }
-  if (!*query->count && query->search.symbol.size) {
+  if (!query->count && query->search.symbol.size) {
     report_error(&call->module->log, (Span){0}, "NAME/UNDEFINED",
                  "nothing of that kind is named @%.*s",
                  VIEW_ARGUMENTS(symbol_view(query->search.symbol)));
   }
 }
 
-static loomc_status_t run_query(const loomc_module_t *module, Query query,
+static loomc_status_t run_query(const loomc_module_t *module, Query query, size_t *out_count,
                                 loomc_allocator_t allocator, loomc_result_t **out_result) {
-  REQUIRE(query.count && (query.array || !query.capacity) && view_is_valid(query.search.symbol));
-  *query.count = 0;
-  return call_module(module, (Call){.work = list_matches, .data = &query}, allocator, out_result);
+  REQUIRE(out_count && (query.array || !query.capacity) && view_is_valid(query.search.symbol));
+  loomc_status_t status =
+      call_module(module, (Call){.work = list_matches, .data = &query}, allocator, out_result);
+  *out_count = query.count;
+  return status;
 }
 
 static loomc_status_t status_of_search(const loomc_module_t *module, const void *out, bool found) {
@@ -124,8 +126,8 @@ static loomc_status_t status_of_search(const loomc_module_t *module, const void 
     loomc_module_##sort##_query_options_t given = {0};                                            \
     READ_OPTIONS(options, SLOT(MODULE_##SORT##_QUERY_OPTIONS, given));                            \
     Search search = {.kind_of = sort##_kind, .kind = given.kind, .symbol = given.sort##_symbol};  \
-    Query query = {search, store_##sort, out_##sort##s, capacity, out_count};                     \
-    return run_query(module, query, allocator, out_result);                                       \
+    Query query = {search, store_##sort, out_##sort##s, capacity, 0};                             \
+    return run_query(module, query, out_count, allocator, out_result);                            \
   }                                                                                               \
   bool loomc_module_try_get_##sort##_at(const loomc_module_t *module, loomc_host_size_t ordinal,  \
                                         loomc_module_##sort##_t *out) {                           \

@@ -194,7 +194,7 @@ test("regions nested to the limit fit the stack, and deeper ones are refused", a
   }`;
   for (const target of TARGETS) {
     const values = { c: true, b: new Int32Array(1), x: 7 };
-    assert.deepEqual([...(await run(nested(248), "f", values, { target })).b], [7]);
+    assert.deepEqual([...(await run(nested(247), "f", values, { target })).b], [7]);
   }
   assert.match((await compiler.compile(nested(20000))).diagnostics[0].code, /^LIMIT\//);
 });

@@ -9,8 +9,8 @@ extern "C" {
 #endif
 
 typedef struct loomc_byte_sequence_t loomc_byte_sequence_t;
-void loomc_byte_sequence_retain(loomc_byte_sequence_t *sequence);
-void loomc_byte_sequence_release(loomc_byte_sequence_t *sequence);
+void loomc_byte_sequence_retain(loomc_byte_sequence_t *handle);
+void loomc_byte_sequence_release(loomc_byte_sequence_t *handle);
 
 typedef struct loomc_byte_sequence_callback_t {
   loomc_status_t (*fn)(void *user_data, loomc_byte_span_t segment);

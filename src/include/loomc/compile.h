@@ -14,8 +14,8 @@ extern "C" {
 
 // Immutable.
 typedef struct loomc_compiler_t loomc_compiler_t;
-void loomc_compiler_retain(loomc_compiler_t *compiler);
-void loomc_compiler_release(loomc_compiler_t *compiler);
+void loomc_compiler_retain(loomc_compiler_t *handle);
+void loomc_compiler_release(loomc_compiler_t *handle);
 
 typedef struct loomc_compiler_options_t {
   loomc_structure_type_t type;

@@ -10,8 +10,8 @@ extern "C" {
 
 // Immutable.
 typedef struct loomc_context_t loomc_context_t;
-void loomc_context_retain(loomc_context_t *context);
-void loomc_context_release(loomc_context_t *context);
+void loomc_context_retain(loomc_context_t *handle);
+void loomc_context_release(loomc_context_t *handle);
 
 // May chain loomc_context_target_options_t.
 typedef struct loomc_context_options_t {

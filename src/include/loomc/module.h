@@ -13,8 +13,8 @@ extern "C" {
 // Mutable. Once a call that edits it has failed, or any call on it has run out of memory, it can
 // only be released: other calls give FAILED_PRECONDITION.
 typedef struct loomc_module_t loomc_module_t;
-void loomc_module_retain(loomc_module_t *module);
-void loomc_module_release(loomc_module_t *module);
+void loomc_module_retain(loomc_module_t *handle);
+void loomc_module_release(loomc_module_t *handle);
 
 typedef struct loomc_module_deserialize_options_t {
   loomc_structure_type_t type;

@@ -10,8 +10,8 @@ extern "C" {
 
 // Immutable. target.h makes the ones that lower a module.
 typedef struct loomc_pass_program_t loomc_pass_program_t;
-void loomc_pass_program_retain(loomc_pass_program_t *pass_program);
-void loomc_pass_program_release(loomc_pass_program_t *pass_program);
+void loomc_pass_program_retain(loomc_pass_program_t *handle);
+void loomc_pass_program_release(loomc_pass_program_t *handle);
 
 typedef struct loomc_pass_program_options_t {
   loomc_structure_type_t type;

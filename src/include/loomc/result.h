@@ -11,8 +11,8 @@ extern "C" {
 
 // Immutable. What its accessors give lasts as long as it does.
 typedef struct loomc_result_t loomc_result_t;
-void loomc_result_retain(loomc_result_t *result);
-void loomc_result_release(loomc_result_t *result);
+void loomc_result_retain(loomc_result_t *handle);
+void loomc_result_release(loomc_result_t *handle);
 
 typedef enum loomc_result_state_t {
   LOOMC_RESULT_STATE_SUCCEEDED = 0,

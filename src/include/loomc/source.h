@@ -11,8 +11,8 @@ extern "C" {
 #endif
 
 typedef struct loomc_source_t loomc_source_t;
-void loomc_source_retain(loomc_source_t *source);
-void loomc_source_release(loomc_source_t *source);
+void loomc_source_retain(loomc_source_t *handle);
+void loomc_source_release(loomc_source_t *handle);
 
 typedef enum loomc_source_format_t {
   LOOMC_SOURCE_FORMAT_UNKNOWN = 0,

@@ -12,12 +12,12 @@ extern "C" {
 // The targets that a program has linked. Each header under target/ makes an environment of one.
 // Environments and profiles are immutable, and threads may share them.
 typedef struct loomc_target_environment_t loomc_target_environment_t;
-void loomc_target_environment_retain(loomc_target_environment_t *environment);
-void loomc_target_environment_release(loomc_target_environment_t *environment);
+void loomc_target_environment_retain(loomc_target_environment_t *handle);
+void loomc_target_environment_release(loomc_target_environment_t *handle);
 
 typedef struct loomc_target_profile_t loomc_target_profile_t;
-void loomc_target_profile_retain(loomc_target_profile_t *profile);
-void loomc_target_profile_release(loomc_target_profile_t *profile);
+void loomc_target_profile_retain(loomc_target_profile_t *handle);
+void loomc_target_profile_release(loomc_target_profile_t *handle);
 
 // The union of `environments`, which may be none. A target that comes twice counts once; two
 // targets with one family or one artifact format give INVALID_ARGUMENT.

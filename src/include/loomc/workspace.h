@@ -10,8 +10,8 @@ extern "C" {
 
 // It and its modules belong to one thread at a time. Each module keeps it alive.
 typedef struct loomc_workspace_t loomc_workspace_t;
-void loomc_workspace_retain(loomc_workspace_t *workspace);
-void loomc_workspace_release(loomc_workspace_t *workspace);
+void loomc_workspace_retain(loomc_workspace_t *handle);
+void loomc_workspace_release(loomc_workspace_t *handle);
 
 typedef struct loomc_workspace_options_t {
   loomc_structure_type_t type;
