@@ -117,6 +117,14 @@ uint32_t inst_size(const Inst *inst) {
   return size;
 }
 
+uint32_t loop_height(const Inst *inst) {
+  int64_t height = 0;
+  for (uint32_t i = 0; i < inst->region_count; i++) {
+    EACH_INST (inner, inst->regions[i]) height = most(height, loop_height(inner));
+  }
+  return (uint32_t)height + op_has(inst->op, LOOPS);
+}
+
 void each_operand(const Inst *inst, void (*use)(void *data, Value value), void *data) {
   for (uint32_t i = 0; i < inst->operand_count; i++) use(data, inst->operands[i]);
   for (uint32_t i = 0; i < inst->region_count; i++) {

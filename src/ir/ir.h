@@ -258,6 +258,8 @@ bool has_op(const Inst *inst, Op op);
 bool block_has_trait(const Block *block, uint32_t traits);
 // Counts `inst` and everything nested in it.
 uint32_t inst_size(const Inst *inst);
+// How deeply loops nest in `inst`, itself included.
+uint32_t loop_height(const Inst *inst);
 // Calls `use` on each operand of `inst` and of all that is nested in it.
 void each_operand(const Inst *inst, void (*use)(void *data, Value value), void *data);
 // Of a core.kernel. {1, 1, 1} for a core.func.

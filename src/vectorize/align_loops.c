@@ -98,7 +98,7 @@ static Values split_off_remainder(Aligner *a, const Inst *loop, Value first, Val
 
   Value runs = build_cmpi(b, CMP_SLT, first, end);
   if (facts_of(b->def, runs).max) {
-    bool interchanges = !a->is_divergent && !block_has_trait(loop->regions[0], LOOPS) &&
+    bool interchanges = !a->is_divergent && loop_height(loop) == 1 &&
                         facts_of(b->def, step).min >= MIN_INTERCHANGED_STEP;
     initial = build_shared_loop(a, loop, VALUES(first, end), own, initial, interchanges);
   }
@@ -140,7 +140,7 @@ static Values align(Aligner *a, const Inst *loop) {
     Facts facts = facts_of(b->def, own);
     if (!a->varying[loop->operands[1]] && facts.min >= 0 && facts.max < MAX_HEAD_START &&
         facts_of(b->def, a->r.map[loop->operands[2]]).min > 0 && !a->in_remainder &&
-        inst_size(loop) <= MAX_SPLIT_SIZE) {
+        inst_size(loop) <= MAX_SPLIT_SIZE && loop_height(loop) <= MAX_COPIED_HEIGHT) {
       return split_off_remainder(a, loop, first, own, initial);
     }
   }

@@ -87,10 +87,9 @@ static Values unroll(Rewriter *r, const Inst *loop, int64_t rounds) {
 }
 
 static bool visit(Rewriter *r, const Inst *inst) {
-  if (!op_has(inst->op, LOOPS) || !has_op(inst, OP_BARRIER) || !has_op(inst, OP_IF)) return false;
-  for (uint32_t i = 0; i < inst->region_count; i++) {
-    if (block_has_trait(inst->regions[i], LOOPS)) return false;
-  }
+  if (!op_has(inst->op, LOOPS) || !has_op(inst, OP_BARRIER) || !has_op(inst, OP_IF) ||
+      loop_height(inst) > 1)
+    return false;
   int64_t rounds = count_rounds((Rounds *)r, inst);
   if (rounds > MAX_ROUNDS || rounds * inst_size(inst) > MAX_UNROLLED_SIZE) return false;
   rewrite_bind(r, results_of(inst), unroll(r, inst, rounds));

@@ -8,6 +8,10 @@
 // A checked load may read this many bytes before or after its buffer, so hosts pad their memory.
 enum { BUFFER_PADDING = 256 };
 
+// Code is copied for the sake of speed only this many loops from the innermost, so that the copies
+// of a deep nest do not multiply.
+enum { MAX_COPIED_HEIGHT = 3 };
+
 // Gives each invocation its own part of private memory. Leaves: only workgroup allocations.
 PassFunction spread_private_memory;
 // Unrolls short loops around barriers whose trip count is constant.

@@ -1,6 +1,7 @@
 // widen_control.c: branches and loops for vectors of invocations. Control that the lanes agree on
 // stays as it is, and only the rest takes masks.
 #include "ir/linear.h"
+#include "vectorize/vectorize.h"
 #include "vectorize/widen.h"
 
 // A masked arm up to this size runs without first asking whether any lane wants it.
@@ -101,7 +102,8 @@ static void widen_varying_if(Widener *w, Strands strands, const Inst *branch) {
   Builder *b = &w->r.b;
   Values results = results_of(branch);
   int arm = block_loops(branch->regions[0]) ? 0 : 1;
-  bool is_copied = !strands.at->mask && block_loops(branch->regions[arm]);
+  bool is_copied = !strands.at->mask && block_loops(branch->regions[arm]) &&
+                   loop_height(branch) <= MAX_COPIED_HEIGHT;
   if (is_copied) {
     Value all = build_constant(b, vector_of(w, TYPE_I1), 1);
     for (uint32_t s = 0; s < strands.count; s++) {
@@ -296,7 +298,7 @@ static bool stay_together(const Widener *w, Strands strands, const Inst *inst, V
   bool agree = is_uniform(&w->shapes, condition);
   if (inst->op == OP_IF) return !agree || strands_agree(w, strands, VALUES(condition));
   if (agree) return is_shared(w, condition);
-  return !block_loops(inst->regions[0]) && !block_loops(inst->regions[1]);
+  return loop_height(inst) == 1;
 }
 
 static void widen_construct(Widener *w, Strands strands, const Inst *inst) {
