@@ -26,7 +26,7 @@ const FAMILIES = [
   [BARRIERS, 0.5],
   [COLLECTIVES, 0.4],
   [ATOMICS, 0.3],
-  [STRAYS, 0.2],
+  [STRAYS, 0.15],
 ];
 
 const product = (numbers) => numbers.reduce((x, y) => x * y);
@@ -58,7 +58,7 @@ class Kernel {
     this.grid = pickExtents(random, this.size > 100 ? "1 2" : GRIDS);
     this.workgroups = product(this.grid);
     this.invocations = this.size * this.workgroups;
-    this.strayBytes = random.pick([6, 64, 1001, 4096]);
+    this.strayBytes = random.pick([6, 64, 1001, 4096, 4096, 8192]);
     const variety = random.pick([0, 0, 0.2, 0.6]);
     this.types = [i32, f32, ...[...INTEGERS, ...FLOATS].filter(() => random.chance(variety))];
     this.statements = FAMILIES.filter(([, chance]) => random.chance(chance))
@@ -155,6 +155,11 @@ class Kernel {
     this.#declareArguments(b);
     this.#declareIds(b);
     for (const label of ["a", "b"].slice(b.random.int(0, 1))) b.at(label, loadInput);
+    if (b.random.chance(0.15)) {
+      // With little else to check, a wrong proof that all is in bounds is not masked by a right one.
+      b.at("stray", b.random.pick(STRAYS).write);
+      return this;
+    }
     const leaves = b.random.pick([0, 0, 0.4, 1]);
     const count = b.random.pick([1, 2, 2, 4, 4, 8, 12, 20]);
     b.fill(Math.round(count * (1 - leaves)));

@@ -12,7 +12,7 @@ import { i32, index } from "./types.mjs";
 function strayIndex(b, length) {
   if (b.random.chance(0.15)) return cast(b, "index.cast", operand(b, i32), index);
   const x = someIndex(b);
-  const miss = b.random.pick([1, 1, 2, 5]);
+  const miss = b.random.pick([1, 1, 1, 1, 2, 5]);
   const shift = b.random.chance(0.3) ? -miss : length - 1 - x.max + miss;
   return indexOp(b, shift < 0 ? "sub" : "add", x, b.kernel.opaque(b, Math.abs(shift)));
 }
@@ -49,5 +49,6 @@ function strayInLoop(b) {
 export const STRAYS = [
   { weight: 1, write: strayStore, when: inKernel },
   { weight: 1, write: strayInLoop, when: inKernel },
+  { weight: 1, write: (b) => when(b, guard(b), strayInLoop), when: inKernel },
   { weight: 1, write: (b) => when(b, guard(b), strayStore), when: inKernel },
 ];
