@@ -128,8 +128,7 @@ static uint64_t new_roots(const Rewriter *r, const Inst *inst, uint32_t outer_de
       return copy && type_of(r->b.def, copy) == TYPE_BUFFER ? facts_of(r->b.def, copy).roots
                                                             : ROOTS_ALL;
     }
-    // Memory that the loop allocates has no loads outside it.
-    return made && made->op == OP_ALLOCATE ? 0 : ROOTS_ALL;
+    return made && made->op == OP_ALLOCATE ? ~ROOTS_GLOBAL : ROOTS_ALL;
   }
   uint64_t roots = 0;
   for (uint32_t i = 0; i < inst->region_count; i++) {

@@ -84,7 +84,7 @@ static bool visit(Rewriter *r, const Inst *inst) {
 Def *spread_private_memory(const Def *def, const Profile *profile) {
   (void)profile;
   if (!has_op(def->root, OP_ALLOCATE)) return NULL;
-  Spreader s = {.r = {.visit = visit, .adds_writes = true}, .invocations = invocation_count(def)};
+  Spreader s = {.r.visit = visit, .invocations = invocation_count(def)};
   rewrite_start(&s.r, def);
   s.layouts = arena_array(&s.r.b.scratch, Layout, def->values.count);
   survey(&s, body_of(def));
