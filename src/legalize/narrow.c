@@ -193,8 +193,8 @@ static bool is_short_real(const Def *def, Value x) {
 
 // Such an fma needs no emulation. Once the conversions are lowered, that can no longer be seen.
 static bool has_exact_product(const Def *def, const Inst *inst) {
-  return inst->op == OP_FMAF && is_short_real(def, inst->operands[0]) &&
-         is_short_real(def, inst->operands[1]);
+  return inst->op == OP_FMAF && !is_narrow(type_of(def, inst->results[0])) &&
+         is_short_real(def, inst->operands[0]) && is_short_real(def, inst->operands[1]);
 }
 
 // ---- The pass ----

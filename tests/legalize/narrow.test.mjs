@@ -111,6 +111,14 @@ for (const type of ["f16", "bf16", "f8E4M3", "f8E5M2"]) {
     const rows = a.map((x, i) => [values[x], values[b[i]], c[i]]);
     assertEach("fmaf", r, rows, (...row) => fma("f32", ...row));
   });
+
+  test(`an ${type} fmaf of converted bytes rounds to ${type}`, async () => {
+    const body = `%x = scalar.sitofp %a : i8 to ${type}
+      %r = scalar.fmaf %x, %x, %x : ${type}`;
+    const run = await lanewise({ a: "i8" }, { x: type, r: type }, body);
+    const { x, r } = await run({ a: times(256, (i) => i - 128) });
+    assertEach("fmaf", decoded(r), singles(decoded(x)), (y) => fma(type, y, y, y));
+  });
 }
 
 for (const bits of [8, 16]) {
