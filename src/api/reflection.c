@@ -14,16 +14,11 @@ typedef struct Field {
 } Field;
 
 static const Field FIELDS[] = {
-    {"arguments", "arguments", true},
-    {"results", "results", true},
-    {"workload", "workload", false},
-    {"where", "where", true},
-    {"assertions", "assertions", true},
-    {"noalias", "noalias", true},
-    {"workgroup_size", "workgroupSize", false},
-    {"subgroup_size", "subgroupSize", false},
-    {"workgroup_bytes", "workgroupBytes", false},
-    {"scratch_bytes", "scratchBytes", false},
+    {"arguments", "arguments", true},         {"results", "results", true},
+    {"workload", "workload", false},          {"where", "where", true},
+    {"assertions", "assertions", true},       {"workgroup_size", "workgroupSize", false},
+    {"subgroup_size", "subgroupSize", false}, {"workgroup_bytes", "workgroupBytes", false},
+    {"scratch_bytes", "scratchBytes", false}, {"layout", "layout", false},
 };
 
 static void write_attr(Text *json, const char *key, const Def *def, const Attr *attr) {
@@ -53,6 +48,14 @@ static void write_entry(Text *json, const Def *def) {
     if (attr || field->always)
       write_attr(json, field->key, def, attr ? attr : &(Attr){.kind = ATTR_LIST});
   }
+  const Attr *noalias = attr_find(attrs, "noalias");
+  if (!noalias) noalias = attr_find(attrs, "noalias_arguments");
+  write_attr(json, "noalias", def, noalias ? noalias : &(Attr){.kind = ATTR_LIST});
+  const char *general = attr_text(attrs, "general");
+  if (general) {
+    write_attr(json, "general", def,
+               attr_find(module_find(def->module, general)->root->attrs, "layout"));
+  }
   text_byte(json, '}');
 }
 
@@ -75,7 +78,8 @@ void write_reflection(const Module *module, const Profile *profile, const Text *
   text_format(json, "{\"version\":%d,\"target\":\"%s:%s\",\"entries\":[", REFLECTION_VERSION,
               profile->family, profile->name);
   for (uint32_t i = 0; i < module->defs.count; i++) {
-    if (!def_is_launcher(module->defs.at[i])) write_entry(json, module->defs.at[i]);
+    const Def *def = module->defs.at[i];
+    if (!def_is_launcher(def) && !attr_find(def->root->attrs, "is_general")) write_entry(json, def);
   }
   text_byte(json, ']');
   if (launcher->count) {

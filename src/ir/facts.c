@@ -213,6 +213,7 @@ Facts facts_derive(const Def *def, const Inst *inst, Type element) {
       return x;
     case OP_EXTSI:
     case OP_TRUNCI: return wrapped(element, x.min, x.max, x.zeros);
+    case OP_HALF_TO_BITS: return (Facts){.max = UINT16_MAX};
     case OP_LOAD: return loaded(inst, element);
     case OP_WORKITEM_ID: return workitem_id(def, inst->kind);
     default: return facts_unknown(element);

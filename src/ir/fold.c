@@ -140,6 +140,7 @@ static Value fold_shift(Builder *b, Op op, Value x, Value y) {
 static Value fold_divide(Builder *b, Op op, Value x, Value y) {
   Facts dividend = facts_of(b->def, x);
   Facts divisor = facts_of(b->def, y);
+  if (is_constant(b, y, 0)) return op == OP_DIVSI || op == OP_DIVUI ? x : y;
   if (op == OP_DIVSI || op == OP_REMSI) {
     if (op == OP_DIVSI && is_constant(b, y, 1)) return x;
     if (dividend.min < 0 || divisor.min < 0) return 0;
@@ -282,6 +283,16 @@ static Value fold_cast(Builder *b, Op op, Value x, Type type) {
   return op == OP_FPTRUNC && inner->op == OP_EXTF && returns ? original : 0;
 }
 
+static Value fold_half(Builder *b, Op op, Value x, Type type) {
+  int64_t bits = 0;
+  if (match_constant(b->def, x, &bits)) {
+    if (op == OP_HALF_TO_BITS) return build_i32(b, bits);
+    return build_cast(b, OP_EXTF, type, build_constant(b, TYPE_F16, bits));
+  }
+  const Inst *inner = match_op(b->def, x, OP_HALF_TO_BITS);
+  return inner ? build_cast(b, OP_EXTF, type, inner->operands[0]) : 0;
+}
+
 static Value fold_lane(Builder *b, Value vector, uint32_t lane) {
   const Inst *made = inst_of(b->def, vector);
   if (made && made->op == OP_SPLAT) return made->operands[0];
@@ -357,6 +368,8 @@ Value fold_identities(Builder *b, const Inst *inst, Type type) {
     case OP_EXTF:
     case OP_FPTRUNC:
     case OP_BITCAST: return fold_cast(b, op, x, type);
+    case OP_HALF_FROM_BITS:
+    case OP_HALF_TO_BITS: return fold_half(b, op, x, type);
     case OP_LANE: return fold_lane(b, x, (uint32_t)inst->immediate);
     case OP_FROM_ELEMENTS: return fold_elements(b, operands_of(inst), type);
     case OP_ANY_LANE:

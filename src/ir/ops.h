@@ -57,6 +57,7 @@ typedef enum Flag {
   FLAG_REVERSE = 1 << 20,
   FLAG_RELAXED = 1 << 21,  // these two are for GPUs: legalize/gpu.h
   FLAG_UNIFORM = 1 << 22,
+  FLAG_HALF = 1 << 23,  // the 16 bits that an access moves are an f16
   FLAG_FAST =
       FLAG_REASSOC | FLAG_NNAN | FLAG_NINF | FLAG_NSZ | FLAG_ARCP | FLAG_CONTRACT | FLAG_AFN,
 } Flag;

@@ -8,12 +8,16 @@ static Type retyped(Rewriter *r, Value old) {
   return r->retype ? r->retype(r, type) : type;
 }
 
-void rewrite_start(Rewriter *r, const Def *from) {
+void rewrite_start_bare(Rewriter *r, const Def *from, const Attr *attrs) {
   const Inst *root = from->root;
-  builder_start(&r->b, from->module, root->op, from->name, root->attrs, root->span);
+  builder_start(&r->b, from->module, root->op, from->name, attrs, root->span);
   r->b.optimize = true;
   r->from = from;
   r->map = arena_array(&r->b.scratch, Value, from->values.count);
+}
+
+void rewrite_start(Rewriter *r, const Def *from) {
+  rewrite_start_bare(r, from, from->root->attrs);
   const Block *body = body_of(from);
   for (uint32_t i = 0; i < body->param_count; i++) {
     Value old = body->params[i];

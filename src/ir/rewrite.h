@@ -9,7 +9,8 @@
 typedef struct Rewriter {
   Builder b;
   const Def *from;
-  Value *map;  // by value of `from`: what it became
+  const struct Profile *profile;  // for a `visit` that asks it
+  Value *map;                     // by value of `from`: what it became
   // True if it built the replacement and mapped the results. Never sees a terminator. May be NULL.
   bool (*visit)(struct Rewriter *r, const Inst *inst);
   // For parameters of the def, and results of copied ops without regions. May be NULL.
@@ -21,6 +22,8 @@ typedef struct Rewriter {
 
 // Starts the new def and maps its parameters. The caller has zeroed `r` and set its hooks.
 void rewrite_start(Rewriter *r, const Def *from);
+// The same with these attributes, for a pass that makes the parameters itself.
+void rewrite_start_bare(Rewriter *r, const Def *from, const Attr *attrs);
 // Rewrites the body and finishes the def.
 Def *rewrite_finish(Rewriter *r);
 

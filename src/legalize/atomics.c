@@ -1,5 +1,6 @@
 // atomics.c: builds atomics on floats, and uncommon combiners, from those on integers.
 #include "ir/rewrite.h"
+#include "legalize/features.h"
 #include "legalize/legalize.h"
 #include "legalize/reals.h"
 #include "legalize/search.h"
@@ -17,8 +18,12 @@ static bool needs_loop(const Inst *inst) {
   }
 }
 
-static Type accessed_type(const Def *def, const Inst *inst) {
-  return type_of(def, inst->result_count ? inst->results[0] : inst->operands[2]);
+static bool is_native(const Def *def, const Inst *inst, const Profile *profile) {
+  Type type = accessed_type(def, inst);
+  if (type_is_integer(type)) return profile->device && type_bits(type) >= 32;
+  return inst->op == OP_ATOMIC_RMW && inst->kind == OP_ADDF && type == TYPE_F32 &&
+         uses_addresses(profile) && gpu_has(profile, FEATURE_STORAGE_BUFFER_FLOAT32_ATOMIC_ADD) &&
+         is_global(def, inst->operands[0]);
 }
 
 static bool needs_lowering(const Def *def, const Inst *inst) {
@@ -55,7 +60,7 @@ static Value build_on_bits(Builder *b, const Inst *inst, Values operands, Type t
 }
 
 static bool visit(Rewriter *r, const Inst *inst) {
-  if (!needs_lowering(r->from, inst)) return false;
+  if (!needs_lowering(r->from, inst) || is_native(r->from, inst, r->profile)) return false;
   Type type = accessed_type(r->from, inst);
   Values operands = rewrite_values(r, operands_of(inst));
   Value old = needs_loop(inst) ? build_exchange_loop(&r->b, inst, operands)
@@ -65,9 +70,8 @@ static bool visit(Rewriter *r, const Inst *inst) {
 }
 
 Def *lower_atomics(const Def *def, const Profile *profile) {
-  (void)profile;
   if (!any_inst(def, needs_lowering)) return NULL;
-  Rewriter r = {.visit = visit};
+  Rewriter r = {.visit = visit, .profile = profile};
   rewrite_start(&r, def);
   return rewrite_finish(&r);
 }

@@ -6,8 +6,8 @@
 // Two arrays are used in turn. An op may then store while others still read the answer of the op
 // before it, and needs no barrier at its end.
 #include "base/bits.h"
-#include "ir/eval.h"
 #include "ir/rewrite.h"
+#include "legalize/features.h"
 #include "legalize/legalize.h"
 #include "legalize/predicate.h"
 #include "legalize/search.h"
@@ -35,6 +35,7 @@ typedef struct Lowering {
 // One collective op. A cluster's slots are `stride` apart, within an aligned run of `span` slots.
 typedef struct Exchange {
   Builder *b;
+  const Profile *profile;
   const Inst *inst;
   Value id, array;
   Type type;
@@ -44,8 +45,8 @@ typedef struct Exchange {
 
 static uint32_t power_of_two_from(uint32_t count) { return 1U << bit_length(count - 1); }
 
-static void barrier(Builder *b) {
-  build(b, LIKE(OP_BARRIER, .kind = SCOPE_WORKGROUP), TYPE_NONE, NO_VALUES);
+static void barrier(Builder *b, const Profile *profile) {
+  build(b, LIKE(OP_BARRIER, .flags = profile->device ? FLAG_RELAXED : 0), TYPE_NONE, NO_VALUES);
 }
 
 static Value slot_offset(const Exchange *e, Value first, uint32_t further) {
@@ -62,7 +63,10 @@ static void store_slot(const Exchange *e, Value first, uint32_t further, Value v
   build_store(e->b, e->array, slot_offset(e, first, further), value);
 }
 
-static Value idle(const Exchange *e) { return build_idle_value(e->b, e->inst, e->type); }
+// GPUs promise nothing about NaN or the sign of zero, so there the identity serves.
+static Value idle(const Exchange *e) {
+  return (e->profile->device ? build_identity : build_idle_value)(e->b, e->inst, e->type);
+}
 
 // Opens a region that only the first `count` invocations run, and gives their id in a form that
 // shows its range.
@@ -82,7 +86,7 @@ static Value open_leaders(const Exchange *e, uint32_t width) {
 
 static void close_leaders(const Exchange *e) {
   build_end(e->b, NO_VALUES);
-  barrier(e->b);
+  barrier(e->b, e->profile);
 }
 
 // Combines `count` slots that lie `stride` apart. The order is that of repeated halving.
@@ -146,6 +150,33 @@ static Value scan(const Lowering *l, const Exchange *e) {
   return start ? build_select(b, has_lane_before(l, e), result, start) : result;
 }
 
+// The slot `distance` earlier in the scan's direction, or the idle value if the cluster has none.
+static Value load_earlier(const Exchange *e, Value distance) {
+  Builder *b = e->b;
+  bool is_reverse = e->inst->flags & FLAG_REVERSE;
+  Value slot = build_binary(b, is_reverse ? OP_ADDI : OP_SUBI, e->id, distance);
+  Value is_inside =
+      build_cmpi(b, CMP_ULT, build_binary(b, OP_XORI, slot, e->id), build_i32(b, e->span));
+  is_inside = build_binary(b, OP_ANDI, is_inside,
+                           build_cmpi(b, CMP_ULT, slot, build_i32(b, invocation_count(b->def))));
+  Value value = load_slot(e, build_select(b, is_inside, slot, e->id), 0);
+  return build_select(b, is_inside, value, idle(e));
+}
+
+// A GPU has invocations to spare, so at each step all of them reach twice as far back.
+static Value scan_by_doubling(const Exchange *e, Value value) {
+  Builder *b = e->b;
+  Value steps = build_i32(b, trailing_zeros(e->span / e->stride));
+  Values params = build_for(b, build_i32(b, 0), steps, build_i32(b, 1), VALUES(value));
+  Value earlier = load_earlier(e, build_binary(b, OP_SHLI, build_i32(b, e->stride), params.at[0]));
+  value = build_binary(b, e->inst->kind, earlier, params.at[1]);
+  barrier(b, e->profile);
+  store_slot(e, e->id, 0, value);
+  barrier(b, e->profile);
+  value = build_end(b, VALUES(value)).at[0];
+  return e->inst->flags & FLAG_EXCLUSIVE ? load_earlier(e, build_i32(b, e->stride)) : value;
+}
+
 static Value shuffle(Lowering *l, const Exchange *e) {
   Builder *b = e->b;
   Value lane = build_with(b, OP_ANDI, l->r.map[e->inst->operands[1]], l->subgroup_size - 1);
@@ -170,9 +201,10 @@ static uint32_t cluster_bits(const Lowering *l, const Inst *inst) {
 static Value exchange(Lowering *l, const Inst *inst, Value value) {
   Builder *b = &l->r.b;
   uint32_t bits = cluster_bits(l, inst);
-  Exchange e = {.b = b, .inst = inst, .id = l->id, .type = type_of(b->def, value)};
+  Exchange e = {
+      .b = b, .profile = l->r.profile, .inst = inst, .id = l->id, .type = type_of(b->def, value)};
   if (!bits && !(inst->flags & FLAG_EXCLUSIVE)) return value;
-  if (!bits) return build_constant(b, e.type, combiner_identity(inst->kind, e.type));
+  if (!bits) return build_identity(b, inst, e.type);
   e.array = l->arrays[l->turn.next];
   e.stride = bits & -bits;
   e.span = bits + e.stride;
@@ -185,9 +217,10 @@ static Value exchange(Lowering *l, const Inst *inst, Value value) {
     store_slot(&e, open_first(&e, e.slots - l->invocations), l->invocations, idle(&e));
     build_end(b, NO_VALUES);
   }
-  barrier(b);
+  barrier(b, e.profile);
   if (inst->op == OP_SUBGROUP_SHUFFLE) return shuffle(l, &e);
-  return inst->op == OP_WORKGROUP_SCAN || inst->op == OP_SUBGROUP_SCAN ? scan(l, &e) : reduce(&e);
+  if (inst->op != OP_WORKGROUP_SCAN && inst->op != OP_SUBGROUP_SCAN) return reduce(&e);
+  return e.profile->device ? scan_by_doubling(&e, value) : scan(l, &e);
 }
 
 static Value lower_collective(Lowering *l, const Inst *inst) {
@@ -204,7 +237,7 @@ static Value lower_collective(Lowering *l, const Inst *inst) {
 static bool visit(Rewriter *r, const Inst *inst) {
   Lowering *l = (Lowering *)r;
   if (inst->op == OP_BARRIER) {
-    barrier(&r->b);
+    build(&r->b, LIKE(OP_BARRIER, .kind = SCOPE_WORKGROUP), TYPE_NONE, NO_VALUES);
   } else if (op_has(inst->op, CONVERGENT)) {
     r->map[inst->results[0]] = lower_collective(l, inst);
   } else {
@@ -214,7 +247,7 @@ static bool visit(Rewriter *r, const Inst *inst) {
     l->turn = outer;
   }
   if (l->turn.pending && !inst->next->next && inst->next != body_of(r->from)->last) {
-    barrier(&r->b);
+    barrier(&r->b, r->profile);
     l->turn = (Turn){.next = l->turn.entry, .entry = l->turn.entry};
   }
   return true;
@@ -244,13 +277,16 @@ static void build_shared_values(Lowering *l) {
   }
   l->capacity = power_of_two_from(l->invocations);
   uint32_t bytes = l->capacity * (any_inst(l->r.from, is_wide_collective) ? 8 : 4);
-  for (int i = 0; i < 2; i++) l->arrays[i] = build_allocate(b, SPACE_WORKGROUP, bytes);
+  for (int i = 0; i < 2; i++) {
+    l->arrays[i] = build_allocate(b, SPACE_WORKGROUP, bytes);
+    builder_name(b, l->arrays[i], module_name(b->module, "slots"));
+  }
 }
 
 Def *lower_collectives(const Def *def, const Profile *profile) {
-  if (!any_inst(def, needs_lowering)) return NULL;
+  if (fitting_subgroup_size(def, profile) || !any_inst(def, needs_lowering)) return NULL;
   Def *predicated = predicate_subgroup_ops(def);
-  Lowering l = {.r.visit = visit};
+  Lowering l = {.r = {.visit = visit, .profile = profile}};
   l.subgroup_size = (uint32_t)attr_int(def->root->attrs, "subgroup_size", profile->subgroup_size);
   rewrite_start(&l.r, predicated ? predicated : def);
   build_shared_values(&l);

@@ -71,29 +71,29 @@ Value build_fma(Builder *b, const Value x[], uint32_t flags) {
 
 // ---- Remainder ----
 
-// |x| as an i64 significand, and the exponent field that a normal number of that scale has.
-static Scaled unpack(Builder *b, Value x) {
+// |x| as an integer significand, and the exponent field that a normal number of that scale has.
+static Scaled unpack(Builder *b, Type whole, Value x) {
   int shift = fraction_bits(type_of(b->def, x));
-  Value bits = build_cast(b, OP_EXTUI, TYPE_I64, bits_of(b, magnitude(b, x)));
+  Value bits = build_cast(b, OP_EXTUI, whole, bits_of(b, magnitude(b, x)));
   Value field = build_with(b, OP_MAXSI, build_with(b, OP_SHRUI, bits, shift), 1);
   Value above = build_with(b, OP_SHLI, build_with(b, OP_SUBI, field, 1), shift);
   return (Scaled){build_binary(b, OP_SUBI, bits, above), field};
 }
 
-// Long division of the significands, by as many bits a step as an i64 has to spare.
+// Long division of the significands, by as many bits a step as the integer has to spare.
 Value build_rem(Builder *b, const Value x[], uint32_t flags) {
-  (void)flags;
+  Type whole = flags & ON_GPU ? TYPE_I32 : TYPE_I64;
   Type type = type_of(b->def, x[0]);
   int shift = fraction_bits(type);
-  Scaled dividend = unpack(b, x[0]);
-  Scaled divisor = unpack(b, x[1]);
+  Scaled dividend = unpack(b, whole, x[0]);
+  Scaled divisor = unpack(b, whole, x[1]);
   Value gap = build_binary(b, OP_SUBI, dividend.exponent, divisor.exponent);
   Values state = build_while(b, VALUES(dividend.fraction, build_with(b, OP_MAXSI, gap, 0)));
-  Value step = build_with(b, OP_MINSI, state.at[1], 63 - shift);
+  Value step = build_with(b, OP_MINSI, state.at[1], type_bits(whole) - 1 - shift);
   Value rest =
       build_binary(b, OP_REMUI, build_binary(b, OP_SHLI, state.at[0], step), divisor.fraction);
   gap = build_binary(b, OP_SUBI, state.at[1], step);
-  state = build_do(b, build_cmpi(b, CMP_NE, gap, build_zero(b, TYPE_I64)), VALUES(rest, gap));
+  state = build_do(b, build_cmpi(b, CMP_NE, gap, build_zero(b, whole)), VALUES(rest, gap));
   rest = build_end(b, state).at[0];
 
   Value unit = build_cast(b, OP_TRUNCI, integer_like(type), divisor.exponent);

@@ -27,7 +27,7 @@ static Reduced reduce_base_two(Builder *b, Value x) {
   return (Reduced){n.integer, times(b, sub(b, x, n.real), LN_2)};
 }
 
-static Value small_expm1(Builder *b, Value r) {
+Value small_expm1(Builder *b, Value r) {
   Value square = mul(b, r, r);
   return add(b, r, mul(b, square, polynomial(b, EXP_TERMS, r)));
 }
@@ -52,11 +52,13 @@ static bool is_rough(const Builder *b, Value x, uint32_t flags) {
 }
 
 Value build_exp(Builder *b, const Value x[], uint32_t flags) {
+  if (flags & ON_GPU) return build_gpu_math(b, OP_EXPF, x, flags);
   if (!is_rough(b, x[0], flags)) return restore(b, reduce_any(b, x[0]));
   return restore_roughly(b, reduce(b, clamp(b, x[0], -126 * LN_2, 128.25 * LN_2)));
 }
 
 Value build_exp2(Builder *b, const Value x[], uint32_t flags) {
+  if (flags & ON_GPU) return build_gpu_math(b, OP_EXP2F, x, flags);
   if (is_rough(b, x[0], flags)) {
     return restore_roughly(b, reduce_base_two(b, clamp(b, x[0], -126, 128)));
   }
@@ -128,11 +130,10 @@ static Value erfc_excess(Builder *b, Value x) {
 }
 
 Value build_erf(Builder *b, const Value x[], uint32_t flags) {
-  (void)flags;
   Value size = at_most(b, magnitude(b, x[0]), is_single(b, x[0]) ? 4 : 6);
   Value square = mul(b, size, size);
   Value near = add(b, size, mul(b, size, polynomial(b, ERF_TERMS, square)));
-  Value bell = build_exp(b, (Value[]){build_unary(b, OP_NEGF, square)}, FLAG_AFN);
+  Value bell = build_exp(b, (Value[]){build_unary(b, OP_NEGF, square)}, flags | FLAG_AFN);
   Value tail = mul(b, bell, plus(b, erfc_excess(b, size), 1));
   Value far = subtract_from(b, 1, divide(b, tail, plus(b, times(b, size, 2), 1)));
   return with_sign_of(b, build_select(b, compare(b, size, FCMP_OLT, 1), near, far), x[0]);

@@ -3,11 +3,11 @@
 // Each def that is not a launch function becomes one entry point, with variables of its own. A
 // core.func runs as a kernel of one invocation. No def has results. docs/targets.md has the layout.
 //
-// Types      i1, i32 and f32, and as facts allow f16, i64 and f64. With `Profile.addresses` there
+// Types      i1, i32 and f32, and as facts allow f16, i64 and f64. With uses_addresses() there
 //            may be i8 and i16 too, but only between an access and TRUNCI, EXTSI or EXTUI.
 // Parameters The scalars (i32, f32, i64, f64) are the members of the parameter block, in order and
 //            naturally aligned. The nth buffer, counted from 1, is binding n of group 0, and the
-//            block is binding 0. With `Profile.addresses` a buffer is instead a member too, a 64-bit
+//            block is binding 0. With uses_addresses() a buffer is instead a member too, a 64-bit
 //            address, and the block is the push constants, unless the layout is `indirect`.
 // Memory     Operand 0 of an access is a parameter or an ALLOCATE of the outermost block. Operand 1
 //            is an index in units of the accessed type, and needs no check. All accesses to one
@@ -18,44 +18,51 @@
 //            FLAG_UNIFORM is workgroupUniformLoad. FENCE may be dropped where there is none.
 // Integers   All ops but MULHUI, though CTLZI, CTTZI and CTPOPI only on i32. A constant divisor is
 //            not 0, and a constant shift count is below the width.
-// Floats     ADDF, SUBF, MULF, DIVF, FMAF, NEGF, ABSF and CMPF, which is never ONE, ORD, UNO or UEQ.
+// Floats     ADDF, SUBF, MULF, DIVF, FMAF, NEGF, ABSF and CMPF, which is never ONE, ORD, UNO or
+// UEQ.
 //            On f32 and f64 also MINNUMF, MAXNUMF, SQRTF, CEILF, FLOORF, TRUNCF and ROUNDEVENF. On
-//            f32 also RSQRTF, EXPF, EXP2F, LOGF, LOG2F, SINF and COSF. A constant may be infinite or
-//            NaN. FPTOSI and FPTOUI have their operand in range; these and SITOFP and UITOFP never
-//            see f16, nor does BITCAST: HALF_FROM_BITS and HALF_TO_BITS serve.
+//            f32 also RSQRTF, EXPF, EXP2F, LOGF, LOG2F, SINF and COSF. A constant may be infinite
+//            or NaN. FPTOSI and FPTOUI have their operand in range; these and SITOFP and UITOFP
+//            never see f16, nor does BITCAST: HALF_FROM_BITS and HALF_TO_BITS serve.
 // Ids        WORKITEM_ID and WORKGROUP_ID, as the API gives them.
 // Together   BARRIER, which with FLAG_RELAXED orders only workgroup memory, and is SCOPE_SUBGROUP
-//            only with `Profile.addresses`. On i32 and f32, over the device's whole subgroup and
-//            under any control: SUBGROUP_REDUCE with ADDI, MULI, AND, OR, XOR, an integer MIN or MAX,
-//            ADDF, MULF, MINNUMF or MAXNUMF; SUBGROUP_SCAN forward with ADDI, MULI, ADDF or MULF;
-//            SUBGROUP_SHUFFLE from a lane below the size, which gives any value if that is inactive.
+//            only with uses_addresses(). On i32 and f32, over the device's whole subgroup and
+//            under any control: SUBGROUP_REDUCE with ADDI, MULI, AND, OR, XOR, an integer MIN or
+//            MAX, ADDF, MULF, MINNUMF or MAXNUMF; SUBGROUP_SCAN forward with ADDI, MULI, ADDF or
+//            MULF; SUBGROUP_SHUFFLE from a lane below the size, which gives any value if that is
+//            inactive.
 // Control    SELECT of scalars, IF, FOR and WHILE.
 #ifndef LOOMC_LEGALIZE_GPU_H
 #define LOOMC_LEGALIZE_GPU_H
 
+#include "legalize/features.h"
 #include "legalize/legalize.h"
 #include "legalize/uniformity.h"
 #include "optimize/optimize.h"
 
 // Refuses what no lowering can supply, such as f64.
 PassFunction check_features;
-// Keeps the subgroup ops that the device has, and builds others, and workgroup collectives, from them.
+// Keeps the subgroup ops that the device has, and builds others, and workgroup collectives, from
+// them.
 PassFunction use_subgroups;
 // Leaves the integer and float ops that are listed above.
 PassFunction lower_gpu_arithmetic;
-// Turns each i64 into two i32, unless the device has i64. Parameters are left to bind_arguments.
-PassFunction lower_wide_integers;
+// Leaves operand 0 of each access a parameter, or an ALLOCATE of the outermost block.
+PassFunction resolve_roots;
 // Adds the entry's general variant to the module, if it needs one.
 PassFunction add_general_variant;
 // Leaves the parameters and memory that are described above, and no result or assertion.
 PassFunction bind_arguments;
-// Checks the entry against the profile's limits, and gives it its `layout` attribute.
+// Turns each i64 into two i32, unless the device has i64.
+PassFunction lower_wide_integers;
+// Checks the entry against the profile's limits, and completes its `layout` attribute.
 PassFunction describe_layout;
 
 // For WGSL: passes what decides whether a barrier is reached through a uniform load, where WGSL's
 // own analysis would not find it uniform.
 PassFunction make_control_uniform;
-// For SPIR-V: leaves no division by 0 or of the least integer by -1, and no shift by the width or more.
+// For SPIR-V: leaves no division by 0 or of the least integer by -1, and no shift by the width or
+// more.
 PassFunction guard_integer_ops;
 
 #define GPU_PASS(name) \
@@ -67,8 +74,8 @@ PassFunction guard_integer_ops;
       GPU_PASS(simplify), GPU_PASS(check_convergence), GPU_PASS(check_features),                 \
       GPU_PASS(use_subgroups), GPU_PASS(lower_collectives), GPU_PASS(lower_atomics),             \
       GPU_PASS(lower_narrow_types), GPU_PASS(lower_math), GPU_PASS(lower_gpu_arithmetic),        \
-      GPU_PASS(lower_wide_integers), GPU_PASS(add_general_variant), GPU_PASS(bind_arguments),    \
-      GPU_PASS(own), GPU_PASS(describe_layout)
+      GPU_PASS(resolve_roots), GPU_PASS(add_general_variant), GPU_PASS(bind_arguments),          \
+      GPU_PASS(lower_wide_integers), GPU_PASS(own), GPU_PASS(describe_layout)
 
 // ---- For emitters ----
 
@@ -80,11 +87,12 @@ typedef struct ArrayUse {
 
 // By value.
 const ArrayUse *find_array_uses(const Def *def, Arena *arena);
-// The name of the def's entry point: its export, with `.general` after it for a general variant.
+// The name of the def's entry point: its export, or `<symbol>.general` for a general variant.
 const char *entry_point_name(const Def *def);
 // For an emitter whose language does not allow that name. The reflection follows.
 void rename_entry_point(const Def *def, const char *name);
-// Whether the push constants hold only the address of the parameter block, which is too large for them.
+// Whether the push constants hold only the address of the parameter block, which is too large for
+// them.
 bool has_indirect_parameters(const Def *def);
 
 #endif

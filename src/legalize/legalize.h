@@ -5,14 +5,15 @@
 #include "target/profile.h"
 
 // Leaves no collective and no subgroup barrier, only workgroup memory and workgroup barriers under
-// uniform control. Needs: check_convergence.
+// uniform control. Needs: check_convergence. Does nothing where use_subgroups has served.
 PassFunction lower_collectives;
-// Leaves only integer atomics, and among the combiners add, subtract, and, or, xor and exchange.
+// Leaves only integer atomics, and among the combiners add, subtract, and, or, xor and exchange. A
+// GPU keeps the others that it has.
 PassFunction lower_atomics;
 // Leaves no type but i1, i32, i64, f32, f64 and buffer. A narrow parameter or result becomes an
-// i32 of which only the low bits count.
+// i32 of which only the low bits count. A GPU with f16 still computes in that.
 PassFunction lower_narrow_types;
-// Leaves no MATH op, REMF or FMAF. Needs: no narrow floats.
+// Leaves no MATH op, REMF or FMAF, but for those that a GPU has. Needs: lower_narrow_types.
 PassFunction lower_math;
 // Turns i32 division and remainder by constants into multiplies and shifts.
 PassFunction lower_constant_division;

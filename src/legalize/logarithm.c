@@ -17,15 +17,14 @@ static Reduced reduce(Builder *b, Value x, uint32_t flags) {
 }
 
 // 2s is f - s * f, so the leading term is exact.
-static Value small_log1p(Builder *b, Value f) {
+Value small_log1p(Builder *b, Value f) {
   Value s = divide(b, f, plus(b, f, 2));
   Value square = mul(b, s, s);
   Value tail = mul(b, square, polynomial(b, LOG_TERMS, square));
   return sub(b, f, mul(b, s, sub(b, f, tail)));
 }
 
-// Corrects `result` where x is zero, negative, infinite or NaN.
-static Value handle_edges(Builder *b, Value x, Value result, uint32_t flags) {
+Value handle_log_edges(Builder *b, Value x, Value result, uint32_t flags) {
   if ((flags & FLAG_NNAN) && (flags & FLAG_NINF)) return result;
   result = build_select(b, compare(b, x, FCMP_OLT, INFINITY), result, x);
   result = replace_if(b, compare(b, x, FCMP_OEQ, 0), -INFINITY, result);
@@ -39,13 +38,14 @@ static Value ordinary_log(Builder *b, Value x, uint32_t flags) {
 }
 
 Value build_log(Builder *b, const Value x[], uint32_t flags) {
-  return handle_edges(b, x[0], ordinary_log(b, x[0], flags), flags);
+  return handle_log_edges(b, x[0], ordinary_log(b, x[0], flags), flags);
 }
 
 Value build_log2(Builder *b, const Value x[], uint32_t flags) {
+  if (flags & ON_GPU) return build_gpu_math(b, OP_LOG2F, x, flags);
   Reduced reduced = reduce(b, x[0], flags);
   Value result = add(b, reduced.n, times(b, small_log1p(b, reduced.f), LOG2_E));
-  return handle_edges(b, x[0], result, flags);
+  return handle_log_edges(b, x[0], result, flags);
 }
 
 static Pair constant_pair(Builder *b, double high, double low) {
@@ -74,15 +74,16 @@ Pair build_log_as_pair(Builder *b, Value x) {
 Value build_log10(Builder *b, const Value x[], uint32_t flags) {
   Pair log10_e = constant_pair(b, 0.4342944819032518, 1.098319650216765e-17);
   Pair result = pair_product(b, build_log_as_pair(b, x[0]), log10_e);
-  return handle_edges(b, x[0], add(b, result.high, result.low), flags);
+  return handle_log_edges(b, x[0], add(b, result.high, result.low), flags);
 }
 
 // What 1 + x loses to rounding is added back through the derivative.
 static Value log_of_one_plus(Builder *b, Value x, uint32_t flags) {
+  if (flags & ON_GPU) return build_gpu_math(b, OP_LOG1PF, &x, flags);
   Value sum = plus(b, x, 1);
   Value correction = divide(b, sub(b, x, plus(b, sum, -1)), sum);
   // The sum is never subnormal.
-  return handle_edges(b, sum, add(b, ordinary_log(b, sum, FLAG_AFN), correction), flags);
+  return handle_log_edges(b, sum, add(b, ordinary_log(b, sum, FLAG_AFN), correction), flags);
 }
 
 Value build_log1p(Builder *b, const Value x[], uint32_t flags) {

@@ -35,6 +35,14 @@ static bool visit(Rewriter *r, const Inst *inst) {
   Method method = methods[inst->op];
   if (!method.formula) return false;
   Type type = type_of(r->from, inst->results[0]);
+  if (r->profile->device && inst->op == OP_FMAF) return false;
+  if (r->profile->device && type == TYPE_F32) {
+    const Value *x = rewrite_values(r, operands_of(inst)).at;
+    Value result = build_gpu_math(&r->b, inst->op, x, inst->flags);
+    if (!result) result = method.formula(&r->b, x, inst->flags | ON_GPU);
+    rewrite_bind(r, results_of(inst), VALUES(result));
+    return true;
+  }
   Value x[3] = {0};
   for (uint32_t i = 0; i < inst->operand_count; i++) {
     x[i] =
@@ -46,9 +54,8 @@ static bool visit(Rewriter *r, const Inst *inst) {
 }
 
 Def *lower_math(const Def *def, const Profile *profile) {
-  (void)profile;
   if (!any_inst(def, has_formula)) return NULL;
-  Rewriter r = {.visit = visit};
+  Rewriter r = {.visit = visit, .profile = profile};
   rewrite_start(&r, def);
   return rewrite_finish(&r);
 }

@@ -2,8 +2,10 @@
 //
 // The high bits do not count, so an op that reads them extends its operands first, unless their
 // range shows that a load or an earlier op has done so. Small floats compute in f32, which has more
-// than twice their precision, so that rounding again gives the right answer.
+// than twice their precision, so that rounding again gives the right answer. Where a GPU has f16,
+// each op turns the bits into that and back, and the builder cancels the turns between two ops.
 #include "ir/rewrite.h"
+#include "legalize/features.h"
 #include "legalize/formulas.h"
 #include "legalize/legalize.h"
 #include "legalize/small_floats.h"
@@ -32,6 +34,12 @@ static Type operand_type(const Narrowing *n, const Inst *inst) {
 
 static Type result_type(const Narrowing *n, const Inst *inst) {
   return inst->result_count ? type_of(n->r.from, inst->results[0]) : TYPE_NONE;
+}
+
+static bool is_on_gpu(const Narrowing *n) { return n->r.profile->device != NULL; }
+
+static bool is_native_half(const Narrowing *n, Type type) {
+  return type == TYPE_F16 && gpu_has(n->r.profile, FEATURE_FLOAT16);
 }
 
 // ---- Operands ----
@@ -78,6 +86,7 @@ static Value extended(Narrowing *n, Value old, bool is_signed) {
 static Value real_operand(Narrowing *n, Value old) {
   Type type = type_of(n->r.from, old);
   if (!is_small_float(type)) return n->r.map[old];
+  if (is_on_gpu(n)) return decode_float_by_half(&n->r.b, type, n->r.map[old]);
   return n->decoded[old] ? n->decoded[old] : decode_float(&n->r.b, type, n->r.map[old]);
 }
 
@@ -131,9 +140,28 @@ static Value round_result(Narrowing *n, const Inst *inst, Value x) {
   Type type = result_type(n, inst);
   if (!is_small_float(type)) return build_cast(b, OP_EXTF, type, x);
   if (!is_single(b, x)) x = truncate_to_odd(b, x);
+  if (is_native_half(n, type)) {
+    return build_cast(b, OP_HALF_TO_BITS, TYPE_I32, build_cast(b, OP_FPTRUNC, type, x));
+  }
   // Of the two forms, the builder drops one that is never used.
   n->decoded[inst->results[0]] = round_float(b, type, x);
   return encode_float(b, type, x);
+}
+
+// As an f32 with all bits past its precision gathered into the last, without the use of f64.
+static Value integer_to_odd(Builder *b, Value x, bool is_signed) {
+  Type type = type_of(b->def, x);
+  Value zero = build_zero(b, type);
+  Value is_negative = is_signed ? build_cmpi(b, CMP_SLT, x, zero) : build_bool(b, false);
+  x = build_select(b, is_negative, build_binary(b, OP_SUBI, zero, x), x);
+  Value zeros = build_unary(b, OP_CTLZI, build_with(b, OP_ORI, x, 1));
+  Value low =
+      build_with(b, OP_SHRUI, build_binary(b, OP_SHRUI, build_constant(b, type, -1), zeros), 24);
+  Value odd =
+      build_binary(b, OP_ORI, x, build_binary(b, OP_ADDI, build_binary(b, OP_ANDI, x, low), low));
+  odd = build_binary(b, OP_ANDI, odd, build_with(b, OP_XORI, low, -1));
+  Value size = build_cast(b, OP_UITOFP, TYPE_F32, odd);
+  return build_select(b, is_negative, build_unary(b, OP_NEGF, size), size);
 }
 
 static Value integer_to_float(Narrowing *n, const Inst *inst) {
@@ -145,6 +173,7 @@ static Value integer_to_float(Narrowing *n, const Inst *inst) {
   if (!is_small_float(type)) return build_cast(b, op, type, x);
   // An integer that f32 must round overflows every small float but bf16.
   if (is_short || type != TYPE_BF16) return round_result(n, inst, build_cast(b, op, TYPE_F32, x));
+  if (is_on_gpu(n)) return round_result(n, inst, integer_to_odd(b, x, op == OP_SITOFP));
   Value real = build_cast(b, op, TYPE_F64, x);
   if (type_of(b->def, x) == TYPE_I64) {
     // Gathers the low 11 bits into the next one, so that 53 are left.
@@ -163,11 +192,27 @@ static Value small_fma(Builder *b, const Inst *inst, Type type, const Value x[3]
   return multiply_add_to_odd(b, type == TYPE_BF16 ? TYPE_F64 : TYPE_F32, x);
 }
 
+static bool has_half_form(Op op) {
+  return op == OP_ADDF || op == OP_SUBF || op == OP_MULF || op == OP_DIVF || op == OP_FMAF;
+}
+
+static Value compute_in_half(Narrowing *n, const Inst *inst) {
+  Builder *b = &n->r.b;
+  Value x[3] = {0};
+  for (uint32_t i = 0; i < inst->operand_count; i++) {
+    x[i] = build_cast(b, OP_HALF_FROM_BITS, TYPE_F16, n->r.map[inst->operands[i]]);
+  }
+  Value result = build(b, inst, TYPE_F16, (Values){x, inst->operand_count});
+  builder_name(b, result, n->r.from->values.at[inst->results[0]].name);
+  return build_cast(b, OP_HALF_TO_BITS, TYPE_I32, result);
+}
+
 static Value lower_float(Narrowing *n, const Inst *inst) {
   Builder *b = &n->r.b;
   Type type = operand_type(n, inst);
   Value bits = n->r.map[inst->operands[0]];
   int64_t sign = INT64_C(1) << (type_bits(type) - 1);
+  if (is_native_half(n, type) && has_half_form(inst->op)) return compute_in_half(n, inst);
   if (inst->op == OP_NEGF) return build_with(b, OP_XORI, bits, sign);
   if (inst->op == OP_ABSF) return build_with(b, OP_ANDI, bits, sign - 1);
   if (inst->op == OP_COPYSIGNF) {
@@ -178,7 +223,8 @@ static Value lower_float(Narrowing *n, const Inst *inst) {
   for (uint32_t i = 0; i < inst->operand_count; i++) x[i] = real_operand(n, inst->operands[i]);
   Values operands = {x, inst->operand_count};
   if (inst->op == OP_CMPF) return build(b, inst, TYPE_I1, operands);
-  if (inst->op == OP_FMAF) return round_result(n, inst, small_fma(b, inst, type, x));
+  if (inst->op == OP_FMAF && !is_on_gpu(n))
+    return round_result(n, inst, small_fma(b, inst, type, x));
   return round_result(n, inst, build(b, inst, TYPE_F32, operands));
 }
 
@@ -202,9 +248,11 @@ static bool has_exact_product(const Def *def, const Inst *inst) {
 static Value lower_access(Narrowing *n, const Inst *inst, Type type) {
   Inst like = *inst;
   like.immediate = type_bits(type);
-  if (inst->op == OP_LOAD && (n->read_signed[inst->results[0]] || is_small_float(type))) {
+  bool decodes_signed = is_small_float(type) && !is_on_gpu(n);
+  if (inst->op == OP_LOAD && (n->read_signed[inst->results[0]] || decodes_signed)) {
     like.flags |= FLAG_SIGNED;
   }
+  if (is_native_half(n, type)) like.flags |= FLAG_HALF;
   Value operands[4];
   for (uint32_t i = 0; i < inst->operand_count; i++) operands[i] = n->r.map[inst->operands[i]];
   if (inst->op == OP_ATOMIC_CMPXCHG) operands[2] = extended(n, inst->operands[2], false);
@@ -234,7 +282,7 @@ static bool visit(Rewriter *r, const Inst *inst) {
   Type from = operand_type(n, inst);
   Type to = result_type(n, inst);
   Value result = 0;
-  if (has_exact_product(r->from, inst)) {
+  if (has_exact_product(r->from, inst) && !is_on_gpu(n)) {
     Value product = mul(&r->b, r->map[inst->operands[0]], r->map[inst->operands[1]]);
     result = add(&r->b, product, r->map[inst->operands[2]]);
   } else if (!is_narrow(from) && !is_narrow(to)) {
@@ -243,7 +291,7 @@ static bool visit(Rewriter *r, const Inst *inst) {
     result = op_has(inst->op, LANEWISE) ? lower_lanewise(n, inst)
                                         : lower_access(n, inst, to ? to : from);
   }
-  if (to) r->map[inst->results[0]] = result;
+  if (to) rewrite_bind(r, results_of(inst), VALUES(result));
   return true;
 }
 
@@ -255,9 +303,8 @@ static bool has_narrow_value(const Def *def) {
 }
 
 Def *lower_narrow_types(const Def *def, const Profile *profile) {
-  (void)profile;
   if (!has_narrow_value(def)) return NULL;
-  Narrowing n = {.r = {.visit = visit, .retype = retype}};
+  Narrowing n = {.r = {.visit = visit, .retype = retype, .profile = profile}};
   rewrite_start(&n.r, def);
   n.read_signed = arena_array(&n.r.b.scratch, bool, def->values.count);
   n.decoded = arena_array(&n.r.b.scratch, Value, def->values.count);

@@ -21,12 +21,17 @@ static Numbers numbers_for(const Builder *b, Terms terms, Value x) {
   return lists[terms][is_single(b, x) ? 0 : 1];
 }
 
-Value polynomial(Builder *b, Terms terms, Value x) {
-  Numbers numbers = numbers_for(b, terms, x);
+static Value evaluate(Builder *b, Numbers numbers, Value x) {
   Value sum = real_like(b, x, numbers.at[numbers.count - 1]);
   for (uint32_t i = numbers.count - 1; i-- > 0;) sum = plus(b, mul(b, sum, x), numbers.at[i]);
   return sum;
 }
+
+Value polynomial(Builder *b, Terms terms, Value x) {
+  return evaluate(b, numbers_for(b, terms, x), x);
+}
+
+Value long_polynomial(Builder *b, Terms terms, Value x) { return evaluate(b, lists[terms][1], x); }
 
 Value odd_polynomial(Builder *b, Terms terms, Value x) {
   Value square = mul(b, x, x);

@@ -12,6 +12,8 @@ typedef enum Terms {
 } Terms;
 
 Value polynomial(Builder *b, Terms terms, Value x);
+// With the terms for f64, whatever the type.
+Value long_polynomial(Builder *b, Terms terms, Value x);
 // x + x^3 * P(x^2)
 Value odd_polynomial(Builder *b, Terms terms, Value x);
 

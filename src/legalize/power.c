@@ -43,7 +43,7 @@ static Value constant_power(Builder *b, Value x, double exponent) {
 static Value ordinary_power(Builder *b, Value x, Value y, uint32_t flags) {
   // Any larger exponent gives the same result, and this one times ln 1 is still 0.
   y = clamp(b, y, -0x1p70, 0x1p70);
-  if (flags & FLAG_AFN) return plain_power(b, x, y, FLAG_AFN);
+  if (flags & (FLAG_AFN | ON_GPU)) return plain_power(b, x, y, FLAG_AFN | (flags & ON_GPU));
   if (is_single(b, x)) {
     Value wide = build_cast(b, OP_EXTF, TYPE_F64, x);
     Value power = plain_power(b, wide, build_cast(b, OP_EXTF, TYPE_F64, y), FLAG_AFN);

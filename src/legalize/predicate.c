@@ -192,17 +192,21 @@ static Values predicate_while(Predicator *p, const Inst *inst, Value active) {
   return values_after(build_end(b, join(p, kept, yielded)), 1);
 }
 
+Value build_identity(Builder *b, const Inst *inst, Type type) {
+  return build_constant(b, type, combiner_identity(inst->kind, type));
+}
+
 // The identity would change a sum of -0, or a minimum of NaNs.
 Value build_idle_value(Builder *b, const Inst *inst, Type type) {
   if (inst->op == OP_SUBGROUP_SHUFFLE) return build_zero(b, type);
   if (inst->kind == OP_ADDF) return build_float(b, type, -0.0);
   if (inst->kind == OP_MINNUMF || inst->kind == OP_MAXNUMF) return build_float(b, type, NAN);
-  return build_constant(b, type, combiner_identity(inst->kind, type));
+  return build_identity(b, inst, type);
 }
 
 Value build_scan_start(Builder *b, const Inst *inst, Type type) {
   if (!(inst->flags & FLAG_EXCLUSIVE)) return 0;
-  Value identity = build_constant(b, type, combiner_identity(inst->kind, type));
+  Value identity = build_identity(b, inst, type);
   return identity == build_idle_value(b, inst, type) ? 0 : identity;
 }
 

@@ -8,6 +8,8 @@
 // NULL when that is so already.
 Def *predicate_subgroup_ops(const Def *def);
 
+// Of the combiner of a reduction or scan.
+Value build_identity(Builder *b, const Inst *inst, Type type);
 // What stands in for a lane that takes no part in this collective op.
 Value build_idle_value(Builder *b, const Inst *inst, Type type);
 // What an exclusive scan gives a lane that has none before it, or 0 if the idle value serves.

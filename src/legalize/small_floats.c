@@ -46,6 +46,19 @@ Value decode_float(Builder *b, Type type, Value bits) {
   return from_bits(b, TYPE_F32, build_binary(b, OP_ORI, bits_of(b, number), patch));
 }
 
+Value decode_float_by_half(Builder *b, Type type, Value bits) {
+  if (type == TYPE_BF16) return decode_float(b, type, bits);
+  if (type != TYPE_F8E4M3) {
+    bits = build_with(b, OP_SHLI, bits, 16 - type_bits(type));
+    return build_cast(b, OP_HALF_FROM_BITS, TYPE_F32, bits);
+  }
+  Value size = build_with(b, OP_ANDI, bits, 0x7F);
+  Value sign = build_with(b, OP_SHLI, build_with(b, OP_ANDI, bits, 0x80), 8);
+  Value half = build_binary(b, OP_ORI, sign, build_with(b, OP_SHLI, size, 7));
+  Value number = times(b, build_cast(b, OP_HALF_FROM_BITS, TYPE_F32, half), 256);
+  return replace_if(b, build_cmpi(b, CMP_EQ, size, build_i32(b, 0x7F)), NAN, number);
+}
+
 static Value encode_bf16(Builder *b, Value x) {
   Value bits = bits_of(b, x);
   Value is_odd = build_with(b, OP_ANDI, build_with(b, OP_SHRUI, bits, 16), 1);

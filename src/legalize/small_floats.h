@@ -8,6 +8,8 @@
 
 // Exact. It is cheapest when the bits are known to be sign-extended.
 Value decode_float(Builder *b, Type type, Value bits);
+// The same for a GPU, which may take subnormal f32 values for 0.
+Value decode_float_by_half(Builder *b, Type type, Value bits);
 // Rounds an f32 to nearest even.
 Value encode_float(Builder *b, Type type, Value x);
 // The same as decoding what encode_float gives, in fewer instructions.

@@ -16,6 +16,7 @@ typedef struct Graph {
   uint32_t *first;  // by value: the position of its latest edge, plus one
   LIST(Edge) edges;
   LIST(Value) reached;
+  const bool *is_doubted;  // may be NULL
   bool *varying;
   const Inst **source;  // by varying value: where its variation starts
 } Graph;
@@ -83,6 +84,7 @@ static void connect_construct(Graph *g, const Inst *inst) {
 static bool is_source(const Graph *g, const Inst *inst) {
   if (g->size[0] == 1 && g->size[1] == 1 && g->size[2] == 1) return false;
   if (inst->op == OP_WORKITEM_ID) return g->size[inst->kind] > 1;
+  if (inst->op == OP_LOAD && g->is_doubted) return g->is_doubted[inst->operands[0]];
   if (inst->op == OP_LOAD) return (facts_of(g->def, inst->operands[0]).roots & ROOTS_PRIVATE) != 0;
   return op_has(inst->op, ATOMIC | CONVERGENT);
 }
@@ -102,8 +104,8 @@ static void connect_block(Graph *g, const Block *block) {
 }
 
 // The caller releases `g->arena`. `varying` comes from `arena`, which may be that one.
-static void solve(Graph *g, const Def *def, Arena *arena) {
-  *g = (Graph){.def = def, .arena = {.heap = &def->module->heap}};
+static void solve(Graph *g, const Def *def, const bool *is_doubted, Arena *arena) {
+  *g = (Graph){.def = def, .is_doubted = is_doubted, .arena = {.heap = &def->module->heap}};
   workgroup_size(def, g->size);
   g->varying = arena_array(arena, bool, def->values.count);
   g->first = arena_array(&g->arena, uint32_t, def->values.count);
@@ -117,11 +119,15 @@ static void solve(Graph *g, const Def *def, Arena *arena) {
   }
 }
 
-const bool *find_varying(const Def *def, Arena *arena) {
+const bool *find_varying_with(const Def *def, const bool *is_doubted, Arena *arena) {
   Graph g;
-  solve(&g, def, arena);
+  solve(&g, def, is_doubted, arena);
   arena_release(&g.arena);
   return g.varying;
+}
+
+const bool *find_varying(const Def *def, Arena *arena) {
+  return find_varying_with(def, NULL, arena);
 }
 
 static Value varying_control(const Inst *inst, const bool *varying) {
@@ -175,7 +181,7 @@ Def *check_convergence(const Def *def, const Profile *profile) {
   (void)profile;
   if (!has_trait(def->root, CONVERGENT)) return NULL;
   Graph g;
-  solve(&g, def, &g.arena);
+  solve(&g, def, NULL, &g.arena);
   check_block(&g, body_of(def), NULL);
   arena_release(&g.arena);
   return NULL;

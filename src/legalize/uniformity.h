@@ -9,6 +9,9 @@
 // parameters of a core.invocations region vary. Needs: no structured exits.
 const bool *find_varying(const Def *def, Arena *arena);
 
+// The same, but every load from a buffer that `is_doubted`, by value, varies.
+const bool *find_varying_with(const Def *def, const bool *is_doubted, Arena *arena);
+
 // Whether invocations that enter this scf.if, scf.for or scf.while together may part ways in it.
 bool diverges(const Inst *inst, const bool *varying);
 

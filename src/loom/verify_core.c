@@ -169,7 +169,8 @@ static bool has_vectors(const Verifier *v, Values values) {
 static bool check_unlowered(Verifier *v, const Inst *inst) {
   v->inst = inst;
   const Inst *root = v->def->root;
-  bool is_lowered = inst->op >= OP_INVOCATIONS || (inst->flags & FLAG_IN_BOUNDS) ||
+  bool is_lowered = inst->op >= OP_INVOCATIONS ||
+                    (inst->flags & (FLAG_IN_BOUNDS | FLAG_RELAXED | FLAG_UNIFORM | FLAG_HALF)) ||
                     has_vectors(v, results_of(inst)) ||
                     (inst == root && has_vectors(v, params_of(body_of(v->def))));
   if (is_lowered) {

@@ -10,7 +10,8 @@
 
 // In the order of their bits.
 static const char all_flags[] = "nsw nuw " FAST_FLAGS " preserve daz ftz " MEMORY_FLAGS
-                                " noftz saturate signed in_bounds exclusive reverse";
+                                " noftz saturate signed in_bounds exclusive reverse"
+                                " relaxed uniform half";
 
 static const struct {
   const char *name, *words;

@@ -1,0 +1,164 @@
+// gpu_arithmetic.c: the ops that GPUs lack, or leave undefined where the core does not.
+//
+// Shader compilers may assume that there is no NaN, so tests for one look at the bits.
+#include "ir/eval.h"
+#include "ir/rewrite.h"
+#include "legalize/gpu.h"
+#include "legalize/reals.h"
+#include "legalize/search.h"
+#include "legalize/wide.h"
+
+static int64_t sign_bit(Type type) { return type == TYPE_F32 ? INT32_MIN : INT64_MIN; }
+
+static Value is_nan(Builder *b, Value x) {
+  Type type = type_of(b->def, x);
+  Value size = build_with(b, OP_ANDI, bits_of(b, x), ~sign_bit(type));
+  return build_cmpi(b, CMP_SGT, size, bits_of(b, real_like(b, x, INFINITY)));
+}
+
+static Value is_unordered(Builder *b, const Inst *inst, Value x, Value y) {
+  if (inst->flags & FLAG_NNAN) return build_bool(b, false);
+  Value first = is_nan(b, x);
+  return either(b, first, is_nan(b, y));
+}
+
+static Value compare_floats(Builder *b, const Inst *inst, Value x, Value y) {
+  FloatPredicate ordered = inst->kind & FCMP_ORD;
+  if (x == y) ordered = ordered & FCMP_OEQ ? FCMP_ORD : 0;
+  Value holds = build_bool(b, false);
+  if (ordered == FCMP_ORD) {
+    holds = build_not(b, is_unordered(b, inst, x, y));
+  } else if (ordered == FCMP_ONE) {
+    holds = build_cmpf(b, FCMP_UNE, x, y);
+    if (inst->kind == FCMP_UNE) return holds;
+    holds = both(b, holds, build_not(b, is_unordered(b, inst, x, y)));
+  } else if (ordered) {
+    holds = build_cmpf(b, ordered, x, y);
+  }
+  return inst->kind & FCMP_UNO ? either(b, holds, is_unordered(b, inst, x, y)) : holds;
+}
+
+static Value copy_sign(Builder *b, Value x, Value y) {
+  Type type = type_of(b->def, x);
+  Value size = build_with(b, OP_ANDI, bits_of(b, x), ~sign_bit(type));
+  Value sign = build_with(b, OP_ANDI, bits_of(b, y), sign_bit(type));
+  return from_bits(b, type, build_binary(b, OP_ORI, size, sign));
+}
+
+// Equal values differ at most in the sign of zero, which their bits then settle.
+static Value strict_extreme(Builder *b, const Inst *inst, Value x, Value y) {
+  bool wants_least = inst->op == OP_MINIMUMF;
+  Value result = build_binary(b, wants_least ? OP_MINNUMF : OP_MAXNUMF, x, y);
+  if (!(inst->flags & FLAG_NSZ)) {
+    Value x_bits = bits_of(b, x);
+    Value tie = build_binary(b, wants_least ? OP_ORI : OP_ANDI, x_bits, bits_of(b, y));
+    tie = from_bits(b, type_of(b->def, x), tie);
+    result = build_select(b, build_cmpf(b, FCMP_OEQ, x, y), tie, result);
+  }
+  return replace_if(b, is_unordered(b, inst, x, y), NAN, result);
+}
+
+static Value saturate(Builder *b, Op op, Type type, Value x) {
+  bool is_signed = op == OP_FPTOSI;
+  uint32_t bits = type_bits(type) - is_signed;
+  double end = ldexp(1, (int)bits);
+  Value is_low = compare(b, x, FCMP_OLE, is_signed ? -end : 0);
+  Value is_high = compare(b, x, FCMP_OGE, end);
+  Value is_outside = either(b, is_low, is_high);
+  is_outside = either(b, is_outside, is_nan(b, x));
+  Value result = build_cast(b, op, type, replace_if(b, is_outside, 0, x));
+  int64_t greatest = (int64_t)(UINT64_MAX >> (64 - bits));
+  if (is_signed) result = build_select(b, is_low, build_constant(b, type, ~greatest), result);
+  return build_select(b, is_high, build_constant(b, type, greatest), result);
+}
+
+static Value count_wide_bits(Builder *b, Op op, Value x) {
+  Value low = build_cast(b, OP_TRUNCI, TYPE_I32, x);
+  Value high = build_cast(b, OP_TRUNCI, TYPE_I32, build_with(b, OP_SHRUI, x, 32));
+  Value first = build_unary(b, op, op == OP_CTLZI ? high : low);
+  Value second = build_unary(b, op, op == OP_CTLZI ? low : high);
+  if (op != OP_CTPOPI) {
+    second =
+        build_select(b, build_cmpi(b, CMP_EQ, first, build_i32(b, 32)), second, build_i32(b, 0));
+  }
+  return build_cast(b, OP_EXTUI, TYPE_I64, build_binary(b, OP_ADDI, first, second));
+}
+
+// 0 if GPUs have the op as it is.
+static Value lower(Builder *b, const Inst *inst, Type type, Value x, Value y) {
+  switch (inst->op) {
+    case OP_CMPF: return compare_floats(b, inst, x, y);
+    case OP_COPYSIGNF: return copy_sign(b, x, y);
+    case OP_MINIMUMF:
+    case OP_MAXIMUMF: return strict_extreme(b, inst, x, y);
+    case OP_FPTOSI:
+    case OP_FPTOUI: return saturate(b, inst->op, type, x);
+    case OP_MULHUI: return build_high_product(b, x, y);
+    case OP_CTLZI:
+    case OP_CTTZI:
+    case OP_CTPOPI: return type == TYPE_I64 ? count_wide_bits(b, inst->op, x) : 0;
+    default: return 0;
+  }
+}
+
+static bool visit(Rewriter *r, const Inst *inst) {
+  if (!op_has(inst->op, LANEWISE)) return false;
+  Value result = lower(&r->b, inst, type_of(r->from, inst->results[0]), r->map[inst->operands[0]],
+                       r->map[inst->operands[inst->operand_count - 1]]);
+  if (result) rewrite_bind(r, results_of(inst), VALUES(result));
+  return result != 0;
+}
+
+Def *lower_gpu_arithmetic(const Def *def, const Profile *profile) {
+  (void)profile;
+  Rewriter r = {.visit = visit};
+  rewrite_start(&r, def);
+  return rewrite_finish(&r);
+}
+
+// ---- SPIR-V ----
+
+static bool is_shift(Op op) { return op == OP_SHLI || op == OP_SHRSI || op == OP_SHRUI; }
+
+static bool may_be(const Def *def, Value value, int64_t number) {
+  return facts_of(def, value).min <= number && facts_of(def, value).max >= number;
+}
+
+static bool needs_guard(const Def *def, const Inst *inst) {
+  Op op = inst->op;
+  if (op == OP_DIVUI || op == OP_REMUI) return may_be(def, inst->operands[1], 0);
+  if (op == OP_DIVSI || op == OP_REMSI) return true;
+  if (!is_shift(op)) return false;
+  Facts count = facts_of(def, inst->operands[1]);
+  return count.min < 0 || count.max >= type_bits(type_of(def, inst->results[0]));
+}
+
+// Dividing by 1 instead gives what the core asks for.
+static bool guard(Rewriter *r, const Inst *inst) {
+  if (!needs_guard(r->from, inst)) return false;
+  Builder *b = &r->b;
+  Value x = r->map[inst->operands[0]];
+  Value y = r->map[inst->operands[1]];
+  Type type = type_of(b->def, x);
+  if (is_shift(inst->op)) {
+    y = build_with(b, OP_ANDI, y, type_bits(type) - 1);
+  } else if (inst->op == OP_DIVUI || inst->op == OP_REMUI) {
+    y = build_with(b, OP_MAXUI, y, 1);
+  } else {
+    Value overflows =
+        build_cmpi(b, CMP_EQ, x, build_constant(b, type, combiner_identity(OP_MAXSI, type)));
+    overflows = both(b, overflows, build_cmpi(b, CMP_EQ, y, build_constant(b, type, -1)));
+    Value is_undefined = either(b, overflows, build_cmpi(b, CMP_EQ, y, build_zero(b, type)));
+    y = build_select(b, is_undefined, build_constant(b, type, 1), y);
+  }
+  rewrite_as(r, inst, inst, VALUES(x, y));
+  return true;
+}
+
+Def *guard_integer_ops(const Def *def, const Profile *profile) {
+  (void)profile;
+  if (!any_inst(def, needs_guard)) return NULL;
+  Rewriter r = {.visit = guard};
+  rewrite_start(&r, def);
+  return rewrite_finish(&r);
+}
