@@ -19,7 +19,7 @@ if (!ok) throw new Error(diagnostics.map((diagnostic) => diagnostic.rendered).jo
 
 const workload = workloads.matvec_q8;
 const data = workload.data();
-const runtime = await createRuntime();
+const runtime = await createRuntime({ device: "cpu" });
 const program = await runtime.load(artifact);
 const weights = runtime.createBuffer(data.weights);
 const x = runtime.createBuffer(data.x);

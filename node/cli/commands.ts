@@ -82,7 +82,10 @@ async function test(compiler: Compiler, line: CommandLine): Promise<number> {
   const { target = "wasm:simd128" } = line.values;
   // An unknown target is wrong usage, even when there is nothing to compile for it.
   await compiler.compile("", { target });
-  const runtime = target === "vm:core" ? compiler.createReferenceRuntime() : await createRuntime();
+  const runtime =
+    target === "vm:core"
+      ? compiler.createReferenceRuntime()
+      : await createRuntime({ device: target.startsWith("wgsl:") ? "gpu" : "cpu" });
   const counts = { passed: 0, failed: 0, skipped: 0, "not run": 0 };
   try {
     const faultyFiles = await eachFile(line, async (source, options) => {

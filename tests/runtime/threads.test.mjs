@@ -132,7 +132,7 @@ test("pending work keeps Node running, and idle workers do not", () => {
     import { createRequire } from "node:module";
     import { artifact, over } from "./tests/runtime/handwritten.mjs";
     const { createRuntime } = createRequire(import.meta.url)("loomc/runtime");
-    await createRuntime();
+    await createRuntime({ device: "cpu" });
     const runtime = await createRuntime({ threads: 3 });
     const program = await runtime.load(artifact);
     const counts = runtime.createBuffer(4);

@@ -10,9 +10,15 @@ export const compiler = await createCompiler();
 
 const runtimes = {};
 
+async function createRuntimeFor(target) {
+  if (target === "vm:core") return compiler.createReferenceRuntime();
+  if (target !== "wgsl:webgpu") return createRuntime({ threads: 2 });
+  const { gpu } = await import("./gpu.mjs");
+  return createRuntime({ device: "gpu", gpu });
+}
+
 export async function runtimeFor(target) {
-  return (runtimes[target] ??=
-    target === "vm:core" ? compiler.createReferenceRuntime() : createRuntime({ threads: 2 }));
+  return (runtimes[target] ??= createRuntimeFor(target));
 }
 
 /** The artifact of a source that must compile. `options` are those of `compiler.compile`. */

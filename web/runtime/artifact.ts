@@ -20,6 +20,28 @@ export interface Assertion {
   location: string;
 }
 
+export interface BufferLayout {
+  name: string;
+  binding: number;
+  access: "none" | "read" | "read_write";
+  element: string;
+  /** Of the argument's byte offset. */
+  alignment: number;
+}
+
+/** How a host runs an entry point on a GPU. docs/targets.md explains each field. */
+export interface Layout {
+  entryPoint: string;
+  parameterBytes: number;
+  offsets: number[];
+  buffers: BufferLayout[];
+  status?: { binding: number; bytes: number };
+  features?: string[];
+  limits?: Record<string, number>;
+  /** The size that the device's subgroups must have. */
+  subgroupSize?: number;
+}
+
 export interface Entry {
   name: string;
   /** Its name in the source, which `export("name")` may have replaced. */
@@ -39,6 +61,10 @@ export interface Entry {
   workgroupBytes?: number;
   /** On a CPU, the memory that each thread needs for itself. */
   scratchBytes?: number;
+  /** On a GPU. */
+  layout?: Layout;
+  /** The variant for arguments that share a buffer, or whose offsets `layout` does not allow. */
+  general?: Layout;
 }
 
 export interface Reflection {

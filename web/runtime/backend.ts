@@ -1,6 +1,7 @@
 // What a device implements to become a Runtime. Everything that reaches it is already checked.
 
 import type { Artifact, Entry } from "./artifact.js";
+import type { GpuBuffer, GpuDevice } from "./gpu/types.js";
 
 /** Some bytes of the buffer that `Backend.createBuffer` was given this number for. */
 export interface Binding {
@@ -39,10 +40,21 @@ export interface Executable {
   destroy(): void;
 }
 
+/** What a back end on WebGPU shares with the app. */
+export interface Sharing {
+  readonly device: GpuDevice;
+  /** Like `createBuffer`, for a buffer that stays the app's. Gives its length. */
+  adopt(buffer: number, given: GpuBuffer): number;
+  find(buffer: number): GpuBuffer;
+  /** Submits what is queued. */
+  flush(): void;
+}
+
 /** Commands take effect in the order of the calls, whether or not the caller waits for them. */
 export interface Backend {
   /** The targets whose artifacts it runs. */
   readonly targets: readonly string[];
+  readonly sharing?: Sharing;
   load(artifact: Artifact): Promise<Executable>;
   /** The new buffer holds zeros. Throws if there is no room. Numbers are never used again. */
   createBuffer(buffer: number, length: number): void;

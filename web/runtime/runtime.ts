@@ -12,6 +12,7 @@ import {
 import type { Artifact, Entry, Reflection, ScalarType } from "./artifact.js";
 import { REFLECTION_VERSION } from "./artifact.js";
 import type { Backend, Binding, Dispatch, Executable, Grid, WorkgroupRange } from "./backend.js";
+import type { GpuBuffer, GpuDevice } from "./gpu/types.js";
 import { type Scalar, decodeScalar } from "./scalars.js";
 
 export type Argument = Scalar | ArrayLike<Scalar> | Buffer;
@@ -76,6 +77,17 @@ export class Buffer {
 
   get byteLength(): number {
     return this.#binding.length;
+  }
+
+  /** Where a slice starts in its whole buffer. */
+  get byteOffset(): number {
+    return this.#binding.offset;
+  }
+
+  /** On a GPU, the storage of the whole buffer. */
+  get gpuBuffer(): GpuBuffer | undefined {
+    const { buffer } = Buffer.bind(this.#device, "the buffer", this);
+    return this.#device.backend.sharing?.find(buffer);
   }
 
   #part(method: string, offset: number, length?: number): Binding {
@@ -219,7 +231,7 @@ export class Program {
   }
 }
 
-function checkArtifact(artifact: Artifact | undefined, targets: readonly string[]): void {
+function checkArtifact(artifact: Artifact | undefined): void {
   const reflection = artifact?.reflection;
   if (reflection?.version && reflection.version !== REFLECTION_VERSION) {
     const versions = `${reflection.version}, but this runtime reads ${REFLECTION_VERSION}`;
@@ -230,16 +242,14 @@ function checkArtifact(artifact: Artifact | undefined, targets: readonly string[
     const message = `load takes an artifact { target, code, reflection }, not ${describe(artifact)}`;
     throw new RuntimeError("ARTIFACT/INVALID", message);
   }
-  if (!targets.includes(reflection.target)) {
-    const message = `the artifact is for ${reflection.target}, but this runtime runs ${targets.join(", ")}`;
-    throw new RuntimeError("ARTIFACT/TARGET", message);
-  }
 }
 
 /** A device with its buffers and programs. Work runs in the order in which it was asked for. */
 export class Runtime {
   readonly #device: Device;
   #bufferCount = 0;
+  /** Why it runs on this kind of device. */
+  readonly reason: string = "the caller chose it";
 
   constructor(backend: Backend) {
     this.#device = new Device(backend);
@@ -250,10 +260,32 @@ export class Runtime {
     return this.#device.openBackend.targets;
   }
 
-  async load(artifact: Artifact): Promise<Program> {
-    checkArtifact(artifact, this.targets);
-    const executable = await this.#device.backend.load(artifact);
-    return new Program(this.#device, executable, artifact.reflection);
+  get kind(): "cpu" | "gpu" {
+    return this.device ? "gpu" : "cpu";
+  }
+
+  get device(): GpuDevice | undefined {
+    return this.#device.openBackend.sharing?.device;
+  }
+
+  /** Of several artifacts of one program, loads the first that the device can run. */
+  async load(artifacts: Artifact | readonly Artifact[]): Promise<Program> {
+    const all = [artifacts].flat();
+    all.forEach(checkArtifact);
+    const given = all.map(({ reflection }) => reflection.target).join(", ") || "no target";
+    const runs = `this runtime runs ${this.targets.join(", ")} (${this.reason})`;
+    let failure = new RuntimeError("ARTIFACT/TARGET", `the artifact is for ${given}, but ${runs}`);
+    for (const artifact of all) {
+      if (!this.targets.includes(artifact.reflection.target)) continue;
+      try {
+        const executable = await this.#device.backend.load(artifact);
+        return new Program(this.#device, executable, artifact.reflection);
+      } catch (error) {
+        if (!(error instanceof RuntimeError && error.code.startsWith("DEVICE/"))) throw error;
+        failure = error;
+      }
+    }
+    throw failure;
   }
 
   /** A buffer with a copy of some data, or of so many zero bytes. */
@@ -268,6 +300,22 @@ export class Runtime {
     liveBuffers.add(binding.buffer);
     if (bytes) backend.write(binding, bytes);
     return new Buffer(this.#device, binding);
+  }
+
+  /** A buffer over one of the app's on the same GPUDevice, which the runtime never destroys. */
+  importBuffer(gpuBuffer: GpuBuffer): Buffer {
+    const { backend, liveBuffers } = this.#device;
+    if (!backend.sharing)
+      throw new RuntimeError("BUFFER/FOREIGN", `importBuffer needs a GPU (${this.reason})`);
+    const buffer = ++this.#bufferCount;
+    const length = backend.sharing.adopt(buffer, gpuBuffer);
+    liveBuffers.add(buffer);
+    return new Buffer(this.#device, { buffer, offset: 0, length });
+  }
+
+  /** On a GPU, submits what is queued now, so that it precedes the app's own next submission. */
+  flush(): void {
+    this.#device.backend.sharing?.flush();
   }
 
   /** Stops any running kernel, rejects pending work and frees everything. */

@@ -1,0 +1,124 @@
+// The WebGPU back end: keeps the buffers, and passes the rest on.
+
+import { RuntimeError, mismatch } from "../arguments.js";
+import type { Artifact } from "../artifact.js";
+import type { Backend, Binding, Executable, Sharing } from "../backend.js";
+import { type Extent, LEAST_BINDING_BYTES, cover } from "./bind.js";
+import { createKernel } from "./pipelines.js";
+import { GpuProgram } from "./program.js";
+import { GpuQueue, type Kernel, USAGE, roundUp } from "./queue.js";
+
+/** WebGPU writes only whole words. This sets the bits y of word x to z. */
+const PATCH = `@group(0) @binding(0) var<uniform> p: vec4u;
+@group(0) @binding(1) var<storage, read_write> words: array<u32>;
+@compute @workgroup_size(1) fn main() { words[p.x] = (words[p.x] & ~p.y) | p.z; }`;
+
+function checkUsage(subject: string, buffer: GPUBuffer, usage: keyof typeof USAGE): void {
+  if (buffer.usage & USAGE[usage]) return;
+  throw new RuntimeError("BUFFER/USAGE", `${subject}: the GPUBuffer needs the usage ${usage}`);
+}
+
+export class GpuBackend implements Backend, Sharing {
+  readonly targets = ["wgsl:webgpu"];
+  readonly sharing = this;
+  readonly #queue: GpuQueue;
+  readonly #buffers = new Map<number, GPUBuffer>();
+  /** The length that was asked for, of each buffer that is not the app's. */
+  readonly #ownLengths = new Map<number, number>();
+  #patcher?: Kernel;
+
+  constructor(
+    readonly device: GPUDevice,
+    private readonly ownsDevice: boolean,
+  ) {
+    this.#queue = new GpuQueue(device);
+  }
+
+  load(artifact: Artifact): Promise<Executable> {
+    const locate = (binding: Binding): Extent => ({
+      ...binding,
+      buffer: this.find(binding.buffer),
+    });
+    return GpuProgram.load(this.#queue, locate, artifact);
+  }
+
+  createBuffer(buffer: number, length: number): void {
+    const size = Math.max(roundUp(length, 4), LEAST_BINDING_BYTES);
+    const most = this.device.limits.maxBufferSize;
+    if (size > most) {
+      const message = `no room for a buffer of ${length} bytes: maxBufferSize is ${most}`;
+      throw new RuntimeError("LIMIT/MEMORY", message);
+    }
+    const usage = USAGE.STORAGE | USAGE.COPY_SRC | USAGE.COPY_DST;
+    this.#buffers.set(buffer, this.device.createBuffer({ size, usage }));
+    this.#ownLengths.set(buffer, length);
+  }
+
+  adopt(buffer: number, given: GPUBuffer): number {
+    if (typeof given?.mapAsync !== "function")
+      throw mismatch("importBuffer: the buffer", "a GPUBuffer", given);
+    checkUsage("importBuffer", given, "STORAGE");
+    if (given.size % 4 || given.size === 0 || given.size >= 2 ** 31)
+      throw mismatch("importBuffer: the size", "a positive multiple of 4 below 2^31", given.size);
+    this.#buffers.set(buffer, given);
+    return given.size;
+  }
+
+  find(buffer: number): GPUBuffer {
+    return this.#buffers.get(buffer)!;
+  }
+
+  flush(): void {
+    this.#queue.flush();
+  }
+
+  destroyBuffer(buffer: number): void {
+    this.#queue.flushUsesOf(this.find(buffer));
+    if (this.#ownLengths.delete(buffer)) this.find(buffer).destroy();
+    this.#buffers.delete(buffer);
+  }
+
+  write(to: Binding, bytes: Uint8Array<ArrayBuffer>): void {
+    const buffer = this.find(to.buffer);
+    checkUsage("write", buffer, "COPY_DST");
+    const head = Math.min(-to.offset & 3, to.length);
+    const tail = to.length - ((to.length - head) % 4);
+    const { queue } = this.device;
+    this.#queue.flushUsesOf(buffer);
+    if (tail > head) queue.writeBuffer(buffer, to.offset + head, bytes, head, tail - head);
+    if (head > 0) this.#patch(buffer, to.offset, bytes.subarray(0, head));
+    if (tail === to.length) return;
+    const rest = bytes.subarray(tail);
+    if (to.offset + to.length !== this.#ownLengths.get(to.buffer))
+      this.#patch(buffer, to.offset + tail, rest);
+    // The rest of this word is padding.
+    else queue.writeBuffer(buffer, to.offset + tail, Uint8Array.of(...rest, 0, 0, 0), 0, 4);
+  }
+
+  read({ buffer, offset, length }: Binding): Promise<ArrayBuffer> {
+    checkUsage("read", this.find(buffer), "COPY_SRC");
+    return this.#queue.read(this.find(buffer), offset, length);
+  }
+
+  dispose(): Promise<void> {
+    this.#queue.close(new RuntimeError("RUNTIME/DISPOSED", "the runtime was disposed"));
+    for (const buffer of this.#buffers.keys()) this.destroyBuffer(buffer);
+    if (this.ownsDevice) this.device.destroy();
+    return Promise.resolve();
+  }
+
+  /** Writes part of one word. */
+  #patch(buffer: GPUBuffer, offset: number, bytes: Uint8Array): void {
+    const { device } = this;
+    this.#patcher ??= createKernel(
+      device,
+      { module: device.createShaderModule({ code: PATCH }), entryPoint: "main" },
+      new Map([[1, "storage"]]),
+    );
+    const range = cover([{ buffer, offset, length: bytes.length }]);
+    const block = new Uint8Array(Uint32Array.of((offset - range.offset) >> 2, 0, 0, 0).buffer);
+    const first = offset % 4;
+    block.fill(0xff, 4 + first, 4 + first + bytes.length).set(bytes, 8 + first);
+    void this.#queue.dispatch(this.#patcher, new Map([[1, range]]), block, [1, 1, 1]);
+  }
+}
