@@ -5,6 +5,7 @@
 #include "loomc/loomc.h"
 #include "loomc/target/vm.h"
 #include "loomc/target/wasm.h"
+#include "loomc/target/wgsl.h"
 
 #ifdef __wasm__
 #define EXPORT(name) __attribute__((export_name(#name)))
@@ -62,7 +63,7 @@ typedef struct Request {
 } Request;
 
 typedef struct Session {
-  loomc_target_environment_t *families[2], *environment;
+  loomc_target_environment_t *families[3], *environment;
   loomc_target_profile_t *profile;
   loomc_context_t *context;
   loomc_workspace_t *workspace;
@@ -75,8 +76,9 @@ static loomc_status_t open_session(Session *session, const Request *request) {
   loomc_allocator_t system = loomc_allocator_system();
   LOOMC_RETURN_IF_ERROR(loomc_target_environment_create_vm(system, &session->families[0]));
   LOOMC_RETURN_IF_ERROR(loomc_target_environment_create_wasm(system, &session->families[1]));
+  LOOMC_RETURN_IF_ERROR(loomc_target_environment_create_wgsl(system, &session->families[2]));
   LOOMC_RETURN_IF_ERROR(
-      loomc_target_environment_create(2, session->families, system, &session->environment));
+      loomc_target_environment_create(3, session->families, system, &session->environment));
   if (request->action == COMPILE) {
     LOOMC_RETURN_IF_ERROR(loomc_target_profile_select(session->environment, request->target, system,
                                                       &session->profile));
@@ -100,6 +102,7 @@ static void close_session(Session *session) {
   loomc_context_release(session->context);
   loomc_target_profile_release(session->profile);
   loomc_target_environment_release(session->environment);
+  loomc_target_environment_release(session->families[2]);
   loomc_target_environment_release(session->families[1]);
   loomc_target_environment_release(session->families[0]);
 }

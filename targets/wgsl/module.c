@@ -1,0 +1,156 @@
+// module.c: writes entry points, their variables, and the directives and helpers that they need.
+#include "api/pipeline.h"
+#include "base/bits.h"
+#include "wgsl/writer.h"
+
+// By Need.
+static const char *const PREAMBLES[] = {
+    "enable f16;\n",
+    // Loom defines subgroup ops under any control.
+    "enable subgroups;\ndiagnostic(off, subgroup_uniformity);\n",
+    "\n// WGSL has no literal for an infinity or a NaN.\n"
+    "fn f32_from_bits(bits: u32) -> f32 { return bitcast<f32>(bits); }\n",
+    "\nfn f16_from_bits(bits: u32) -> f16 { return bitcast<vec2h>(bits).x; }\n",
+};
+
+// Writes `head`, a name and `tail`, unless an earlier entry point has the same. `ordinal` tells
+// apart the declarations of one entry point.
+static const char *declare_global(Writer *w, uint32_t ordinal, const char *head, const char *wanted,
+                                  const char *tail) {
+  Name key = module_name(w->module, wgsl_format(w, "%u %s%s%s", ordinal, head, wanted, tail));
+  uint32_t known = table_get(&w->declarations, (uintptr_t)key);
+  if (known) return w->declared.at[known - 1];
+  const char *name = wgsl_claim_name(w, &w->globals, wanted);
+  list_push(&w->arena, w->declared, name);
+  table_set(&w->arena, &w->declarations, (uintptr_t)key, w->declared.count);
+  text_format(&w->header, "%s%s%s\n", head, name, tail);
+  return name;
+}
+
+static Sign sign_of(const Slot *slot) { return slot->lean > 0 ? SIGN_SIGNED : SIGN_UNSIGNED; }
+
+static const char *name_of(const Writer *w, Value value, const char *otherwise) {
+  Name name = w->def->values.at[value].name;
+  return name ? name : otherwise;
+}
+
+static void declare_parameter_block(Writer *w, Values params) {
+  Table names = {0};
+  Text members = {.arena = &w->arena};
+  for (uint32_t i = 0; i < params.count; i++) {
+    Type type = type_of(w->def, params.at[i]);
+    Slot *slot = &w->slots[params.at[i]];
+    if (type == TYPE_BUFFER) continue;
+    const char *name = wgsl_claim_name(w, &names, name_of(w, params.at[i], "unused"));
+    slot->expr = (Expr){.text = name, .sign = sign_of(slot)};
+    text_format(&members, "  %s: %s,\n", name, wgsl_type(w, type, slot->expr.sign));
+  }
+  const char *type =
+      declare_global(w, 0, "struct ", "Params", wgsl_format(w, " {\n%s}\n", text_string(&members)));
+  const char *block = declare_global(w, 0, "@group(0) @binding(0) var<uniform> ", "params",
+                                     wgsl_format(w, ": %s;", type));
+  for (uint32_t i = 0; i < params.count; i++) {
+    Expr *member = &w->slots[params.at[i]].expr;
+    if (member->text) member->text = wgsl_format(w, "%s.%s", block, member->text);
+  }
+}
+
+// The type of an array of `bytes`, or with -1, of a binding.
+static const char *array_type(Writer *w, Value array, int64_t bytes) {
+  ArrayUse use = w->arrays[array];
+  w->slots[array].expr.sign = sign_of(&w->slots[array]);
+  const char *element = wgsl_type(w, use.element, w->slots[array].expr.sign);
+  if (use.is_atomic) element = wgsl_format(w, "atomic<%s>", element);
+  if (bytes < 0) return wgsl_format(w, ": array<%s>;", element);
+  int64_t size = type_bits(use.element) / 8;
+  return wgsl_format(w, ": array<%s, %u>;", element,
+                     (uint32_t)((most(bytes, 1) + size - 1) / size));
+}
+
+static void declare_buffers(Writer *w, Values params) {
+  uint32_t binding = 0;
+  for (uint32_t i = 0; i < params.count; i++) {
+    Value buffer = params.at[i];
+    if (type_of(w->def, buffer) != TYPE_BUFFER) continue;
+    binding++;
+    ArrayUse use = w->arrays[buffer];
+    if (use.element == TYPE_NONE) continue;
+    const char *head = wgsl_format(w, "@group(0) @binding(%u) var<storage, %s> ", binding,
+                                   use.is_written || use.is_atomic ? "read_write" : "read");
+    const char *type = array_type(w, buffer, -1);
+    w->slots[buffer].expr.text = declare_global(w, 0, head, name_of(w, buffer, "data"), type);
+  }
+}
+
+// All module-scope names come first, so that no local can hide one.
+static void declare_allocations(Writer *w, Space space) {
+  uint32_t ordinal = 0;
+  EACH_INST (inst, body_of(w->def)) {
+    if (inst->op != OP_ALLOCATE || inst->kind != space) continue;
+    Value array = inst->results[0];
+    if (w->arrays[array].element == TYPE_NONE) continue;
+    const char *type = array_type(w, array, inst->immediate);
+    const char **name = &w->slots[array].expr.text;
+    if (space == SPACE_WORKGROUP) {
+      *name = declare_global(w, ordinal++, "var<workgroup> ", name_of(w, array, "scratch"), type);
+    } else {
+      *name = wgsl_local_name(w, array, "items");
+      wgsl_line(w, "var %s%s", *name, type);
+    }
+  }
+}
+
+static void write_signature(Writer *w, Text *out) {
+  uint32_t size[3];
+  workgroup_size(w->def, size);
+  text_format(out, "\n@compute @workgroup_size(%u", size[0]);
+  for (uint32_t axis = 1; axis < (size[2] > 1 ? 3U : size[1] > 1 ? 2U : 1U); axis++)
+    text_format(out, ", %u", size[axis]);
+  bool has_group = has_op(w->def->root, OP_WORKGROUP_ID);
+  bool has_local = has_op(w->def->root, OP_WORKITEM_ID);
+  text_format(out, ")\nfn %s(%s%s%s) {\n", entry_point_name(w->def),
+              has_group ? "\n  @builtin(workgroup_id) group_id: vec3u," : "",
+              has_local ? "\n  @builtin(local_invocation_id) local_id: vec3u," : "",
+              has_group || has_local ? "\n" : "");
+}
+
+static void write_entry_point(Writer *w, const Def *def, Text *out) {
+  w->def = def;
+  w->arrays = find_array_uses(def, &w->arena);
+  w->locals = (Table){0};
+  w->header.count = w->body.count = 0;
+  w->depth = 1;
+  wgsl_plan(w);
+  declare_parameter_block(w, params_of(body_of(def)));
+  declare_buffers(w, params_of(body_of(def)));
+  declare_allocations(w, SPACE_WORKGROUP);
+  declare_allocations(w, SPACE_PRIVATE);
+  wgsl_write_block(w, body_of(def));
+  if (w->header.count) text_format(out, "\n%s", text_string(&w->header));
+  write_signature(w, out);
+  text_format(out, "%s}\n", text_string(&w->body));
+}
+
+void wgsl_emit_module(Module *module, const Profile *profile, Text *out) {
+  (void)profile;
+  Writer w = {.module = module, .arena = {.heap = &module->heap}};
+  Text entries = w.header = w.body = (Text){.arena = &w.arena};
+  wgsl_reserve_names(&w);
+  for (uint32_t i = 0; i < module->defs.count; i++) {
+    const Def *def = module->defs.at[i];
+    if (def_is_launcher(def)) continue;
+    const char *name = wgsl_claim_name(&w, &w.globals, entry_point_name(def));
+    rename_entry_point(def, module_name(module, name));
+  }
+  for (uint32_t i = 0; i < module->defs.count && !module->log.error_count; i++) {
+    if (!def_is_launcher(module->defs.at[i])) write_entry_point(&w, module->defs.at[i], &entries);
+  }
+  Text whole = {.arena = &w.arena};
+  for (uint32_t i = 0; i < COUNT_OF(PREAMBLES); i++) {
+    if (w.needs >> i & 1) text_put(&whole, PREAMBLES[i]);
+  }
+  text_put(&whole, text_string(&entries));
+  const char *text = text_string(&whole);
+  text_put(out, text + (*text == '\n'));
+  arena_release(&w.arena);
+}

@@ -1,0 +1,121 @@
+// writer.h: what the files of the WGSL emitter share.
+//
+// Each value becomes an expression. One that is used once and is short goes into its user as text.
+// Any other is a `let`, and what a branch or a loop gives is a `var`.
+#ifndef LOOMC_WGSL_WRITER_H
+#define LOOMC_WGSL_WRITER_H
+
+#include "legalize/gpu.h"
+
+// An expression's outermost operator. WGSL ranks only some of these against one another.
+typedef enum Rank {
+  RANK_UNARY,  // also names, literals and calls
+  RANK_PRODUCT,
+  RANK_SUM,
+  RANK_SHIFT,
+  RANK_RELATION,
+  RANK_BIT_AND,
+  RANK_BIT_OR,
+  RANK_BIT_XOR,
+  RANK_AND,
+  RANK_OR,
+} Rank;
+
+// The core's integers have no sign. Each expression is a u32 unless something asks for an i32.
+typedef enum Sign { SIGN_UNSIGNED, SIGN_SIGNED, SIGN_EITHER } Sign;
+
+typedef struct Expr {
+  const char *text;
+  Rank rank;
+  Sign sign;
+  const char *opposite;  // of a condition: a relation or a unary that says so more simply than `!`
+  Value updated;         // a variable, if assigning this to it can be written as `update`
+  const char *update;    // as in " += x"
+} Expr;
+
+// What is known about a value. Positions number a def's instructions in the order of the text.
+typedef struct Slot {
+  uint32_t uses;
+  uint32_t last_use;  // the position of the last statement that may mention it
+  // Of a construct's result: the position after which the construct assigns to its variable.
+  uint32_t first_assigned;
+  int32_t lean;  // how many more of its uses want an i32 than a u32
+  bool may_inline;
+
+  Expr expr;  // of an array, its name and the sign of its elements
+  bool is_inlined;
+  Value variable;   // if it lives in a `var`: the value for which that was declared
+  bool owns;        // nothing else lives there, so the variable is free after its last use
+  uint32_t reader;  // of a variable: the last of a group of assignments that reads it, plus one
+} Slot;
+
+// What a module has only if it is used.
+typedef enum Need {
+  NEED_F16 = 1 << 0,
+  NEED_SUBGROUPS = 1 << 1,
+  NEED_F32_FROM_BITS = 1 << 2,
+  NEED_F16_FROM_BITS = 1 << 3,
+} Need;
+
+typedef struct Writer {
+  Module *module;
+  Arena arena;
+  uint32_t needs;
+  Table globals;       // names, with the reserved ones
+  Table declarations;  // by what is declared: a position in `declared`, plus one
+  LIST(const char *) declared;
+  Text header;  // the declarations that the current entry point adds
+
+  const Def *def;
+  const ArrayUse *arrays;
+  Slot *slots;
+  Table locals;
+  Text body;
+  uint32_t depth;
+} Writer;
+
+void wgsl_emit_module(Module *module, const Profile *profile, Text *out);
+
+// ---- names.c ----
+
+void wgsl_reserve_names(Writer *w);
+// An identifier like `wanted` that is new to `scope` and to the module.
+const char *wgsl_claim_name(Writer *w, Table *scope, const char *wanted);
+PRINTF_LIKE(2) const char *wgsl_format(Writer *w, const char *format, ...);
+
+// ---- plan.c ----
+
+// Gives each value a slot, and fills in the first group of its fields.
+void wgsl_plan(Writer *w);
+
+// ---- expression.c ----
+
+bool wgsl_is_constant(const Writer *w, Value value);
+const char *wgsl_type(Writer *w, Type type, Sign sign);
+// The sign that an op or a combiner needs of its integer operands.
+Sign wgsl_combiner_sign(Op op);
+// The same for one instruction, given what is proved about its operands.
+Sign wgsl_needed_sign(const Writer *w, const Inst *inst);
+// A literal comes without a suffix if `is_typed` says that its surroundings give it a type.
+Expr wgsl_operand(Writer *w, Value value, Sign sign, bool is_typed);
+// In parentheses, if it needs them as the left or right operand of an operator of this rank.
+const char *wgsl_enclose(Writer *w, Expr expr, Rank rank, bool is_left);
+Expr wgsl_negate(Writer *w, Expr condition);
+// Of a pure instruction.
+Expr wgsl_expression(Writer *w, const Inst *inst);
+
+// ---- statement.c ----
+
+PRINTF_LIKE(2) void wgsl_line(Writer *w, const char *format, ...);
+// A new local name for `value`, or if it has none, `otherwise`.
+const char *wgsl_local_name(Writer *w, Value value, const char *otherwise);
+// Writes a `let`, by whose name the value is known from then on.
+void wgsl_bind(Writer *w, Value value, Expr expr);
+// All but the terminator.
+void wgsl_write_block(Writer *w, const Block *block);
+
+// ---- control.c ----
+
+void wgsl_write_construct(Writer *w, const Inst *inst);
+
+#endif
