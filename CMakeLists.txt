@@ -1,6 +1,8 @@
 # The one build of the C code: libraries, tools and tests natively, loomc.wasm under Emscripten.
 cmake_minimum_required(VERSION 3.16)
-project(loomc LANGUAGES C)
+file(READ package.json manifest)
+string(REGEX MATCH "\"version\": \"([0-9.]+)" ignored "${manifest}")
+project(loomc VERSION ${CMAKE_MATCH_1} LANGUAGES C)
 
 option(LOOMC_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(LOOMC_WERROR "Treat warnings as errors" OFF)
@@ -39,7 +41,8 @@ endif()
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c)
 add_library(loomc STATIC ${core_sources})
-target_include_directories(loomc PUBLIC src/include PRIVATE src)
+target_include_directories(loomc PRIVATE src
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src/include> $<INSTALL_INTERFACE:include>)
 target_link_libraries(loomc PUBLIC m)
 
 # Each folder of targets/ is a library of its own, so that a program pays only for those it links.
@@ -50,6 +53,7 @@ foreach(family ${folders})
     add_library(loomc_target_${family} STATIC ${sources})
     target_include_directories(loomc_target_${family} PRIVATE src targets)
     target_link_libraries(loomc_target_${family} PUBLIC loomc)
+    set_target_properties(loomc_target_${family} PROPERTIES EXPORT_NAME target_${family})
     list(APPEND target_libraries loomc_target_${family})
     string(APPEND families "FAMILY(${family})")
   endif()
@@ -95,7 +99,11 @@ target_link_libraries(compile-example PRIVATE loomc_target_wasm)
 add_test(NAME example COMMAND compile-example ${PROJECT_SOURCE_DIR}/examples/saxpy.loom saxpy.wasm)
 
 set(libraries loomc ${target_libraries})
-install(TARGETS ${libraries} DESTINATION lib)
+install(TARGETS ${libraries} EXPORT loomc DESTINATION lib)
+install(EXPORT loomc NAMESPACE loomc:: FILE loomcConfig.cmake DESTINATION lib/cmake/loomc)
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(loomcConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/loomcConfigVersion.cmake DESTINATION lib/cmake/loomc)
 install(DIRECTORY src/include/loomc DESTINATION include)
 if(CMAKE_OBJCOPY AND NOT APPLE)
   list(TRANSFORM libraries REPLACE ".+" "lib\\0.a" OUTPUT_VARIABLE archives)
