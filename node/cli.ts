@@ -20,7 +20,9 @@ async function run(words: string[]): Promise<boolean> {
   }
   const compiler = await createCompiler();
   try {
-    return (await COMMANDS[line.command](compiler, line)) === 0;
+    const ok = (await COMMANDS[line.command](compiler, line)) === 0;
+    line.report.finish(ok);
+    return ok;
   } finally {
     await compiler.dispose();
   }

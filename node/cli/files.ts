@@ -8,7 +8,11 @@ import { getSystemErrorMap } from "node:util";
 const LARGEST_INPUT_BYTES = 256 << 20;
 
 export class FileError extends Error {
-  constructor(action: string, path: string, cause: unknown) {
+  constructor(
+    action: string,
+    readonly path: string,
+    cause: unknown,
+  ) {
     const { errno = 0, message } = cause as NodeJS.ErrnoException;
     super(`cannot ${action} ${path}: ${getSystemErrorMap().get(errno)?.[1] ?? message}`);
   }

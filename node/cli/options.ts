@@ -1,12 +1,14 @@
 // The grammar of the command line.
 
 import { parseArgs } from "node:util";
+import { Report } from "./report.js";
 
 export const HELP = `Usage:
   loomc check   FILE...                   parse and verify
   loomc compile FILE --target T -o OUT    write the code to OUT and its reflection to OUT.json
   loomc test    FILE... [--target T]      run the check cases, by default on wasm:simd128
   loomc format  FILE...                   print in the canonical layout
+  loomc types   FILE...                   write TypeScript declarations to FILE.d.ts
 
 Options:
   --target T           wasm:simd128, or vm:core for the reference interpreter
@@ -16,13 +18,14 @@ Options:
   --retarget           set aside the targets that the source names
   --unchecked          leave out bounds checks
   --scalar             run one invocation at a time instead of one in each SIMD lane
-  -o, --output OUT     where compile or format writes
+  -o, --output OUT     where compile, format or types writes
   -w, --write          format: rewrite the files in place
   --check              format: only name the files that would change
+  --json               print diagnostics and test results as JSON on standard output
   -h, --help           show this text
   -v, --version        show the version
 
-A FILE of - is standard input.
+A FILE of - is standard input, and an OUT of - is standard output.
 Exit status: 0, 1 for faulty input or a failed check, 2 for wrong usage.`;
 
 const OPTIONS = {
@@ -36,6 +39,7 @@ const OPTIONS = {
   output: { type: "string", short: "o" },
   write: { type: "boolean", short: "w" },
   check: { type: "boolean" },
+  json: { type: "boolean" },
   help: { type: "boolean", short: "h" },
   version: { type: "boolean", short: "v" },
 } as const;
@@ -48,6 +52,7 @@ const ACCEPTED = {
   compile: [...LOWERING, "entry", "output"],
   test: LOWERING,
   format: ["output", "write", "check"],
+  types: [...CONFIG, "target", "retarget", "entry", "output"],
 };
 
 export type Command = keyof typeof ACCEPTED;
@@ -59,6 +64,7 @@ export interface CommandLine {
   files: string[];
   values: Values;
   config: Record<string, string>;
+  report: Report;
 }
 
 export class UsageError extends Error {}
@@ -95,7 +101,9 @@ function parseConfig(bindings: string[]): Record<string, string> {
 
 function checkUsage({ command, files, values }: CommandLine): void {
   const { target, output, write, check } = values;
-  const stray = Object.keys(values).find((name) => !ACCEPTED[command].includes(name));
+  const stray = Object.keys(values).find(
+    (name) => name !== "json" && !ACCEPTED[command].includes(name),
+  );
   if (stray) throw new UsageError(`${command} does not take --${stray}`);
   if (files.length === 0) throw new UsageError(`${command} needs a file`);
   if (command === "compile" && !target) throw new UsageError("compile needs --target");
@@ -105,6 +113,10 @@ function checkUsage({ command, files, values }: CommandLine): void {
   if ([output, write, check].filter(Boolean).length > 1)
     throw new UsageError("format takes only one of -o, --write and --check");
   if (write && files.includes("-")) throw new UsageError("--write cannot rewrite standard input");
+  const printsByDefault =
+    command === "format" ? !write && !check : command === "types" && files.includes("-");
+  if (values.json && (output ? output === "-" : printsByDefault))
+    throw new UsageError(`--json needs standard output for itself, so give ${command} -o FILE`);
 }
 
 export function parseCommandLine(words: string[]): CommandLine | "help" | "version" {
@@ -121,6 +133,7 @@ export function parseCommandLine(words: string[]): CommandLine | "help" | "versi
     files,
     values,
     config: parseConfig(values.config ?? []),
+    report: new Report(values.json),
   };
   checkUsage(line);
   return line;

@@ -5,6 +5,7 @@ import { spawnSync } from "node:child_process";
 import { copyFileSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { stripVTControlCharacters } from "node:util";
 import { createRuntime } from "loomc/runtime";
 import { readText, root, temporaryFolder } from "../support/files.mjs";
 
@@ -54,6 +55,8 @@ test("wrong usage gives status 2 and the cause", () => {
     ["compile scale.loom --target vm:core -o", "argument missing"],
     ["compile scale.loom --target vm:core -o ./scale.loom", "would overwrite scale.loom"],
     ["compile scale.loom --target x86 -o out", "the targets are vm:core, wasm:simd128"],
+    ["format scale.loom --json", "--json needs standard output"],
+    ["types scale.loom -o scale.loom", "would overwrite scale.loom"],
     ["test faulty.loom --target x86", "unknown target 'x86'"],
   ])
     assert.ok(loomc(2, line).stderr.includes(cause), `loomc ${line} does not say: ${cause}`);
@@ -121,7 +124,7 @@ test("format prints, checks or rewrites", () => {
   assert.equal(loomc(0, "format messy.loom").stdout, scale);
   assert.equal(
     loomc(1, "format --check scale.loom messy.loom").stderr,
-    "messy.loom is not formatted\n",
+    "loomc: messy.loom is not formatted\n",
   );
   loomc(1, "format --write faulty.loom messy.loom");
   assert.equal(readFileSync(path("messy.loom"), "utf8"), scale);
@@ -141,4 +144,59 @@ test("test counts the samples that pass and fail", () => {
   assert.match(stdout, /^failed +scale.loom @triples \(n = 21\)\n +scale.loom:43:3: /m);
   assert.match(stdout, /\n1 passed, 2 failed\n$/);
   assert.match(loomc(1, "test faulty.loom absent.loom").stdout, /^0 passed, 2 failed\n$/);
+});
+
+test("--json gives all messages as one object on standard output", () => {
+  const { loomc } = workplace();
+  const json = (status, line) => {
+    const { stdout, stderr } = loomc(status, `${line} --json`);
+    assert.equal(stderr, "");
+    return JSON.parse(stdout);
+  };
+  assert.deepEqual(json(0, "check scale.loom"), { ok: true, diagnostics: [] });
+  const { ok, diagnostics } = json(1, "check faulty.loom absent.loom");
+  assert.equal(ok, false);
+  assert.deepEqual(
+    diagnostics.map(({ code, file, line, column }) => [code, file, line, column]),
+    [
+      ["NAME/UNKNOWN_VALUE", "faulty.loom", 2, 24],
+      ["NAME/UNKNOWN_OP", "faulty.loom", 7, 8],
+      ["FILE/ACCESS", "absent.loom", undefined, undefined],
+    ],
+  );
+  assert.equal(json(1, "check scale.loom --config-file absent").diagnostics[0].file, "absent");
+  const { results } = json(1, "test scale.loom --config scale.factor=4");
+  assert.deepEqual(
+    results.map(({ name, status }) => `${name} ${status}`),
+    ["triples failed", "triples failed", "adds passed"],
+  );
+});
+
+test("colour appears only on a terminal, and changes no text", () => {
+  const { loomc, path } = workplace();
+  const plain = loomc(1, "check faulty.loom").stderr;
+  assert.ok(!plain.includes("\x1b"));
+  // Standard error is a pipe here, so this script gives it a terminal's properties.
+  writeFileSync(
+    path("terminal.cjs"),
+    `const { hasColors } = require("node:tty").WriteStream.prototype;
+     Object.assign(process.stderr, { isTTY: true, hasColors });`,
+  );
+  const onTerminal = (env) => {
+    const words = ["-r", "./terminal.cjs", join(root, manifest.bin.loomc), "check", "faulty.loom"];
+    return spawnSync(process.execPath, words, { cwd: path("."), env, encoding: "utf8" }).stderr;
+  };
+  const coloured = onTerminal({ TERM: "xterm" });
+  assert.ok(coloured.includes("\x1b[1;31merror: "));
+  assert.equal(stripVTControlCharacters(coloured), plain);
+  assert.equal(onTerminal({ TERM: "xterm", NO_COLOR: "1" }), plain);
+});
+
+test("types writes declarations beside the file, or to standard output", () => {
+  const { loomc, path, list } = workplace();
+  loomc(1, "types faulty.loom scale.loom --config scale.factor=3");
+  assert.deepEqual(list(), ["faulty.loom", "scale.loom", "scale.loom.d.ts"]);
+  const text = readFileSync(path("scale.loom.d.ts"), "utf8");
+  assert.match(text, /values: \{ n: number; data: Buffer \}/);
+  assert.equal(loomc(0, "types - --config scale.factor=3", scale).stdout, text);
 });
