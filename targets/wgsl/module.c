@@ -8,8 +8,8 @@ static const char *const PREAMBLES[] = {
     "enable f16;\n",
     // Loom defines subgroup ops under any control.
     "enable subgroups;\ndiagnostic(off, subgroup_uniformity);\n",
-    "\n// WGSL has no literal for an infinity or a NaN.\n"
-    "fn f32_from_bits(bits: u32) -> f32 { return bitcast<f32>(bits); }\n",
+    // WGSL has no literal for an infinity or a NaN.
+    "\nfn f32_from_bits(bits: u32) -> f32 { return bitcast<f32>(bits); }\n",
     "\nfn f16_from_bits(bits: u32) -> f16 { return bitcast<vec2h>(bits).x; }\n",
 };
 
