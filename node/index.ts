@@ -1,30 +1,20 @@
 // The entry point `loomc` in Node.
 
 import { readFile } from "node:fs/promises";
-import { Compiler } from "../web/compiler/compiler.js";
-import { CompilerError } from "../web/compiler/types.js";
-import { spawnerOf } from "./spawn.js";
+import { availableParallelism } from "node:os";
+import type { Compiler } from "../web/compiler/compiler.js";
+import { compilerFactory } from "../web/compiler/create.js";
+import type { CompilerOptions } from "../web/compiler/types.js";
+import { fileOf, spawnerOf } from "./spawn.js";
 
 export * from "../web/compiler/index.js";
 
-/** Compiled once for all the compilers of a process. */
-let compiled: Promise<WebAssembly.Module> | undefined;
-
-async function compileModule(): Promise<WebAssembly.Module> {
-  try {
-    return await WebAssembly.compile(await readFile(new URL("../loomc.wasm", import.meta.url)));
-  } catch (error) {
-    compiled = undefined;
-    const advice = "install the package again, or in a checkout run `npm run build`";
-    throw new CompilerError(
-      "COMPILER/MISSING",
-      `cannot load loomc.wasm (${String(error)}); ${advice}`,
-    );
-  }
-}
-
-/** A compiler that works in a worker thread. While it is idle, it does not keep Node running. */
-export async function createCompiler(): Promise<Compiler> {
-  const spawn = spawnerOf(new URL("compile-worker.js", import.meta.url));
-  return Compiler.start({ spawn, module: await (compiled ??= compileModule()) });
-}
+/** A compiler that works in a pool of threads. While it is idle, it does not keep Node running. */
+export const createCompiler: (options?: CompilerOptions) => Promise<Compiler> = compilerFactory({
+  loadModule: async (file = new URL("../loomc.wasm", import.meta.url)) =>
+    WebAssembly.compile(await readFile(fileOf(file))),
+  moduleAdvice:
+    'install the package again, run `npm run build` in a checkout, or set the option "wasm"',
+  spawnerOf: (worker = new URL("compile-worker.js", import.meta.url)) => spawnerOf(worker),
+  cores: availableParallelism,
+});

@@ -2,7 +2,7 @@
 
 import { availableParallelism } from "node:os";
 import { type RuntimeOptions, chooseRuntime } from "../web/runtime/choose.js";
-import { MAXIMUM_THREADS, createCpuRuntime } from "../web/runtime/cpu/backend.js";
+import { createCpuRuntime } from "../web/runtime/cpu/backend.js";
 import type { Runtime } from "../web/runtime/index.js";
 import { findGpu } from "./gpu.js";
 import { spawnerOf } from "./spawn.js";
@@ -13,7 +13,7 @@ export type { RuntimeOptions };
 
 /** A runtime on a GPU if there is one, else on the CPU. While idle, it lets Node exit. */
 export async function createRuntime(options: RuntimeOptions = {}): Promise<Runtime> {
-  const spawn = spawnerOf(new URL("runtime-worker.js", import.meta.url));
-  const { threads = Math.min(availableParallelism(), MAXIMUM_THREADS) } = options;
-  return chooseRuntime(options, findGpu, () => createCpuRuntime(spawn, threads));
+  const spawn = spawnerOf(options.worker ?? new URL("runtime-worker.js", import.meta.url));
+  const host = { spawn, cores: availableParallelism(), sharesMemory: true };
+  return chooseRuntime(options, findGpu, () => createCpuRuntime(host, options.threads));
 }

@@ -1,13 +1,21 @@
 // Starts workers in Node.
 
 import { Worker } from "node:worker_threads";
-import type { Spawn } from "../web/runtime/cpu/protocol.js";
+import type { Spawn, WorkerSource } from "../web/runtime/cpu/protocol.js";
 import { portOf } from "./port.js";
 
-export function spawnerOf(script: URL): Spawn {
+/** Node's own functions take any string for a path, but `import.meta.resolve` gives a URL as one. */
+export function fileOf(location: string | URL): string | URL {
+  return String(location).startsWith("file:") ? new URL(location) : location;
+}
+
+export function spawnerOf(source: WorkerSource): Spawn {
   return (onFailure) => {
     // The process's own options, such as --input-type or --import, are not meant for this worker.
-    const worker = new Worker(script, { execArgv: [] });
+    const worker =
+      typeof source === "function"
+        ? (source() as Worker)
+        : new Worker(fileOf(source), { execArgv: [] });
     worker.on("error", onFailure);
     worker.on("exit", (status) => onFailure(`exit status ${status}`));
     return {

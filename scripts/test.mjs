@@ -25,6 +25,8 @@ await main(import.meta.url, async (words) => {
   if (files.length === 0) throw new Failure(`no test file's path holds ${words.join(" or ")}`);
   await build(["wasm", "js", "native"]);
   await useLavapipe();
+  // Test files run side by side, and must not install side by side.
+  await Promise.all([tool("chromium"), tool("firefox")]);
   if (words.length > 0) await runNodeTests(files);
   // Each of these fills the cores on its own.
   else await together([runNativeTests, () => runNodeTests(files), lint], 1);

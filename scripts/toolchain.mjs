@@ -25,6 +25,8 @@ const TOOLS = {
     debian: "clang-format-14",
   },
   "clang-tidy": { programs: ["clang-tidy-14"], conda: "clang-tools=14", debian: "clang-tidy-14" },
+  chromium: { programs: ["chromium", "chromium-browser", "google-chrome"], debian: "chromium" },
+  firefox: { programs: ["firefox-esr", "firefox"], debian: "firefox-esr" },
   // A Vulkan driver that runs on the CPU. Dawn refuses Debian's, which is too old.
   lavapipe: { files: [`share/vulkan/icd.d/lvp_icd.${machine}.json`], conda: "mesa-lavapipe=26" },
   "libvulkan.so.1": {

@@ -1,6 +1,7 @@
 // The caller's end of one worker: calls go out in order, and their answers come back in order.
 
 import type { Spawn, Thread } from "../runtime/cpu/protocol.js";
+import { explainBlockedWorker, firstAnswer } from "../runtime/stop.js";
 import type { Answer, Call, Service } from "./worker.js";
 
 /** How a host starts workers that run `serve`, and the module that they share. */
@@ -13,6 +14,7 @@ export interface Host {
 export interface Errors {
   refused(code: string, message: string): Error;
   lost(cause: string): Error;
+  blocked(message: string): Error;
 }
 
 interface Waiter {
@@ -21,7 +23,10 @@ interface Waiter {
 }
 
 export class Channel {
-  readonly #thread: Thread;
+  /** Settles when the worker has answered, or cannot. */
+  readonly started: Promise<void>;
+  /** Absent if the host refused to start it. */
+  #thread?: Thread;
   /** By the number of the call. */
   readonly #waiters = new Map<number, Waiter>();
   #callCount = 0;
@@ -32,10 +37,19 @@ export class Channel {
     { spawn, module }: Host,
     private readonly errors: Errors,
   ) {
-    this.#thread = spawn((cause) => void this.close(errors.lost(String(cause))));
-    this.#thread.listen((answer: Answer) => this.#receive(answer));
-    this.#thread.post(module);
-    this.#thread.keepAlive(false);
+    try {
+      this.#thread = spawn((cause) => this.#lose(cause));
+      this.#thread.listen((answer: Answer) => this.#receive(answer));
+      this.#thread.post(module);
+    } catch (error) {
+      this.#lose(error);
+    }
+    this.started = firstAnswer(this.call("ready")).catch((error: unknown) => {
+      this.#lose(error);
+      throw this.#failure!;
+    });
+    // The failure also reaches every call, so nobody has to wait for the start.
+    this.started.catch(() => {});
   }
 
   get isClosed(): boolean {
@@ -48,9 +62,9 @@ export class Channel {
   ): Promise<ReturnType<Service[Method]>> {
     return new Promise((resolve, reject) => {
       if (this.#failure) throw this.#failure;
-      this.#thread.post({ method, values } satisfies Call);
+      this.#thread!.post({ method, values } satisfies Call);
       this.#waiters.set(this.#callCount++, { resolve, reject });
-      this.#thread.keepAlive(true);
+      this.#thread!.keepAlive(true);
     });
   }
 
@@ -59,15 +73,22 @@ export class Channel {
     this.#failure ??= failure;
     for (const waiter of this.#waiters.values()) waiter.reject(this.#failure);
     this.#waiters.clear();
-    await this.#thread.terminate();
+    await this.#thread?.terminate();
+  }
+
+  #lose(cause: unknown): void {
+    if (this.#failure) return;
+    if (this.#answerCount > 0) return void this.close(this.errors.lost(String(cause)));
+    const problem = explainBlockedWorker("compile-worker.js", cause);
+    void this.close(this.errors.blocked(`${problem}. With "workers: 0", none is needed`));
   }
 
   #receive(answer: Answer): void {
     if (this.#failure) return;
-    if ("crash" in answer) return void this.close(this.errors.lost(answer.crash));
+    if ("crash" in answer) return this.#lose(answer.crash);
     const waiter = this.#waiters.get(this.#answerCount)!;
     this.#waiters.delete(this.#answerCount++);
-    if (this.#waiters.size === 0) this.#thread.keepAlive(false);
+    if (this.#waiters.size === 0) this.#thread!.keepAlive(false);
     if ("value" in answer) waiter.resolve(answer.value as never);
     else waiter.reject(this.errors.refused(answer.error.code, answer.error.message));
   }

@@ -2,25 +2,20 @@
 
 import type { Reflection } from "../runtime/artifact.js";
 import { Runtime } from "../runtime/runtime.js";
+import type { StopOptions } from "../runtime/stop.js";
+import { runBatch } from "./batch.js";
 import { type Reply, decodeText } from "./binding.js";
-import { Channel, type Errors, type Host } from "./channel.js";
+import { Cache, contentKey } from "./cache.js";
+import type { Host } from "./channel.js";
 import type { Checks } from "./checks.js";
+import { Pool } from "./pool.js";
 import { ReferenceBackend } from "./reference.js";
 import { type Request, makeRequest } from "./request.js";
-import type {
-  CheckOptions,
-  ChecksResult,
-  CompileOptions,
-  CompileResult,
-  CompilerErrorCode,
-} from "./types.js";
+import { nextTask } from "./task.js";
+import type { BatchJob, BatchOptions, BatchResult } from "./types.js";
+import type { CheckOptions, ChecksResult, CompileOptions, CompileResult } from "./types.js";
 import type { Diagnostic, FormatOptions, FormatResult, Source, Verdict } from "./types.js";
 import { CompilerError } from "./types.js";
-
-const ERRORS: Errors = {
-  refused: (code, message) => new CompilerError(code as CompilerErrorCode, message),
-  lost: (cause) => new CompilerError("COMPILER/CRASHED", `the compiler's worker ended: ${cause}`),
-};
 
 function disposed(): CompilerError {
   return new CompilerError("COMPILER/DISPOSED", "the compiler is disposed; create another");
@@ -29,20 +24,20 @@ function disposed(): CompilerError {
 export class Compiler {
   readonly #host: Host;
   readonly #runtimes = new Set<Runtime>();
-  #channel: Channel;
-  /** Settles when the latest job has. */
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #pool: Pool;
+  readonly #cache: Cache;
   #disposal?: Promise<void>;
 
-  private constructor(host: Host) {
+  private constructor(host: Host, workers: number, cacheBytes: number) {
     this.#host = host;
-    this.#channel = new Channel(host, ERRORS);
+    this.#pool = new Pool(host, workers);
+    this.#cache = new Cache(cacheBytes);
   }
 
-  /** For the hosts' `createCompiler`. Resolves when a worker is ready. */
-  static async start(host: Host): Promise<Compiler> {
-    const compiler = new Compiler(host);
-    await compiler.#channel.call("ready");
+  /** For `createCompiler`. Resolves when a worker is ready. */
+  static async start(host: Host, workers = 1, cacheBytes = 0): Promise<Compiler> {
+    const compiler = new Compiler(host, workers, cacheBytes);
+    await compiler.#pool.start();
     return compiler;
   }
 
@@ -51,6 +46,13 @@ export class Compiler {
       const reflection = JSON.parse(decodeText(json)) as Reflection;
       return { artifact: { target: reflection.target, code, reflection } };
     });
+  }
+
+  /** Gives the results in the order of the jobs. A job that fails, fails alone. */
+  async compileBatch(jobs: Iterable<BatchJob>, options: BatchOptions = {}): Promise<BatchResult[]> {
+    if (this.#disposal) throw disposed();
+    // With a job waiting for each worker, none idles while the next is prepared.
+    return runBatch(this.compile.bind(this), 2 * this.#pool.size, jobs, options);
   }
 
   /** Parses and verifies, and checks any config values that are given. */
@@ -87,7 +89,8 @@ export class Compiler {
 
   async #close(): Promise<void> {
     const runtimes = [...this.#runtimes].map((runtime) => runtime.dispose());
-    await Promise.all([this.#channel.close(disposed()), ...runtimes]);
+    this.#cache.clear();
+    await Promise.all([this.#pool.close(disposed()), ...runtimes]);
   }
 
   async #perform<Output>(
@@ -96,22 +99,23 @@ export class Compiler {
     options: CompileOptions,
     read: (outputs: Reply["outputs"]) => Output,
   ): Promise<{ diagnostics: Diagnostic[] } & (({ ok: true } & Output) | { ok: false })> {
-    const { diagnostics, outputs } = await this.#schedule(makeRequest(action, source, options));
+    const { diagnostics, outputs } = await this.#schedule(
+      makeRequest(action, source, options),
+      options,
+    );
     if (diagnostics.some(({ severity }) => severity === "error")) return { ok: false, diagnostics };
     return { ok: true, diagnostics, ...read(outputs) };
   }
 
-  /** A worker holds one job at a time, so that its crash fails no other. */
-  #schedule(request: Request): Promise<Reply> {
-    const reply = this.#queue.then(() => {
-      if (this.#disposal) throw disposed();
-      if (this.#channel.isClosed) this.#channel = new Channel(this.#host, ERRORS);
-      return this.#channel.call("perform", request);
-    });
-    this.#queue = reply.then(
-      () => undefined,
-      () => undefined,
-    );
+  async #schedule(request: Request, { signal, timeout }: StopOptions): Promise<Reply> {
+    if (this.#disposal) throw disposed();
+    signal?.throwIfAborted();
+    const key = this.#cache.capacity > 0 ? contentKey(request) : "";
+    const known = this.#cache.find(key);
+    // A loop over cached results must not starve a page any more than a loop over new ones.
+    if (known) return nextTask().then(() => (signal?.throwIfAborted(), known));
+    const reply = await this.#pool.perform(request, { signal, timeout });
+    this.#cache.add(key, reply);
     return reply;
   }
 }

@@ -1,8 +1,9 @@
 // The back end of the reference runtime, which passes each command to an interpreter in a worker.
 
-import { type ErrorCode, RuntimeError } from "../runtime/arguments.js";
+import { type ErrorCode, RuntimeError, disposed, lostByStopping } from "../runtime/arguments.js";
 import type { Artifact } from "../runtime/artifact.js";
 import type { Backend, Binding, Executable } from "../runtime/backend.js";
+import { onAbort } from "../runtime/stop.js";
 import { Channel, type Errors, type Host } from "./channel.js";
 
 const ERRORS: Errors = {
@@ -13,6 +14,7 @@ const ERRORS: Errors = {
       message,
     ),
   lost: (cause) => new RuntimeError("RUNTIME/LOST", `the interpreter's worker ended: ${cause}`),
+  blocked: (message) => new RuntimeError("RUNTIME/WORKER", message),
 };
 
 /** Nobody waits for some commands. Their failure shows in the next command that depends on them. */
@@ -20,6 +22,7 @@ function ignore(): void {}
 
 export class ReferenceBackend implements Backend {
   readonly targets = ["vm:core"];
+  readonly threads = 1;
   readonly #channel: Channel;
 
   constructor(
@@ -32,7 +35,10 @@ export class ReferenceBackend implements Backend {
   async load({ code }: Artifact): Promise<Executable> {
     const program = await this.#channel.call("load", code);
     return {
-      run: (dispatch) => this.#channel.call("run", program, dispatch),
+      run: (dispatch, signal) => {
+        onAbort(signal, () => void this.#channel.close(lostByStopping()));
+        return this.#channel.call("run", program, dispatch);
+      },
       destroy: () => void this.#channel.call("unload", program).catch(ignore),
     };
   }
@@ -55,6 +61,6 @@ export class ReferenceBackend implements Backend {
 
   dispose(): Promise<void> {
     this.onDispose();
-    return this.#channel.close(new RuntimeError("RUNTIME/DISPOSED", "the runtime was disposed"));
+    return this.#channel.close(disposed());
   }
 }

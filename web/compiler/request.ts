@@ -1,6 +1,7 @@
 // Checks a caller's options, and turns them into the plain request that a worker gets.
 
 import { describe } from "../runtime/arguments.js";
+import { checkStopOptions } from "../runtime/stop.js";
 import { type CompileOptions, CompilerError } from "./types.js";
 
 /** In the order of `Action` in wasm_entry.c. */
@@ -9,7 +10,16 @@ export const ACTIONS = ["check", "compile", "format", "queryChecks"] as const;
 /** In the order of the bits of `loomc_lowering_options_t`. */
 const FLAGS = ["retarget", "unchecked", "scalar"] as const;
 
-const OPTIONS = new Set(["filename", "config", "configJson", "target", "entry", ...FLAGS]);
+const OPTIONS = new Set([
+  "filename",
+  "config",
+  "configJson",
+  "target",
+  "entry",
+  ...FLAGS,
+  "signal",
+  "timeout",
+]);
 
 export interface Request {
   action: (typeof ACTIONS)[number];
@@ -22,7 +32,7 @@ export interface Request {
   configJson: string | Uint8Array;
 }
 
-function mismatch(subject: string, expected: string, value: unknown): CompilerError {
+export function mismatch(subject: string, expected: string, value: unknown): CompilerError {
   const message = `${subject} must be ${expected}, not ${describe(value)}`;
   return new CompilerError("COMPILER/OPTION", message);
 }
@@ -46,6 +56,14 @@ function checkedObject(subject: string, value: unknown): [string, unknown][] {
   return Object.entries(value as object).filter(([, item]) => item !== undefined);
 }
 
+export function checkOptionNames(options: object, names: Set<string>): void {
+  for (const [key] of checkedObject("the options", options)) {
+    if (names.has(key)) continue;
+    const message = `unknown option "${key}"; the options are ${[...names].join(", ")}`;
+    throw new CompilerError("COMPILER/OPTION", message);
+  }
+}
+
 function spellNumber(value: number): string {
   if (Number.isNaN(value)) return "nan";
   return Object.is(value, -0) ? "-0" : `${value}`.replace("Infinity", "inf");
@@ -67,11 +85,8 @@ export function makeRequest(
   source: unknown,
   options: CompileOptions,
 ): Request {
-  for (const [key] of checkedObject("the options", options)) {
-    if (OPTIONS.has(key)) continue;
-    const message = `unknown option "${key}"; the options are ${[...OPTIONS].join(", ")}`;
-    throw new CompilerError("COMPILER/OPTION", message);
-  }
+  checkOptionNames(options, OPTIONS);
+  checkStopOptions(options, mismatch);
   const {
     filename = "<source>",
     target = "wasm:simd128",

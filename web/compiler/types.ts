@@ -1,7 +1,20 @@
 // The options and results of the compiler's calls.
 
 import type { Artifact } from "../runtime/artifact.js";
+import type { WorkerSource } from "../runtime/cpu/protocol.js";
+import type { StopOptions } from "../runtime/stop.js";
 import type { Checks } from "./checks.js";
+
+export interface CompilerOptions {
+  /** The most workers at once: by default one a core, up to 8. With 0, the caller's thread works. */
+  workers?: number;
+  /** The room for recent results: by default 16 MiB. With 0, nothing is kept. */
+  cacheBytes?: number;
+  /** Where `loomc.wasm` is, or its bytes, or its compiled module. */
+  wasm?: string | URL | BufferSource | WebAssembly.Module;
+  /** Where `loomc/compile-worker` is, or a function that starts it. */
+  worker?: WorkerSource;
+}
 
 /** Text, or the bytes of a file in UTF-8 or UTF-16. */
 export type Source = string | Uint8Array | ArrayBuffer;
@@ -11,7 +24,8 @@ export interface Config {
   [key: string]: string | number | bigint | boolean | Config | undefined;
 }
 
-export interface FormatOptions {
+/** `timeout` counts from when a worker takes the job. */
+export interface FormatOptions extends StopOptions {
   /** What diagnostics call the source. */
   filename?: string;
 }
@@ -65,12 +79,35 @@ export type CompileResult = ResultWith<{ artifact: Artifact }>;
 export type FormatResult = ResultWith<{ text: string }>;
 export type ChecksResult = ResultWith<{ checks: Checks }>;
 
+export interface BatchJob extends Omit<CompileOptions, "signal"> {
+  source: Source;
+}
+
+/** `error` is what `compile` would have rejected with. */
+export type BatchResult = CompileResult & { error?: CompilerError };
+
+export interface Progress {
+  done: number;
+  total: number;
+  /** The position of the job that has just ended. */
+  index: number;
+  result: BatchResult;
+}
+
+/** `signal` stops the whole batch. `timeout` is for each job that has none of its own. */
+export interface BatchOptions extends StopOptions {
+  onProgress?: (progress: Progress) => void;
+}
+
 export type CompilerErrorCode =
   | "COMPILER/OPTION"
   | "COMPILER/MISSING"
+  | "COMPILER/UNSUPPORTED"
+  | "COMPILER/WORKER"
   | "COMPILER/CRASHED"
   | "COMPILER/DISPOSED"
-  | "LIMIT/MEMORY";
+  | "LIMIT/MEMORY"
+  | "LIMIT/TIME";
 
 /** What a call rejects with when the source is not at fault. A faulty source gives diagnostics. */
 export class CompilerError extends Error {

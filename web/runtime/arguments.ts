@@ -25,6 +25,9 @@ export type ErrorCode =
   | "KERNEL/TRAP"
   | "LIMIT/MEMORY"
   | "LIMIT/GRID"
+  | "LIMIT/TIME"
+  | "RUNTIME/UNSUPPORTED"
+  | "RUNTIME/WORKER"
   | "RUNTIME/DISPOSED"
   | "RUNTIME/LOST";
 
@@ -38,6 +41,16 @@ export class RuntimeError extends Error {
   ) {
     super(message);
   }
+}
+
+export function disposed(): RuntimeError {
+  return new RuntimeError("RUNTIME/DISPOSED", "the runtime is disposed; create another");
+}
+
+/** For a runtime that can stop a kernel only by ending its worker. */
+export function lostByStopping(): RuntimeError {
+  const cause = "stopping a kernel ended the worker that held the buffers";
+  return new RuntimeError("RUNTIME/LOST", `${cause}; create another runtime`);
 }
 
 /** A value as a message shows it. */

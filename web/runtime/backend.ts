@@ -35,8 +35,11 @@ export type Outcome =
 
 /** A loaded artifact. */
 export interface Executable {
-  /** Checks the predicates, works out the grid (1, 1, 1 for a function) and runs it. */
-  run(dispatch: Dispatch): Promise<Outcome>;
+  /**
+   * Checks the predicates, works out the grid (1, 1, 1 for a function) and runs it.
+   * If `signal` aborts, nobody waits any more, and it stops the run if it can.
+   */
+  run(dispatch: Dispatch, signal?: AbortSignal): Promise<Outcome>;
   destroy(): void;
 }
 
@@ -62,6 +65,8 @@ export interface Backend {
   /** `bytes` is a copy that the back end may keep or transfer. */
   write(to: Binding, bytes: Uint8Array<ArrayBuffer>): void;
   read(from: Binding): Promise<ArrayBuffer>;
+  /** How many threads run kernels, on a CPU. */
+  readonly threads?: number;
   /** Stops whatever runs, and rejects whatever is pending. */
   dispose(): Promise<void>;
 }

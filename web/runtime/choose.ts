@@ -1,6 +1,7 @@
 // Picks the device of a new runtime.
 
 import { RuntimeError, mismatch } from "./arguments.js";
+import type { WorkerSource } from "./cpu/protocol.js";
 import { GpuBackend } from "./gpu/backend.js";
 import type { Gpu, GpuDevice } from "./gpu/types.js";
 import { Runtime } from "./runtime.js";
@@ -15,6 +16,8 @@ export interface RuntimeOptions {
   gpu?: Gpu;
   /** How many threads run kernels on the CPU. The default is one a core. */
   threads?: number;
+  /** For the CPU: where `loomc/runtime-worker` is, or a function that starts it. */
+  worker?: WorkerSource;
 }
 
 const FEATURES: GPUFeatureName[] = ["shader-f16", "subgroups"];

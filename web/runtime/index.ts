@@ -14,3 +14,4 @@ export type {
   Runtime,
 } from "./runtime.js";
 export { type HalfType, type Scalar, decodeHalf, encodeHalf } from "./scalars.js";
+export type { StopOptions } from "./stop.js";

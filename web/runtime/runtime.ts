@@ -6,6 +6,7 @@ import {
   checkNames,
   checkedLanes,
   describe,
+  disposed,
   listNames,
   mismatch,
 } from "./arguments.js";
@@ -14,12 +15,16 @@ import { REFLECTION_VERSION } from "./artifact.js";
 import type { Backend, Binding, Dispatch, Executable, Grid, WorkgroupRange } from "./backend.js";
 import type { GpuBuffer, GpuDevice } from "./gpu/types.js";
 import { type Scalar, decodeScalar } from "./scalars.js";
+import { type StopOptions, checkStopOptions, stoppable } from "./stop.js";
 
 export type Argument = Scalar | ArrayLike<Scalar> | Buffer;
 export type Arguments = Record<string, Argument>;
 export type Result = Scalar | Scalar[];
 
-export interface LaunchOptions {
+const OPTIONS = ["workload", "range", "signal", "timeout"];
+
+/** `timeout` counts from the call, and so includes the work that was queued before. */
+export interface LaunchOptions extends StopOptions {
   /** The sizes that give the grid. Each defaults to the argument of the same name. */
   workload?: Record<string, Scalar>;
   /** Runs only these workgroups. */
@@ -39,7 +44,7 @@ class Device {
   constructor(readonly openBackend: Backend) {}
 
   checkOpen(): void {
-    if (this.disposal) throw new RuntimeError("RUNTIME/DISPOSED", "the runtime is disposed");
+    if (this.disposal) throw disposed();
   }
 
   get backend(): Backend {
@@ -162,9 +167,9 @@ export class Program {
   }
 
   /** Queues a plain function. Resolves with its results, in order. */
-  async call(name: string, values: Arguments = {}): Promise<Result[]> {
+  async call(name: string, values: Arguments = {}, options: StopOptions = {}): Promise<Result[]> {
     const entry = this.#entry(name, "function");
-    const { results } = await this.#run(entry, values, {});
+    const { results } = await this.#run(entry, values, options);
     let next = 0;
     return entry.results.map(({ type, lanes }) => {
       const lane = (): Scalar => decodeScalar(type as ScalarType, results[next++]);
@@ -189,11 +194,12 @@ export class Program {
   }
 
   #prepare(entry: Entry, values: Arguments, options: LaunchOptions): Dispatch {
-    const unknown = Object.keys(options).find((key) => key !== "workload" && key !== "range");
+    const unknown = Object.keys(options).find((key) => !OPTIONS.includes(key));
     if (unknown) {
-      const message = `${entry.name}: option "${unknown}" is unknown (there are workload and range)`;
+      const message = `${entry.name}: option "${unknown}" is unknown (there are ${OPTIONS.join(", ")})`;
       throw new RuntimeError("ARGUMENT/UNKNOWN", message);
     }
+    checkStopOptions(options, mismatch);
     const noun = `${entry.name}: argument`;
     checkNames(noun, entry.arguments, values);
     const parameters: Dispatch["parameters"] = [];
@@ -216,7 +222,10 @@ export class Program {
     this.#device.checkOpen();
     const executable = this.#executable;
     if (!executable) throw new RuntimeError("PROGRAM/DESTROYED", "the program is destroyed");
-    const outcome = await executable.run(this.#prepare(entry, values, options));
+    const dispatch = this.#prepare(entry, values, options);
+    const late = (): Error =>
+      new RuntimeError("LIMIT/TIME", `${entry.name} took over ${options.timeout} ms`);
+    const outcome = await stoppable(options, late, (signal) => executable.run(dispatch, signal));
     if (outcome.status === "done") return outcome;
     if (outcome.status === "assertion") {
       const { location, message } = entry.assertions[outcome.index];
@@ -286,6 +295,11 @@ export class Runtime {
       }
     }
     throw failure;
+  }
+
+  /** How many threads run kernels: 0 on a GPU, and 1 in a page that is not cross-origin isolated. */
+  get threads(): number {
+    return this.#device.openBackend.threads ?? 0;
   }
 
   /** A buffer with a copy of some data, or of so many zero bytes. */

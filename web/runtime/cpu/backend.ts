@@ -1,17 +1,20 @@
 // The CPU back end, on the caller's thread: lays out the shared memory and writes the commands.
 
-import { RuntimeError, checkInteger } from "../arguments.js";
+import { RuntimeError, checkInteger, disposed, lostByStopping } from "../arguments.js";
 import type { Artifact, Entry, Parameter } from "../artifact.js";
 import type { Backend, Binding, Dispatch, Executable, Outcome } from "../backend.js";
+import { engineProblem } from "../engine.js";
 import { selectWorkgroups } from "../grid.js";
 import { Launcher } from "../launcher.js";
 import { Runtime } from "../runtime.js";
+import { onAbort } from "../stop.js";
 import { Heap } from "./heap.js";
 import { BLOCK, HEAP_ADDRESS, PADDING, PAGE_BYTES } from "./protocol.js";
-import type { RunReply, Span, Spawn } from "./protocol.js";
+import type { CpuHost, RunCommand, RunReply, Span } from "./protocol.js";
 import { Queue } from "./queue.js";
+import { type Ticket, createTicket, stopRun } from "./ticket.js";
 
-export const MAXIMUM_THREADS = 256;
+const MAXIMUM_THREADS = 256;
 
 function laneCount(parameters: Parameter[]): number {
   return parameters.reduce((sum, { lanes = 1 }) => sum + lanes, 0);
@@ -33,7 +36,8 @@ class CpuBackend implements Backend {
 
   constructor(
     private readonly queue: Queue,
-    private readonly threads: number,
+    readonly threads: number,
+    private readonly memory?: WebAssembly.Memory,
   ) {}
 
   async load({ code, reflection }: Artifact): Promise<Executable> {
@@ -53,7 +57,7 @@ class CpuBackend implements Backend {
       destroy();
       throw error;
     }
-    return { run: (dispatch) => this.#run(program, launcher, dispatch), destroy };
+    return { run: (dispatch, signal) => this.#run(program, launcher, dispatch, signal), destroy };
   }
 
   createBuffer(buffer: number, length: number): void {
@@ -74,7 +78,7 @@ class CpuBackend implements Backend {
   }
 
   dispose(): Promise<void> {
-    return this.queue.close(new RuntimeError("RUNTIME/DISPOSED", "the runtime was disposed"));
+    return this.queue.close(disposed());
   }
 
   #address({ buffer, offset }: Binding): number {
@@ -115,7 +119,20 @@ class CpuBackend implements Backend {
     this.queue.send({ op: "workspace", workspace });
   }
 
-  async #run(program: number, launcher: Launcher, dispatch: Dispatch): Promise<Outcome> {
+  /** Without shared memory, nothing reaches a busy worker but its end. */
+  #stopOn(signal: AbortSignal): Ticket | undefined {
+    const { memory, queue } = this;
+    const ticket = memory && createTicket();
+    onAbort(signal, () => (ticket ? stopRun(ticket, memory) : void queue.close(lostByStopping())));
+    return ticket;
+  }
+
+  async #run(
+    program: number,
+    launcher: Launcher,
+    dispatch: Dispatch,
+    signal?: AbortSignal,
+  ): Promise<Outcome> {
     const predicate = launcher.failedPredicate(dispatch);
     if (predicate >= 0) return { status: "predicate", index: predicate };
     const grid = launcher.grid(dispatch);
@@ -127,7 +144,17 @@ class CpuBackend implements Backend {
     }
     const entry = dispatch.entry.name;
     const resultCount = laneCount(dispatch.entry.results);
-    const command = { op: "run", program, entry, words, resultCount, first, count } as const;
+    const stop = { isStoppable: signal !== undefined, ticket: signal && this.#stopOn(signal) };
+    const command: RunCommand = {
+      op: "run",
+      program,
+      entry,
+      words,
+      resultCount,
+      first,
+      count,
+      ...stop,
+    };
     const reply = await this.queue.request<RunReply>(command);
     return typeof reply === "number"
       ? { status: "assertion", index: reply }
@@ -135,10 +162,15 @@ class CpuBackend implements Backend {
   }
 }
 
-/** More than one thread needs a host on which workers can share memory. */
-export async function createCpuRuntime(spawn: Spawn, threads: number): Promise<Runtime> {
-  checkInteger("createRuntime: threads", threads, 1, MAXIMUM_THREADS);
+/** A host that shares no memory gets one thread, however many it asks for. */
+export async function createCpuRuntime(
+  host: CpuHost,
+  wanted = Math.min(host.cores, MAXIMUM_THREADS),
+): Promise<Runtime> {
+  checkInteger("createRuntime: threads", wanted, 1, MAXIMUM_THREADS);
+  const problem = await engineProblem(true);
+  if (problem) throw new RuntimeError("RUNTIME/UNSUPPORTED", problem);
+  const threads = host.sharesMemory ? wanted : 1;
   const queue = new Queue();
-  await queue.start(spawn, threads);
-  return new Runtime(new CpuBackend(queue, threads));
+  return new Runtime(new CpuBackend(queue, threads, await queue.start(host, threads)));
 }

@@ -2,6 +2,7 @@
 
 import type { ErrorCode } from "../arguments.js";
 import type { WorkgroupRange } from "../backend.js";
+import type { Ticket } from "./ticket.js";
 
 export const PAGE_BYTES = 1 << 16;
 export const MAXIMUM_PAGES = 1 << 16;
@@ -36,6 +37,9 @@ export interface RunCommand extends WorkgroupRange {
   /** The block's contents. The results follow them. */
   words: number[];
   resultCount: number;
+  isStoppable: boolean;
+  /** For a stoppable run, where memory is shared. */
+  ticket?: Ticket;
 }
 
 /** Addresses come from the caller's side, which can therefore refuse an allocation at once. */
@@ -59,6 +63,7 @@ export type Reply = RunReply | ArrayBuffer | null | { code: ErrorCode; message: 
 export interface Start {
   thread: number;
   threads: number;
+  sharesMemory: boolean;
   memory?: WebAssembly.Memory;
 }
 
@@ -77,3 +82,13 @@ export interface Thread extends Port {
 }
 
 export type Spawn = (onFailure: (error: unknown) => void) => Thread;
+
+/** The URL of a worker's script, or a function that starts the host's kind of `Worker` on it. */
+export type WorkerSource = string | URL | (() => { terminate(): unknown });
+
+export interface CpuHost {
+  spawn: Spawn;
+  cores: number;
+  /** Whether memory may pass between threads, as in Node and in cross-origin isolated pages. */
+  sharesMemory: boolean;
+}

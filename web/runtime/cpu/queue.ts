@@ -1,7 +1,8 @@
 // Starts the workers, sends commands to the memory's owner in batches, and matches up its replies.
 
 import { RuntimeError } from "../arguments.js";
-import type { Command, Reply, Spawn, Start, Thread } from "./protocol.js";
+import { explainBlockedWorker, firstAnswer } from "../stop.js";
+import type { Command, CpuHost, Reply, Start, Thread } from "./protocol.js";
 
 interface Waiter {
   resolve(reply: never): void;
@@ -18,20 +19,29 @@ export class Queue {
   #replyCount = 0;
   #failure?: RuntimeError;
 
-  /** Resolves when every worker is ready. */
-  async start(spawn: Spawn, threads: number): Promise<void> {
-    const lose = (error: unknown): void =>
-      void this.close(new RuntimeError("RUNTIME/LOST", `a worker ended: ${String(error)}`));
+  /** Resolves when every worker is ready, with their memory if this thread may have it. */
+  async start({ spawn, sharesMemory }: CpuHost, threads: number): Promise<Start["memory"]> {
+    const lose = (cause: unknown): void => {
+      const failure =
+        this.#replyCount < threads
+          ? new RuntimeError("RUNTIME/WORKER", explainBlockedWorker("runtime-worker.js", cause))
+          : new RuntimeError("RUNTIME/LOST", `a worker ended: ${String(cause)}`);
+      void this.close(failure);
+    };
+    const start: Start = { thread: 0, threads, sharesMemory };
     try {
       for (let thread = 0; thread < threads; thread++) this.#threads.push(spawn(lose));
+      start.memory = await this.#greet(start);
+      await Promise.all(
+        this.#threads.slice(1).map((_, i) => this.#greet({ ...start, thread: i + 1 })),
+      );
     } catch (error) {
       lose(error);
+      throw this.#failure!;
     }
-    const memory = await this.#greet({ thread: 0, threads });
-    const helpers = this.#threads.slice(1);
-    await Promise.all(helpers.map((_, i) => this.#greet({ thread: i + 1, threads, memory })));
     for (const thread of this.#threads) thread.keepAlive(false);
     this.#threads[0].listen((replies: Reply[]) => this.#receive(replies));
+    return start.memory;
   }
 
   /** Queues a command. All that are queued before the caller next yields go as one message. */
@@ -56,10 +66,10 @@ export class Queue {
   }
 
   #greet(start: Start): Promise<Start["memory"]> {
-    const thread = this.#threads[start.thread] as Thread | undefined;
-    thread?.listen((memory: Start["memory"]) => this.#nextWaiter()?.resolve(memory as never));
-    thread?.post(start);
-    return this.#nextReply();
+    const thread = this.#threads[start.thread];
+    thread.listen((memory: Start["memory"]) => this.#nextWaiter()?.resolve(memory as never));
+    thread.post(start);
+    return firstAnswer(this.#nextReply());
   }
 
   #nextReply<T>(): Promise<T> {

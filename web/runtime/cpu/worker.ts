@@ -3,6 +3,7 @@
 import { BLOCK, HEAP_ADDRESS, MAXIMUM_PAGES, PAGE_BYTES } from "./protocol.js";
 import type { Command, Port, Reply, RunCommand, Span, Start, Workspace } from "./protocol.js";
 import { type Kernel, Team, instantiate } from "./team.js";
+import { beginRun, endRun } from "./ticket.js";
 
 /** Work shorter than this is over before another thread could help. */
 const TINY_MS = 0.02;
@@ -50,9 +51,12 @@ class Owner {
     };
     let due = performance.now() + REPLY_MS;
     for (const command of batch) {
+      // A run that may be stopped may be long. Earlier replies must not wait for it, or time out.
+      const isStoppable = command.op === "run" && command.isStoppable;
+      if (isStoppable) report();
       const reply = this.#execute(command);
       if (reply !== undefined) replies.push(reply);
-      if (performance.now() < due) continue;
+      if (!isStoppable && performance.now() < due) continue;
       report();
       due = performance.now() + REPLY_MS;
     }
@@ -111,15 +115,25 @@ class Owner {
     }
   }
 
-  #run({ program, entry: name, words, resultCount, first, count }: RunCommand): Reply {
-    const entry = this.#programs.get(program)!.get(name)!;
+  #run(command: RunCommand): Reply {
+    const { ticket, words } = command;
     const block = this.#workspace.block / 4;
     this.#words.set(words, block);
+    if (ticket && !beginRun(ticket, block + BLOCK.stop)) return [];
+    const reply = this.#runParts(command, block);
+    if (ticket) endRun(ticket, block + BLOCK.stop);
+    return reply;
+  }
+
+  #runParts(command: RunCommand, block: number): Reply {
+    const { program, entry: name, words, resultCount, first, count } = command;
+    const entry = this.#programs.get(program)!.get(name)!;
     for (let done = 0; done < count; done += PART) {
       const isWhole = this.#dispatch(entry, first + done, Math.min(count - done, PART));
       const assertion = this.#words[block + BLOCK.assertion];
       if (assertion) return assertion - 1;
       if (!isWhole) return { code: "KERNEL/TRAP", message: `${name} trapped, and was stopped` };
+      if (this.#words[block + BLOCK.stop]) break;
     }
     if (resultCount === 0) return [];
     return [...new BigUint64Array(this.memory.buffer, 4 * (block + words.length), resultCount)];
@@ -152,7 +166,7 @@ class Owner {
 
 /** What a worker does with its port. */
 export function serve(port: Port): void {
-  port.listen(({ thread, threads, memory }: Start) => {
+  port.listen(({ thread, threads, sharesMemory, memory }: Start) => {
     if (memory) {
       port.post(undefined);
       new Team(memory, thread).help();
@@ -161,7 +175,6 @@ export function serve(port: Port): void {
     memory = new WebAssembly.Memory({ initial, maximum: MAXIMUM_PAGES, shared: true });
     const owner = new Owner(memory, threads);
     port.listen((batch: Command[]) => owner.obey(batch, port));
-    // A page that is not cross-origin isolated may not send shared memory, and has one thread.
-    port.post(threads > 1 ? memory : undefined);
+    port.post(sharesMemory ? memory : undefined);
   });
 }

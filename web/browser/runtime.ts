@@ -1,0 +1,32 @@
+// The entry point `loomc/runtime` in a page.
+
+import { type RuntimeOptions, chooseRuntime } from "../runtime/choose.js";
+import { createCpuRuntime } from "../runtime/cpu/backend.js";
+import type { Runtime } from "../runtime/index.js";
+import { spawnerOf } from "./spawn.js";
+
+export * from "../runtime/index.js";
+
+export type { RuntimeOptions };
+
+/** Bundlers recognize a worker only in this very form. */
+function startWorker(): Worker {
+  return new Worker(new URL("./runtime-worker.js", import.meta.url), { type: "module" });
+}
+
+function findGpu(): GPU {
+  if (navigator.gpu) return navigator.gpu;
+  throw new Error(
+    isSecureContext ? "this browser has no WebGPU" : "WebGPU needs https or localhost",
+  );
+}
+
+/** A runtime on a GPU if there is one, else on the CPU, in Web Workers. */
+export async function createRuntime(options: RuntimeOptions = {}): Promise<Runtime> {
+  const host = {
+    spawn: spawnerOf(options.worker ?? startWorker),
+    cores: navigator.hardwareConcurrency || 1,
+    sharesMemory: self.crossOriginIsolated,
+  };
+  return chooseRuntime(options, findGpu, () => createCpuRuntime(host, options.threads));
+}

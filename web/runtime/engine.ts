@@ -1,0 +1,23 @@
+// What the JavaScript engine and the page's policy let WebAssembly do.
+
+const EMPTY = Uint8Array.of(0, 97, 115, 109, 1, 0, 0, 0);
+
+/** A module with one function type, which takes a `v128`. */
+const SIMD = Uint8Array.of(...EMPTY, 1, 5, 1, 0x60, 1, 0x7b, 0);
+
+const ENGINES = "Chrome 91, Firefox 114, Safari 16.4, Node 20 or later";
+
+/** What stands in the way and what to do about it, if anything does. */
+export async function engineProblem(needsSimd: boolean): Promise<string | undefined> {
+  if (typeof WebAssembly === "undefined")
+    return `this engine has no WebAssembly: turn it on, or use ${ENGINES}`;
+  if (needsSimd && !WebAssembly.validate(SIMD))
+    return `this engine has no WebAssembly SIMD: use ${ENGINES}, or run on WebGPU`;
+  try {
+    await WebAssembly.compile(EMPTY);
+    return undefined;
+  } catch (error) {
+    const advice = "add 'wasm-unsafe-eval' to script-src in the Content-Security-Policy";
+    return `WebAssembly is not allowed here: ${advice} (${String(error)})`;
+  }
+}

@@ -1,0 +1,76 @@
+// Gives work up when its signal aborts or its time runs out.
+
+export interface StopOptions {
+  /** Stops the work. The call then rejects with the signal's reason. */
+  signal?: AbortSignal;
+  /** Milliseconds after which the work is stopped. The call then rejects with `LIMIT/TIME`. */
+  timeout?: number;
+}
+
+/** A timer that is set for longer fires at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** How long a new worker may take to answer. */
+const START_MS = 30_000;
+
+const watchers = new WeakMap<AbortSignal, Set<() => void>>();
+
+/** Gives a function that undoes it. A signal gets one listener, since Node warns of the eleventh. */
+export function onAbort(signal: AbortSignal | undefined, watcher: () => void): () => void {
+  if (!signal) return () => {};
+  const all = watchers.get(signal) ?? new Set();
+  if (!watchers.has(signal)) signal.addEventListener("abort", () => all.forEach((run) => run()));
+  watchers.set(signal, all.add(watcher));
+  return () => void all.delete(watcher);
+}
+
+export function checkStopOptions(
+  { signal, timeout }: StopOptions,
+  mismatch: (subject: string, expected: string, value: unknown) => Error,
+): void {
+  if (signal !== undefined && typeof signal?.throwIfAborted !== "function")
+    throw mismatch("signal", "an AbortSignal", signal);
+  if (timeout !== undefined && !(typeof timeout === "number" && timeout > 0))
+    throw mismatch("timeout", "a positive number of milliseconds", timeout);
+}
+
+/** Rejects as soon as there is a cause. `work` gets a signal that aborts only while it is pending. */
+export function stoppable<T>(
+  { signal, timeout = Infinity }: StopOptions,
+  late: () => Error,
+  work: (signal?: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const isTimed = timeout <= LONGEST_TIMER_MS;
+  if (!signal && !isTimed) return work();
+  return new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
+    const controller = new AbortController();
+    const pending = work(controller.signal);
+    const stop = (reason: Error): void => {
+      finish();
+      reject(reason);
+      controller.abort(reason);
+    };
+    const unwatch = onAbort(signal, () => stop(signal!.reason as Error));
+    const timer = isTimed ? setTimeout(() => stop(late()), timeout) : undefined;
+    const finish = (): void => {
+      unwatch();
+      clearTimeout(timer);
+    };
+    pending.finally(finish).then(resolve, reject);
+  });
+}
+
+/** A worker's first answer. One that runs some other script would never give it. */
+export function firstAnswer<T>(answer: Promise<T>): Promise<T> {
+  const late = (): Error => new Error(`it did not answer in ${START_MS / 1000} s`);
+  return stoppable({ timeout: START_MS }, late, () => answer);
+}
+
+export function explainBlockedWorker(script: string, cause: unknown): string {
+  return (
+    `a worker could not start (${String(cause)}). Check that ${script} is served as JavaScript ` +
+    `from the page's origin and that a Content-Security-Policy allows 'self' and ` +
+    `'wasm-unsafe-eval', or give the script's URL as the option "worker"`
+  );
+}
