@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "loomc/loomc.h"
+#include "loomc/target/spirv/base.h"
 #include "loomc/target/vm.h"
 #include "loomc/target/wasm.h"
 #include "loomc/target/wgsl.h"
@@ -63,7 +64,7 @@ typedef struct Request {
 } Request;
 
 typedef struct Session {
-  loomc_target_environment_t *families[3], *environment;
+  loomc_target_environment_t *families[4], *environment;
   loomc_target_profile_t *profile;
   loomc_context_t *context;
   loomc_workspace_t *workspace;
@@ -77,8 +78,9 @@ static loomc_status_t open_session(Session *session, const Request *request) {
   LOOMC_RETURN_IF_ERROR(loomc_target_environment_create_vm(system, &session->families[0]));
   LOOMC_RETURN_IF_ERROR(loomc_target_environment_create_wasm(system, &session->families[1]));
   LOOMC_RETURN_IF_ERROR(loomc_target_environment_create_wgsl(system, &session->families[2]));
+  LOOMC_RETURN_IF_ERROR(loomc_target_environment_create_spirv(system, &session->families[3]));
   LOOMC_RETURN_IF_ERROR(
-      loomc_target_environment_create(3, session->families, system, &session->environment));
+      loomc_target_environment_create(4, session->families, system, &session->environment));
   if (request->action == COMPILE) {
     LOOMC_RETURN_IF_ERROR(loomc_target_profile_select(session->environment, request->target, system,
                                                       &session->profile));
@@ -102,9 +104,8 @@ static void close_session(Session *session) {
   loomc_context_release(session->context);
   loomc_target_profile_release(session->profile);
   loomc_target_environment_release(session->environment);
-  loomc_target_environment_release(session->families[2]);
-  loomc_target_environment_release(session->families[1]);
-  loomc_target_environment_release(session->families[0]);
+  for (size_t i = 0; i < sizeof session->families / sizeof *session->families; i++)
+    loomc_target_environment_release(session->families[i]);
 }
 
 static loomc_status_t compile(Session *session, const Request *request, loomc_result_t **result) {

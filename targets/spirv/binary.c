@@ -1,0 +1,171 @@
+// binary.c: SPIR-V's words, its types and constants, and the header that says what a module needs.
+#include "spirv/binary.h"
+
+#include <string.h>
+
+#include "base/bits.h"
+
+enum { MAX_DEBUG_NAME = 255 };
+
+void spirv_start(Binary *b, Module *module, const Device *device) {
+  *b = (Binary){.arena = {.heap = &module->heap}, .log = &module->log, .device = device};
+  b->has_addresses = device_has(device, FEATURE_PHYSICAL_STORAGE_BUFFER);
+  // 1.6 has nothing that we use, and lets the driver vary the subgroup size.
+  b->version = (uint32_t)least(device_spirv_version(device), SPIRV_VERSION_1(5));
+  if (b->has_addresses) spirv_use(b, FEATURE_VULKAN_SHADER);
+}
+
+void spirv_use(Binary *b, FactId feature) {
+  if (device_has(&b->used, feature)) return;
+  b->used.facts[feature].state = KNOWN_TRUE;
+  Grants needs;
+  list_grants(&b->used, &needs);
+  bool is_allowed = true;
+  for (uint32_t i = 0; i < needs.counts[GRANT_CAPABILITY]; i++)
+    is_allowed &= device_allows_capability(b->device, needs.numbers[GRANT_CAPABILITY][i]);
+  for (uint32_t i = 0; i < needs.extension_count; i++)
+    is_allowed &= device_allows_extension(b->device, needs.extensions[i]);
+  if (!is_allowed) require_feature(b->log, b->span, b->device, feature, "this op");
+}
+
+// ---- Instructions ----
+
+static void append(Binary *b, Section section, Words words) {
+  for (uint32_t i = 0; i < words.count; i++)
+    list_push(&b->arena, b->sections[section], words.at[i]);
+}
+
+static void put_parts(Binary *b, Section section, SpirvOp op, Words first, Words rest) {
+  append(b, section, WORDS((1 + first.count + rest.count) << 16 | op));
+  append(b, section, first);
+  append(b, section, rest);
+}
+
+void spirv_put(Binary *b, Section section, SpirvOp op, Words operands) {
+  put_parts(b, section, op, operands, NO_WORDS);
+}
+
+void spirv_put_string(Binary *b, Section section, SpirvOp op, Words before, const char *string,
+                      Words after) {
+  uint32_t length = (uint32_t)strlen(string);
+  uint32_t count = (length / 4) + 1;
+  uint32_t *packed = arena_array(&b->arena, uint32_t, count);
+  for (uint32_t i = 0; i < length; i++) packed[i / 4] |= (uint32_t)(uint8_t)string[i] << i % 4 * 8;
+  put_parts(b, section, op, values_join(&b->arena, before, (Words){packed, count}), after);
+}
+
+static void put_name(Binary *b, SpirvOp op, Words named, const char *name) {
+  if (name && strlen(name) <= MAX_DEBUG_NAME)
+    spirv_put_string(b, SECTION_NAMES, op, named, name, NO_WORDS);
+}
+
+void spirv_name(Binary *b, Id id, const char *name) { put_name(b, S_NAME, WORDS(id), name); }
+
+void spirv_name_member(Binary *b, Id block, uint32_t member, const char *name) {
+  put_name(b, S_MEMBER_NAME, WORDS(block, member), name);
+}
+
+void spirv_decorate(Binary *b, Words operands) {
+  spirv_put(b, SECTION_DECORATIONS, S_DECORATE, operands);
+}
+
+Id spirv_op(Binary *b, SpirvOp op, Id type, Words operands) {
+  if (op > S_GLSL && !b->glsl) {
+    b->glsl = spirv_new_id(b);
+    spirv_put_string(b, SECTION_IMPORTS, S_EXT_INST_IMPORT, WORDS(b->glsl), "GLSL.std.450",
+                     NO_WORDS);
+  }
+  Id id = spirv_new_id(b);
+  if (op > S_GLSL) {
+    put_parts(b, SECTION_CODE, S_EXT_INST, WORDS(type, id, b->glsl, op - S_GLSL), operands);
+  } else {
+    put_parts(b, SECTION_CODE, op, WORDS(type, id), operands);
+  }
+  return id;
+}
+
+// ---- Types and constants ----
+
+// Writes the declaration, and takes it back if it has a twin. `type` is 0 when it declares one.
+static Id declare(Binary *b, SpirvOp op, Id type, Words operands) {
+  WordList *globals = &b->sections[SECTION_GLOBALS];
+  uint32_t start = globals->count;
+  uint32_t id_at = type ? 2 : 1;
+  put_parts(b, SECTION_GLOBALS, op, type ? WORDS(type, 0) : WORDS(0), operands);
+  uint32_t *words = globals->at + start;
+  size_t size = (globals->count - start) * sizeof *words;
+  uint64_t key = hash_bytes(words, size);
+  for (; table_get(&b->declarations, key); key++) {
+    const uint32_t *twin = globals->at + table_get(&b->declarations, key) - 1;
+    if (twin[0] != words[0]) continue;
+    words[id_at] = twin[id_at];
+    if (memcmp(twin, words, size) != 0) continue;
+    globals->count = start;
+    return twin[id_at];
+  }
+  table_set(&b->arena, &b->declarations, key, start + 1);
+  words[id_at] = spirv_new_id(b);
+  return words[id_at];
+}
+
+Id spirv_declare_type(Binary *b, SpirvOp op, Words operands) { return declare(b, op, 0, operands); }
+
+Id spirv_scalar(Binary *b, Type type) {
+  if (type == TYPE_I1) return declare(b, S_TYPE_BOOL, 0, NO_WORDS);
+  if (type == TYPE_I64) spirv_use(b, FEATURE_INT64);
+  if (type == TYPE_F64) spirv_use(b, FEATURE_FLOAT64);
+  if (type_is_float(type)) return declare(b, S_TYPE_FLOAT, 0, WORDS(type_bits(type)));
+  return declare(b, S_TYPE_INT, 0, WORDS(type_bits(type), 0));
+}
+
+Id spirv_vector(Binary *b, Type element, uint32_t count) {
+  return declare(b, S_TYPE_VECTOR, 0, WORDS(spirv_scalar(b, element), count));
+}
+
+Id spirv_pointer(Binary *b, StorageClass storage, Id type) {
+  return declare(b, S_TYPE_POINTER, 0, WORDS(storage, type));
+}
+
+Id spirv_constant(Binary *b, Type type, int64_t bits) {
+  Id id = spirv_scalar(b, type);
+  if (type == TYPE_I1) return declare(b, bits ? S_CONSTANT_TRUE : S_CONSTANT_FALSE, id, NO_WORDS);
+  const uint32_t halves[] = {(uint32_t)bits, (uint32_t)((uint64_t)bits >> 32)};
+  return declare(b, S_CONSTANT, id, (Words){halves, type_bits(type) == 64 ? 2 : 1});
+}
+
+// ---- The file ----
+
+static void declare_needs(Binary *b) {
+  Grants needs;
+  list_grants(&b->used, &needs);
+  spirv_put(b, SECTION_CAPABILITIES, S_CAPABILITY, WORDS(CAPABILITY_SHADER));
+  for (uint32_t i = 0; i < needs.counts[GRANT_CAPABILITY]; i++) {
+    uint32_t number = needs.numbers[GRANT_CAPABILITY][i];
+    if (number != CAPABILITY_SHADER)
+      spirv_put(b, SECTION_CAPABILITIES, S_CAPABILITY, WORDS(number));
+  }
+  for (uint32_t i = 0; i < needs.extension_count; i++) {
+    if (spirv_version_implies(b->version, needs.extensions[i])) continue;
+    spirv_put_string(b, SECTION_CAPABILITIES, S_EXTENSION, NO_WORDS, needs.extensions[i], NO_WORDS);
+  }
+  bool is_physical = device_has(&b->used, FEATURE_PHYSICAL_STORAGE_BUFFER);
+  spirv_put(b, SECTION_IMPORTS, S_MEMORY_MODEL,
+            WORDS(is_physical ? ADDRESSING_PHYSICAL_BUFFER : ADDRESSING_LOGICAL,
+                  b->has_addresses ? MEMORY_MODEL_VULKAN : MEMORY_MODEL_GLSL));
+}
+
+static void write_words(Text *out, Words words) {
+  for (uint32_t i = 0; i < words.count; i++) {
+    uint32_t word = words.at[i];
+    const uint8_t bytes[] = {word & 255, word >> 8 & 255, word >> 16 & 255, word >> 24};
+    text_append(out, bytes, sizeof bytes);
+  }
+}
+
+void spirv_finish(Binary *b, Text *out) {
+  declare_needs(b);
+  write_words(out, WORDS(SPIRV_MAGIC, b->version, 0, b->last_id + 1, 0));
+  for (Section i = 0; i < SECTION_COUNT; i++)
+    write_words(out, (Words){b->sections[i].at, b->sections[i].count});
+  arena_release(&b->arena);
+}

@@ -1,0 +1,45 @@
+// emitter.h: the state that the parts of the SPIR-V emitter share while they write one entry point.
+#ifndef LOOMC_SPIRV_EMITTER_H
+#define LOOMC_SPIRV_EMITTER_H
+
+#include "legalize/gpu.h"
+#include "spirv/binary.h"
+
+typedef struct Emitter {
+  Binary *b;
+  const Def *def;
+  const ArrayUse *arrays;
+  Id *ids;                       // by value; a buffer's is its variable or its address
+  Id workitem_id, workgroup_id;  // vectors
+  Id label;                      // of the current block
+  WordList interface;
+  bool synchronizes;  // whether invocations may pass data through memory
+} Emitter;
+
+// How SPIR-V spells a core op: by itself, as an atomic and across a subgroup.
+typedef struct Spelling {
+  uint16_t plain, atomic, group;
+  bool is_signed;
+} Spelling;
+
+const Spelling *spirv_spelling(Op op);
+// Notes that the type is computed with, which takes more than loading and converting it.
+void spirv_compute_with(Binary *b, Type type);
+// Of an op without regions that does not touch memory.
+Id spirv_compute(Emitter *e, const Inst *inst);
+
+// Declares the arrays, then loads the parameters and ids that are used.
+void spirv_declare_variables(Emitter *e);
+// A load, store or atomic. 0 if it has no result.
+Id spirv_access(Emitter *e, const Inst *inst);
+// A barrier or fence.
+void spirv_synchronize(Emitter *e, const Inst *inst);
+
+void spirv_emit_entry(Binary *b, const Def *def);
+
+static inline void spirv_define(Emitter *e, Value value, Id id) {
+  e->ids[value] = id;
+  spirv_name(e->b, id, e->def->values.at[value].name);
+}
+
+#endif
