@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { build } from "./build.mjs";
 import { layerProblems, readSources } from "./layers.mjs";
 import { Failure, execute, listFiles, main, root, step, together } from "./steps.mjs";
-import { installPackages, packageCommand, tool } from "./toolchain.mjs";
+import { installPackages, packageCommand, tool, vulkanHeaders } from "./toolchain.mjs";
 
 const cFiles = (pattern) => listFiles(["src", "targets", "web", "tests", "examples"], pattern);
 
@@ -34,6 +34,7 @@ function checkLayers() {
 async function clangTidy() {
   const program = await tool("clang-tidy");
   const flags = ["-std=c11", "-Isrc", "-Isrc/include", "-Itargets", "-DLOOMC_FAMILIES=FAMILY(vm)"];
+  flags.push("-isystem", await vulkanHeaders());
   const passed = join(root, "build/clang-tidy");
   mkdirSync(passed, { recursive: true });
   const common = createHash("sha256").update(flags.join());

@@ -26,7 +26,7 @@ await main(import.meta.url, async (words) => {
   await build(["wasm", "js", "native"]);
   await useLavapipe();
   // Test files run side by side, and must not install side by side.
-  await Promise.all([tool("chromium"), tool("firefox")]);
+  await Promise.all(["chromium", "firefox", "vulkan.h", "spirv-val"].map((name) => tool(name)));
   if (words.length > 0) await runNodeTests(files);
   // Each of these fills the cores on its own.
   else await together([runNativeTests, () => runNodeTests(files), lint], 1);

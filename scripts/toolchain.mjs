@@ -33,6 +33,8 @@ const TOOLS = {
     files: [`lib/${machine}-linux-gnu`, "lib64", "lib"].map((lib) => `/usr/${lib}/libvulkan.so.1`),
     debian: "libvulkan1",
   },
+  "vulkan.h": { files: ["include/vulkan/vulkan.h"], conda: "libvulkan-headers=1.4" },
+  "spirv-val": { conda: "spirv-tools=2026" },
 };
 
 function prefixOf(conda) {
@@ -105,6 +107,11 @@ export async function useLavapipe() {
   process.env.VK_ICD_FILENAMES = await tool("lavapipe");
   process.env.XDG_RUNTIME_DIR ??= tmpdir();
   return tool("libvulkan.so.1");
+}
+
+/** The folder that holds vulkan/vulkan.h. */
+export async function vulkanHeaders() {
+  return dirname(dirname(await tool("vulkan.h")));
 }
 
 function readJson(...path) {
