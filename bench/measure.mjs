@@ -2,6 +2,9 @@
 
 const BUDGET_MS = 400;
 
+/** Launches that are queued together, and so share one round trip to the device. */
+export const BATCH = 2;
+
 /** The least milliseconds that `run` takes, over as many runs as start within the budget. */
 export async function bestTime(run) {
   const deadline = performance.now() + BUDGET_MS;

@@ -1,38 +1,38 @@
-// Checks and times the kernels of examples/. Usage: run.mjs [--unchecked] [NAME...]
+// Checks and times the kernels of examples/. Usage: run.mjs [--cpu | --gpu] [--unchecked] [NAME...]
 
 import { readFileSync } from "node:fs";
 import { cpus } from "node:os";
 import { createCompiler } from "loomc";
 import { createRuntime } from "loomc/runtime";
-import { bestTime, checkOutput } from "./measure.mjs";
+import { BATCH, bestTime, checkOutput } from "./measure.mjs";
+import { printTable } from "./table.mjs";
 import { workloads } from "./workloads.mjs";
-import { hasYardstick, measureYardstick } from "./yardstick.mjs";
+import { hasYardstick, measureYardstick, prepareYardstickShader } from "./yardstick.mjs";
 
-/** Launches that are queued together, and so share one round trip to the worker. */
-const BATCH = 2;
-
-const unchecked = process.argv.includes("--unchecked");
-const asked = process.argv.slice(2).filter((arg) => arg !== "--unchecked");
+const FLAGS = ["--cpu", "--gpu", "--unchecked"];
+const [onlyCpu, onlyGpu, unchecked] = FLAGS.map((flag) => process.argv.includes(flag));
+const asked = process.argv.slice(2).filter((arg) => !FLAGS.includes(arg));
 const names = asked.length > 0 ? asked : Object.keys(workloads);
 if (!names.every((name) => Object.hasOwn(workloads, name))) {
-  console.error(`usage: npm run bench -- [--unchecked] [${Object.keys(workloads).join(" | ")}]...`);
+  const choices = Object.keys(workloads).join(" | ");
+  console.error(`usage: npm run bench -- [--cpu | --gpu] [--unchecked] [${choices}]...`);
   process.exit(2);
 }
 
 const compiler = await createCompiler();
 
-async function compile(name) {
+async function compile(name, options) {
   const filename = `${name}.loom`;
   const source = readFileSync(new URL(`../examples/${filename}`, import.meta.url), "utf8");
-  const run = () => compiler.compile(source, { target: "wasm:simd128", filename, unchecked });
+  const run = () => compiler.compile(source, { ...options, filename, unchecked });
   const { ok, diagnostics, artifact } = await run();
   if (!ok) throw new Error(diagnostics.map((diagnostic) => diagnostic.rendered).join("\n"));
   return { artifact, time: await bestTime(run) };
 }
 
-async function timeKernel(name, artifact, expected, threads) {
+/** Checks one launch, and gives a function that runs a batch of them. */
+async function prepareKernel(runtime, name, artifact, expected) {
   const workload = workloads[name];
-  const runtime = await createRuntime({ threads });
   const program = await runtime.load(artifact);
   const values = { ...workload.scalars };
   for (const [key, array] of Object.entries(workload.data()))
@@ -40,23 +40,54 @@ async function timeKernel(name, artifact, expected, threads) {
   const launch = () => program.launch(name, values);
   await launch();
   checkOutput(workload, await Object.values(values).at(-1).read(expected.constructor), expected);
-  const time = await bestTime(() => Promise.all(Array.from({ length: BATCH }, launch)));
+  return () => Promise.all(Array.from({ length: BATCH }, launch));
+}
+
+async function timeOnCpu(name, artifact, expected, threads) {
+  const runtime = await createRuntime({ threads });
+  const time = await bestTime(await prepareKernel(runtime, name, artifact, expected));
   await runtime.dispose();
   return time / BATCH;
 }
 
-async function measure(name) {
+async function measureCpu(name) {
   const workload = workloads[name];
   const data = workload.data();
   const baseline = await bestTime(() => workload.baseline(data));
   const expected = Object.values(data).at(-1);
-  const { artifact, time } = await compile(name);
-  const one = await timeKernel(name, artifact, expected, 1);
-  const two = await timeKernel(name, artifact, expected, 2);
+  const { artifact, time } = await compile(name, { target: "wasm:simd128" });
+  const one = await timeOnCpu(name, artifact, expected, 1);
+  const two = await timeOnCpu(name, artifact, expected, 2);
   return { compile: time, baseline, one, two, ...(await measureYardstick(name, workload)) };
 }
 
-const COLUMNS = [
+/** The two take turns, so that a busy spell of the machine does not fall on one alone. */
+async function measureGpu(runtime, name) {
+  const workload = workloads[name];
+  const data = workload.data();
+  workload.baseline(data);
+  const expected = Object.values(data).at(-1);
+  const { artifact, time } = await compile(name, { target: "wgsl:webgpu" });
+  const ours = await prepareKernel(runtime, name, artifact, expected);
+  const byHand = await prepareYardstickShader(runtime, name, workload, expected);
+  const row = { compile: time, ours: Infinity, byHand: byHand && Infinity };
+  for (let turn = 0; turn < 3; turn++) {
+    row.ours = Math.min(row.ours, (await bestTime(ours)) / BATCH);
+    if (byHand) row.byHand = Math.min(row.byHand, (await bestTime(byHand)) / BATCH);
+  }
+  return row;
+}
+
+/** The machine's own adapter, or else lavapipe. */
+async function openGpu() {
+  try {
+    return await createRuntime({ device: "gpu" });
+  } catch {
+    return createRuntime({ device: "gpu", gpu: (await import("../tests/support/gpu.mjs")).gpu });
+  }
+}
+
+const CPU_COLUMNS = [
   { title: "compile", of: (row) => row.compile },
   { title: "js", of: (row) => row.baseline },
   { title: "their js", of: (row) => row.js, isOutside: true },
@@ -66,36 +97,23 @@ const COLUMNS = [
   { title: "js / 1", of: (row) => row.baseline / row.one, isRatio: true },
   { title: "1 / hand", of: (row) => row.one / row.byHand, isRatio: true, isOutside: true },
   { title: "1 / 2", of: (row) => row.one / row.two, isRatio: true },
-].filter((column) => hasYardstick || !column.isOutside);
+];
 
-function print(label, cellOf) {
-  console.log(label.padEnd(14) + COLUMNS.map((column) => cellOf(column).padStart(10)).join(""));
-}
-
-function show({ isRatio }, value) {
-  return !value ? "-" : isRatio ? `${value.toFixed(2)}x` : value.toFixed(3);
-}
-
-function geometricMean(values) {
-  return Math.exp(values.reduce((sum, value) => sum + Math.log(value), 0) / values.length);
-}
+const GPU_COLUMNS = [
+  { title: "compile", of: (row) => row.compile },
+  { title: "by hand", of: (row) => row.byHand, isOutside: true },
+  { title: "wgsl", of: (row) => row.ours },
+  { title: "/ hand", of: (row) => row.ours / row.byHand, isRatio: true, isOutside: true },
+];
 
 console.log(
   `Best times in ms, bounds checks ${unchecked ? "off" : "on"}. Node ${process.version}, ${cpus()[0]?.model}.`,
 );
 if (!hasYardstick) console.log("There is no ../shared/yardstick, so its columns are left out.");
-print("", (column) => column.title);
-const rows = [];
-for (const name of names) {
-  try {
-    const row = await measure(name);
-    rows.push(row);
-    print(name, (column) => show(column, column.of(row)));
-  } catch (error) {
-    console.log(`${name} failed: ${error.message}`);
-    process.exitCode = 1;
-  }
+if (onlyCpu || !onlyGpu) await printTable(CPU_COLUMNS, names, measureCpu);
+if (onlyGpu || !onlyCpu) {
+  const runtime = await openGpu();
+  console.log(`\n${runtime.reason}.`);
+  await printTable(GPU_COLUMNS, names, (name) => measureGpu(runtime, name));
+  await runtime.dispose();
 }
-print("geometric mean", (column) =>
-  column.isRatio ? show(column, geometricMean(rows.map(column.of).filter(Boolean))) : "",
-);

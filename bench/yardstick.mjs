@@ -1,17 +1,21 @@
-// Times the outside yardstick's JavaScript and hand-written SIMD, where that folder is present.
+// Times the outside yardstick's JavaScript, SIMD and WGSL, where that folder is present.
 
 import { existsSync, readFileSync } from "node:fs";
-import { bestTime, checkOutput } from "./measure.mjs";
+import { BATCH, bestTime, checkOutput } from "./measure.mjs";
 
 const folder = new URL("../../shared/yardstick/", import.meta.url);
 
 export const hasYardstick = existsSync(folder);
 
+async function findKernel(name) {
+  if (!hasYardstick) return undefined;
+  const { default: kernels } = await import(new URL("kernels.mjs", folder));
+  return kernels.find((candidate) => candidate.name === name);
+}
+
 /** `{ js, byHand }` in milliseconds, or nothing if the yardstick has no such kernel. */
 export async function measureYardstick(name, workload) {
-  if (!hasYardstick) return {};
-  const { default: kernels } = await import(new URL("kernels.mjs", folder));
-  const kernel = kernels.find((candidate) => candidate.name === name);
+  const kernel = await findKernel(name);
   if (!kernel) return {};
   const arrays = Object.values(workload.data());
 
@@ -32,4 +36,31 @@ export async function measureYardstick(name, workload) {
     js: await bestTime(() => kernel.js(...arrays)),
     byHand: await bestTime(() => byHand(...addresses)),
   };
+}
+
+/** Checks the yardstick's shader, if it has one, and gives a function that runs a batch of it. */
+export async function prepareYardstickShader(runtime, name, workload, expected) {
+  const kernel = await findKernel(name);
+  if (!kernel) return undefined;
+  const { device } = runtime;
+  const buffers = Object.values(workload.data()).map((array) => runtime.createBuffer(array));
+  const compute = { module: device.createShaderModule({ code: kernel.wgsl }) };
+  const pipeline = await device.createComputePipelineAsync({ layout: "auto", compute });
+  const group = device.createBindGroup({
+    layout: pipeline.getBindGroupLayout(0),
+    entries: buffers.map(({ gpuBuffer: buffer }, binding) => ({ binding, resource: { buffer } })),
+  });
+  const run = () => {
+    const encoder = device.createCommandEncoder();
+    const pass = encoder.beginComputePass();
+    pass.setPipeline(pipeline);
+    pass.setBindGroup(0, group);
+    for (let i = 0; i < BATCH; i++) pass.dispatchWorkgroups(...kernel.groups);
+    pass.end();
+    device.queue.submit([encoder.finish()]);
+    return device.queue.onSubmittedWorkDone();
+  };
+  await run();
+  checkOutput(workload, await buffers.at(-1).read(expected.constructor), expected);
+  return run;
 }

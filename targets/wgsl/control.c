@@ -70,10 +70,8 @@ static void assign(Writer *w, Values targets, Values values, const Value *held) 
     if (waits) {
       waiting[i] = wgsl_claim_name(w, &w->locals, wgsl_format(w, "next_%s", name));
       wgsl_line(w, "let %s = %s;", waiting[i], expr.text);
-    } else if (expr.updated == target->variable) {
-      wgsl_line(w, "%s%s;", name, expr.update);
     } else {
-      wgsl_line(w, "%s = %s;", name, expr.text);
+      wgsl_assign(w, name, expr);
     }
   }
   for (uint32_t i = 0; i < targets.count; i++) {

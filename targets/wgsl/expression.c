@@ -206,6 +206,12 @@ static Expr comparison(Writer *w, const Inst *inst) {
   Expr left = wgsl_operand(w, inst->operands[0], sign, true);
   Expr right = wgsl_operand(w, inst->operands[1], sign, true);
   uint32_t outcomes = inst->op == OP_CMPI ? INTEGER_OUTCOMES[inst->kind] : inst->kind;
+  if (wgsl_is_constant(w, inst->operands[0])) {
+    Expr literal = left;
+    left = right;
+    right = literal;
+    outcomes = (outcomes & FCMP_UEQ) | (outcomes & FCMP_OGT) << 1 | (outcomes & FCMP_OLT) >> 1;
+  }
   const char *contrary = RELATIONS[~outcomes & ALL_ORDERS];
   if ((outcomes & UNORDERED) && outcomes != FCMP_UNE) {
     Expr ordered = infix(w, left, contrary, right, RANK_RELATION);
@@ -231,14 +237,17 @@ static Expr arithmetic(Writer *w, const Inst *inst, const Spelling *row) {
     symbol = "-";
     right.text = integer_literal(w, (int32_t)-bits, sign, false, true);
   }
-  Expr result = infix(w, left, symbol, right, row->rank);
-  const Slot *first = &w->slots[inst->operands[0]];
-  if (first->variable && first->expr.text == left.text) {
-    bool counts = by_constant && inst->op == OP_ADDI && (bits == 1 || bits == -1);
-    result.updated = first->variable;
-    result.update =
-        counts ? (bits > 0 ? "++" : "--") : wgsl_format(w, " %s= %s", symbol, right.text);
+  Rank rank = row->rank;
+  // Strides read better as products.
+  if (by_constant && inst->op == OP_SHLI && bits < 16 && !w->slots[inst->results[0]].is_bits) {
+    symbol = "*";
+    rank = RANK_PRODUCT;
+    right.text = integer_literal(w, 1 << bits, sign, false, true);
   }
+  Expr result = infix(w, left, symbol, right, rank);
+  bool counts = by_constant && inst->op == OP_ADDI && (bits == 1 || bits == -1);
+  result.updated = left.text;
+  result.update = counts ? (bits > 0 ? "++" : "--") : wgsl_format(w, " %s= %s", symbol, right.text);
   return result;
 }
 

@@ -22,10 +22,15 @@ static bool can_hold(const Inst *inst, uint32_t operand) {
          (inst->op != OP_ATOMIC_RMW || wgsl_combiner_sign((Op)inst->kind) != SIGN_UNSIGNED);
 }
 
+static bool is_shift(Op op) { return op == OP_SHLI || op == OP_SHRSI || op == OP_SHRUI; }
+
+static bool works_on_bits(Op op) {
+  return is_shift(op) || op == OP_ANDI || op == OP_ORI || op == OP_XORI || op == OP_BITCAST;
+}
+
 // An op that takes either sign is done in u32, unless all that it is given is an i32.
 static int32_t lean_of(const Writer *w, const Inst *inst, uint32_t operand) {
-  bool is_shift = inst->op == OP_SHLI || inst->op == OP_SHRSI || inst->op == OP_SHRUI;
-  if (is_shift && operand == 1) return -1;
+  if (is_shift(inst->op) && operand == 1) return -1;
   Sign sign = wgsl_needed_sign(w, inst);
   if (sign != SIGN_EITHER) return sign == SIGN_SIGNED ? 1 : -1;
   bool is_binary = op_has(inst->op, PURE) && inst->operand_count == 2;
@@ -40,6 +45,7 @@ static void count_uses(Planner *p, const Block *block, uint32_t depth) {
     for (uint32_t i = 0; i < inst->operand_count; i++) {
       Value value = inst->operands[i];
       w->slots[value].uses++;
+      w->slots[value].is_bits |= works_on_bits(inst->op);
       if (type_of(w->def, value) == TYPE_I32) w->slots[value].lean += lean_of(w, inst, i);
       if (can_hold(inst, i) && w->def->values.at[value].depth == depth)
         p->user[value] = position + 1;
@@ -61,10 +67,10 @@ static void place(Planner *p, Step *step) {
   if (!is_load && !op_has(inst->op, PURE)) return;
   Value value = inst->results[0];
   if (p->w->slots[value].uses != 1 || !p->user[value]) return;
-  uint32_t statement = p->steps.at[p->user[value] - 1].statement;
-  if (is_load && p->steps.at[statement].effects != step->effects) return;
-  p->w->slots[value].may_inline = true;
-  step->statement = statement;
+  const Step *user = &p->steps.at[p->user[value] - 1];
+  if (is_load && p->steps.at[user->statement].effects != step->effects) return;
+  p->w->slots[value].holder = user->inst;
+  step->statement = user->statement;
 }
 
 void wgsl_plan(Writer *w) {

@@ -4,8 +4,9 @@
 #include "base/bits.h"
 #include "wgsl/writer.h"
 
-// A longer expression gets a line of its own. One that has a name gets it sooner.
-enum { MAX_INLINE_COLUMNS = 48, MAX_NAMED_INLINE_COLUMNS = 24 };
+// A longer expression gets a line of its own. The limit is lower where the source gave it a name,
+// and higher where it is most of a statement anyway.
+enum { INLINE_COLUMNS = 48, NAMED_INLINE_COLUMNS = 28, STATEMENT_INLINE_COLUMNS = 72 };
 
 void wgsl_line(Writer *w, const char *format, ...) {
   text_format(&w->body, "%*s", (int)(2 * w->depth), "");
@@ -21,8 +22,26 @@ const char *wgsl_local_name(Writer *w, Value value, const char *otherwise) {
   return wgsl_claim_name(w, &w->locals, name ? name : otherwise);
 }
 
+void wgsl_assign(Writer *w, const char *target, Expr expr) {
+  if (expr.updated && strcmp(expr.updated, target) == 0)
+    wgsl_line(w, "%s%s;", target, expr.update);
+  else
+    wgsl_line(w, "%s = %s;", target, expr.text);
+}
+
+// A name for a value that the source did not name.
+static const char *invent_name(Writer *w, Value value) {
+  const Inst *inst = inst_of(w->def, value);
+  const Inst *holder = w->slots[value].holder;
+  if (inst && op_has(inst->op, READS))
+    return wgsl_format(w, "%s_item", w->slots[inst->operands[0]].expr.text);
+  if (holder && op_has(holder->op, READS | WRITES) && holder->operands[1] == value)
+    return wgsl_format(w, "%s_index", w->slots[holder->operands[0]].expr.text);
+  return type_of(w->def, value) == TYPE_I1 ? "c" : "t";
+}
+
 void wgsl_bind(Writer *w, Value value, Expr expr) {
-  const char *name = wgsl_local_name(w, value, "t");
+  const char *name = wgsl_local_name(w, value, invent_name(w, value));
   wgsl_line(w, "let %s = %s;", name, expr.text);
   w->slots[value].expr = (Expr){.text = name, .sign = expr.sign};
 }
@@ -31,8 +50,10 @@ static void define(Writer *w, const Inst *inst, Expr expr) {
   Value value = inst->results[0];
   Slot *slot = &w->slots[value];
   bool is_named = w->def->values.at[value].name != NULL;
-  bool is_short = strlen(expr.text) <= (is_named ? MAX_NAMED_INLINE_COLUMNS : MAX_INLINE_COLUMNS);
-  slot->is_inlined = (slot->may_inline && is_short) || (!is_named && !inst->operand_count);
+  size_t columns = is_named ? NAMED_INLINE_COLUMNS : INLINE_COLUMNS;
+  if (slot->holder && !op_has(slot->holder->op, PURE | WRITES)) columns = STATEMENT_INLINE_COLUMNS;
+  slot->is_inlined =
+      (slot->holder && strlen(expr.text) <= columns) || (!is_named && !inst->operand_count);
   if (slot->is_inlined)
     slot->expr = expr;
   else
@@ -124,12 +145,12 @@ static void write_access(Writer *w, const Inst *inst) {
   if (inst->op == OP_ATOMIC_CMPXCHG || (is_unsigned && sign == SIGN_SIGNED)) {
     write_exchange_loop(w, inst, element, sign);
   } else if (op_has(inst->op, WRITES)) {
-    const char *value = wgsl_operand(w, inst->operands[2], sign, true).text;
+    Expr value = wgsl_operand(w, inst->operands[2], sign, true);
     const char *verb = inst->op == OP_ATOMIC_RMW ? combiner_name((Op)inst->kind) : "Store";
     if (inst->op == OP_STORE)
-      wgsl_line(w, "%s = %s;", element, value);
+      wgsl_assign(w, element, value);
     else
-      write_effect(w, inst, wgsl_format(w, "atomic%s(&%s, %s)", verb, element, value), sign);
+      write_effect(w, inst, wgsl_format(w, "atomic%s(&%s, %s)", verb, element, value.text), sign);
   } else if (inst->op == OP_ATOMIC_LOAD || (inst->flags & FLAG_UNIFORM)) {
     const char *function = inst->op == OP_LOAD ? "workgroupUniformLoad" : "atomicLoad";
     write_effect(w, inst, wgsl_format(w, "%s(&%s)", function, element), sign);

@@ -29,8 +29,8 @@ typedef struct Expr {
   Rank rank;
   Sign sign;
   const char *opposite;  // of a condition: a relation or a unary that says so more simply than `!`
-  Value updated;         // a variable, if assigning this to it can be written as `update`
-  const char *update;    // as in " += x"
+  // Assigning it to what is written `updated` can be shortened to `update`, as in " += x".
+  const char *updated, *update;
 } Expr;
 
 // What is known about a value. Positions number a def's instructions in the order of the text.
@@ -39,8 +39,9 @@ typedef struct Slot {
   uint32_t last_use;  // the position of the last statement that may mention it
   // Of a construct's result: the position after which the construct assigns to its variable.
   uint32_t first_assigned;
-  int32_t lean;  // how many more of its uses want an i32 than a u32
-  bool may_inline;
+  int32_t lean;        // how many more of its uses want an i32 than a u32
+  const Inst *holder;  // the only user, if that can take the value's text in place of a name
+  bool is_bits;        // a shift or a mask works on it
 
   Expr expr;  // of an array, its name and the sign of its elements
   bool is_inlined;
@@ -109,6 +110,7 @@ Expr wgsl_expression(Writer *w, const Inst *inst);
 PRINTF_LIKE(2) void wgsl_line(Writer *w, const char *format, ...);
 // A new local name for `value`, or if it has none, `otherwise`.
 const char *wgsl_local_name(Writer *w, Value value, const char *otherwise);
+void wgsl_assign(Writer *w, const char *target, Expr expr);
 // Writes a `let`, by whose name the value is known from then on.
 void wgsl_bind(Writer *w, Value value, Expr expr);
 // All but the terminator.

@@ -91,7 +91,7 @@ export function bindBuffers(
     const sharers = extents.filter(({ buffer }, j) => isUsed(j) && buffer === extent.buffer);
     const range = cover(writer < 0 ? [extent] : sharers);
     bindings.set(binding, range);
-    return [extent.offset - range.offset, extent.length, binding];
+    return [extent.length && extent.offset - range.offset, extent.length, binding];
   });
 }
 
