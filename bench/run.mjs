@@ -1,9 +1,10 @@
 // Checks and times the kernels of examples/. Usage: run.mjs [--cpu | --gpu] [--unchecked] [NAME...]
 
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { cpus } from "node:os";
 import { createCompiler } from "loomc";
 import { createRuntime } from "loomc/runtime";
+import { useLavapipe } from "../scripts/toolchain.mjs";
 import { BATCH, bestTime, checkOutput } from "./measure.mjs";
 import { printTable } from "./table.mjs";
 import { workloads } from "./workloads.mjs";
@@ -78,15 +79,6 @@ async function measureGpu(runtime, name) {
   return row;
 }
 
-/** The machine's own adapter, or else lavapipe. */
-async function openGpu() {
-  try {
-    return await createRuntime({ device: "gpu" });
-  } catch {
-    return createRuntime({ device: "gpu", gpu: (await import("../tests/support/gpu.mjs")).gpu });
-  }
-}
-
 const CPU_COLUMNS = [
   { title: "compile", of: (row) => row.compile },
   { title: "js", of: (row) => row.baseline },
@@ -112,7 +104,8 @@ console.log(
 if (!hasYardstick) console.log("There is no ../shared/yardstick, so its columns are left out.");
 if (onlyCpu || !onlyGpu) await printTable(CPU_COLUMNS, names, measureCpu);
 if (onlyGpu || !onlyCpu) {
-  const runtime = await openGpu();
+  if (!existsSync("/dev/dri") && !process.env.VK_ICD_FILENAMES) await useLavapipe();
+  const runtime = await createRuntime({ device: "gpu" });
   console.log(`\n${runtime.reason}.`);
   await printTable(GPU_COLUMNS, names, (name) => measureGpu(runtime, name));
   await runtime.dispose();

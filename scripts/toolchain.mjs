@@ -62,7 +62,7 @@ async function installFromConda(manager, conda) {
 async function installFromDebian(apt, debian) {
   const env = { DEBIAN_FRONTEND: "noninteractive" };
   await execute([apt, "update"], { env });
-  await execute([apt, "install", "-y", debian], { env });
+  await execute([apt, "install", "-y", "--no-install-recommends", debian], { env });
 }
 
 async function install(name) {
@@ -102,8 +102,9 @@ export async function emscripten() {
   return { emcmake: join(bin, "emcmake"), env };
 }
 
-/** Makes lavapipe the Vulkan device of this process and its children. Gives the loader's path. */
+/** On Linux, makes lavapipe the Vulkan device of this process and its children. Gives the loader. */
 export async function useLavapipe() {
+  if (process.platform !== "linux") return undefined;
   process.env.VK_ICD_FILENAMES = await tool("lavapipe");
   process.env.XDG_RUNTIME_DIR ??= tmpdir();
   return tool("libvulkan.so.1");
