@@ -20,7 +20,7 @@ if (!names.every((name) => Object.hasOwn(workloads, name))) {
   process.exit(2);
 }
 
-const compiler = await createCompiler();
+const compiler = await createCompiler({ cacheBytes: 0 });
 
 async function compile(name, options) {
   const filename = `${name}.loom`;
