@@ -72,12 +72,6 @@ enum { ALL_OUTCOMES = 15, F16_EXPONENT = 0x7C00, F32_EXPONENT = 0x7F800000 };
 
 const Spelling *spirv_spelling(Op op) { return &SPELLINGS[op]; }
 
-void spirv_compute_with(Binary *b, Type type) {
-  if (type == TYPE_I8) spirv_use(b, FEATURE_INT8);
-  if (type == TYPE_I16) spirv_use(b, FEATURE_INT16);
-  if (type == TYPE_F16) spirv_use(b, FEATURE_FLOAT16);
-}
-
 static Id apply(Binary *b, SpirvOp op, Type type, Words operands) {
   return spirv_op(b, op, spirv_scalar(b, type), operands);
 }

@@ -28,6 +28,12 @@ void spirv_use(Binary *b, FactId feature) {
   if (!is_allowed) require_feature(b->log, b->span, b->device, feature, "this op");
 }
 
+void spirv_compute_with(Binary *b, Type type) {
+  if (type == TYPE_I8) spirv_use(b, FEATURE_INT8);
+  if (type == TYPE_I16) spirv_use(b, FEATURE_INT16);
+  if (type == TYPE_F16) spirv_use(b, FEATURE_FLOAT16);
+}
+
 // ---- Instructions ----
 
 static void append(Binary *b, Section section, Words words) {
@@ -112,6 +118,7 @@ Id spirv_declare_type(Binary *b, SpirvOp op, Words operands) { return declare(b,
 
 Id spirv_scalar(Binary *b, Type type) {
   if (type == TYPE_I1) return declare(b, S_TYPE_BOOL, 0, NO_WORDS);
+  b->scalars |= 1U << type;
   if (type == TYPE_I64) spirv_use(b, FEATURE_INT64);
   if (type == TYPE_F64) spirv_use(b, FEATURE_FLOAT64);
   if (type_is_float(type)) return declare(b, S_TYPE_FLOAT, 0, WORDS(type_bits(type)));
@@ -135,7 +142,15 @@ Id spirv_constant(Binary *b, Type type, int64_t bits) {
 
 // ---- The file ----
 
+// Narrow storage allows the types that it stores, as long as nothing computes with them.
+static void allow_narrow_type(Binary *b, Type type, FactId storage) {
+  if (b->scalars >> type & 1 && !device_has(&b->used, storage)) spirv_compute_with(b, type);
+}
+
 static void declare_needs(Binary *b) {
+  allow_narrow_type(b, TYPE_I8, FEATURE_STORAGE_BUFFER_8BIT_ACCESS);
+  allow_narrow_type(b, TYPE_I16, FEATURE_STORAGE_BUFFER_16BIT_ACCESS);
+  allow_narrow_type(b, TYPE_F16, FEATURE_STORAGE_BUFFER_16BIT_ACCESS);
   Grants needs;
   list_grants(&b->used, &needs);
   spirv_put(b, SECTION_CAPABILITIES, S_CAPABILITY, WORDS(CAPABILITY_SHADER));

@@ -35,8 +35,9 @@ typedef struct Binary {
   const Device *device;
   bool has_addresses;  // and with them the Vulkan memory model
   uint32_t version;
-  Span span;    // of what is being written
-  Device used;  // the features that the code has needed so far
+  Span span;         // of what is being written
+  Device used;       // the features that the code has needed so far
+  uint32_t scalars;  // a bit for each Type that is declared
   WordList sections[SECTION_COUNT];
   Table declarations;  // from a hash to a position in SECTION_GLOBALS, plus one
   Id last_id, glsl;
@@ -47,6 +48,8 @@ static inline Id spirv_new_id(Binary *b) { return ++b->last_id; }
 void spirv_start(Binary *b, Module *module, const Device *device);
 // Declares what the feature brings, or reports that the device does not allow it.
 void spirv_use(Binary *b, FactId feature);
+// Notes that the type is computed with, which takes more than loading and converting it.
+void spirv_compute_with(Binary *b, Type type);
 void spirv_finish(Binary *b, Text *out);
 
 void spirv_put(Binary *b, Section section, SpirvOp op, Words operands);

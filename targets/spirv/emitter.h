@@ -23,8 +23,6 @@ typedef struct Spelling {
 } Spelling;
 
 const Spelling *spirv_spelling(Op op);
-// Notes that the type is computed with, which takes more than loading and converting it.
-void spirv_compute_with(Binary *b, Type type);
 // Of an op without regions that does not touch memory.
 Id spirv_compute(Emitter *e, const Inst *inst);
 

@@ -8,9 +8,8 @@ import { selectWorkgroups } from "../../dist/web/runtime/grid.js";
 import { Launcher } from "../../dist/web/runtime/launcher.js";
 import { Runtime } from "../../dist/web/runtime/runtime.js";
 import { Host } from "./host.mjs";
-
-export const WEBGPU = "spirv:webgpu";
-export const VULKAN = "spirv:vulkan1.3+bda";
+import { VULKAN, WEBGPU } from "./profiles.mjs";
+import { assertValid } from "./validate.mjs";
 
 const bytesOf = (array) => new Uint8Array(array.buffer);
 const addressWords = ({ address }) => [...new Uint32Array(address)];
@@ -150,7 +149,9 @@ class VulkanBackend {
     return { slot, size, address: await this.host.send("createBuffer", [slot, size]) };
   }
 
+  /** A driver may do anything with an invalid module, even run it as we meant it. */
   async load(artifact) {
+    assertValid(artifact);
     return new VulkanProgram(this, artifact, await Launcher.load(artifact.reflection));
   }
 
