@@ -102,7 +102,6 @@ static void hoist_allocations(Unroller *u, const Inst *inst) {
   if (inst->op == OP_ALLOCATE && !u->notes[inst->results[0]].is_hoisted) {
     rewrite_copy(&u->r, inst);
     u->notes[inst->results[0]].is_hoisted = true;
-    u->r.adds_writes = true;  // to memory that was the loop's own, and is now outside it
   }
   for (uint32_t i = 0; i < inst->region_count; i++) {
     EACH_INST (inner, inst->regions[i]) hoist_allocations(u, inner);
