@@ -1,0 +1,136 @@
+// Signals and time limits on launches, and runtimes that cannot start.
+
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { test } from "node:test";
+import { Worker } from "node:worker_threads";
+import { createRuntime } from "loomc/runtime";
+import { readText, root } from "../support/files.mjs";
+import { compile, compiler } from "../support/run.mjs";
+
+const spin = readText("tests/runtime/spin.loom");
+const late = { name: "RuntimeError", code: "LIMIT/TIME" };
+
+async function start(t, runtime) {
+  t.after(() => runtime.dispose());
+  const program = await runtime.load(await compile(spin, { target: runtime.targets[0] }));
+  const out = runtime.createBuffer(4 * 64);
+  return {
+    launch: (step, options) => program.launch("spin", { n: 64, step, out }, options),
+    values: async () => [...new Set(await out.read(Int32Array))],
+  };
+}
+
+for (const threads of [1, 3]) {
+  test(`an endless kernel on ${threads} threads is stopped, and the buffers stay`, async (t) => {
+    const runtime = await createRuntime({ threads });
+    assert.equal(runtime.threads, threads);
+    const { launch, values } = await start(t, runtime);
+    await launch(7);
+    await assert.rejects(launch(0, { timeout: 30 }), late);
+    assert.deepEqual(await values(), [14]);
+
+    const controller = new AbortController();
+    const [before, endless, next] = [
+      launch(3),
+      launch(0, { signal: controller.signal }),
+      launch(11),
+    ];
+    await before;
+    controller.abort(new Error("enough"));
+    await assert.rejects(endless, /enough/);
+    await next;
+    assert.deepEqual(await values(), [11]);
+  });
+}
+
+test("a launch that is stopped in the queue never runs, and stops no other", async (t) => {
+  const { launch, values } = await start(t, await createRuntime({ threads: 2 }));
+  const controller = new AbortController();
+  const endless = launch(0, { signal: controller.signal });
+  let isOver = false;
+  endless.catch(() => (isOver = true));
+  await assert.rejects(launch(7, { timeout: 10 }), late);
+  await assert.rejects(launch(7, { signal: AbortSignal.abort() }), { name: "AbortError" });
+  assert.equal(isOver, false);
+  controller.abort();
+  assert.deepEqual(await values(), [0]);
+});
+
+test("a stop that races with a launch's end never reaches the next launch", async (t) => {
+  const { launch, values } = await start(t, await createRuntime({ threads: 2 }));
+  for (let round = 0; round < 500; round++) {
+    const controller = new AbortController();
+    const step = 100 + round;
+    const both = Promise.allSettled([launch(1, { signal: controller.signal }), launch(step)]);
+    await null;
+    for (const until = performance.now() + round / 2000; performance.now() < until;);
+    controller.abort();
+    await both;
+    assert.deepEqual(await values(), [step]);
+  }
+});
+
+test("a signal that aborts after its launch has no effect", async (t) => {
+  for (const runtime of [await createRuntime({ threads: 1 }), compiler.createReferenceRuntime()]) {
+    const { launch, values } = await start(t, runtime);
+    const controller = new AbortController();
+    await launch(3, { signal: controller.signal, timeout: 2 ** 40 });
+    controller.abort();
+    assert.deepEqual(await values(), [12]);
+  }
+});
+
+test("an endless function is stopped", async (t) => {
+  const runtime = await createRuntime({ threads: 1 });
+  t.after(() => runtime.dispose());
+  const guard = readText("tests/compiler/inputs/guard.loom");
+  const program = await runtime.load(await compile(guard, { entry: "count" }));
+  await assert.rejects(program.call("count", { step: 0 }, { timeout: 30 }), late);
+  assert.deepEqual(await program.call("count", { step: 4 }), [12]);
+});
+
+test("stopping a kernel loses the reference runtime", async (t) => {
+  const { launch, values } = await start(t, compiler.createReferenceRuntime());
+  await Promise.all([
+    assert.rejects(launch(0, { timeout: 30 }), late),
+    assert.rejects(values(), { code: "RUNTIME/LOST", message: /create another/ }),
+  ]);
+});
+
+test("a signal or a time limit of the wrong type is refused", async (t) => {
+  const { launch } = await start(t, await createRuntime({ threads: 1 }));
+  for (const options of [{ signal: {} }, { signal: null }, { timeout: "1" }, { timeout: NaN }])
+    await assert.rejects(launch(1, options), { code: "ARGUMENT/TYPE" });
+});
+
+test("a worker that cannot start is reported, and its fellows are ended", async () => {
+  const blocked = { code: "RUNTIME/WORKER", message: /option "worker"/ };
+  const missing = new URL("missing.js", import.meta.url);
+  await assert.rejects(createRuntime({ threads: 2, worker: missing }), blocked);
+
+  let exit;
+  const onlyOne = () => {
+    if (exit) throw new Error("no more");
+    const worker = new Worker(new URL(import.meta.resolve("loomc/runtime-worker")));
+    exit = new Promise((resolve) => worker.on("exit", resolve));
+    return worker;
+  };
+  await assert.rejects(createRuntime({ threads: 2, worker: onlyOne }), blocked);
+  await exit;
+});
+
+test("an engine without SIMD is reported", async (t) => {
+  t.mock.method(WebAssembly, "validate", (bytes) => !bytes.includes(0x7b));
+  const unsupported = { code: "RUNTIME/UNSUPPORTED", message: /no WebAssembly SIMD: use Chrome/ };
+  await assert.rejects(createRuntime({ device: "cpu" }), unsupported);
+});
+
+test("an engine without WebAssembly is reported", () => {
+  const script = `for (const start of [
+    require("loomc").createCompiler(), require("loomc/runtime").createRuntime({ device: "cpu" }),
+  ]) start.catch(({ code }) => console.log(code));`;
+  const options = { cwd: root, encoding: "utf8" };
+  const { stdout } = spawnSync(process.execPath, ["--jitless", "-e", script], options);
+  assert.deepEqual(stdout.split("\n").sort(), ["", "COMPILER/UNSUPPORTED", "RUNTIME/UNSUPPORTED"]);
+});
