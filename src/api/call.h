@@ -24,6 +24,14 @@ struct Call {
 // what the work logged. After RESOURCE_EXHAUSTED the module may only be released.
 loomc_status_t run_call(Call *call, loomc_allocator_t allocator, loomc_result_t **out_result);
 
+// For work that needs a log and memory, but no IR.
+loomc_status_t run_call_alone(Call call, loomc_allocator_t allocator, loomc_result_t **out_result);
+
+// Lets the work allocate in another handle too, under the same guard.
+static inline void share_guard(Handle *handle, const Call *call) {
+  handle->heap.escape = call->module->heap.escape;
+}
+
 // One that has succeeded, with nothing to say.
 loomc_status_t empty_result(loomc_allocator_t allocator, loomc_result_t **out_result);
 

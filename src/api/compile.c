@@ -81,60 +81,55 @@ typedef struct Job {
   loomc_config_options_t config;
   const Module *config_module;
   uint32_t artifact_flags;
+  Plan *plan;  // empty at first
   bool emits;
   Emission emission;  // its identifier names the artifacts even when nothing is emitted
 } Job;
 
-static bool choose_profile(Call *call, const Job *job) {
-  Progress *progress = &module_of(call)->progress;
-  const Target *target = job->profile ? job->profile->target : job->emission.target;
-  if (!target && job->environment && job->environment->count == 1)
-    target = job->environment->targets[0];
-  if (!job->profile && (!target || !target->profile_count)) {
-    report_error(&call->module->log, (Span){0}, "TARGET/MISSING",
-                 "no target profile is given, and the environment has no single one to take");
-    return false;
-  }
-  progress->target = target;
-  progress->profile = job->profile ? *job->profile->profile : target->profiles[0];
-  return true;
-}
-
 static RootNames root_names(Call *call, const Job *job) {
-  size_t count = job->root_count ? job->root_count : job->rows.specialization_count;
-  Name *names = arena_array(&call->scratch, Name, count);
-  for (size_t i = 0; i < count; i++) {
-    loomc_string_view_t symbol =
-        job->root_count ? job->roots[i] : job->rows.specializations[i].function_symbol;
-    names[i] = module_name(call->module, view_string(&call->scratch, symbol_view(symbol)));
-  }
-  return (RootNames){names, (uint32_t)count, job->roots_excluded};
+  Name *names = arena_array(&call->scratch, Name, job->root_count);
+  for (size_t i = 0; i < job->root_count; i++)
+    names[i] = module_name(call->module, view_string(&call->scratch, symbol_view(job->roots[i])));
+  return (RootNames){names, (uint32_t)job->root_count, job->roots_excluded};
 }
 
-static void expand(Call *call, const Job *job) {
-  Progress *progress = &module_of(call)->progress;
-  uint32_t flags = job->lowering.flags;
+static void make_plan(Call *call, const Job *job) {
   // Core text may come from any stage, but only what expansion could have made can go on.
   for (uint32_t i = 0; i < call->module->defs.count; i++) {
     const Def *def = call->module->defs.at[i];
     if (op_is_core(def->root->op)) verify_unlowered(def);
   }
-  if (call_failed(call) || !choose_profile(call, job)) return;
-  if (flags & LOOMC_LOWERING_FLAG_UNCHECKED) progress->profile.unchecked = true;
-  if (flags & LOOMC_LOWERING_FLAG_SCALAR) progress->profile.lanes = 1;
-  ExpandOptions options = {.profile = &progress->profile,
-                           .retarget = flags & LOOMC_LOWERING_FLAG_RETARGET};
+  if (call_failed(call)) return;
+  Wishes wishes = {root_names(call, job), job->rows, job->profile, job->emission.target};
+  if (!wishes.target && job->environment && job->environment->count == 1)
+    wishes.target = job->environment->targets[0];
+  fill_plan(call, job->plan, &wishes);
+}
+
+static void expand(Call *call, const Job *job) {
+  Progress *progress = &module_of(call)->progress;
+  uint32_t flags = job->lowering.flags;
+  for (uint32_t i = 0; i < job->plan->parts.count; i++) {
+    Profile *profile = &job->plan->parts.at[i].profile;
+    if (flags & LOOMC_LOWERING_FLAG_UNCHECKED) profile->unchecked = true;
+    if (flags & LOOMC_LOWERING_FLAG_SCALAR) profile->lanes = 1;
+  }
   start_edit(call);
-  expand_roots(call->module, root_names(call, job), &options);
+  expand_plan(call, job->plan, flags & LOOMC_LOWERING_FLAG_RETARGET);
+  progress->plan = handle_retain(job->plan);
   progress->stage = STAGE_EXPANDED;
+}
+
+static void lower_part(Call *call, const Part *part, const void *unused) {
+  (void)unused;
+  for (uint32_t i = 0; i < part->target->pass_count && !call_failed(call); i++)
+    run_pass(call->module, &part->target->passes[i], &part->profile);
 }
 
 static void lower(Call *call) {
   Progress *progress = &module_of(call)->progress;
   start_edit(call);
-  for (uint32_t i = 0; i < progress->target->pass_count && !call_failed(call); i++) {
-    run_pass(call->module, &progress->target->passes[i], &progress->profile);
-  }
+  each_part(call, progress->plan, lower_part, NULL);
   progress->stage = STAGE_LOWERED;
 }
 
@@ -150,9 +145,10 @@ static void add_text_artifact(Call *call, const Job *job, loomc_artifact_kind_t 
 static void compile(Call *call) {
   const Job *job = call->data;
   const Progress *progress = &module_of(call)->progress;
-  if (ensure_verified(call)) apply_config(call, &job->config, job->config_module);
-  if (!call_failed(call) && job->goal >= STAGE_EXPANDED && progress->stage < STAGE_EXPANDED)
-    expand(call, job);
+  bool expands = job->goal >= STAGE_EXPANDED && progress->stage < STAGE_EXPANDED;
+  if (ensure_verified(call) && expands) make_plan(call, job);
+  if (!call_failed(call)) apply_config(call, &job->config, job->config_module);
+  if (!call_failed(call) && expands) expand(call, job);
   if (!call_failed(call) && job->goal == STAGE_LOWERED && progress->stage < STAGE_LOWERED)
     lower(call);
   if (!call_failed(call) && job->emits) emit_artifacts(call, &job->emission);
@@ -163,34 +159,38 @@ static void compile(Call *call) {
     add_text_artifact(call, job, LOOMC_ARTIFACT_KIND_LAUNCH_CONFIG, ".launch.loom");
 }
 
-static loomc_status_t read_rows(Job *job) {
-  const loomc_target_specialization_options_t *rows = &job->rows;
-  REQUIRE(rows->specializations || !rows->specialization_count);
-  REQUIRE(!job->profile || !(rows->specialization_count || rows->target_binding_count));
-  if (rows->target_binding_count) {
-    return status_of(LOOMC_STATUS_UNIMPLEMENTED, "target bindings are not supported");
-  }
-  for (size_t i = 0; i < rows->specialization_count; i++) {
-    loomc_target_specialization_t row = rows->specializations[i];
-    REQUIRE(row.target_profile && row.function_symbol.data && row.function_symbol.size);
-    if (job->profile && job->profile->profile != row.target_profile->profile) {
-      return status_of(LOOMC_STATUS_UNIMPLEMENTED, "one compile lowers for one profile");
-    }
-    if (!job->profile || job->profile->handle.parent == job->environment)
-      job->profile = row.target_profile;
-  }
-  return loomc_ok_status();
-}
-
-// What an earlier compile has settled cannot be asked for again.
-static loomc_status_t check_continuation(const Job *job, const Progress *progress) {
-  if (progress->stage < STAGE_EXPANDED) return loomc_ok_status();
-  bool same_profile = !job->profile || (job->profile->target == progress->target &&
-                                        job->profile->profile->name == progress->profile.name);
-  if (same_profile && !job->root_count && !job->lowering.flags) return loomc_ok_status();
+static loomc_status_t already_compiled(const Plan *plan) {
+  const Profile *first = &plan->parts.at->profile;
   return status_of(LOOMC_STATUS_FAILED_PRECONDITION,
                    "the module is already compiled for %s:%s; clone a module before compiling it",
-                   progress->profile.family, progress->profile.name);
+                   first->family, first->name);
+}
+
+// What an earlier compile has settled, in `plan`, cannot be asked for in another way.
+static loomc_status_t check_profile(const Job *job, const Plan *plan,
+                                    const loomc_target_profile_t *profile) {
+  LOOMC_RETURN_IF_ERROR(check_domain(profile, job->environment));
+  return !plan || plan_has(plan, profile) ? loomc_ok_status() : already_compiled(plan);
+}
+
+static loomc_status_t check_profiles(Job *job, const Plan *plan) {
+  const loomc_target_specialization_options_t *rows = &job->rows;
+  REQUIRE(rows->specializations || !rows->specialization_count);
+  REQUIRE(rows->target_bindings || !rows->target_binding_count);
+  REQUIRE(!job->profile || !(rows->specialization_count || rows->target_binding_count));
+  for (size_t i = 0; i < rows->specialization_count; i++) {
+    loomc_target_specialization_t row = rows->specializations[i];
+    REQUIRE(row.function_symbol.data && row.function_symbol.size);
+    LOOMC_RETURN_IF_ERROR(check_profile(job, plan, row.target_profile));
+  }
+  for (size_t i = 0; i < rows->target_binding_count; i++) {
+    loomc_target_binding_t row = rows->target_bindings[i];
+    REQUIRE(row.target_symbol.data && row.target_symbol.size);
+    LOOMC_RETURN_IF_ERROR(check_profile(job, plan, row.target_profile));
+  }
+  if (plan && (job->root_count || job->lowering.flags)) return already_compiled(plan);
+  if (!job->profile) job->profile = job->lowering.default_profile;
+  return job->profile ? check_profile(job, plan, job->profile) : loomc_ok_status();
 }
 
 static loomc_status_t run_job(Job *job, const loomc_compiler_t *compiler,
@@ -206,14 +206,13 @@ static loomc_status_t run_job(Job *job, const loomc_compiler_t *compiler,
   REQUIRE(job->goal || !(job->artifact_flags & LOOMC_COMPILE_ARTIFACT_FLAG_LAUNCH_CONFIG));
   LOOMC_RETURN_IF_ERROR(check_usable(module));
   LOOMC_RETURN_IF_ERROR(check_config(&job->config));
-  LOOMC_RETURN_IF_ERROR(read_rows(job));
-  if (job->profile && job->profile->handle.parent != job->environment) {
-    return status_of(LOOMC_STATUS_INVALID_ARGUMENT,
-                     "the profile belongs to another environment than the context's");
-  }
-  LOOMC_RETURN_IF_ERROR(check_continuation(job, &module->progress));
+  LOOMC_RETURN_IF_ERROR(check_profiles(job, module->progress.plan));
+  LOOMC_RETURN_IF_ERROR(
+      handle_create(sizeof(Plan), NULL, module->handle.allocator, (void *)&job->plan));
   Call call = {.work = compile, .data = job, .max_errors = program ? program->max_errors : 0};
-  return call_module(module, call, allocator, out_result);
+  loomc_status_t status = call_module(module, call, allocator, out_result);
+  handle_release(job->plan);
+  return status;
 }
 
 static loomc_status_t read_config_module(Job *job, const loomc_module_t *values,

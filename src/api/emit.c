@@ -42,6 +42,13 @@ loomc_status_t read_emission(const loomc_target_environment_t *environment,
   return read_dictionaries(given.next, out);
 }
 
+static bool has_target(const Plan *plan, const Target *target) {
+  for (uint32_t i = 0; i < plan->parts.count; i++) {
+    if (plan->parts.at[i].target == target) return true;
+  }
+  return false;
+}
+
 static bool can_emit(Call *call, const Emission *emission) {
   Diagnostics *log = &call->module->log;
   const Progress *progress = &module_of(call)->progress;
@@ -51,10 +58,11 @@ static bool can_emit(Call *call, const Emission *emission) {
   } else if (progress->stage != STAGE_LOWERED) {
     report_error(log, (Span){0}, "TARGET/NOT_LOWERED",
                  "the module must first be compiled with a target's whole pipeline");
-  } else if (emission->target && emission->target != progress->target) {
+  } else if (emission->target && !has_target(progress->plan, emission->target)) {
+    const Target *first = progress->plan->parts.at->target;
     report_error(log, (Span){0}, "TARGET/FORMAT",
-                 "the module is lowered for %s, which writes '%s', not '%s'",
-                 progress->target->family, progress->target->format, emission->target->format);
+                 "the module is lowered for %s, which writes '%s', not '%s'", first->family,
+                 first->format, emission->target->format);
   }
   return !call_failed(call);
 }
@@ -68,25 +76,32 @@ static void emit_launcher(Module *module, const loomc_target_environment_t *envi
   }
 }
 
-void emit_artifacts(Call *call, const Emission *emission) {
-  if (!can_emit(call, emission)) return;
-  const Progress *progress = &module_of(call)->progress;
+static void emit_part(Call *call, const Part *part, const void *data) {
+  const Emission *emission = data;
+  if (emission->target && emission->target != part->target) return;
   Text code = {.arena = &call->scratch};
   Text launcher = code;
   Text reflection = code;
   Text name = code;
-  progress->target->emit(call->module, &progress->profile, &code);
+  part->target->emit(call->module, &part->profile, &code);
   if (!call_failed(call)) emit_launcher(call->module, emission->environment, &launcher);
   if (call_failed(call)) return;
-  write_reflection(call->module, &progress->profile, &launcher, &reflection);
+  write_reflection(call->module, &part->profile, &launcher, &reflection);
 
   text_append(&name, emission->identifier.data, emission->identifier.size);
   if (!name.count) text_put(&name, "module");
-  add_artifact(call, LOOMC_ARTIFACT_KIND_EXECUTABLE, progress->target->format, text_string(&name),
+  if (module_of(call)->progress.plan->parts.count > 1)
+    text_format(&name, ".%s", call->module->defs.at[0]->name);
+  add_artifact(call, LOOMC_ARTIFACT_KIND_EXECUTABLE, part->target->format, text_string(&name),
                &code);
   text_put(&name, ".json");
   add_artifact(call, LOOMC_ARTIFACT_KIND_REPORT, LOOMC_ARTIFACT_FORMAT_JSON, text_string(&name),
                &reflection);
+}
+
+void emit_artifacts(Call *call, const Emission *emission) {
+  if (can_emit(call, emission))
+    each_part(call, module_of(call)->progress.plan, emit_part, emission);
 }
 
 static void emit(Call *call) { emit_artifacts(call, call->data); }

@@ -14,7 +14,7 @@ typedef struct Emission {
 
 loomc_status_t read_emission(const loomc_target_environment_t *environment,
                              const loomc_emit_options_t *options, Emission *out);
-// Adds the code and its reflection to the result.
+// Adds code and its reflection to the result, for each profile that writes the format asked for.
 void emit_artifacts(Call *call, const Emission *emission);
 
 #endif

@@ -73,35 +73,58 @@ static loomc_status_t unknown_profile(const loomc_target_environment_t *environm
                    known);
 }
 
-loomc_status_t loomc_target_profile_select(loomc_target_environment_t *target_environment,
-                                           loomc_string_view_t specification,
-                                           loomc_allocator_t allocator,
-                                           loomc_target_profile_t **out_profile) {
-  CLEAR_OUT(out_profile);
-  REQUIRE(target_environment && view_is_valid(specification));
+loomc_status_t find_named_profile(const loomc_target_environment_t *environment,
+                                  loomc_string_view_t specification, loomc_target_profile_t *out) {
+  REQUIRE(environment && view_is_valid(specification));
   size_t colon = 0;
   while (colon < specification.size && specification.data[colon] != ':') colon++;
   const Target *target = NULL;
-  for (size_t i = 0; i < target_environment->count; i++) {
-    loomc_string_view_t family = loomc_make_cstring_view(target_environment->targets[i]->family);
+  for (size_t i = 0; i < environment->count; i++) {
+    loomc_string_view_t family = loomc_make_cstring_view(environment->targets[i]->family);
     if (loomc_string_view_equal(family, loomc_make_string_view(specification.data, colon))) {
-      target = target_environment->targets[i];
+      target = environment->targets[i];
     }
   }
   if (!target || colon + 1 >= specification.size) {
-    return unknown_profile(target_environment, LOOMC_STATUS_INVALID_ARGUMENT, specification);
+    return unknown_profile(environment, LOOMC_STATUS_INVALID_ARGUMENT, specification);
   }
   loomc_string_view_t selector = {specification.data + colon + 1, specification.size - colon - 1};
   for (uint32_t i = 0; i < target->profile_count; i++) {
     if (!loomc_string_view_equal(selector, loomc_make_cstring_view(target->profiles[i].name)))
       continue;
-    LOOMC_RETURN_IF_ERROR(
-        handle_create(sizeof **out_profile, target_environment, allocator, (void *)out_profile));
-    (*out_profile)->target = target;
-    (*out_profile)->profile = &target->profiles[i];
+    out->target = target;
+    out->named = &target->profiles[i];
+    out->device = out->named->device;
     return loomc_ok_status();
   }
   loomc_status_code_t code =
       target->profile_count ? LOOMC_STATUS_NOT_FOUND : LOOMC_STATUS_UNIMPLEMENTED;
-  return unknown_profile(target_environment, code, specification);
+  return unknown_profile(environment, code, specification);
+}
+
+loomc_status_t loomc_target_profile_select(loomc_target_environment_t *target_environment,
+                                           loomc_string_view_t specification,
+                                           loomc_allocator_t allocator,
+                                           loomc_target_profile_t **out_profile) {
+  CLEAR_OUT(out_profile);
+  loomc_target_profile_t found;
+  LOOMC_RETURN_IF_ERROR(find_named_profile(target_environment, specification, &found));
+  LOOMC_RETURN_IF_ERROR(
+      handle_create(sizeof found, target_environment, allocator, (void *)out_profile));
+  return find_named_profile(target_environment, specification, *out_profile);
+}
+
+loomc_status_t check_domain(const loomc_target_profile_t *profile,
+                            const loomc_target_environment_t *environment) {
+  REQUIRE(profile);
+  if (profile->handle.parent == environment) return loomc_ok_status();
+  return status_of(LOOMC_STATUS_INVALID_ARGUMENT, "the profile belongs to another environment");
+}
+
+const Target *spirv_target_in(const loomc_target_environment_t *environment) {
+  for (size_t i = 0; i < environment->count; i++) {
+    if (!strcmp(environment->targets[i]->format, LOOMC_ARTIFACT_FORMAT_SPIRV))
+      return environment->targets[i];
+  }
+  return NULL;
 }

@@ -14,9 +14,20 @@ struct loomc_target_environment_t {
 
 struct loomc_target_profile_t {
   Handle handle;  // its parent is the environment
+  // Both are NULL while the profile holds only facts, and leaves the choice to a compile.
   const Target *target;
-  const Profile *profile;
+  const Profile *named;
+  const Device *device;  // NULL for a CPU that was told nothing
 };
+
+// Sets `target`, `named` and `device`, or gives the statuses of loomc_target_profile_select.
+loomc_status_t find_named_profile(const loomc_target_environment_t *environment,
+                                  loomc_string_view_t specification, loomc_target_profile_t *out);
+// INVALID_ARGUMENT unless the profile was made against this very environment.
+loomc_status_t check_domain(const loomc_target_profile_t *profile,
+                            const loomc_target_environment_t *environment);
+// The target that writes SPIR-V, or NULL.
+const Target *spirv_target_in(const loomc_target_environment_t *environment);
 
 // The body of each loomc_target_environment_create_<family>. The record must be static.
 loomc_status_t environment_of(const Target *target, loomc_allocator_t allocator,

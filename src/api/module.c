@@ -99,6 +99,7 @@ static void parse(Call *call) {
 static void finalize_module(void *handle) {
   loomc_module_t *module = handle;
   heap_release(&module->ir.heap);
+  handle_release(module->progress.plan);
   handle_release(module->source);
   handle_release(module->workspace);
 }
@@ -232,6 +233,7 @@ loomc_status_t loomc_module_clone(const loomc_module_t *module, loomc_workspace_
       out_module, &result);
   if (*out_module) {
     (*out_module)->progress = module->progress;
+    handle_retain((*out_module)->progress.plan);
     // Later stages may rely on what the verifier notes, so the copy is verified anew.
     if (module->progress.stage == STAGE_VERIFIED) (*out_module)->progress.stage = STAGE_PARSED;
   } else if (!status) {

@@ -2,8 +2,7 @@
 #ifndef LOOMC_API_MODULE_H
 #define LOOMC_API_MODULE_H
 
-#include "api/call.h"
-#include "api/environment.h"
+#include "api/plan.h"
 #include "loomc/config.h"
 #include "loomc/module.h"
 
@@ -25,9 +24,8 @@ typedef enum Stage { STAGE_PARSED, STAGE_VERIFIED, STAGE_EXPANDED, STAGE_LOWERED
 
 typedef struct Progress {
   Stage stage;
-  bool edited;           // it no longer says what its source does
-  const Target *target;  // this and `profile` are set from STAGE_EXPANDED on
-  Profile profile;
+  bool edited;  // it no longer says what its source does
+  Plan *plan;   // from STAGE_EXPANDED on
 } Progress;
 
 struct loomc_module_t {

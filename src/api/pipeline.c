@@ -1,8 +1,6 @@
 // pipeline.c: choosing roots, and running passes over the entries that they become.
 #include "api/pipeline.h"
 
-typedef LIST(Def *) Defs;
-
 bool def_is_launcher(const Def *def) { return attr_int(def->root->attrs, "launcher", 0) != 0; }
 
 bool def_is_kernel(const Def *def) {
@@ -18,14 +16,13 @@ bool def_is_public(const Def *def) {
   return attr_find(attrs, "public") || attr_find(attrs, "export");
 }
 
-// Of the defs with the highest rank, all are roots by default. 0 is never one.
-static int rank_as_root(const Def *def) {
+int rank_as_root(const Def *def) {
   if (def_is_kernel(def)) return 3;
   if (!def_is_function(def)) return 0;
   return def_is_public(def) ? 2 : 1;
 }
 
-static Def *find_root(Module *module, Name name) {
+Def *find_root(Module *module, Name name) {
   Def *def = module_find(module, name);
   if (def && rank_as_root(def)) return def;
   if (def) {
@@ -45,7 +42,7 @@ static Def *find_root(Module *module, Name name) {
   return NULL;
 }
 
-static Defs select_roots(Module *module, RootNames names) {
+Defs select_roots(Module *module, RootNames names) {
   Defs roots = {0};
   Table named = {0};
   for (uint32_t i = 0; i < names.count; i++) {
@@ -72,11 +69,6 @@ static Defs select_roots(Module *module, RootNames names) {
                  "there is no kernel or function to compile");
   }
   return roots;
-}
-
-void expand_roots(Module *module, RootNames names, const ExpandOptions *options) {
-  Defs roots = select_roots(module, names);
-  if (!module->log.error_count) expand_module(module, roots.at, roots.count, options);
 }
 
 void run_pass(Module *module, const Pass *pass, const Profile *profile) {

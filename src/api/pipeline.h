@@ -12,8 +12,13 @@ typedef struct RootNames {
   bool excluded;  // the names are taken out of that default
 } RootNames;
 
-// Picks the roots and expands them. Errors go to the module's log.
-void expand_roots(Module *module, RootNames names, const ExpandOptions *options);
+typedef LIST(Def *) Defs;
+
+// Of the defs with the highest rank, all are roots by default. 0 is never one.
+int rank_as_root(const Def *def);
+// Errors of these two go to the module's log.
+Def *find_root(Module *module, Name name);
+Defs select_roots(Module *module, RootNames names);
 // Replaces each entry, but no launch function, by what the pass makes of it.
 void run_pass(Module *module, const Pass *pass, const Profile *profile);
 

@@ -121,8 +121,7 @@ static void work_and_gather(void *data) {
   Call *call = data;
   loomc_result_t *result = call->result;
   Diagnostics *log = &call->module->log;
-  // One guard serves both heaps.
-  result->handle.heap.escape = call->module->heap.escape;
+  share_guard(&result->handle, call);
   *log = (Diagnostics){.arena = log->arena, .files = log->files, .max_errors = call->max_errors};
   call->work(call);
 
@@ -152,6 +151,18 @@ loomc_status_t run_call(Call *call, loomc_allocator_t allocator, loomc_result_t 
   } else {
     *out_result = call->result;
   }
+  return status;
+}
+
+loomc_status_t run_call_alone(Call call, loomc_allocator_t allocator, loomc_result_t **out_result) {
+  Handle *owner;
+  LOOMC_RETURN_IF_ERROR(handle_create(sizeof *owner, NULL, allocator, (void *)&owner));
+  Module module = {.arena.heap = &module.heap, .log.arena = &module.arena};
+  share_allocator(&module, owner);
+  call.module = &module;
+  loomc_status_t status = run_call(&call, allocator, out_result);
+  heap_release(&module.heap);
+  handle_release(owner);
   return status;
 }
 

@@ -277,12 +277,14 @@ void expand_module(Module *module, Def *const *roots, uint32_t root_count,
       table_set(&arena, &kept, (uintptr_t)roots[i], 1);
       continue;
     }
+    ExpandOptions own = *options;
+    if (own.root_profiles) own.profile = own.root_profiles[i];
     Expander fresh = {.module = module,
-                      .options = options,
+                      .options = &own,
                       .providers = &providers,
                       .arena = {.heap = &module->heap},
                       .size = {1, 1, 1},
-                      .subgroup_size = options->profile->subgroup_size};
+                      .subgroup_size = own.profile->subgroup_size};
     Expander x = fresh;
     expand_root(&x, roots[i], &arena, &entries);
     if (!x.restart) continue;

@@ -6,7 +6,8 @@
 
 typedef struct ExpandOptions {
   const Profile *profile;
-  bool retarget;  // set aside authored targets, but keep their subgroup size
+  const Profile *const *root_profiles;  // one for each root, instead of `profile`; may be NULL
+  bool retarget;                        // set aside authored targets, but keep their subgroup size
 } ExpandOptions;
 
 // Replaces the module's defs by one core entry for each root (a kernel.def or func.def, or a core

@@ -4,7 +4,7 @@
 #include "expand/expander.h"
 #include "loom/loom.h"
 
-enum { MAX_SUBGROUP_SIZE = 64, MAX_REJECTIONS_SHOWN = 8 };
+enum { MAX_REJECTIONS_SHOWN = 8 };
 
 // ---- Targets ----
 

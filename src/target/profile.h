@@ -5,6 +5,8 @@
 #include "ir/ir.h"
 #include "target/device.h"
 
+enum { MAX_SUBGROUP_SIZE = 64 };
+
 // Immutable, and shared between threads.
 typedef struct Profile {
   const char *family, *name;  // as in wasm:simd128

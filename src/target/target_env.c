@@ -34,6 +34,7 @@ static const struct {
     {FEATURE_COOPERATIVE_MATRIX_KHR, GRANT_OPCODE, 4456, 4460},
 };
 
+enum { ADDRESSING_LOGICAL = 0, ADDRESSING_PHYSICAL = 5348, MEMORY_GLSL450 = 1, MEMORY_VULKAN = 3 };
 enum { CAPABILITY_MATRIX = 0, CAPABILITY_SHADER = 1, CAPABILITY_ATOMIC_FLOAT16_ADD = 6095 };
 
 // The extensions that each version of SPIR-V took in.
@@ -100,8 +101,7 @@ static bool has_extension(const Grants *grants, const char *name) {
 }
 
 static void grant_number(Grants *grants, GrantKind kind, uint16_t number) {
-  if (number && !has_number(grants, kind, number))
-    grants->numbers[kind][grants->counts[kind]++] = number;
+  if (!has_number(grants, kind, number)) grants->numbers[kind][grants->counts[kind]++] = number;
 }
 
 static void grant_extension(Grants *grants, const char *name) {
@@ -109,11 +109,14 @@ static void grant_extension(Grants *grants, const char *name) {
 }
 
 void list_grants(const Device *device, Grants *out) {
-  *out = (Grants){0};
+  bool addresses = device_has(device, FEATURE_PHYSICAL_STORAGE_BUFFER);
+  *out = (Grants){
+      .addressing_model = addresses ? ADDRESSING_PHYSICAL : ADDRESSING_LOGICAL,
+      .memory_model = device_has(device, FEATURE_VULKAN_SHADER) ? MEMORY_VULKAN : MEMORY_GLSL450};
   for (FactId id = 1; id < FIRST_LIMIT; id++) {
     if (!device_has(device, id)) continue;
     grant_extension(out, FEATURES[id].extension);
-    grant_number(out, GRANT_CAPABILITY, FEATURES[id].capability);
+    if (FEATURES[id].capability) grant_number(out, GRANT_CAPABILITY, FEATURES[id].capability);
     if (FEATURES[id].capability == CAPABILITY_ATOMIC_FLOAT16_ADD)
       grant_extension(out, "SPV_EXT_shader_atomic_float16_add");
     for (size_t i = 0; i < COUNT_OF(EXTRAS); i++) {
@@ -125,11 +128,21 @@ void list_grants(const Device *device, Grants *out) {
 }
 
 // Every other capability that one of ours implies is a prerequisite, and so is listed already.
+void list_allowed(const Device *device, Grants *out) {
+  list_grants(device, out);
+  if (has_number(out, GRANT_CAPABILITY, CAPABILITY_SHADER))
+    grant_number(out, GRANT_CAPABILITY, CAPABILITY_MATRIX);
+  uint32_t version = device_spirv_version(device);
+  for (size_t i = 0; i < COUNT_OF(INCORPORATED); i++) {
+    if (version >= SPIRV_VERSION_1(INCORPORATED[i].minor_version))
+      grant_extension(out, INCORPORATED[i].name);
+  }
+}
+
 bool device_allows_capability(const Device *device, uint32_t capability) {
   Grants grants;
-  list_grants(device, &grants);
-  return has_number(&grants, GRANT_CAPABILITY,
-                    capability == CAPABILITY_MATRIX ? CAPABILITY_SHADER : capability);
+  list_allowed(device, &grants);
+  return has_number(&grants, GRANT_CAPABILITY, capability);
 }
 
 bool spirv_version_implies(uint32_t version, const char *extension) {
@@ -142,7 +155,6 @@ bool spirv_version_implies(uint32_t version, const char *extension) {
 
 bool device_allows_extension(const Device *device, const char *extension) {
   Grants grants;
-  list_grants(device, &grants);
-  return has_extension(&grants, extension) ||
-         spirv_version_implies(device_spirv_version(device), extension);
+  list_allowed(device, &grants);
+  return has_extension(&grants, extension);
 }

@@ -35,6 +35,7 @@ enum { MAX_GRANTS = 48 };
 
 // What features bring, in their order and without repeats.
 typedef struct Grants {
+  uint32_t addressing_model, memory_model;
   const char *extensions[MAX_GRANTS];
   uint32_t extension_count;
   uint16_t numbers[GRANT_KIND_COUNT][MAX_GRANTS];
@@ -42,5 +43,7 @@ typedef struct Grants {
 } Grants;
 
 void list_grants(const Device *device, Grants *out);
+// The same, followed by what is implied.
+void list_allowed(const Device *device, Grants *out);
 
 #endif

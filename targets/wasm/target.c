@@ -49,8 +49,6 @@ static const Profile simd128 = {
     .has_vector_op = wasm_has_vector_op,
 };
 
-typedef LIST(Def *) Defs;
-
 static Defs select_defs(Module *module, bool launchers) {
   Defs defs = {0};
   for (uint32_t i = 0; i < module->defs.count; i++) {
@@ -95,7 +93,7 @@ const Target wasm_target = {
     .emit_launcher = emit_launcher,
 };
 
-loomc_status_t loomc_target_environment_create_wasm(loomc_allocator_t allocator,
-                                                    loomc_target_environment_t **out_target_environment) {
+loomc_status_t loomc_target_environment_create_wasm(
+    loomc_allocator_t allocator, loomc_target_environment_t **out_target_environment) {
   return environment_of(&wasm_target, allocator, out_target_environment);
 }

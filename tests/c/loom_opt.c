@@ -6,6 +6,7 @@
 #include "api/pipeline.h"
 #include "link/config.h"
 #include "loom/loom.h"
+#include "target/import.h"
 
 #define FAMILY(name) extern const Target name##_target;
 LOOMC_FAMILIES
@@ -16,7 +17,8 @@ static const Target *const TARGETS[] = {LOOMC_FAMILIES NULL};
 
 static const char USAGE[] =
     "usage: loom-opt FILE [--target T] [--config NAME=VALUE]... [--entry NAME]... [--retarget]\n"
-    "         [--unchecked] [--lanes N] [--no-verify] [--stop-after STAGE] [-o OUT]\n"
+    "         [--profile FILE] [--unchecked] [--lanes N] [--no-verify] [--stop-after STAGE] [-o "
+    "OUT]\n"
     "STAGE is parse, verify, expand or a pass; PASS:2 is its second run. Without a STAGE the\n"
     "target's code goes to OUT, or the final IR to standard output. T defaults to wasm:simd128.\n";
 
@@ -32,7 +34,7 @@ static const Profile NO_PROFILE = {.family = "none",
 typedef struct Tool {
   Module module;
   char **arguments;
-  const char *path, *output, *target, *stop;
+  const char *path, *output, *target, *profile, *stop;
   LIST(char *) config;
   LIST(Name) entries;
   uint32_t lanes, stop_run;
@@ -49,6 +51,8 @@ static void read_valued_option(Tool *tool, const char *option, char *value) {
   if (!value) fail("no value for ", option);
   if (!strcmp(option, "--target")) {
     tool->target = value;
+  } else if (!strcmp(option, "--profile")) {
+    tool->profile = value;
   } else if (!strcmp(option, "--config")) {
     list_push(&module->arena, tool->config, value);
   } else if (!strcmp(option, "--entry")) {
@@ -100,16 +104,21 @@ static const Target *find_target(const Tool *tool, Profile *profile) {
   return NULL;
 }
 
-static void read_source(Tool *tool) {
-  FILE *stream = fopen(tool->path, "rb");
-  if (!stream) fail("cannot read ", tool->path);
-  Text bytes = {.arena = &tool->module.arena};
+static bool read_file(Module *module, const char *path, SourceFile *out) {
+  FILE *stream = fopen(path, "rb");
+  if (!stream) fail("cannot read ", path);
+  Text bytes = {.arena = &module->arena};
   for (int byte; (byte = fgetc(stream)) != EOF;) text_byte(&bytes, byte);
   fclose(stream);
+  return add_source_file(&module->log, path, text_string(&bytes), bytes.count, out);
+}
+
+static void read_profile(Module *module, const char *path, Profile *profile) {
+  Survey survey = {.arena = &module->arena, .log = &module->log};
   SourceFile file;
-  if (add_source_file(&tool->module.log, tool->path, text_string(&bytes), bytes.count, &file)) {
-    parse_module(&tool->module, &file);
-  }
+  if (read_file(module, path, &file)) import_profile(&survey, &file, (ImportChoice){0});
+  if (profile->device) confine_to_preset(&survey, profile->device);
+  *profile = profile_on_device(profile, finish_survey(&survey));
 }
 
 static bool stops_after(Tool *tool, const char *stage) {
@@ -128,7 +137,8 @@ static bool verify_and_stop(Tool *tool, const char *stage) {
 // True if every stage ran.
 static bool run_stages(Tool *tool, const Target *target, const Profile *profile) {
   Module *module = &tool->module;
-  read_source(tool);
+  SourceFile file;
+  if (read_file(module, tool->path, &file)) parse_module(module, &file);
   if (stops_after(tool, "parse") || verify_and_stop(tool, "verify")) return false;
   for (uint32_t i = 0; i < tool->config.count; i++) {
     char *value = strchr(tool->config.at[i], '=');
@@ -137,8 +147,11 @@ static bool run_stages(Tool *tool, const Target *target, const Profile *profile)
     bind_config(module, tool->config.at[i], value);
   }
   if (module->log.error_count) return false;
-  RootNames roots = {.at = tool->entries.at, .count = tool->entries.count};
-  expand_roots(module, roots, &(ExpandOptions){.profile = profile, .retarget = tool->retarget});
+  Defs roots =
+      select_roots(module, (RootNames){.at = tool->entries.at, .count = tool->entries.count});
+  if (module->log.error_count) return false;
+  expand_module(module, roots.at, roots.count,
+                &(ExpandOptions){.profile = profile, .retarget = tool->retarget});
   if (verify_and_stop(tool, "expand")) return false;
   for (uint32_t i = 0; target && i < target->pass_count; i++) {
     run_pass(module, &target->passes[i], profile);
@@ -155,6 +168,7 @@ static void run(void *data) {
   read_options(tool);
   Profile profile;
   const Target *target = find_target(tool, &profile);
+  if (tool->profile) read_profile(module, tool->profile, &profile);
   if (tool->lanes) profile.lanes = tool->lanes;
   profile.unchecked = tool->unchecked;
 

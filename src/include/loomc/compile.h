@@ -48,6 +48,8 @@ typedef struct loomc_lowering_options_t {
   loomc_host_size_t structure_size;
   const void *next;
   uint32_t flags;
+  // Beside specializations and bindings, this serves the roots that they do not cover.
+  loomc_target_profile_t *default_profile;
 } loomc_lowering_options_t;
 
 typedef struct loomc_compile_options_t {

@@ -34,6 +34,41 @@ loomc_status_t loomc_target_profile_select(loomc_target_environment_t *target_en
                                            loomc_allocator_t allocator,
                                            loomc_target_profile_t **out_profile);
 
+// Unknown is not false: a later refinement may settle it.
+typedef enum loomc_target_fact_state_t {
+  LOOMC_TARGET_FACT_STATE_UNKNOWN = 0,
+  LOOMC_TARGET_FACT_STATE_FALSE = 1,
+  LOOMC_TARGET_FACT_STATE_TRUE = 2,
+} loomc_target_fact_state_t;
+
+// Every field may stay empty. They take effect in this order.
+typedef struct loomc_target_profile_options_t {
+  loomc_structure_type_t type;
+  loomc_host_size_t structure_size;
+  const void *next;
+  // Gives the first facts, and the target unless one is named below.
+  const loomc_target_profile_t *base_profile;
+  // Adds facts: a saved profile, the output of `vulkaninfo --json`, or Vulkan Profiles JSON.
+  const loomc_source_t *source;
+  loomc_string_view_t profile_name;  // picks among the source's Vulkan profiles
+  uint32_t device_index;             // picks among its "devices"
+  // A named profile, such as "wgsl:webgpu". Of the facts, only those that it can use remain.
+  loomc_string_view_t target;
+  loomc_string_view_t identifier;
+} loomc_target_profile_options_t;
+
+// Makes the profile of a target on a device. A malformed source or a contradiction fails the
+// result, and a bad `target` gives the statuses of loomc_target_profile_select.
+loomc_status_t loomc_target_profile_create(loomc_target_environment_t *target_environment,
+                                           const loomc_target_profile_options_t *options,
+                                           loomc_allocator_t allocator,
+                                           loomc_target_profile_t **out_profile,
+                                           loomc_result_t **out_result);
+
+// Gives two JSON artifacts: the saved profile, and a summary of what follows from its facts.
+loomc_status_t loomc_target_profile_save(const loomc_target_profile_t *profile,
+                                         loomc_allocator_t allocator, loomc_result_t **out_result);
+
 // Chained on loomc_context_options_t.
 typedef struct loomc_context_target_options_t {
   loomc_structure_type_t type;
@@ -52,8 +87,9 @@ typedef struct loomc_target_binding_t {
   loomc_target_profile_t *target_profile;
 } loomc_target_binding_t;
 
-// Chained on the options of a compile. The functions that it lists become the roots. Rows that
-// differ in their profile, and target bindings, give UNIMPLEMENTED.
+// Chained on the options of a compile. Unless the compile names its roots, they are the functions
+// that the rows cover. A binding covers those that name its target.decl, and no function may be
+// covered twice. Each profile gets code and reflection of its own, in the order of the roots.
 typedef struct loomc_target_specialization_options_t {
   loomc_structure_type_t type;
   loomc_host_size_t structure_size;
