@@ -50,22 +50,44 @@ static loomc_status_code_t deliver_status(loomc_status_t status) {
   return loomc_status_consume_code(status);
 }
 
-typedef enum Action { CHECK, COMPILE, FORMAT, QUERY_CHECKS } Action;
+typedef enum Action { CHECK, COMPILE, FORMAT, QUERY_CHECKS, PROFILE } Action;
+
+// A target, and perhaps the profile file of a device.
+typedef struct Choice {
+  loomc_string_view_t target, filename;
+  loomc_byte_span_t file;        // `data` is NULL if there is none
+  loomc_target_profile_t *made;  // NULL from the host
+} Choice;
+
+// A specialization or a binding. The host gives the position of a choice, for us to replace.
+typedef struct Row {
+  loomc_string_view_t symbol;
+  union {
+    size_t choice;
+    loomc_target_profile_t *profile;
+  };
+} Row;
 
 // Every field is one 32-bit word, or a pair of them.
 typedef struct Request {
   Action action;
   uint32_t lowering_flags;
   loomc_byte_span_t source;
-  loomc_string_view_t filename, target;
+  loomc_string_view_t filename;
   const loomc_string_view_t *entries;
   size_t entry_count;
+  Choice *choices;  // the first serves what no row covers, if it names a target
+  size_t choice_count;
+  Row *rows;  // the specializations come first
+  size_t specialization_count, binding_count;
+  loomc_string_view_t profile_name;
+  uint32_t device_index;
   loomc_config_options_t config;
 } Request;
 
 typedef struct Session {
   loomc_target_environment_t *families[4], *environment;
-  loomc_target_profile_t *profile;
+  loomc_target_profile_t *imported;
   loomc_context_t *context;
   loomc_workspace_t *workspace;
   loomc_source_t *source, *printed;
@@ -81,10 +103,6 @@ static loomc_status_t open_session(Session *session, const Request *request) {
   LOOMC_RETURN_IF_ERROR(loomc_target_environment_create_spirv(system, &session->families[3]));
   LOOMC_RETURN_IF_ERROR(
       loomc_target_environment_create(4, session->families, system, &session->environment));
-  if (request->action == COMPILE) {
-    LOOMC_RETURN_IF_ERROR(loomc_target_profile_select(session->environment, request->target, system,
-                                                      &session->profile));
-  }
   loomc_context_target_options_t targets = {.type = LOOMC_STRUCTURE_TYPE_CONTEXT_TARGET_OPTIONS,
                                             .target_environment = session->environment};
   LOOMC_RETURN_IF_ERROR(loomc_context_create(&(loomc_context_options_t){.next = &targets}, system,
@@ -102,19 +120,66 @@ static void close_session(Session *session) {
   loomc_source_release(session->source);
   loomc_workspace_release(session->workspace);
   loomc_context_release(session->context);
-  loomc_target_profile_release(session->profile);
+  loomc_target_profile_release(session->imported);
   loomc_target_environment_release(session->environment);
   for (size_t i = 0; i < sizeof session->families / sizeof *session->families; i++)
     loomc_target_environment_release(session->families[i]);
 }
 
+// Leaves `made` NULL after diagnostics.
+static loomc_status_t make_choice(Session *session, Choice *choice) {
+  loomc_allocator_t system = loomc_allocator_system();
+  bool is_blank = choice->target.data && !choice->target.size;
+  if (!choice->file.data || is_blank)
+    return loomc_target_profile_select(session->environment, choice->target, system, &choice->made);
+  loomc_source_t *source;
+  LOOMC_RETURN_IF_ERROR(loomc_source_create(
+      &(loomc_source_options_t){.identifier = choice->filename, .contents = choice->file}, system,
+      &source));
+  loomc_result_t *result;
+  loomc_status_t status = loomc_target_profile_create(
+      session->environment,
+      &(loomc_target_profile_options_t){.source = source, .target = choice->target}, system,
+      &choice->made, &result);
+  loomc_source_release(source);
+  deliver_result(result);
+  return status;
+}
+
+// The source is a profile file, and the first choice its base.
+static loomc_status_t import_profile(Session *session, const Request *request) {
+  loomc_target_profile_options_t options = {
+      .base_profile = request->choices->file.data ? request->choices->made : NULL,
+      .source = session->source,
+      .profile_name = request->profile_name,
+      .device_index = request->device_index,
+      .target = request->choices->target};
+  loomc_result_t *result;
+  LOOMC_RETURN_IF_ERROR(loomc_target_profile_create(
+      session->environment, &options, loomc_allocator_system(), &session->imported, &result));
+  if (!deliver_result(result)) return loomc_ok_status();
+  LOOMC_RETURN_IF_ERROR(
+      loomc_target_profile_save(session->imported, loomc_allocator_system(), &result));
+  deliver_result(result);
+  return loomc_ok_status();
+}
+
 static loomc_status_t compile(Session *session, const Request *request, loomc_result_t **result) {
+  for (size_t i = 0; i < request->specialization_count + request->binding_count; i++)
+    request->rows[i].profile = request->choices[request->rows[i].choice].made;
+  loomc_target_specialization_options_t rows = {
+      .type = LOOMC_STRUCTURE_TYPE_TARGET_SPECIALIZATION_OPTIONS,
+      .specializations = (const void *)request->rows,
+      .specialization_count = request->specialization_count,
+      .target_bindings = (const void *)(request->rows + request->specialization_count),
+      .target_binding_count = request->binding_count};
   loomc_lowering_options_t lowering = {.type = LOOMC_STRUCTURE_TYPE_LOWERING_OPTIONS,
-                                       .flags = request->lowering_flags};
+                                       .next = &rows,
+                                       .flags = request->lowering_flags,
+                                       .default_profile = request->choices->made};
   loomc_compile_artifact_options_t options = {.next = &lowering,
                                               .roots = request->entries,
                                               .root_count = request->entry_count,
-                                              .target_profile = session->profile,
                                               .config = &request->config};
   return loomc_compile_artifact(session->compiler, session->workspace, NULL, session->module,
                                 &options, loomc_allocator_system(), result);
@@ -132,6 +197,13 @@ static loomc_status_t act(Session *session, const Request *request) {
   loomc_allocator_t system = loomc_allocator_system();
   loomc_result_t *result;
   LOOMC_RETURN_IF_ERROR(open_session(session, request));
+  for (size_t i = 0; i < request->choice_count; i++) {
+    Choice *choice = &request->choices[i];
+    if (!choice->target.data && !choice->file.data) continue;
+    LOOMC_RETURN_IF_ERROR(make_choice(session, choice));
+    if (!choice->made) return loomc_ok_status();
+  }
+  if (request->action == PROFILE) return import_profile(session, request);
   LOOMC_RETURN_IF_ERROR(loomc_module_deserialize_from_source(session->context, session->workspace,
                                                              session->source, NULL, system,
                                                              &session->module, &result));
@@ -153,6 +225,8 @@ static loomc_status_t act(Session *session, const Request *request) {
 EXPORT(perform) loomc_status_code_t perform(const Request *request) {
   Session session = {0};
   loomc_status_t status = act(&session, request);
+  for (size_t i = 0; i < request->choice_count; i++)
+    loomc_target_profile_release(request->choices[i].made);
   close_session(&session);
   return deliver_status(status);
 }

@@ -6,6 +6,7 @@ import type { CompileOptions, Compiler } from "../index.js";
 import { createRuntime } from "../runtime.js";
 import { FileError, isSameFile, isStream, readInput, writeOutputs } from "./files.js";
 import { type Command, type CommandLine, UsageError } from "./options.js";
+import { profile } from "./profile.js";
 
 /** Gives the number of files for which `work` did not succeed. */
 async function eachFile(
@@ -18,9 +19,23 @@ async function eachFile(
     report.remark("error", "FILE/ACCESS", error.path, error.message);
     return false;
   };
-  const configJson = configFile === undefined ? undefined : await readInput(configFile).catch(fail);
-  if (configJson === false) return files.length;
-  const options = { target, entry, retarget, unchecked, scalar, config, configJson };
+  const [configJson, device] = await Promise.all(
+    [configFile, values.profile].map(async (path) =>
+      path === undefined ? undefined : readInput(path).catch(fail),
+    ),
+  );
+  if (configJson === false || device === false) return files.length;
+  const options = {
+    target,
+    entry,
+    retarget,
+    unchecked,
+    scalar,
+    config,
+    configJson,
+    profile: device,
+    profileFilename: values.profile,
+  };
   let faults = 0;
   for (const path of files) {
     const filename = path === "-" ? "<stdin>" : path;
@@ -38,7 +53,7 @@ function check(compiler: Compiler, line: CommandLine): Promise<number> {
 }
 
 async function refuseOverwrite({ files, values }: CommandLine, outputs: string[]): Promise<void> {
-  for (const input of [files[0], values["config-file"] ?? ""])
+  for (const input of [files[0], values["config-file"] ?? "", values.profile ?? ""])
     for (const output of outputs)
       if (await isSameFile(input, output))
         throw new UsageError(`-o ${values.output} would overwrite ${input}`);
@@ -131,4 +146,11 @@ async function test(compiler: Compiler, line: CommandLine): Promise<number> {
   }
 }
 
-export const COMMANDS: Record<Command, typeof check> = { check, compile, format, test, types };
+export const COMMANDS: Record<Command, typeof check> = {
+  check,
+  compile,
+  format,
+  test,
+  types,
+  profile,
+};

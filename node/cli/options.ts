@@ -9,18 +9,24 @@ export const HELP = `Usage:
   loomc test    FILE... [--target T]      run the check cases, by default on wasm:simd128
   loomc format  FILE...                   print in the canonical layout
   loomc types   FILE...                   write TypeScript declarations to FILE.d.ts
+  loomc profile [FILE...] [-o OUT]        show or save a device profile; each FILE refines the last
 
 Options:
   --target T           wasm:simd128, or vm:core for the reference interpreter
+  --profile FILE       compile for this device: a saved profile, or vulkaninfo --json output
   --config NAME=VALUE  give a config symbol its value; may repeat
   --config-file FILE   take config values from a JSON object; --config wins
   --entry NAME         compile this kernel or function, not the default ones; may repeat
   --retarget           set aside the targets that the source names
   --unchecked          leave out bounds checks
   --scalar             run one invocation at a time instead of one in each SIMD lane
-  -o, --output OUT     where compile, format or types writes
+  -o, --output OUT     where compile, format, types or profile writes
   -w, --write          format: rewrite the files in place
   --check              format: only name the files that would change
+  --preset P           profile: start from webgpu or vulkan1.3+bda
+  --name NAME          profile: take this one of the first file's Vulkan profiles
+  --device N           profile: take this one of the first file's devices
+  --set GROUP.NAME=V   profile: add a fact, as in limits.subgroupSize=32; may repeat
   --json               print diagnostics and test results as JSON on standard output
   -h, --help           show this text
   -v, --version        show the version
@@ -30,6 +36,11 @@ Exit status: 0, 1 for faulty input or a failed check, 2 for wrong usage.`;
 
 const OPTIONS = {
   target: { type: "string" },
+  profile: { type: "string" },
+  preset: { type: "string" },
+  name: { type: "string" },
+  device: { type: "string" },
+  set: { type: "string", multiple: true },
   config: { type: "string", multiple: true },
   "config-file": { type: "string" },
   entry: { type: "string", multiple: true },
@@ -45,7 +56,7 @@ const OPTIONS = {
 } as const;
 
 const CONFIG = ["config", "config-file"];
-const LOWERING = [...CONFIG, "target", "retarget", "unchecked", "scalar"];
+const LOWERING = [...CONFIG, "target", "profile", "retarget", "unchecked", "scalar"];
 
 const ACCEPTED = {
   check: CONFIG,
@@ -53,6 +64,7 @@ const ACCEPTED = {
   test: LOWERING,
   format: ["output", "write", "check"],
   types: [...CONFIG, "target", "retarget", "entry", "output"],
+  profile: ["target", "preset", "name", "device", "set", "output"],
 };
 
 export type Command = keyof typeof ACCEPTED;
@@ -105,10 +117,11 @@ function checkUsage({ command, files, values }: CommandLine): void {
     (name) => name !== "json" && !ACCEPTED[command].includes(name),
   );
   if (stray) throw new UsageError(`${command} does not take --${stray}`);
-  if (files.length === 0) throw new UsageError(`${command} needs a file`);
+  const hasFacts = command === "profile" && (target ?? values.preset ?? values.set) !== undefined;
+  if (files.length === 0 && !hasFacts) throw new UsageError(`${command} needs a file`);
   if (command === "compile" && !target) throw new UsageError("compile needs --target");
   if (command === "compile" && !output) throw new UsageError("compile needs -o OUT");
-  if (output && files.length > 1)
+  if (output && files.length > 1 && command !== "profile")
     throw new UsageError(`${command} -o takes one file, not ${files.length}`);
   if ([output, write, check].filter(Boolean).length > 1)
     throw new UsageError("format takes only one of -o, --write and --check");

@@ -1,7 +1,7 @@
 // One instance of loomc.wasm, and the layout of what its exports in wasm_entry.c take.
 
 import type { Grid, WorkgroupRange } from "../runtime/backend.js";
-import { ACTIONS, type Request } from "./request.js";
+import { ACTIONS, type Choice, type Request } from "./request.js";
 import { CompilerError, type Diagnostic } from "./types.js";
 
 interface Exports {
@@ -91,9 +91,11 @@ export class Binding {
       request.flags,
       ...this.#view(request.source),
       ...this.#view(request.filename),
-      ...this.#view(request.target),
       views(request.entries),
       request.entries.length,
+      ...this.#choices(request),
+      ...this.#view(request.profileName),
+      request.deviceIndex,
       views(request.bindings.flat()),
       request.bindings.length,
       ...this.#view(request.configJson),
@@ -157,6 +159,31 @@ export class Binding {
     this.#temporaries.push(address);
     this.bytes(address, bytes.length).set(bytes);
     return [address, bytes.length];
+  }
+
+  /** Rows with the same target and profile share a choice, and so an artifact. */
+  #choices(request: Request): number[] {
+    const { target, profile, profileFilename, specializations, targetBindings } = request;
+    const choices: Choice[] = [{ target, profile, profileFilename }];
+    const rows = [...specializations, ...targetBindings].flatMap((row) => {
+      const choice = { ...row, ...(row.profile === undefined && { profile, profileFilename }) };
+      const known = choices.findIndex(
+        (other) => other.target === choice.target && other.profile === choice.profile,
+      );
+      return [...this.#view(row.symbol), known < 0 ? choices.push(choice) - 1 : known];
+    });
+    const optional = (data?: string | Uint8Array): number[] =>
+      data === undefined ? [0, 0] : this.#view(data);
+    const words = choices.flatMap((choice) => [
+      ...optional(choice.target),
+      ...this.#view(choice.profileFilename),
+      ...optional(
+        choice.target === undefined && request.action === "compile" ? undefined : choice.profile,
+      ),
+      0,
+    ]);
+    const counts = [specializations.length, targetBindings.length];
+    return [this.#struct(words), choices.length, this.#struct(rows), ...counts];
   }
 
   #struct(words: number[]): number {

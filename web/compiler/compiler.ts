@@ -1,6 +1,6 @@
 // The compiler's public face, on any host that can start workers.
 
-import type { Reflection } from "../runtime/artifact.js";
+import type { Artifact, Reflection } from "../runtime/artifact.js";
 import { Runtime } from "../runtime/runtime.js";
 import type { StopOptions } from "../runtime/stop.js";
 import { runBatch } from "./batch.js";
@@ -9,16 +9,44 @@ import { Cache, contentKey } from "./cache.js";
 import type { Host } from "./channel.js";
 import type { Checks } from "./checks.js";
 import { Pool } from "./pool.js";
+import type { Profile, SavedProfile } from "./profile.js";
 import { ReferenceBackend } from "./reference.js";
-import { type Request, makeRequest } from "./request.js";
+import { type Request, makeProfileRequest, makeRequest } from "./request.js";
+import { type ProfileSummary, type TargetEnv, targetEnvOf } from "./target-env.js";
 import { nextTask } from "./task.js";
-import type { BatchJob, BatchOptions, BatchResult } from "./types.js";
+import type {
+  BatchJob,
+  BatchOptions,
+  BatchResult,
+  ProfileOptions,
+  ProfileResult,
+} from "./types.js";
 import type { CheckOptions, ChecksResult, CompileOptions, CompileResult } from "./types.js";
 import type { Diagnostic, FormatOptions, FormatResult, Source, Verdict } from "./types.js";
 import { CompilerError } from "./types.js";
 
 function disposed(): CompilerError {
   return new CompilerError("COMPILER/DISPOSED", "the compiler is disposed; create another");
+}
+
+/** The outputs are code and reflection in turn. */
+function readArtifacts(outputs: Reply["outputs"]): { artifact: Artifact; artifacts: Artifact[] } {
+  const artifacts = Array.from({ length: outputs.length / 2 }, (_, index) => {
+    const reflection = JSON.parse(decodeText(outputs[2 * index + 1])) as Reflection;
+    return { target: reflection.target, code: outputs[2 * index], reflection };
+  });
+  return { artifact: artifacts[0], artifacts };
+}
+
+function readProfile([saved, summary]: Reply["outputs"]): {
+  profile: SavedProfile;
+  targetEnv: TargetEnv;
+} {
+  const profile = JSON.parse(decodeText(saved)) as SavedProfile;
+  return {
+    profile,
+    targetEnv: targetEnvOf(profile, JSON.parse(decodeText(summary)) as ProfileSummary),
+  };
 }
 
 export class Compiler {
@@ -42,10 +70,7 @@ export class Compiler {
   }
 
   compile(source: Source, options: CompileOptions = {}): Promise<CompileResult> {
-    return this.#perform("compile", source, options, ([code, json]) => {
-      const reflection = JSON.parse(decodeText(json)) as Reflection;
-      return { artifact: { target: reflection.target, code, reflection } };
-    });
+    return this.#perform(() => makeRequest("compile", source, options), options, readArtifacts);
   }
 
   /** Gives the results in the order of the jobs. A job that fails, fails alone. */
@@ -57,19 +82,45 @@ export class Compiler {
 
   /** Parses and verifies, and checks any config values that are given. */
   check(source: Source, options: CheckOptions = {}): Promise<Verdict> {
-    return this.#perform("check", source, options, () => ({}));
+    return this.#perform(
+      () => makeRequest("check", source, options),
+      options,
+      () => ({}),
+    );
   }
 
   /** Prints in the canonical layout and the current spellings. Comments and names stay. */
   format(source: Source, options: FormatOptions = {}): Promise<FormatResult> {
-    return this.#perform("format", source, options, ([text]) => ({ text: decodeText(text) }));
+    return this.#perform(
+      () => makeRequest("format", source, options),
+      options,
+      ([text]) => ({ text: decodeText(text) }),
+    );
   }
 
   /** The source's `check.*` ops as data, from which `runChecks` works. */
   queryChecks(source: Source, options: CheckOptions = {}): Promise<ChecksResult> {
-    return this.#perform("queryChecks", source, options, ([json]) => ({
-      checks: JSON.parse(decodeText(json)) as Checks,
-    }));
+    return this.#perform(
+      () => makeRequest("queryChecks", source, options),
+      options,
+      ([json]) => ({
+        checks: JSON.parse(decodeText(json)) as Checks,
+      }),
+    );
+  }
+
+  /** Checks a profile, or reads a saved one, `vulkaninfo --json` output or Vulkan Profiles JSON. */
+  importProfile(facts: Profile | Source, options: ProfileOptions = {}): Promise<ProfileResult> {
+    return this.#perform(() => makeProfileRequest(undefined, facts, options), options, readProfile);
+  }
+
+  /** A new profile, in which `facts` add to those of `base`. They cannot change one. */
+  refineProfile(
+    base: Profile | Source,
+    facts: Profile | Source,
+    options: ProfileOptions = {},
+  ): Promise<ProfileResult> {
+    return this.#perform(() => makeProfileRequest(base, facts, options), options, readProfile);
   }
 
   /** A runtime that interprets `vm:core` artifacts, in a worker of its own. */
@@ -94,15 +145,11 @@ export class Compiler {
   }
 
   async #perform<Output>(
-    action: Request["action"],
-    source: Source,
-    options: CompileOptions,
+    request: () => Request,
+    options: StopOptions,
     read: (outputs: Reply["outputs"]) => Output,
   ): Promise<{ diagnostics: Diagnostic[] } & (({ ok: true } & Output) | { ok: false })> {
-    const { diagnostics, outputs } = await this.#schedule(
-      makeRequest(action, source, options),
-      options,
-    );
+    const { diagnostics, outputs } = await this.#schedule(request(), options);
     if (diagnostics.some(({ severity }) => severity === "error")) return { ok: false, diagnostics };
     return { ok: true, diagnostics, ...read(outputs) };
   }

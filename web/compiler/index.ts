@@ -6,4 +6,8 @@ export type { Artifact, Entry, Parameter, Reflection } from "../runtime/artifact
 export type { Runtime } from "../runtime/runtime.js";
 export type * from "./checks.js";
 export type { Compiler } from "./compiler.js";
+export * from "./profile.js";
+export * from "./profile-webgpu.js";
+export { CAPABILITIES } from "./target-env.js";
+export type { Grants, ProfileSummary, Requirement, TargetEnv } from "./target-env.js";
 export * from "./types.js";

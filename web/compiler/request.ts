@@ -2,10 +2,11 @@
 
 import { describe } from "../runtime/arguments.js";
 import { checkStopOptions } from "../runtime/stop.js";
-import { type CompileOptions, CompilerError } from "./types.js";
+import type { CompileOptions, ProfileOptions, TargetChoice } from "./types.js";
+import { CompilerError } from "./types.js";
 
 /** In the order of `Action` in wasm_entry.c. */
-export const ACTIONS = ["check", "compile", "format", "queryChecks"] as const;
+export const ACTIONS = ["check", "compile", "format", "queryChecks", "profile"] as const;
 
 /** In the order of the bits of `loomc_lowering_options_t`. */
 const FLAGS = ["retarget", "unchecked", "scalar"] as const;
@@ -15,19 +16,43 @@ const OPTIONS = new Set([
   "config",
   "configJson",
   "target",
+  "profile",
+  "profileFilename",
+  "specializations",
+  "targetBindings",
   "entry",
   ...FLAGS,
   "signal",
   "timeout",
 ]);
 
-export interface Request {
+const CHOICE_OPTIONS = new Set(["target", "profile", "profileFilename"]);
+const PROFILE_OPTIONS = new Set(["filename", "target", "name", "device", "signal", "timeout"]);
+
+const DEFAULT_TARGET = "wasm:simd128";
+
+export interface Choice {
+  target?: string;
+  profile?: string | Uint8Array;
+  profileFilename: string;
+}
+
+/** Without a profile of its own, it has the request's. */
+interface Row extends Choice {
+  symbol: string;
+}
+
+export interface Request extends Choice {
   action: (typeof ACTIONS)[number];
   flags: number;
   source: string | Uint8Array;
   filename: string;
-  target: string;
   entries: string[];
+  specializations: Row[];
+  targetBindings: Row[];
+  /** Which device of a profile file that is the source. */
+  profileName: string;
+  deviceIndex: number;
   bindings: [key: string, value: string][];
   configJson: string | Uint8Array;
 }
@@ -80,6 +105,36 @@ function bindingsOf(config: unknown, prefix = ""): Request["bindings"] {
   });
 }
 
+function checkedProfile(subject: string, value: unknown): string | Uint8Array {
+  if (typeof value === "string" || value instanceof Uint8Array || value instanceof ArrayBuffer)
+    return checkedSource(subject, value);
+  checkedObject(subject, value);
+  // JSON would turn what is not a finite number into null, which reads as unknown.
+  const spell = (_: string, item: unknown): unknown =>
+    typeof item === "bigint" || (typeof item === "number" && !Number.isFinite(item))
+      ? `${item}`
+      : item;
+  return JSON.stringify(value, spell, 2);
+}
+
+function choiceOf({ target, profile, profileFilename = "<profile>" }: TargetChoice): Choice {
+  return {
+    target: target === undefined ? undefined : checkedString("target", target),
+    profile: profile === undefined ? undefined : checkedProfile("profile", profile),
+    profileFilename: checkedString("profileFilename", profileFilename),
+  };
+}
+
+function rowsOf(subject: string, rows: unknown, target = DEFAULT_TARGET): Row[] {
+  return checkedObject(subject, rows).map(([symbol, value]) => {
+    const given = (typeof value === "string" ? { target: value } : value) as TargetChoice;
+    checkedObject(`"${symbol}" in ${subject}`, given);
+    checkOptionNames(given, CHOICE_OPTIONS);
+    const choice = choiceOf({ ...given, target: given.target ?? target });
+    return { ...choice, symbol: checkedString(`a key of ${subject}`, symbol) };
+  });
+}
+
 export function makeRequest(
   action: Request["action"],
   source: unknown,
@@ -87,21 +142,45 @@ export function makeRequest(
 ): Request {
   checkOptionNames(options, OPTIONS);
   checkStopOptions(options, mismatch);
-  const {
-    filename = "<source>",
-    target = "wasm:simd128",
-    entry = [],
-    config = {},
-    configJson = "",
-  } = options;
+  const { filename = "<source>", target, entry = [], config = {}, configJson = "" } = options;
+  const specializations = rowsOf("specializations", options.specializations ?? {}, target);
+  const targetBindings = rowsOf("targetBindings", options.targetBindings ?? {}, target);
+  const hasRows = specializations.length + targetBindings.length > 0;
+  const fallback = action === "compile" && !hasRows ? DEFAULT_TARGET : undefined;
+  const isAimed = action === "compile" || action === "profile";
   return {
     action,
     flags: FLAGS.reduce((flags, name, bit) => (options[name] ? flags | (1 << bit) : flags), 0),
     source: checkedSource("the source", source),
     filename: checkedString("filename", filename),
-    target: checkedString("target", target),
+    ...choiceOf(isAimed ? { ...options, target: target === undefined ? fallback : target } : {}),
+    specializations: isAimed ? specializations : [],
+    targetBindings: isAimed ? targetBindings : [],
+    profileName: "",
+    deviceIndex: 0,
     entries: [entry].flat().map((name) => checkedString("entry", name)),
     bindings: bindingsOf(config),
     configJson: checkedSource("configJson", configJson),
+  };
+}
+
+export function makeProfileRequest(
+  base: TargetChoice["profile"],
+  facts: unknown,
+  options: ProfileOptions,
+): Request {
+  checkOptionNames(options, PROFILE_OPTIONS);
+  const { name = "", device = 0, filename = "<profile>", ...rest } = options;
+  if (device >>> 0 !== device) throw mismatch("device", "a whole number", device);
+  const source = checkedProfile("the profile", facts);
+  return {
+    ...makeRequest("profile", source, {
+      ...rest,
+      filename,
+      profile: base,
+      profileFilename: "<base>",
+    }),
+    profileName: checkedString("name", name),
+    deviceIndex: device,
   };
 }

@@ -4,6 +4,8 @@ import type { Artifact } from "../runtime/artifact.js";
 import type { WorkerSource } from "../runtime/cpu/protocol.js";
 import type { StopOptions } from "../runtime/stop.js";
 import type { Checks } from "./checks.js";
+import type { Profile, SavedProfile } from "./profile.js";
+import type { TargetEnv } from "./target-env.js";
 
 export interface CompilerOptions {
   /** The most workers at once: by default one a core, up to 8. With 0, the caller's thread works. */
@@ -37,9 +39,32 @@ export interface CheckOptions extends FormatOptions {
   configJson?: Source;
 }
 
-export interface CompileOptions extends CheckOptions {
-  /** `wasm:simd128`, which is the default, or `vm:core`. */
+export interface TargetChoice {
+  /** A named target, such as `wasm:simd128`, which is the default, or `wgsl:webgpu`. */
   target?: string;
+  /** The device, as data or as the contents of a file that `importProfile` takes. */
+  profile?: Profile | Source;
+  /** What diagnostics call the profile. */
+  profileFilename?: string;
+}
+
+/** By symbol. A string is a target, and what a choice leaves out comes from the options. */
+export type TargetChoices = Record<string, string | TargetChoice | undefined>;
+
+export interface ProfileOptions extends FormatOptions {
+  /** Keeps only the facts that this target can use, and adds those that it presumes. */
+  target?: string;
+  /** Picks one of the profiles in Vulkan Profiles JSON. */
+  name?: string;
+  /** Picks one of a file's `devices`. */
+  device?: number;
+}
+
+export interface CompileOptions extends CheckOptions, TargetChoice {
+  /** Targets for single entries. The other entries are compiled only if `target` is given. */
+  specializations?: TargetChoices;
+  /** Likewise, for all the entries that name a `target.decl`. */
+  targetBindings?: TargetChoices;
   /** The default is all kernels, or else all public functions, or else all functions. */
   entry?: string | readonly string[];
   /** Sets aside the targets that kernels and templates name, but keeps their subgroup size. */
@@ -75,7 +100,9 @@ type ResultWith<Output> = { diagnostics: Diagnostic[] } & (
 );
 
 export type Verdict = ResultWith<unknown>;
-export type CompileResult = ResultWith<{ artifact: Artifact }>;
+/** There is an artifact for each target and profile, and `artifact` is the first. */
+export type CompileResult = ResultWith<{ artifact: Artifact; artifacts: Artifact[] }>;
+export type ProfileResult = ResultWith<{ profile: SavedProfile; targetEnv: TargetEnv }>;
 export type FormatResult = ResultWith<{ text: string }>;
 export type ChecksResult = ResultWith<{ checks: Checks }>;
 

@@ -9,8 +9,6 @@ extern "C" {
 #endif
 
 // Little-endian words, with one entry point for each entry and for each general variant.
-#define LOOMC_ARTIFACT_FORMAT_SPIRV "spirv"
-
 // In the library loomc_target_spirv.
 loomc_status_t loomc_target_environment_create_spirv(
     loomc_allocator_t allocator, loomc_target_environment_t **out_target_environment);
