@@ -75,3 +75,21 @@ Def *lower_atomics(const Def *def, const Profile *profile) {
   rewrite_start(&r, def);
   return rewrite_finish(&r);
 }
+
+static bool is_signed_extreme(const Def *def, const Inst *inst) {
+  return inst->op == OP_ATOMIC_RMW && (inst->kind == OP_MINSI || inst->kind == OP_MAXSI) &&
+         accessed_type(def, inst) == TYPE_I32;
+}
+
+static bool visit_signed(Rewriter *r, const Inst *inst) {
+  if (!is_signed_extreme(r->from, inst)) return false;
+  r->map[inst->results[0]] = build_exchange_loop(&r->b, inst, rewrite_values(r, operands_of(inst)));
+  return true;
+}
+
+Def *lower_signed_atomics(const Def *def, const Profile *profile) {
+  if (uses_addresses(profile) || !any_inst(def, is_signed_extreme)) return NULL;
+  Rewriter r = {.visit = visit_signed};
+  rewrite_start(&r, def);
+  return rewrite_finish(&r);
+}

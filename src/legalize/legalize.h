@@ -10,6 +10,9 @@ PassFunction lower_collectives;
 // Leaves only integer atomics, and among the combiners add, subtract, and, or, xor and exchange. A
 // GPU keeps the others that it has.
 PassFunction lower_atomics;
+// Under WebGPU's rules, leaves no atomic signed minimum or maximum, for an emitter whose arrays are
+// all unsigned.
+PassFunction lower_signed_atomics;
 // Leaves no type but i1, i32, i64, f32, f64 and buffer. A narrow parameter or result becomes an
 // i32 of which only the low bits count. A GPU with f16 still computes in that.
 PassFunction lower_narrow_types;

@@ -65,7 +65,7 @@ static const uint8_t INTEGER_TESTS[] = {
 
 static const uint8_t FLOAT_TESTS[] = {
     [FCMP_OEQ] = S_F_EQUAL, [FCMP_OGT] = S_F_GREATER,    [FCMP_OGE] = S_F_GREATER_EQUAL,
-    [FCMP_OLT] = S_F_LESS,  [FCMP_OLE] = S_F_LESS_EQUAL, [FCMP_UNE] = S_F_UNORDERED_NOT_EQUAL,
+    [FCMP_OLT] = S_F_LESS,  [FCMP_OLE] = S_F_LESS_EQUAL,
 };
 
 enum { ALL_OUTCOMES = 15, F16_EXPONENT = 0x7C00, F32_EXPONENT = 0x7F800000 };
@@ -132,7 +132,7 @@ static Id constant(Binary *b, Type type, int64_t bits) {
   return spirv_constant(b, type, bits);
 }
 
-// WGSL has no unordered comparisons but `!=`, so the others are the negation of ordered ones.
+// naga reads every comparison as ordered, so an unordered one is the negation of its opposite.
 static Id compare_floats(Emitter *e, const Inst *inst) {
   bool is_negated = !FLOAT_TESTS[inst->kind];
   SpirvOp op = FLOAT_TESTS[is_negated ? ALL_OUTCOMES - inst->kind : inst->kind];

@@ -4,7 +4,8 @@
 #include "loomc/target/spirv/base.h"
 #include "spirv/emitter.h"
 
-static const Pass passes[] = {GPU_PASSES(guard_integer_ops)};
+// naga takes an atomic's signedness from its array, and a pointer cannot be cast.
+static const Pass passes[] = {GPU_PASS(lower_signed_atomics), GPU_PASSES(guard_integer_ops)};
 
 #define PROFILE(selector, preset)                                                        \
   {                                                                                      \
