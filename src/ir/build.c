@@ -116,12 +116,12 @@ static uint64_t key_of(const Inst *inst, Type type) {
   bool is_access = op_has(inst->op, READS | WRITES);
   uint64_t key = hash_word(is_access ? OP_LOAD : inst->op, (uint64_t)type << 32 | inst->kind << 12);
   key = hash_word(key, (uint64_t)inst->immediate);
-  if (op_has(inst->op, COMMUTES)) {
+  uint32_t count = is_access ? (uint32_t)least(inst->operand_count, 2) : inst->operand_count;
+  if (count == 2 && op_has(inst->op, COMMUTES)) {
     Value x = inst->operands[0];
     Value y = inst->operands[1];
     return hash_word(hash_word(key, (uint64_t)least(x, y)), (uint64_t)most(x, y));
   }
-  uint32_t count = is_access ? 2 : inst->operand_count;
   for (uint32_t i = 0; i < count; i++) key = hash_word(key, inst->operands[i]);
   return key;
 }
@@ -130,13 +130,15 @@ static bool computes_same(const Inst *old, const Inst *inst) {
   const Value *a = old->operands;
   const Value *b = inst->operands;
   if (old->kind != inst->kind || old->immediate != inst->immediate) return false;
+  if (!inst->operand_count) return old->op == inst->op;
   if (inst->op == OP_LOAD) {
     return op_has(old->op, READS | WRITES) && a[0] == b[0] && a[1] == b[1] &&
            !((old->flags ^ inst->flags) & FLAG_SIGNED);
   }
   if (old->op != inst->op || old->flags != inst->flags) return false;
-  if (op_has(inst->op, COMMUTES) && a[0] == b[1] && a[1] == b[0]) return true;
-  return !inst->operand_count || memcmp(a, b, inst->operand_count * sizeof(Value)) == 0;
+  bool is_swapped = inst->operand_count == 2 && a[0] == b[1] && a[1] == b[0];
+  return (is_swapped && op_has(inst->op, COMMUTES)) ||
+         memcmp(a, b, inst->operand_count * sizeof(Value)) == 0;
 }
 
 static bool is_overwritten(const Builder *b, const Numbered *access) {

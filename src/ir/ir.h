@@ -12,6 +12,7 @@
 typedef struct Module Module;
 typedef struct Block Block;
 typedef struct Inst Inst;
+typedef struct Trace Trace;
 
 // An index into its def's values. 0 is "none".
 typedef uint32_t Value;
@@ -224,6 +225,7 @@ struct Module {
   LIST(Def *) defs;     // in source order
   Table symbols;        // Name to position in `defs`, plus one
   const char *comment;  // after the last def
+  Trace *trace;         // NULL unless a report is wanted
 };
 
 // Expects `module->heap` set, the rest zeroed, and a heap_guard(). heap_release() undoes it.

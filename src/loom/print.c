@@ -5,6 +5,7 @@
 // still trail it.
 #include <string.h>
 
+#include "ir/trace.h"
 #include "loom/printer.h"
 
 static void start_line_at(Printer *p, uint32_t indent) {
@@ -53,6 +54,7 @@ static void print_op_name(Printer *p, const Inst *inst) {
 
 static void print_op(Printer *p, const Inst *inst) {
   start_line(p);
+  trace_origin(p->def->module, p->out, inst->span);
   if (inst->result_count && !op_has(inst->op, SYMBOL)) {
     put_values(p, results_of(inst));
     put(p, " = ");

@@ -60,7 +60,7 @@ static Value fits(Builder *b, Extent extent, Value offset, uint32_t bytes) {
 }
 
 // `values` are the operands that follow the buffer and the offset.
-static Value access(Builder *b, const Inst *like, Type type, Value address, Values values) {
+static Value access_memory(Builder *b, const Inst *like, Type type, Value address, Values values) {
   Value operands[4] = {build(b, LIKE(OP_MEMORY), TYPE_BUFFER, NO_VALUES), address};
   for (uint32_t i = 0; i < values.count; i++) operands[i + 2] = values.at[i];
   Inst safe = *like;
@@ -72,7 +72,8 @@ static Value access(Builder *b, const Inst *like, Type type, Value address, Valu
 static Value unshared_atomic(Builder *b, const Inst *inst, Type type, Value address,
                              Values values) {
   Value old = 0;
-  if (type) old = access(b, LIKE(OP_LOAD, .immediate = inst->immediate), type, address, NO_VALUES);
+  if (type)
+    old = access_memory(b, LIKE(OP_LOAD, .immediate = inst->immediate), type, address, NO_VALUES);
   if (!values.count) return old;
   Value next = values.at[values.count - 1];
   if (inst->op == OP_ATOMIC_CMPXCHG) {
@@ -82,7 +83,7 @@ static Value unshared_atomic(Builder *b, const Inst *inst, Type type, Value addr
   } else if (inst->op == OP_ATOMIC_RMW && inst->kind != COMBINE_EXCHANGE) {
     next = build_binary(b, inst->kind, old, next);
   }
-  access(b, LIKE(OP_STORE, .immediate = inst->immediate), TYPE_NONE, address, VALUES(next));
+  access_memory(b, LIKE(OP_STORE, .immediate = inst->immediate), TYPE_NONE, address, VALUES(next));
   return old;
 }
 
@@ -100,7 +101,7 @@ static Value flatten_atomic(Flattener *f, const Inst *inst, Type type, Value off
 
   bool is_guarded = !facts_of(b->def, is_safe).min;
   if (is_guarded) build_if(b, is_safe);
-  Value old = (is_shared ? access : unshared_atomic)(b, inst, type, address, values);
+  Value old = (is_shared ? access_memory : unshared_atomic)(b, inst, type, address, values);
   if (!is_guarded) return old;
   Values results = {&old, inst->result_count};
   build_else(b, results);
@@ -115,7 +116,7 @@ static void flatten_store(Builder *b, const Inst *store, Extent extent, Value of
       store->flags & FLAG_IN_BOUNDS ? build_bool(b, true) : fits(b, extent, offset, bytes);
   bool is_guarded = !facts_of(b->def, is_safe).min;
   if (is_guarded) build_if(b, is_safe);
-  access(b, store, TYPE_NONE, address_of(b, extent, offset), VALUES(value));
+  access_memory(b, store, TYPE_NONE, address_of(b, extent, offset), VALUES(value));
   if (!is_guarded) return;
   build_else(b, NO_VALUES);
   const TypeInfo *info = type_info(b->module, type_of(b->def, value));
@@ -138,7 +139,7 @@ static void flatten_access(Flattener *f, const Inst *inst) {
   Value result = 0;
   if (inst->op == OP_LOAD) {
     if (!(inst->flags & FLAG_IN_BOUNDS)) offset = clamp_offset(b, offset, extent.length);
-    result = access(b, inst, type, address_of(b, extent, offset), NO_VALUES);
+    result = access_memory(b, inst, type, address_of(b, extent, offset), NO_VALUES);
   } else if (inst->op == OP_STORE) {
     flatten_store(b, inst, extent, offset, values.at[0], access_bytes(r->from, inst));
   } else {

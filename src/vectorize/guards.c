@@ -97,8 +97,11 @@ bool match_guard(const Plan *plan, const Inst *inst, Guarded *guarded) {
     sorted[match_limit(plan, parts.at[i], arm, &limit) ? limits++ : --last] = parts.at[i];
   }
   if (!limits) return false;
-  *guarded = (Guarded){
-      inst->regions[arm], arm == 0, {sorted, limits}, {sorted + limits, parts.count - limits}};
+  *guarded = (Guarded){inst->span,
+                       inst->regions[arm],
+                       arm == 0,
+                       {sorted, limits},
+                       {sorted + limits, parts.count - limits}};
   return true;
 }
 

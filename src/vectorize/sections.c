@@ -1,6 +1,7 @@
 // sections.c: decides where each instruction runs and where each value waits between sections.
 #include "vectorize/sections.h"
 
+#include "ir/trace.h"
 #include "legalize/uniformity.h"
 
 // Generous, because an index that goes through memory loses its shape.
@@ -71,6 +72,7 @@ static void start_section(Plan *plan) {
 // It has a section to itself, since other work is for all invocations.
 static void place_guarded(Plan *plan, Guarded guarded) {
   if (plan->current->each.count) start_section(plan);
+  trace_decision(plan->def->module, guarded.span, DECISION_BOUNDED);
   plan->current->guarded = guarded;
   for (uint32_t i = 0; i < guarded.remaining.count; i++) note_use(plan, guarded.remaining.at[i]);
   EACH_INST (inst, guarded.arm) each_operand(inst, note_use, plan);
@@ -81,6 +83,7 @@ static void place(Plan *plan, const Inst *inst) {
   uint64_t reads = roots_read(plan->def, inst);
   uint64_t writes = roots_written(plan->def, inst);
   if (runs_once(plan, inst, reads, writes)) {
+    if (inst->op != OP_CONSTANT) trace_decision(plan->def->module, inst->span, DECISION_ONCE);
     list_push(plan->arena, plan->current->once, inst);
     return;
   }
@@ -136,6 +139,7 @@ static Section *plan_block(Plan *plan, const Block *block) {
       place(plan, inst);
       continue;
     }
+    trace_decision(plan->def->module, inst->span, DECISION_ONCE);
     Section *section = plan->current;
     end_section(plan, inst);
     for (uint32_t i = 0; i < inst->region_count; i++) {

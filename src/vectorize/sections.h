@@ -10,6 +10,7 @@
 
 // An scf.if without results that has work in one arm only.
 typedef struct Guarded {
+  Span span;
   const Block *arm;
   bool truth;        // that each part of the condition has in the arm
   Values limits;     // the parts that only say which ids run

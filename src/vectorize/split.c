@@ -157,7 +157,8 @@ static Values scalars_for(Splitter *s, Values values, Values receivers) {
 static void receive(Splitter *s, Values receivers, Values scalars) {
   for (uint32_t i = 0, taken = 0; i < receivers.count; i++) {
     if (home_of(s, receivers.at[i]) != HOME_WORKGROUP) continue;
-    rewrite_bind(&s->r, VALUES(receivers.at[i]), VALUES(scalars.at[taken++]));
+    rewrite_bind(&s->r, VALUES(receivers.at[i]), VALUES(scalars.at[taken]));
+    taken++;
   }
 }
 

@@ -69,6 +69,13 @@ static bool fills_vectors(Widener *w, const Inst *invocations) {
   return !w->shapes.needs_scalar;
 }
 
+static void trace_scalar(const Module *module, const Block *block) {
+  for (const Inst *inst = block->first; inst != block->last; inst = inst->next) {
+    trace_decision(module, inst->span, DECISION_SCALAR);
+    for (uint32_t i = 0; i < inst->region_count; i++) trace_scalar(module, inst->regions[i]);
+  }
+}
+
 static bool visit(Rewriter *r, const Inst *inst) {
   if (inst->op != OP_INVOCATIONS) return false;
   Widener *w = (Widener *)r;
@@ -76,6 +83,7 @@ static bool visit(Rewriter *r, const Inst *inst) {
   Nest nest = {.w = w, .body = inst->regions[0]};
   const Value *bounds = rewrite_values(r, operands_of(inst)).at;
   Jam jam = fills_vectors(w, inst) ? choose_jam(&w->shapes, inst) : (Jam){0, 1};
+  if (!jam.vectors) trace_scalar(b->module, nest.body);
   w->depth = r->from->values.at[nest.body->params[0]].depth;
 
   bool is_open[2] = {false};

@@ -98,7 +98,7 @@ static bool has_vector_form(const Widener *w, const Inst *inst) {
          w->profile->has_vector_op(inst->op, from, type_of(def, inst->results[0]));
 }
 
-static void widen_pure(Widener *w, const Strand *strand, const Inst *inst) {
+static Decision widen_pure(Widener *w, const Strand *strand, const Inst *inst) {
   Value result = inst->results[0];
   Type type = type_of(w->r.from, result);
   bool varies = w->shapes.of[result].varies;
@@ -114,20 +114,25 @@ static void widen_pure(Widener *w, const Strand *strand, const Inst *inst) {
     like.op = OP_VECTOR_SELECT;
   strand->map[result] = build(&w->r.b, &like, varies ? vector_of(w, type) : type,
                               (Values){operands, inst->operand_count});
+  if (varies) return DECISION_VECTOR;
+  return is_uniform(&w->shapes, result) ? DECISION_UNIFORM : DECISION_AFFINE;
 }
 
 void widen_inst(Widener *w, const Strand *strand, const Inst *inst) {
   w->r.b.span = inst->span;
+  Decision decision = DECISION_SCALAR;
   if (inst->op == OP_LOAD) {
-    widen_load(w, strand, inst);
+    decision = widen_load(w, strand, inst);
   } else if (inst->op == OP_STORE) {
-    widen_store(w, strand, inst);
+    decision = widen_store(w, strand, inst);
   } else if (op_has(inst->op, PURE) &&
              (!w->shapes.of[inst->results[0]].varies || has_vector_form(w, inst))) {
-    widen_pure(w, strand, inst);
+    decision = widen_pure(w, strand, inst);
   } else {
     widen_by_lane(w, strand, inst);
   }
+  trace_decision(w->r.b.module, inst->span, decision);
+  if (strand->mask) trace_decision(w->r.b.module, inst->span, DECISION_MASKED);
   if (inst->result_count) {
     builder_name(&w->r.b, strand->map[inst->results[0]],
                  w->r.from->values.at[inst->results[0]].name);

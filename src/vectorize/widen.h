@@ -6,6 +6,7 @@
 #define LOOMC_VECTORIZE_WIDEN_H
 
 #include "ir/rewrite.h"
+#include "ir/trace.h"
 #include "target/profile.h"
 #include "vectorize/shapes.h"
 
@@ -41,8 +42,8 @@ Jam choose_jam(const Shapes *shapes, const Inst *invocations);
 void widen_block(Widener *w, Strands strands, const Block *block);
 // These take an instruction without regions.
 void widen_inst(Widener *w, const Strand *strand, const Inst *inst);
-void widen_load(Widener *w, const Strand *strand, const Inst *load);
-void widen_store(Widener *w, const Strand *strand, const Inst *store);
+Decision widen_load(Widener *w, const Strand *strand, const Inst *load);
+Decision widen_store(Widener *w, const Strand *strand, const Inst *store);
 // Runs any instruction as scalar code for each lane in turn.
 void widen_by_lane(Widener *w, const Strand *strand, const Inst *inst);
 

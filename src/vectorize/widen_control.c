@@ -305,6 +305,8 @@ static void widen_construct(Widener *w, Strands strands, const Inst *inst) {
   Value condition = (inst->op == OP_WHILE ? inst->regions[0]->last : inst)->operands[0];
   bool agree = is_uniform(&w->shapes, condition);
   w->r.b.span = inst->span;
+  Decision decision = agree ? DECISION_UNIFORM : DECISION_MASKED;
+  trace_decision(w->r.b.module, inst->span, is_serial(inst) ? DECISION_SCALAR : decision);
   if (strands.count > 1 && (is_serial(inst) || !stay_together(w, strands, inst, condition))) {
     for (uint32_t s = 0; s < strands.count; s++) widen_construct(w, only(strands, s), inst);
   } else if (is_serial(inst)) {

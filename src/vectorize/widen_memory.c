@@ -15,7 +15,8 @@ typedef struct Access {
   Type element;
   Value buffer, offset;
   const Shape *shape;  // of the offset
-  uint32_t bytes;      // of each lane
+  Decision decision;
+  uint32_t bytes;  // of each lane
 } Access;
 
 static Access describe(Widener *w, const Strand *strand, const Inst *inst) {
@@ -26,6 +27,7 @@ static Access describe(Widener *w, const Strand *strand, const Inst *inst) {
                   held(w, strand, inst->operands[0]),
                   held(w, strand, inst->operands[1]),
                   &w->shapes.of[inst->operands[1]],
+                  DECISION_SHUFFLED,
                   access_bytes(def, inst)};
 }
 
@@ -95,6 +97,7 @@ static Value load_shuffled(const Access *a) {
 static Value gather(Access *a) {
   Widener *w = a->w;
   Builder *b = &w->r.b;
+  a->decision = DECISION_GATHERED;
   if (a->shape->varies && !(a->like.flags & FLAG_IN_BOUNDS)) {
     // One clamp serves all lanes.
     Value length = build(b, LIKE(OP_BUFFER_LENGTH), TYPE_I32, VALUES(a->buffer));
@@ -139,22 +142,25 @@ static Value load_from_words(Access *a) {
   return build_with(b, OP_ANDI, build_with(b, OP_SHRUI, words, 8 * skipped), (1 << bits) - 1);
 }
 
-void widen_load(Widener *w, const Strand *strand, const Inst *load) {
+Decision widen_load(Widener *w, const Strand *strand, const Inst *load) {
   Access a = describe(w, strand, load);
   // Lanes that are off load too, from addresses of which nothing is proved.
   if (strand->mask) a.like.flags &= ~(uint32_t)FLAG_IN_BOUNDS;
   Value result = 0;
   if (!w->shapes.of[load->results[0]].varies) {
+    a.decision = DECISION_UNIFORM;
     result = load_at(&a, a.element, a.offset, 0);
   } else if (has_stride(&a, a.bytes)) {
+    a.decision = DECISION_CONTIGUOUS;
     result = load_vector(&a, 0);
   } else {
     result = load->immediate ? load_from_words(&a) : load_scattered(&a);
   }
   strand->map[load->results[0]] = result;
+  return a.decision;
 }
 
-void widen_store(Widener *w, const Strand *strand, const Inst *store) {
+Decision widen_store(Widener *w, const Strand *strand, const Inst *store) {
   Builder *b = &w->r.b;
   Access a = describe(w, strand, store);
   Value value = store->operands[2];
@@ -162,11 +168,11 @@ void widen_store(Widener *w, const Strand *strand, const Inst *store) {
     if (strand->mask) build_if(b, vote(w, OP_ANY_LANE, strand->mask));
     build(b, store, TYPE_NONE, VALUES(a.buffer, a.offset, held(w, strand, value)));
     if (strand->mask) build_end(b, NO_VALUES);
-    return;
+    return DECISION_UNIFORM;
   }
   if (!has_stride(&a, a.bytes) || a.element == TYPE_BUFFER) {
     widen_by_lane(w, strand, store);
-    return;
+    return DECISION_SCATTERED;
   }
   if (strand->mask) build_if(b, vote(w, OP_ALL_LANES, strand->mask));
   build(b, store, TYPE_NONE, VALUES(a.buffer, a.offset, as_vector(w, strand, value)));
@@ -175,4 +181,5 @@ void widen_store(Widener *w, const Strand *strand, const Inst *store) {
     widen_by_lane(w, strand, store);
     build_end(b, NO_VALUES);
   }
+  return DECISION_CONTIGUOUS;
 }

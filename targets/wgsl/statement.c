@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/bits.h"
+#include "ir/trace.h"
 #include "wgsl/writer.h"
 
 // A longer expression gets a line of its own. The limit is lower where the source gave it a name,
@@ -10,6 +11,7 @@ enum { INLINE_COLUMNS = 48, NAMED_INLINE_COLUMNS = 28, STATEMENT_INLINE_COLUMNS 
 
 void wgsl_line(Writer *w, const char *format, ...) {
   text_format(&w->body, "%*s", (int)(2 * w->depth), "");
+  trace_origin(w->def->module, &w->body, w->span);
   va_list arguments;
   va_start(arguments, format);
   text_vformat(&w->body, format, arguments);
@@ -194,5 +196,10 @@ static void write_inst(Writer *w, const Inst *inst) {
 }
 
 void wgsl_write_block(Writer *w, const Block *block) {
-  EACH_INST (inst, block) write_inst(w, inst);
+  Span outer = w->span;
+  EACH_INST (inst, block) {
+    w->span = inst->span;
+    write_inst(w, inst);
+  }
+  w->span = outer;
 }

@@ -72,6 +72,7 @@ typedef struct Writer {
   Slot *slots;
   Table locals;
   Text body;
+  Span span;  // of what is being written
   uint32_t depth;
 } Writer;
 
