@@ -134,7 +134,7 @@ static Id constant(Binary *b, Type type, int64_t bits) {
 
 // naga reads every comparison as ordered, so an unordered one is the negation of its opposite.
 static Id compare_floats(Emitter *e, const Inst *inst) {
-  bool is_negated = !FLOAT_TESTS[inst->kind];
+  bool is_negated = inst->kind > FCMP_UNO;
   SpirvOp op = FLOAT_TESTS[is_negated ? ALL_OUTCOMES - inst->kind : inst->kind];
   Id holds = apply_to_operands(e, inst, op, NO_WORDS, false);
   return is_negated ? apply(e->b, S_LOGICAL_NOT, TYPE_I1, WORDS(holds)) : holds;
