@@ -11,7 +11,9 @@ export async function findGpu(): Promise<Gpu> {
   // A name in a variable keeps bundlers from demanding the package.
   const name = "webgpu";
   try {
-    const { create } = (await import(name)) as { create: (options: string[]) => Gpu };
+    const { create } = (await import(/* webpackIgnore: true */ /* @vite-ignore */ name)) as {
+      create: (options: string[]) => Gpu;
+    };
     return (dawn ??= create([]));
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;

@@ -3,6 +3,7 @@
 
 import { chmodSync, cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { embed } from "./embed.mjs";
 import { Failure, cores, execute, findProgram, main, root, step, together } from "./steps.mjs";
 import { emscripten, installPackages, packageCommand, tool } from "./toolchain.mjs";
 
@@ -56,6 +57,9 @@ const PARTS = { wasm: buildWasm, js: buildJs, native: buildNative };
 
 export async function build(parts = ["wasm", "js"], dev = process.env.LOOMC_DEV === "1") {
   await together(parts.map((part) => () => PARTS[part]({ dev })));
+  const isPackage = parts.includes("wasm") || parts.includes("js");
+  if (isPackage && ["loomc.wasm", "node"].every((name) => existsSync(join(root, "dist", name))))
+    await step("embed the workers and the wasm for bundlers", embed);
 }
 
 await main(import.meta.url, async (args) => {

@@ -1,4 +1,4 @@
-// Checks layering, formatting and lint rules. Usage: lint.mjs [--fix]
+// Checks layering, formatting, lint rules and the package. Usage: lint.mjs [--fix]
 // --fix formats the sources in place instead.
 
 import { createHash } from "node:crypto";
@@ -6,6 +6,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "./build.mjs";
 import { layerProblems, readSources } from "./layers.mjs";
+import { lintPackage } from "./package.mjs";
 import { Failure, execute, listFiles, main, root, step, together } from "./steps.mjs";
 import { installPackages, packageCommand, tool, vulkanHeaders } from "./toolchain.mjs";
 
@@ -50,7 +51,7 @@ async function clangTidy() {
   await together(cFiles(/\.c$/).map((file) => () => check(file)));
 }
 
-/** Needs the TypeScript to be built, which is also its type check. */
+/** Needs the package to be built, which is also its type check. */
 export function lint() {
   return together([
     () => step("clang-tidy", clangTidy),
@@ -58,6 +59,7 @@ export function lint() {
     () => step("clang-format", () => clangFormat("--dry-run", "--Werror")),
     () => step("Prettier", () => prettier("--check")),
     () => step("ESLint", eslint),
+    () => step("publint and attw", lintPackage),
   ]);
 }
 
@@ -66,7 +68,7 @@ await main(import.meta.url, async (args) => {
     await installPackages();
     await step("format", () => together([() => clangFormat("-i"), () => prettier("--write")]));
   } else {
-    await build(["js"]);
+    await build();
     await lint();
   }
 });

@@ -4,6 +4,7 @@
 import { dirname, join } from "node:path";
 import { build } from "./build.mjs";
 import { lint } from "./lint.mjs";
+import { checkSizes } from "./package.mjs";
 import { Failure, cores, execute, listFiles, main, step, together } from "./steps.mjs";
 import { tool, useLavapipe } from "./toolchain.mjs";
 
@@ -29,5 +30,9 @@ await main(import.meta.url, async (words) => {
   await Promise.all(["chromium", "firefox", "vulkan.h", "spirv-val"].map((name) => tool(name)));
   if (words.length > 0) await runNodeTests(files);
   // Each of these fills the cores on its own.
-  else await together([runNativeTests, () => runNodeTests(files), lint], 1);
+  else
+    await together(
+      [runNativeTests, () => runNodeTests(files), lint, () => step("sizes", checkSizes)],
+      1,
+    );
 });

@@ -120,16 +120,19 @@ function readJson(...path) {
   return existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : undefined;
 }
 
+/** The command that runs npm: the one that started this script, if one did. */
+export function npmCommand(...args) {
+  const script = process.env.npm_execpath;
+  return [...(script?.endsWith("npm-cli.js") ? [process.execPath, script] : ["npm"]), ...args];
+}
+
 /** Installs the npm packages, unless each is there in its locked version. */
 export async function installPackages() {
   const isInstalled = ([path, { version, optional }]) =>
     !path || optional || readJson(path, "package.json")?.version === version;
   if (Object.entries(readJson("package-lock.json").packages).every(isInstalled)) return;
-  const npm = process.env.npm_execpath?.endsWith("npm-cli.js")
-    ? [process.execPath, process.env.npm_execpath]
-    : ["npm"];
   const options = ["--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"];
-  await step("install npm packages", () => execute([...npm, "ci", ...options]));
+  await step("install npm packages", () => execute(npmCommand("ci", ...options)));
 }
 
 /** The command that runs a script of an installed npm package. */

@@ -3,35 +3,10 @@
 import type { Compiler } from "../compiler/compiler.js";
 import { compilerFactory } from "../compiler/create.js";
 import type { CompilerOptions } from "../compiler/types.js";
-import { spawnerOf } from "./spawn.js";
+import { platform } from "./platform.js";
 
 export * from "../compiler/index.js";
 
-// Bundlers recognize a worker and an asset only in these very forms.
-function startWorker(): Worker {
-  return new Worker(new URL("./compile-worker.js", import.meta.url), { type: "module" });
-}
-
-function locateModule(): URL {
-  return new URL("../../loomc.wasm", import.meta.url);
-}
-
-async function loadModule(url: string | URL = locateModule()): Promise<WebAssembly.Module> {
-  const response = await fetch(url).catch((error: unknown) => {
-    throw new Error(`${url}: ${String(error)}`);
-  });
-  const type = response.headers.get("content-type");
-  if (!response.ok) throw new Error(`${url} gave status ${response.status}`);
-  // Many servers answer for a missing file with the app's own page.
-  if (type?.startsWith("text/html")) throw new Error(`${url} gave an HTML page`);
-  if (type === "application/wasm") return WebAssembly.compileStreaming(response);
-  return WebAssembly.compile(await response.arrayBuffer());
-}
-
 /** A compiler that works in a pool of Web Workers. */
-export const createCompiler: (options?: CompilerOptions) => Promise<Compiler> = compilerFactory({
-  loadModule,
-  moduleAdvice: 'serve it with the app, or give its URL or a compiled module as the option "wasm"',
-  spawnerOf: (worker = startWorker) => spawnerOf(worker),
-  cores: () => navigator.hardwareConcurrency || 1,
-});
+export const createCompiler: (options?: CompilerOptions) => Promise<Compiler> =
+  compilerFactory(platform);

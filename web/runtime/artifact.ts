@@ -75,6 +75,14 @@ export interface Reflection {
   entries: Entry[];
 }
 
+/** An entry with its code for each target, as the bundler plugin exports it. */
+export interface CompiledEntry<Run = unknown> {
+  name: string;
+  artifacts: readonly Artifact[];
+  /** Never present. It only carries the type of the function that `load` gives. */
+  signature?: Run;
+}
+
 export interface Artifact {
   target: string;
   code: Uint8Array;

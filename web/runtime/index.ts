@@ -2,7 +2,7 @@
 
 export { type ErrorCode, RuntimeError } from "./arguments.js";
 export type { Artifact, Assertion, Entry, Parameter, Reflection, ScalarType } from "./artifact.js";
-export type { BufferLayout, Layout } from "./artifact.js";
+export type { BufferLayout, CompiledEntry, Layout } from "./artifact.js";
 export type { Grid, WorkgroupRange } from "./backend.js";
 export type {
   Argument,

@@ -10,7 +10,7 @@ import {
   listNames,
   mismatch,
 } from "./arguments.js";
-import type { Artifact, Entry, Reflection, ScalarType } from "./artifact.js";
+import type { Artifact, CompiledEntry, Entry, Reflection, ScalarType } from "./artifact.js";
 import { REFLECTION_VERSION } from "./artifact.js";
 import type { Backend, Binding, Dispatch, Executable, Grid, WorkgroupRange } from "./backend.js";
 import type { GpuBuffer, GpuDevice } from "./gpu/types.js";
@@ -253,6 +253,11 @@ function checkArtifact(artifact: Artifact | undefined): void {
   }
 }
 
+function narrow({ reflection, ...rest }: Artifact, name: string): Artifact {
+  const entries = reflection.entries.filter((entry) => entry.name === name);
+  return { ...rest, reflection: { ...reflection, entries } };
+}
+
 /** A device with its buffers and programs. Work runs in the order in which it was asked for. */
 export class Runtime {
   readonly #device: Device;
@@ -278,8 +283,21 @@ export class Runtime {
   }
 
   /** Of several artifacts of one program, loads the first that the device can run. */
-  async load(artifacts: Artifact | readonly Artifact[]): Promise<Program> {
-    const all = [artifacts].flat();
+  load(artifacts: Artifact | readonly Artifact[]): Promise<Program>;
+  /** Loads an import of the bundler plugin, and gives a function that launches or calls it. */
+  load<Run>(entry: CompiledEntry<Run>): Promise<Run & { program: Program }>;
+  async load(code: Artifact | readonly Artifact[] | CompiledEntry): Promise<unknown> {
+    const { name, artifacts } = (code ?? {}) as CompiledEntry;
+    if (!artifacts) return this.#loadFirst([code as Artifact].flat());
+    // The file's other entries then cost no pipelines, and ask nothing of the device.
+    const program = await this.#loadFirst(artifacts.map((artifact) => narrow(artifact, name)));
+    const method = program.reflection.entries[0]?.kind === "kernel" ? "launch" : "call";
+    const run = (values?: Arguments, options?: LaunchOptions): unknown =>
+      program[method](name, values, options);
+    return Object.assign(run, { program });
+  }
+
+  async #loadFirst(all: Artifact[]): Promise<Program> {
     all.forEach(checkArtifact);
     const given = all.map(({ reflection }) => reflection.target).join(", ") || "no target";
     const runs = `this runtime runs ${this.targets.join(", ")} (${this.reason})`;

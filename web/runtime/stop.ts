@@ -71,6 +71,6 @@ export function explainBlockedWorker(script: string, cause: unknown): string {
   return (
     `a worker could not start (${String(cause)}). Check that ${script} is served as JavaScript ` +
     `from the page's origin and that a Content-Security-Policy allows 'self' and ` +
-    `'wasm-unsafe-eval', or give the script's URL as the option "worker"`
+    `'wasm-unsafe-eval' (and blob: if a bundler embedded it), or give the script's URL as the option "worker"`
   );
 }

@@ -1,0 +1,4 @@
+// Made by scripts/embed.mjs.
+
+declare const script: string;
+export default script;

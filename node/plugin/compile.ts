@@ -1,0 +1,87 @@
+// Turns one imported file into a JavaScript module, for any bundler.
+
+import { readFile } from "node:fs/promises";
+import { relative, sep } from "node:path";
+import type { Artifact, Compiler, Diagnostic } from "../index.js";
+import { FileError, writeOutputs } from "../cli/files.js";
+import { declarationsPath, generateDeclarations, generateModule } from "../generate.js";
+import { CompilerError, createCompiler } from "../index.js";
+import { splitLines } from "./messages.js";
+import type { Options } from "./options.js";
+
+const DEFAULT_TARGETS = ["wgsl:webgpu", "wasm:simd128"];
+
+export interface Compiled {
+  /** Absent if there are errors. */
+  code?: string;
+  errors: Diagnostic[];
+  warnings: Diagnostic[];
+  lines: string[];
+}
+
+/** Serves all builds of the process, which it does not keep running. */
+let compiler: Promise<Compiler> | undefined;
+
+function checkedTargets({ targets = DEFAULT_TARGETS, ...rest }: Options): readonly string[] {
+  if (Array.isArray(targets) && targets.length > 0 && !("target" in rest))
+    return targets as string[];
+  const message = `the plugin takes a list of targets, as in { targets: ["wasm:simd128"] }`;
+  throw new CompilerError("COMPILER/OPTION", message);
+}
+
+/** Each diagnostic once. One that only some targets give says which. */
+function mergeDiagnostics(lists: Diagnostic[][], targets: readonly string[]): Diagnostic[] {
+  const found = new Map<string, { diagnostic: Diagnostic; from: Set<string> }>();
+  lists.forEach((list, index) => {
+    for (const diagnostic of list) {
+      if (!found.has(diagnostic.rendered))
+        found.set(diagnostic.rendered, { diagnostic, from: new Set() });
+      found.get(diagnostic.rendered)!.from.add(targets[index]);
+    }
+  });
+  return [...found.values()].map(({ diagnostic, from }) => {
+    if (from.size === new Set(targets).size) return diagnostic;
+    const message = `only for ${[...from].join(" and ")}, which the plugin's option "targets" can leave out`;
+    const rendered = `${diagnostic.rendered}note: ${message}\n`;
+    return { ...diagnostic, rendered, related: [...diagnostic.related, { message }] };
+  });
+}
+
+/** Writes only a change, so as not to wake watchers. A folder that is read-only fails no build. */
+async function updateDeclarations(path: string, { reflection }: Artifact): Promise<Diagnostic[]> {
+  const output = declarationsPath(path);
+  const text = generateDeclarations(reflection);
+  try {
+    if (text !== (await readFile(output, "utf8").catch(() => "")))
+      await writeOutputs([[output, text]]);
+    return [];
+  } catch (error) {
+    if (!(error instanceof FileError)) throw error;
+    const { message } = error;
+    const code = "PLUGIN/DECLARATIONS";
+    return [{ severity: "warning", code, message, rendered: `${message}\n`, related: [] }];
+  }
+}
+
+/** Messages, those in the artifacts too, name the file relative to `root`. */
+export async function compileFile(path: string, root: string, options: Options): Promise<Compiled> {
+  const targets = checkedTargets(options);
+  const { declarations = !path.split(/[\\/]/).includes("node_modules"), ...shared } = options;
+  delete shared.targets;
+  const filename = relative(root, path).replaceAll(sep, "/");
+  const [source, ready] = await Promise.all([readFile(path), (compiler ??= createCompiler())]);
+  const results = await Promise.all(
+    targets.map((target) => ready.compile(source, { ...shared, target, filename })),
+  );
+  const diagnostics = mergeDiagnostics(
+    results.map((result) => result.diagnostics),
+    targets,
+  );
+  const errors = diagnostics.filter(({ severity }) => severity === "error");
+  const warnings = diagnostics.filter(({ severity }) => severity !== "error");
+  const lines = splitLines(source);
+  if (errors.length > 0) return { errors, warnings, lines };
+  const artifacts = results.map(({ artifact }) => artifact!);
+  if (declarations) warnings.push(...(await updateDeclarations(path, artifacts[0])));
+  return { code: generateModule(artifacts), errors, warnings, lines };
+}

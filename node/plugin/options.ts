@@ -1,0 +1,13 @@
+// The options of the bundler plugin.
+
+import type { CompileOptions } from "../../web/compiler/types.js";
+
+export interface Options extends Omit<CompileOptions, "target" | "filename" | "signal"> {
+  /** A runtime takes the first that it can run. The default is `wgsl:webgpu`, `wasm:simd128`. */
+  targets?: readonly string[];
+  /** Keeps `FILE.d.ts` beside each imported file outside node_modules. The default is true. */
+  declarations?: boolean;
+}
+
+/** One set of options for all files, or a function from a file's absolute path to its own. */
+export type PluginOptions = Options | ((path: string) => Options | undefined);

@@ -1,0 +1,103 @@
+// The bundler plugin: `import { blur } from "./blur.loom"` compiles at build time.
+
+import { resolve } from "node:path";
+import type { PluginBuild } from "esbuild";
+import type { PluginContext } from "rollup";
+import { type UnpluginOptions, createUnplugin } from "unplugin";
+import type { Compiler, RuleSetRule } from "webpack";
+import { type Compiled, compileFile } from "./compile.js";
+import { EMBEDDED, emitEsbuildFiles, emitRollupFile } from "./files.js";
+import { esbuildMessage, rollupMessage, webpackMessage } from "./messages.js";
+import type { PluginOptions } from "./options.js";
+
+/** A query such as `?raw` or `?url` leaves the file to the bundler. */
+const SOURCE = /\.loom$/;
+
+type Compile = (path: string, root: string) => Promise<Compiled>;
+type Hooks = Omit<UnpluginOptions, "name">;
+
+function rollupHooks(compile: Compile, isVite: boolean): Hooks {
+  let root = process.cwd();
+  return {
+    vite: { configResolved: (config) => void (root = config.root) },
+    load: {
+      filter: { id: isVite ? SOURCE : [SOURCE, EMBEDDED] },
+      async handler(id) {
+        if (EMBEDDED.test(id)) return emitRollupFile(this as unknown as PluginContext, id);
+        // Vite watches every module, and would take this for an import of the file by itself.
+        if (!isVite) this.addWatchFile(id);
+        const { code, errors, warnings, lines } = await compile(id, root);
+        for (const warning of warnings) this.warn(rollupMessage([warning], id, lines));
+        if (code === undefined) this.error(rollupMessage(errors, id, lines));
+        return { code: code!, map: { mappings: "" } };
+      },
+    },
+  };
+}
+
+/** Uses esbuild's own hook, because unplugin's drops source lines and notes. */
+function esbuildHooks(compile: Compile): Hooks {
+  const setup = (build: PluginBuild): void => {
+    const root = build.initialOptions.absWorkingDir ?? process.cwd();
+    emitEsbuildFiles(build);
+    build.onLoad(
+      { filter: SOURCE, namespace: "file" },
+      async ({ path, suffix, with: attributes }) => {
+        if (suffix || attributes?.type) return undefined;
+        const { code, errors, warnings, lines } = await compile(path, root);
+        return {
+          contents: code,
+          loader: "js",
+          errors: errors.map((error) => esbuildMessage(error, lines)),
+          warnings: warnings.map((warning) => esbuildMessage(warning, lines)),
+          watchFiles: [path],
+        };
+      },
+    );
+  };
+  return { esbuild: { setup } };
+}
+
+function webpackHooks(compile: Compile, compiler: Compiler): Hooks {
+  return {
+    load: {
+      filter: { id: SOURCE },
+      async handler(id) {
+        const { code, errors, warnings, lines } = await compile(id, compiler.context);
+        const native = this.getNativeBuildContext?.();
+        const module = (native?.framework === "webpack" ? native : undefined)!.loaderContext!
+          ._module!;
+        for (const warning of warnings) module.addWarning(webpackMessage(warning, lines, compiler));
+        for (const error of errors) module.addError(webpackMessage(error, lines, compiler));
+        // A module with no `export` may export anything, so its importers add no errors of their own.
+        return code ?? `throw new Error(${JSON.stringify(errors[0].rendered)});\n`;
+      },
+    },
+    webpack({ options }) {
+      // unplugin has just added this rule. `new URL("./blur.loom", ...)` still means the text.
+      Object.assign(options.module.rules[0] as RuleSetRule, {
+        dependency: { not: ["url"] },
+        resourceQuery: /^$/,
+      });
+    },
+  };
+}
+
+export const plugin = createUnplugin<PluginOptions | undefined, false>((options, meta) => {
+  const compile: Compile = (id, root) => {
+    const path = resolve(id);
+    return compileFile(path, root, (typeof options === "function" ? options(path) : options) ?? {});
+  };
+  const name = "loomc";
+  if (meta.framework === "esbuild") return { name, ...esbuildHooks(compile) };
+  if (meta.framework === "webpack")
+    return { name, ...webpackHooks(compile, meta.webpack.compiler) };
+  return { name, ...rollupHooks(compile, meta.framework === "vite") };
+});
+
+/** Lets `require` give a function that also has the `default` of an ES module. */
+export function withDefault<Factory extends object>(
+  factory: Factory,
+): Factory & { default: Factory } {
+  return Object.assign(factory, { default: factory });
+}
