@@ -1,6 +1,7 @@
 // wasm_entry.c: the exports of loomc.wasm, each a whole job over the public API.
 // web/compiler/binding.ts is the other side. No state outlives a call but what the host holds.
 #include <stdlib.h>
+#include <time.h>
 
 #include "loomc/loomc.h"
 #include "loomc/target/spirv/base.h"
@@ -20,6 +21,17 @@ typedef enum Delivery { DIAGNOSTIC, OUTPUT, STATUS_MESSAGE } Delivery;
 
 // The host copies the bytes before it returns.
 IMPORT(deliver) void deliver(Delivery kind, const void *bytes, size_t count);
+
+IMPORT(milliseconds) double milliseconds(void);
+
+#ifdef __wasm__
+// The clock of compile reports, which the C library would ask WASI for.
+int timespec_get(struct timespec *now, int base) {
+  int64_t nanoseconds = (int64_t)(milliseconds() * 1e6);
+  *now = (struct timespec){nanoseconds / 1000000000, (long)(nanoseconds % 1000000000)};
+  return base;
+}
+#endif
 
 // The host makes new views of memory at each use, so it needs no notice.
 void emscripten_notify_memory_growth(size_t index) { (void)index; }
@@ -50,7 +62,7 @@ static loomc_status_code_t deliver_status(loomc_status_t status) {
   return loomc_status_consume_code(status);
 }
 
-typedef enum Action { CHECK, COMPILE, FORMAT, QUERY_CHECKS, PROFILE } Action;
+typedef enum Action { CHECK, COMPILE, FORMAT, QUERY_CHECKS, PROFILE, DESCRIBE } Action;
 
 // A target, and perhaps the profile file of a device.
 typedef struct Choice {
@@ -82,6 +94,9 @@ typedef struct Request {
   size_t specialization_count, binding_count;
   loomc_string_view_t profile_name;
   uint32_t device_index;
+  loomc_compile_report_mode_t report_mode;
+  const loomc_string_view_t *dumps;
+  size_t dump_count;
   loomc_config_options_t config;
 } Request;
 
@@ -177,7 +192,12 @@ static loomc_status_t compile(Session *session, const Request *request, loomc_re
                                        .next = &rows,
                                        .flags = request->lowering_flags,
                                        .default_profile = request->choices->made};
-  loomc_compile_artifact_options_t options = {.next = &lowering,
+  loomc_compile_report_options_t report = {.type = LOOMC_STRUCTURE_TYPE_COMPILE_REPORT_OPTIONS,
+                                           .next = &lowering,
+                                           .mode = request->report_mode,
+                                           .dump_ir_after = request->dumps,
+                                           .dump_count = request->dump_count};
+  loomc_compile_artifact_options_t options = {.next = &report,
                                               .roots = request->entries,
                                               .root_count = request->entry_count,
                                               .config = &request->config};
@@ -215,8 +235,11 @@ static loomc_status_t act(Session *session, const Request *request) {
                             ? compile(session, request, &result)
                             : loomc_module_apply_config(session->module, session->workspace,
                                                         &config, system, &result));
-  if (deliver_result(result) && request->action == QUERY_CHECKS) {
-    LOOMC_RETURN_IF_ERROR(loomc_module_query_checks(session->module, system, &result));
+  bool is_query = request->action == QUERY_CHECKS || request->action == DESCRIBE;
+  if (deliver_result(result) && is_query) {
+    LOOMC_RETURN_IF_ERROR(request->action == DESCRIBE
+                              ? loomc_module_query_config_schema(session->module, system, &result)
+                              : loomc_module_query_checks(session->module, system, &result));
     deliver_result(result);
   }
   return loomc_ok_status();

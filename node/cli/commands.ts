@@ -4,6 +4,7 @@ import { runChecks } from "../../web/checks/index.js";
 import { declarationsPath, generateDeclarations } from "../generate.js";
 import type { CompileOptions, Compiler } from "../index.js";
 import { createRuntime } from "../runtime.js";
+import { renderReport, renderStages } from "./compile-report.js";
 import { FileError, isSameFile, isStream, readInput, writeOutputs } from "./files.js";
 import { type Command, type CommandLine, UsageError } from "./options.js";
 import { profile } from "./profile.js";
@@ -63,8 +64,14 @@ async function compile(compiler: Compiler, line: CommandLine): Promise<number> {
   const output = line.values.output!;
   await refuseOverwrite(line, [output, `${output}.json`]);
   return eachFile(line, async (source, options) => {
-    const { diagnostics, artifact } = await compiler.compile(source, options);
+    const wishes = { dumpIrAfter: line.values["dump-ir-after"], report: line.values.report };
+    const { diagnostics, artifact, stages, report } = await compiler.compile(source, {
+      ...options,
+      ...wishes,
+    });
     if (!line.report.add(diagnostics) || !artifact) return false;
+    if (stages) process.stderr.write(renderStages(stages));
+    if (report) process.stderr.write(renderReport(report, options.filename!));
     const reflection = `${JSON.stringify(artifact.reflection, null, 2)}\n`;
     if (output === "-") process.stdout.write(artifact.code);
     else if (await isStream(output)) await writeOutputs([[output, artifact.code]]);

@@ -20,6 +20,8 @@ Options:
   --retarget           set aside the targets that the source names
   --unchecked          leave out bounds checks
   --scalar             run one invocation at a time instead of one in each SIMD lane
+  --dump-ir-after S    compile: print the IR after expand, a pass or all; may repeat
+  --report             compile: print the time of each pass and how each line is vectorized
   -o, --output OUT     where compile, format, types or profile writes
   -w, --write          format: rewrite the files in place
   --check              format: only name the files that would change
@@ -47,6 +49,8 @@ const OPTIONS = {
   retarget: { type: "boolean" },
   unchecked: { type: "boolean" },
   scalar: { type: "boolean" },
+  "dump-ir-after": { type: "string", multiple: true },
+  report: { type: "boolean" },
   output: { type: "string", short: "o" },
   write: { type: "boolean", short: "w" },
   check: { type: "boolean" },
@@ -60,7 +64,7 @@ const LOWERING = [...CONFIG, "target", "profile", "retarget", "unchecked", "scal
 
 const ACCEPTED = {
   check: CONFIG,
-  compile: [...LOWERING, "entry", "output"],
+  compile: [...LOWERING, "entry", "dump-ir-after", "report", "output"],
   test: LOWERING,
   format: ["output", "write", "check"],
   types: [...CONFIG, "target", "retarget", "entry", "output"],

@@ -13,6 +13,7 @@ struct Call {
   Module *module;
   const loomc_source_t *source;  // what the module was read from; may be NULL
   uint32_t max_errors;
+  struct Report *report;  // may be NULL
 
   // Set by run_call.
   Arena scratch;

@@ -3,6 +3,7 @@
 
 #include "api/emit.h"
 #include "api/pipeline.h"
+#include "api/report.h"
 #include "loom/verify.h"
 
 // The parent of each is its context.
@@ -75,6 +76,7 @@ typedef struct Job {
   const loomc_target_profile_t *profile;  // may be NULL
   loomc_lowering_options_t lowering;
   loomc_target_specialization_options_t rows;
+  loomc_compile_report_options_t report;
   const loomc_string_view_t *roots;
   size_t root_count;
   bool roots_excluded;
@@ -118,12 +120,15 @@ static void expand(Call *call, const Job *job) {
   expand_plan(call, job->plan, flags & LOOMC_LOWERING_FLAG_RETARGET);
   progress->plan = handle_retain(job->plan);
   progress->stage = STAGE_EXPANDED;
+  report_stage(call->report, "expand", true);
 }
 
 static void lower_part(Call *call, const Part *part, const void *unused) {
   (void)unused;
-  for (uint32_t i = 0; i < part->target->pass_count && !call_failed(call); i++)
-    run_pass(call->module, &part->target->passes[i], &part->profile);
+  for (uint32_t i = 0; i < part->target->pass_count && !call_failed(call); i++) {
+    const Pass *pass = &part->target->passes[i];
+    report_stage(call->report, pass->name, run_pass(call->module, pass, &part->profile));
+  }
 }
 
 static void lower(Call *call) {
@@ -146,6 +151,7 @@ static void compile(Call *call) {
   const Job *job = call->data;
   const Progress *progress = &module_of(call)->progress;
   bool expands = job->goal >= STAGE_EXPANDED && progress->stage < STAGE_EXPANDED;
+  call->report = start_report(call, &job->report);
   if (ensure_verified(call) && expands) make_plan(call, job);
   if (!call_failed(call)) apply_config(call, &job->config, job->config_module);
   if (!call_failed(call) && expands) expand(call, job);
@@ -157,6 +163,7 @@ static void compile(Call *call) {
     add_text_artifact(call, job, LOOMC_ARTIFACT_KIND_MODULE, ".loom");
   if (job->artifact_flags & LOOMC_COMPILE_ARTIFACT_FLAG_LAUNCH_CONFIG)
     add_text_artifact(call, job, LOOMC_ARTIFACT_KIND_LAUNCH_CONFIG, ".launch.loom");
+  finish_report(call->report);
 }
 
 static loomc_status_t already_compiled(const Plan *plan) {
@@ -206,11 +213,13 @@ static loomc_status_t run_job(Job *job, const loomc_compiler_t *compiler,
   REQUIRE(job->goal || !(job->artifact_flags & LOOMC_COMPILE_ARTIFACT_FLAG_LAUNCH_CONFIG));
   LOOMC_RETURN_IF_ERROR(check_usable(module));
   LOOMC_RETURN_IF_ERROR(check_config(&job->config));
+  LOOMC_RETURN_IF_ERROR(check_report_options(&job->report));
   LOOMC_RETURN_IF_ERROR(check_profiles(job, module->progress.plan));
   LOOMC_RETURN_IF_ERROR(
       handle_create(sizeof(Plan), NULL, module->handle.allocator, (void *)&job->plan));
   Call call = {.work = compile, .data = job, .max_errors = program ? program->max_errors : 0};
   loomc_status_t status = call_module(module, call, allocator, out_result);
+  module->ir.trace = NULL;
   handle_release(job->plan);
   return status;
 }
@@ -237,7 +246,8 @@ loomc_status_t loomc_compile_module(loomc_compiler_t *compiler, loomc_workspace_
   Job job = {.environment = environment_in(compiler->handle.parent)};
   loomc_compile_options_t given = {0};
   READ_OPTIONS(options, SLOT(COMPILE_OPTIONS, given), SLOT(LOWERING_OPTIONS, job.lowering),
-               SLOT(TARGET_SPECIALIZATION_OPTIONS, job.rows));
+               SLOT(TARGET_SPECIALIZATION_OPTIONS, job.rows),
+               SLOT(COMPILE_REPORT_OPTIONS, job.report));
   REQUIRE(view_is_valid(given.module_name));
   if (given.artifact_flags &
       ~(LOOMC_COMPILE_ARTIFACT_FLAG_MODULE_TEXT | LOOMC_COMPILE_ARTIFACT_FLAG_LAUNCH_CONFIG)) {
@@ -261,7 +271,8 @@ loomc_status_t loomc_compile_artifact(loomc_compiler_t *compiler, loomc_workspac
   Job job = {.environment = environment_in(compiler->handle.parent), .emits = true};
   loomc_compile_artifact_options_t given = {0};
   READ_OPTIONS(options, SLOT(COMPILE_ARTIFACT_OPTIONS, given), SLOT(LOWERING_OPTIONS, job.lowering),
-               SLOT(TARGET_SPECIALIZATION_OPTIONS, job.rows));
+               SLOT(TARGET_SPECIALIZATION_OPTIONS, job.rows),
+               SLOT(COMPILE_REPORT_OPTIONS, job.report));
   REQUIRE(!(given.artifact_flags & ~LOOMC_COMPILE_ARTIFACT_FLAG_LAUNCH_CONFIG));
   REQUIRE(!given.root_count || !given.excluded_root_count);
   job.roots_excluded = given.excluded_root_count != 0;

@@ -2,6 +2,7 @@
 #include "api/emit.h"
 
 #include "api/reflection.h"
+#include "api/report.h"
 
 // read_options has checked the chain, on which only dictionaries can hang.
 static loomc_status_t read_dictionaries(const loomc_option_dict_t *dict, Emission *out) {
@@ -83,7 +84,9 @@ static void emit_part(Call *call, const Part *part, const void *data) {
   Text launcher = code;
   Text reflection = code;
   Text name = code;
+  report_before_code(call->report);
   part->target->emit(call->module, &part->profile, &code);
+  report_code(call->report, &code);
   if (!call_failed(call)) emit_launcher(call->module, emission->environment, &launcher);
   if (call_failed(call)) return;
   write_reflection(call->module, &part->profile, &launcher, &reflection);

@@ -71,12 +71,15 @@ Defs select_roots(Module *module, RootNames names) {
   return roots;
 }
 
-void run_pass(Module *module, const Pass *pass, const Profile *profile) {
+bool run_pass(Module *module, const Pass *pass, const Profile *profile) {
+  bool changed = false;
   for (uint32_t i = 0; i < module->defs.count; i++) {
     Def *old = module->defs.at[i];
     Def *replacement = def_is_launcher(old) ? NULL : pass->run(old, profile);
     if (!replacement) continue;
     module->defs.at[i] = replacement;
     def_release(old);
+    changed = true;
   }
+  return changed;
 }

@@ -20,7 +20,8 @@ int rank_as_root(const Def *def);
 Def *find_root(Module *module, Name name);
 Defs select_roots(Module *module, RootNames names);
 // Replaces each entry, but no launch function, by what the pass makes of it.
-void run_pass(Module *module, const Pass *pass, const Profile *profile);
+// False if it changed none.
+bool run_pass(Module *module, const Pass *pass, const Profile *profile);
 
 // Questions about defs, in source form or expanded.
 bool def_is_kernel(const Def *def);

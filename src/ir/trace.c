@@ -16,5 +16,6 @@ void trace_decision(const Module *module, Span span, Decision decision) {
 void trace_origin(const Module *module, Text *out, Span span) {
   if (module->trace && module->trace->marks_origins) {
     text_format(out, "%c%u%c", ORIGIN_MARK, (unsigned)span.start, ORIGIN_MARK);
+    module->trace->has_marked = true;
   }
 }

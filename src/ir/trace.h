@@ -30,7 +30,7 @@ struct Trace {
   Arena *arena;
   LIST(Decided) decided;
   Table numbers;  // a position, to its place in `decided` plus one
-  bool marks_origins;
+  bool marks_origins, has_marked;
 };
 
 // Both do nothing unless the module has a trace that wants it.

@@ -34,6 +34,7 @@ export interface Invocation {
 
 const DELIVERY = { diagnostic: 0, output: 1, statusMessage: 2 };
 const RESOURCE_EXHAUSTED = 8;
+const DETAILED_REPORT = 2;
 
 const encoder = new TextEncoder();
 const decoder = new TextDecoder();
@@ -57,7 +58,7 @@ export class Binding {
   #statusMessage = "";
 
   constructor(module: WebAssembly.Module) {
-    const host = { deliver: this.#deliver.bind(this) };
+    const host = { deliver: this.#deliver.bind(this), milliseconds: () => performance.now() };
     this.#exports = new WebAssembly.Instance(module, { host }).exports as unknown as Exports;
     this.#exports._initialize();
   }
@@ -96,6 +97,9 @@ export class Binding {
       ...this.#choices(request),
       ...this.#view(request.profileName),
       request.deviceIndex,
+      request.report ? DETAILED_REPORT : 0,
+      views(request.dumps),
+      request.dumps.length,
       views(request.bindings.flat()),
       request.bindings.length,
       ...this.#view(request.configJson),

@@ -11,6 +11,7 @@ import type { Checks } from "./checks.js";
 import { Pool } from "./pool.js";
 import type { Profile, SavedProfile } from "./profile.js";
 import { ReferenceBackend } from "./reference.js";
+import type { CompileReport, ConfigSymbol, Stage } from "./report.js";
 import { type Request, makeProfileRequest, makeRequest } from "./request.js";
 import { type ProfileSummary, type TargetEnv, targetEnvOf } from "./target-env.js";
 import { nextTask } from "./task.js";
@@ -22,7 +23,14 @@ import type {
   ProfileResult,
 } from "./types.js";
 import type { CheckOptions, ChecksResult, CompileOptions, CompileResult } from "./types.js";
-import type { Diagnostic, FormatOptions, FormatResult, Source, Verdict } from "./types.js";
+import type {
+  DescribeResult,
+  Diagnostic,
+  FormatOptions,
+  FormatResult,
+  Source,
+  Verdict,
+} from "./types.js";
 import { CompilerError } from "./types.js";
 
 function disposed(): CompilerError {
@@ -31,7 +39,7 @@ function disposed(): CompilerError {
 
 /** The outputs are code and reflection in turn. */
 function readArtifacts(outputs: Reply["outputs"]): { artifact: Artifact; artifacts: Artifact[] } {
-  const artifacts = Array.from({ length: outputs.length / 2 }, (_, index) => {
+  const artifacts = Array.from({ length: outputs.length >> 1 }, (_, index) => {
     const reflection = JSON.parse(decodeText(outputs[2 * index + 1])) as Reflection;
     return { target: reflection.target, code: outputs[2 * index], reflection };
   });
@@ -47,6 +55,18 @@ function readProfile([saved, summary]: Reply["outputs"]): {
     profile,
     targetEnv: targetEnvOf(profile, JSON.parse(decodeText(summary)) as ProfileSummary),
   };
+}
+
+/** The report follows the pairs of code and reflection. */
+function readReport(
+  outputs: Reply["outputs"],
+  options: CompileOptions,
+): { stages?: Stage[]; report?: CompileReport } {
+  if (outputs.length % 2 === 0) return {};
+  const { stages, ...report } = JSON.parse(
+    decodeText(outputs[outputs.length - 1]),
+  ) as CompileReport & { stages: Stage[] };
+  return { ...(options.dumpIrAfter && { stages }), ...(options.report && { report }) };
 }
 
 export class Compiler {
@@ -70,7 +90,14 @@ export class Compiler {
   }
 
   compile(source: Source, options: CompileOptions = {}): Promise<CompileResult> {
-    return this.#perform(() => makeRequest("compile", source, options), options, readArtifacts);
+    return this.#perform(
+      () => makeRequest("compile", source, options),
+      options,
+      (outputs) => ({
+        ...readArtifacts(outputs),
+        ...readReport(outputs, options),
+      }),
+    );
   }
 
   /** Gives the results in the order of the jobs. A job that fails, fails alone. */
@@ -95,6 +122,17 @@ export class Compiler {
       () => makeRequest("format", source, options),
       options,
       ([text]) => ({ text: decodeText(text) }),
+    );
+  }
+
+  /** Checks the source, and lists its config symbols. */
+  describe(source: Source, options: CheckOptions = {}): Promise<DescribeResult> {
+    return this.#perform(
+      () => makeRequest("describe", source, options),
+      options,
+      ([json]) => ({
+        config: (JSON.parse(decodeText(json)) as { configs: ConfigSymbol[] }).configs,
+      }),
     );
   }
 

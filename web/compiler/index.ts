@@ -8,6 +8,7 @@ export type * from "./checks.js";
 export type { Compiler } from "./compiler.js";
 export * from "./profile.js";
 export * from "./profile-webgpu.js";
+export type * from "./report.js";
 export { CAPABILITIES } from "./target-env.js";
 export type { Grants, ProfileSummary, Requirement, TargetEnv } from "./target-env.js";
 export * from "./types.js";

@@ -6,7 +6,14 @@ import type { CompileOptions, ProfileOptions, TargetChoice } from "./types.js";
 import { CompilerError } from "./types.js";
 
 /** In the order of `Action` in wasm_entry.c. */
-export const ACTIONS = ["check", "compile", "format", "queryChecks", "profile"] as const;
+export const ACTIONS = [
+  "check",
+  "compile",
+  "format",
+  "queryChecks",
+  "profile",
+  "describe",
+] as const;
 
 /** In the order of the bits of `loomc_lowering_options_t`. */
 const FLAGS = ["retarget", "unchecked", "scalar"] as const;
@@ -21,6 +28,8 @@ const OPTIONS = new Set([
   "specializations",
   "targetBindings",
   "entry",
+  "dumpIrAfter",
+  "report",
   ...FLAGS,
   "signal",
   "timeout",
@@ -48,6 +57,8 @@ export interface Request extends Choice {
   source: string | Uint8Array;
   filename: string;
   entries: string[];
+  dumps: string[];
+  report: boolean;
   specializations: Row[];
   targetBindings: Row[];
   /** Which device of a profile file that is the source. */
@@ -135,6 +146,11 @@ function rowsOf(subject: string, rows: unknown, target = DEFAULT_TARGET): Row[] 
   });
 }
 
+function stagesOf(stages: unknown): string[] {
+  if (typeof stages === "boolean") return stages ? ["all"] : [];
+  return [stages].flat().map((name) => checkedString("dumpIrAfter", name));
+}
+
 export function makeRequest(
   action: Request["action"],
   source: unknown,
@@ -159,6 +175,8 @@ export function makeRequest(
     profileName: "",
     deviceIndex: 0,
     entries: [entry].flat().map((name) => checkedString("entry", name)),
+    dumps: stagesOf(options.dumpIrAfter ?? false),
+    report: Boolean(options.report),
     bindings: bindingsOf(config),
     configJson: checkedSource("configJson", configJson),
   };

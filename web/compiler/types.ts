@@ -4,6 +4,7 @@ import type { Artifact } from "../runtime/artifact.js";
 import type { WorkerSource } from "../runtime/cpu/protocol.js";
 import type { StopOptions } from "../runtime/stop.js";
 import type { Checks } from "./checks.js";
+import type { CompileReport, ConfigSymbol, Stage } from "./report.js";
 import type { Profile, SavedProfile } from "./profile.js";
 import type { TargetEnv } from "./target-env.js";
 
@@ -73,6 +74,10 @@ export interface CompileOptions extends CheckOptions, TargetChoice {
   unchecked?: boolean;
   /** Runs one invocation at a time instead of one in each SIMD lane. */
   scalar?: boolean;
+  /** The stages whose IR the result holds: `expand` or a pass. `true` is all of them. */
+  dumpIrAfter?: boolean | string | readonly string[];
+  /** Adds the time of each pass and the vectorizer's decisions to the result. */
+  report?: boolean;
 }
 
 /** A message about a range, if it has one. Lines and columns count from 1; the end is exclusive. */
@@ -101,7 +106,13 @@ type ResultWith<Output> = { diagnostics: Diagnostic[] } & (
 
 export type Verdict = ResultWith<unknown>;
 /** There is an artifact for each target and profile, and `artifact` is the first. */
-export type CompileResult = ResultWith<{ artifact: Artifact; artifacts: Artifact[] }>;
+export type CompileResult = ResultWith<{
+  artifact: Artifact;
+  artifacts: Artifact[];
+  stages?: Stage[];
+  report?: CompileReport;
+}>;
+export type DescribeResult = ResultWith<{ config: ConfigSymbol[] }>;
 export type ProfileResult = ResultWith<{ profile: SavedProfile; targetEnv: TargetEnv }>;
 export type FormatResult = ResultWith<{ text: string }>;
 export type ChecksResult = ResultWith<{ checks: Checks }>;

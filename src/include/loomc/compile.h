@@ -52,6 +52,24 @@ typedef struct loomc_lowering_options_t {
   loomc_target_profile_t *default_profile;
 } loomc_lowering_options_t;
 
+typedef enum loomc_compile_report_mode_t {
+  LOOMC_COMPILE_REPORT_MODE_NONE = 0,
+  LOOMC_COMPILE_REPORT_MODE_SUMMARY = 1,  // the time of each pass
+  LOOMC_COMPILE_REPORT_MODE_DETAILS = 2,  // also the vectorizer's decisions, and source lines
+} loomc_compile_report_mode_t;
+
+// Chained on the options of either compile. The report is then the result's last artifact.
+typedef struct loomc_compile_report_options_t {
+  loomc_structure_type_t type;
+  loomc_host_size_t structure_size;
+  const void *next;
+  loomc_compile_report_mode_t mode;
+  loomc_string_view_t identifier;
+  // The stages whose IR it holds: "expand", the name of a pass, or "all".
+  const loomc_string_view_t *dump_ir_after;
+  loomc_host_size_t dump_count;
+} loomc_compile_report_options_t;
+
 typedef struct loomc_compile_options_t {
   loomc_structure_type_t type;
   loomc_host_size_t structure_size;

@@ -1,0 +1,19 @@
+// What --dump-ir-after and --report print.
+
+import type { CompileReport, Stage } from "../../web/compiler/report.js";
+
+export function renderStages(stages: Stage[]): string {
+  return stages.map(({ name, text }) => `// ---- after ${name} ----\n${text}`).join("");
+}
+
+export function renderReport({ passes, decisions }: CompileReport, filename: string): string {
+  const times = passes.map(
+    ({ name, milliseconds }) => `${milliseconds.toFixed(3).padStart(9)} ms  ${name}\n`,
+  );
+  const kinds = new Map<number, Set<string>>();
+  for (const { line, kind } of decisions) kinds.set(line, (kinds.get(line) ?? new Set()).add(kind));
+  const lines = [...kinds].map(
+    ([line, found]) => `${filename}:${line}: ${[...found].join(", ")}\n`,
+  );
+  return [...times, ...lines].join("");
+}
