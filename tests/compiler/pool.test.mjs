@@ -182,6 +182,27 @@ test("the cache is bounded, and drops what was used longest ago", async (t) => {
   assert.equal(misses, "abcbX");
 });
 
+test("a profile is frozen once, and reaches each worker once", async (t) => {
+  const { compiler, posts } = await start(t, { workers: 1, cacheBytes: 0 });
+  const tiled = readText("examples/matmul_tiled.loom");
+  const fits = async (maxFlatWorkgroupSize, padding = 0) => {
+    const profile = JSON.stringify({ limits: { maxFlatWorkgroupSize } }).padEnd(padding);
+    return (await compiler.compile(tiled, { target: "wgsl:webgpu", profile })).ok;
+  };
+  const images = () => posts.flatMap(({ values }) => [...(values?.[1]?.images.values() ?? [])]);
+  for (const size of [256, 128, 256, 128]) assert.equal(await fits(size), size === 256);
+  assert.equal(images().length, 2);
+  assert.ok(images()[0].buffer instanceof SharedArrayBuffer);
+
+  await assert.rejects(compiler.compile(source, { filename: "fatal" }));
+  assert.equal(await fits(256), true);
+  assert.equal(images()[2], images()[0]);
+
+  // This one overfills the store, after which the numbers mean other profiles.
+  assert.equal(await fits(256, 3 << 20), true);
+  assert.deepEqual([await fits(128), await fits(256), images().length], [false, true, 6]);
+});
+
 test("with no workers, the same results come from this thread", async (t) => {
   const { compiler, workers } = await start(t, { workers: 0 });
   const { compiler: pooled } = await start(t, { workers: 1 });

@@ -17,10 +17,9 @@ const wasm = readFileSync(join(root, "dist/loomc.wasm"));
 const module = new WebAssembly.Module(wasm);
 const spawn = spawnerOf(pathToFileURL(join(root, "dist/node/compile-worker.js")));
 
-test("the module needs one import and no glue", () => {
-  assert.deepEqual(WebAssembly.Module.imports(module), [
-    { module: "host", name: "deliver", kind: "function" },
-  ]);
+test("the module needs two imports and no glue", () => {
+  const names = WebAssembly.Module.imports(module).map((item) => `${item.module}.${item.name}`);
+  assert.deepEqual(names.sort(), ["host.deliver", "host.milliseconds"]);
 });
 
 for (const [type, loader] of [

@@ -28,5 +28,6 @@ export const platform: Platform = {
   loadModule,
   moduleAdvice: 'serve it with the app, or give its URL or a compiled module as the option "wasm"',
   spawnerOf: (worker = startWorker) => spawnerOf(worker),
-  cores: () => navigator.hardwareConcurrency || 1,
+  // One is left for the page, which would otherwise wait its turn.
+  cores: () => navigator.hardwareConcurrency - 1 || 1,
 };

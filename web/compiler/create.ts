@@ -13,12 +13,13 @@ export interface Platform {
   /** What to do when `loadModule` fails. */
   moduleAdvice: string;
   spawnerOf(worker?: WorkerSource): Spawn;
+  /** How many cores the workers may fill. */
   cores(): number;
 }
 
 const OPTIONS = new Set(["workers", "cacheBytes", "wasm", "worker"]);
 
-/** One thread cannot keep more workers than this busy with small kernels. */
+/** Each worker costs memory, and few callers have the work for more. */
 const DEFAULT_WORKERS = 8;
 const DEFAULT_CACHE_BYTES = 16 << 20;
 

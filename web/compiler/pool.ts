@@ -3,6 +3,7 @@
 import { type StopOptions, onAbort, stoppable } from "../runtime/stop.js";
 import type { Reply } from "./binding.js";
 import { Channel, type Errors, type Host } from "./channel.js";
+import { ProfileSender } from "./frozen.js";
 import type { Request } from "./request.js";
 import { CompilerError, type CompilerErrorCode } from "./types.js";
 
@@ -24,6 +25,7 @@ export class Pool {
   #startingCount = 0;
   /** The jobs that wait for a worker, in order. */
   readonly #waiters = new Set<Waiter>();
+  readonly #profiles = new ProfileSender();
   #failure?: Error;
 
   constructor(
@@ -48,7 +50,7 @@ export class Pool {
     try {
       return await stoppable(options, late, (signal) => {
         onAbort(signal, () => void channel.close(signal!.reason as Error));
-        return channel.call("perform", request);
+        return channel.call("perform", ...this.#profiles.pack(request, channel));
       });
     } finally {
       this.#release(channel);
@@ -59,6 +61,7 @@ export class Pool {
   async close(failure: Error): Promise<void> {
     this.#failure = failure;
     this.#failWaiters(failure);
+    this.#profiles.clear();
     await Promise.all([...this.#channels].map((channel) => channel.close(failure)));
   }
 

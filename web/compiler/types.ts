@@ -9,7 +9,7 @@ import type { Profile, SavedProfile } from "./profile.js";
 import type { TargetEnv } from "./target-env.js";
 
 export interface CompilerOptions {
-  /** The most workers at once: by default one a core, up to 8. With 0, the caller's thread works. */
+  /** The most workers at once: by default one a free core, up to 8. With 0, the caller works. */
   workers?: number;
   /** The room for recent results: by default 16 MiB. With 0, nothing is kept. */
   cacheBytes?: number;

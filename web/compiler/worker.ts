@@ -3,8 +3,8 @@
 import { RuntimeError } from "../runtime/arguments.js";
 import type { Port } from "../runtime/cpu/protocol.js";
 import { Binding, type Reply } from "./binding.js";
+import { type Packed, type Parcel, ProfileReceiver } from "./frozen.js";
 import { Interpreter } from "./interpreter.js";
-import type { Request } from "./request.js";
 import { CompilerError } from "./types.js";
 
 /** Wasm memory never shrinks, so an instance that has grown past this is replaced. */
@@ -12,15 +12,17 @@ const IDLE_MEMORY_BYTES = 128 << 20;
 
 /** The methods that a Channel can call. A worker either compiles or interprets. */
 export class Service extends Interpreter {
+  readonly #profiles = new ProfileReceiver();
+
   constructor(private readonly module: WebAssembly.Module) {
     super(new Binding(module));
   }
 
   ready(): void {}
 
-  perform(request: Request): Reply {
+  perform(request: Packed, parcel: Parcel): Reply {
     try {
-      return this.binding.perform(request);
+      return this.binding.perform(this.#profiles.unpack(request, parcel));
     } finally {
       if (this.binding.memoryBytes > IDLE_MEMORY_BYTES) this.binding = new Binding(this.module);
     }

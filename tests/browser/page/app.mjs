@@ -1,6 +1,6 @@
 // A small app: compiles a tiled matrix product for whatever device the page has, and runs it.
 
-import { createCompiler } from "../../../dist/web/browser/index.js";
+import { createCompiler, profileFromWebGpu } from "../../../dist/web/browser/index.js";
 import { createRuntime } from "../../../dist/web/browser/runtime.js";
 import { SIZE, a, b } from "./product.mjs";
 
@@ -14,6 +14,7 @@ export async function runApp(runtimeOptions, compilerOptions) {
   const source = await fetchText("/examples/matmul_tiled.loom");
   const { ok, diagnostics, artifact } = await compiler.compile(source, {
     target: runtime.targets[0],
+    profile: runtime.device && profileFromWebGpu(runtime.device),
     config: { matmul: { depth: SIZE, columns: SIZE } },
   });
   if (!ok) throw new Error(diagnostics[0].rendered);
