@@ -1,4 +1,5 @@
-// Checks and times the kernels of examples/. Usage: run.mjs [--cpu | --gpu] [--unchecked] [NAME...]
+// Checks and times the kernels of examples/, and the compiler's pool.
+// Usage: run.mjs [--cpu | --gpu | --pool] [--unchecked] [NAME...]
 
 import { existsSync, readFileSync } from "node:fs";
 import { cpus } from "node:os";
@@ -6,17 +7,19 @@ import { createCompiler } from "loomc";
 import { createRuntime } from "loomc/runtime";
 import { useLavapipe } from "../scripts/toolchain.mjs";
 import { BATCH, bestTime, checkOutput } from "./measure.mjs";
+import { benchmarkPool } from "./pool.mjs";
 import { printTable } from "./table.mjs";
 import { workloads } from "./workloads.mjs";
 import { hasYardstick, measureYardstick, prepareYardstickShader } from "./yardstick.mjs";
 
-const FLAGS = ["--cpu", "--gpu", "--unchecked"];
-const [onlyCpu, onlyGpu, unchecked] = FLAGS.map((flag) => process.argv.includes(flag));
+const FLAGS = ["--cpu", "--gpu", "--pool", "--unchecked"];
+const [cpu, gpu, pool, unchecked] = FLAGS.map((flag) => process.argv.includes(flag));
+const all = !cpu && !gpu && !pool;
 const asked = process.argv.slice(2).filter((arg) => !FLAGS.includes(arg));
 const names = asked.length > 0 ? asked : Object.keys(workloads);
 if (!names.every((name) => Object.hasOwn(workloads, name))) {
   const choices = Object.keys(workloads).join(" | ");
-  console.error(`usage: npm run bench -- [--cpu | --gpu] [--unchecked] [${choices}]...`);
+  console.error(`usage: npm run bench -- [--cpu | --gpu | --pool] [--unchecked] [${choices}]...`);
   process.exit(2);
 }
 
@@ -102,11 +105,12 @@ console.log(
   `Best times in ms, bounds checks ${unchecked ? "off" : "on"}. Node ${process.version}, ${cpus()[0]?.model}.`,
 );
 if (!hasYardstick) console.log("There is no ../shared/yardstick, so its columns are left out.");
-if (onlyCpu || !onlyGpu) await printTable(CPU_COLUMNS, names, measureCpu);
-if (onlyGpu || !onlyCpu) {
+if (cpu || all) await printTable(CPU_COLUMNS, names, measureCpu);
+if (gpu || all) {
   if (!existsSync("/dev/dri") && !process.env.VK_ICD_FILENAMES) await useLavapipe();
   const runtime = await createRuntime({ device: "gpu" });
   console.log(`\n${runtime.reason}.`);
   await printTable(GPU_COLUMNS, names, (name) => measureGpu(runtime, name));
   await runtime.dispose();
 }
+if (pool || (all && asked.length === 0)) await benchmarkPool();
