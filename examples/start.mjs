@@ -10,7 +10,7 @@ import { workloads } from "../bench/workloads.mjs";
 const filename = "matvec_q8.loom";
 const source = await readFile(new URL(filename, import.meta.url), "utf8");
 
-const compiler = await createCompiler();
+const compiler = await createCompiler({ cacheBytes: 0 });
 const compile = () => compiler.compile(source, { target: "wasm:simd128", filename });
 const start = performance.now();
 const { ok, diagnostics, artifact } = await compile();

@@ -1,4 +1,6 @@
 // module.c: writes entry points, their variables, and the directives and helpers that they need.
+#include <string.h>
+
 #include "api/pipeline.h"
 #include "base/bits.h"
 #include "wgsl/writer.h"
@@ -19,11 +21,13 @@ static const char *declare_global(Writer *w, uint32_t ordinal, const char *head,
                                   const char *tail) {
   Name key = module_name(w->module, wgsl_format(w, "%u %s%s%s", ordinal, head, wanted, tail));
   uint32_t known = table_get(&w->declarations, (uintptr_t)key);
-  if (known) return w->declared.at[known - 1];
-  const char *name = wgsl_claim_name(w, &w->globals, wanted);
-  list_push(&w->arena, w->declared, name);
-  table_set(&w->arena, &w->declarations, (uintptr_t)key, w->declared.count);
-  text_format(&w->header, "%s%s%s\n", head, name, tail);
+  const char *name = known ? w->declared.at[known - 1] : wgsl_claim_name(w, &w->globals, wanted);
+  if (!known) {
+    list_push(&w->arena, w->declared, name);
+    table_set(&w->arena, &w->declarations, (uintptr_t)key, w->declared.count);
+    text_format(&w->header, "%s%s%s\n", head, name, tail);
+  }
+  table_set(&w->arena, &w->locals, hash_bytes(name, strlen(name)), 1);
   return name;
 }
 

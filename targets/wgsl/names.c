@@ -45,7 +45,7 @@ const char *wgsl_format(Writer *w, const char *format, ...) {
 
 void wgsl_reserve_names(Writer *w) {
   for (const char *word = RESERVED; *word; word = strchr(word, ' ') + 1) {
-    table_set(&w->arena, &w->globals, hash_bytes(word, (size_t)(strchr(word, ' ') - word)), 1);
+    table_set(&w->arena, &w->reserved, hash_bytes(word, (size_t)(strchr(word, ' ') - word)), 1);
   }
 }
 
@@ -70,7 +70,7 @@ const char *wgsl_claim_name(Writer *w, Table *scope, const char *wanted) {
   uint64_t key = stem_key;
   uint32_t suffix = table_get(scope, stem_key);
   if (!suffix) suffix = 1;
-  while (table_get(scope, key) || table_get(&w->globals, key)) {
+  while (table_get(scope, key) || table_get(&w->reserved, key)) {
     name = wgsl_format(w, "%s%s%u", stem, stem[1] ? "_" : "", suffix++);
     key = hash_bytes(name, strlen(name));
   }

@@ -31,6 +31,7 @@ static bool works_on_bits(Op op) {
 // An op that takes either sign is done in u32, unless all that it is given is an i32.
 static int32_t lean_of(const Writer *w, const Inst *inst, uint32_t operand) {
   if (is_shift(inst->op) && operand == 1) return -1;
+  if (inst->op == OP_FOR && operand < 2) return facts_of(w->def, inst->operands[operand]).min < 0;
   Sign sign = wgsl_needed_sign(w, inst);
   if (sign != SIGN_EITHER) return sign == SIGN_SIGNED ? 1 : -1;
   bool is_binary = op_has(inst->op, PURE) && inst->operand_count == 2;

@@ -62,15 +62,15 @@ typedef struct Writer {
   Module *module;
   Arena arena;
   uint32_t needs;
-  Table globals;       // names, with the reserved ones
-  Table declarations;  // by what is declared: a position in `declared`, plus one
+  Table reserved, globals;  // names
+  Table declarations;       // by what is declared: a position in `declared`, plus one
   LIST(const char *) declared;
   Text header;  // the declarations that the current entry point adds
 
   const Def *def;
   const ArrayUse *arrays;
   Slot *slots;
-  Table locals;
+  Table locals;  // names, with the globals that this entry point uses
   Text body;
   Span span;  // of what is being written
   uint32_t depth;
@@ -81,7 +81,7 @@ void wgsl_emit_module(Module *module, const Profile *profile, Text *out);
 // ---- names.c ----
 
 void wgsl_reserve_names(Writer *w);
-// An identifier like `wanted` that is new to `scope` and to the module.
+// An identifier like `wanted` that is not reserved, and new to `scope`.
 const char *wgsl_claim_name(Writer *w, Table *scope, const char *wanted);
 PRINTF_LIKE(2) const char *wgsl_format(Writer *w, const char *format, ...);
 

@@ -178,7 +178,9 @@ test("what the device lacks is named, and another artifact is tried", async () =
     code: "DEVICE/LIMIT",
     message: /demanding needs max\w+ of 512, but the device has 256: raise it in requiredLimits/,
   });
-  const native = await demanding(2, { features: { float16: true, storageBuffer16BitAccess: true } });
+  const native = await demanding(2, {
+    features: { float16: true, storageBuffer16BitAccess: true },
+  });
   await assert.rejects(runtime.load(native), {
     code: "DEVICE/FEATURE",
     message: /demanding needs the feature "shader-f16", which the device lacks/,
