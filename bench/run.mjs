@@ -3,7 +3,7 @@
 
 import { existsSync, readFileSync } from "node:fs";
 import { cpus } from "node:os";
-import { createCompiler } from "loomc";
+import { createCompiler, profileFromWebGpu } from "loomc";
 import { createRuntime } from "loomc/runtime";
 import { useLavapipe } from "../scripts/toolchain.mjs";
 import { BATCH, bestTime, checkOutput } from "./measure.mjs";
@@ -71,7 +71,8 @@ async function measureGpu(runtime, name) {
   const data = workload.data();
   workload.baseline(data);
   const expected = Object.values(data).at(-1);
-  const { artifact, time } = await compile(name, { target: "wgsl:webgpu" });
+  const profile = profileFromWebGpu(runtime.device);
+  const { artifact, time } = await compile(name, { target: "wgsl:webgpu", profile });
   const ours = await prepareKernel(runtime, name, artifact, expected);
   const byHand = await prepareYardstickShader(runtime, name, workload, expected);
   const row = { compile: time, ours: Infinity, byHand: byHand && Infinity };

@@ -30,8 +30,8 @@ fn loop_1() {
   let v_ = v__x ^ a_b_1;
   let Params_1 = v_ * v__x;
   let local_id_1 = Params_1 - v_;
-  let loop_1_1 = local_id_1 * Params_1;
-  let square = (loop_1_1 + local_id_1) * loop_1_1;
+  let loop_1 = local_id_1 * Params_1;
+  let square = (loop_1 + local_id_1) * loop_1;
   status[2] = u32(square) + params.self_1;
 }
 
@@ -61,7 +61,6 @@ fn literals() {
   status_1[6] = bitcast<u32>(c1);
   status_1[8] = bitcast<u32>(exp(t));
   status_1[10] = 0xff800000;
-  status_1[12] = bitcast<u32>(params_2.x / 0.0);
 }
 
 struct Params_2 {
@@ -97,8 +96,8 @@ struct Params_3 {
   workgroup_count_x: u32,
   workgroup_count_y: u32,
   workgroup_count_z: u32,
-  from_1: u32,
-  to: u32,
+  from_1: i32,
+  to: i32,
   step: u32,
 }
 
@@ -110,7 +109,7 @@ fn rotate() {
   var b = 2u;
   var c = 3u;
   var n = 0u;
-  for (var i = i32(params_4.from_1); i < i32(params_4.to); i += i32(min(params_4.step, u32(i32(params_4.to) - i)))) {
+  for (var i = params_4.from_1; i < params_4.to; i += i32(min(params_4.step, u32(params_4.to - i)))) {
     let next_a = b;
     b = c;
     c = a + n;
@@ -130,7 +129,7 @@ struct Params_4 {
   workgroup_count_x: u32,
   workgroup_count_y: u32,
   workgroup_count_z: u32,
-  n: u32,
+  n: i32,
   limit: i32,
 }
 
@@ -139,7 +138,7 @@ struct Params_4 {
 @compute @workgroup_size(1)
 fn nest() {
   var count = 0u;
-  for (var i = 0u; i < u32(max(i32(params_5.n), 0)); i += 1500000000) {
+  for (var i = 0u; i < u32(max(params_5.n, 0)); i += 1500000000) {
     count++;
   }
   var sum = count;
@@ -209,59 +208,6 @@ fn memory() {
   let old_2 = plain[t3];
   if (params_6.plain_length >> 2) > 0 {
     plain[t3] = params_6.x;
-  }
-  status_2[2] = signed;
-  status_2[4] = unsigned;
-  status_2[6] = seen;
-  status_2[8] = old_2;
-}
-
-@compute @workgroup_size(1)
-fn memory_general() {
-  let t = params_6.words_length >> 2;
-  var signed = 0u;
-  if t > 0 {
-    let words_item = atomicMin(&words[params_6.words_offset >> 2], i32(params_6.x));
-    signed = u32(words_item);
-  }
-  var unsigned = 0u;
-  if t > 1 {
-    let t1 = (params_6.words_offset >> 2) + 1;
-    var old: i32;
-    loop {
-      let attempt = atomicCompareExchangeWeak(&words[t1], old, i32(max(u32(old), params_6.x)));
-      old = attempt.old_value;
-      if attempt.exchanged { break; }
-    }
-    unsigned = u32(old);
-  }
-  var seen = 0u;
-  if t > 2 {
-    let t2 = (params_6.words_offset >> 2) + 2;
-    var old_1: i32;
-    loop {
-      let attempt_1 = atomicCompareExchangeWeak(&words[t2], i32(signed), i32(params_6.x));
-      old_1 = attempt_1.old_value;
-      if attempt_1.exchanged || old_1 != i32(signed) { break; }
-    }
-    seen = u32(old_1);
-  }
-  let c = params_6.plain_binding == 1;
-  var old_2: u32;
-  if c {
-    let words_item_1 = atomicLoad(&words[params_6.plain_offset >> 2]);
-    old_2 = u32(words_item_1);
-  } else {
-    old_2 = plain[params_6.plain_offset >> 2];
-  }
-  if c {
-    if (params_6.plain_length >> 2) > 0 {
-      atomicStore(&words[params_6.plain_offset >> 2], i32(params_6.x));
-    }
-  } else {
-    if (params_6.plain_length >> 2) > 0 {
-      plain[params_6.plain_offset >> 2] = params_6.x;
-    }
   }
   status_2[2] = signed;
   status_2[4] = unsigned;

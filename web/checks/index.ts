@@ -2,6 +2,7 @@
 
 import type { CheckDef, CheckOp } from "../compiler/checks.js";
 import type { Compiler } from "../compiler/compiler.js";
+import { profileFromWebGpu } from "../compiler/profile-webgpu.js";
 import type { CompileOptions, Diagnostic, Source } from "../compiler/types.js";
 import { RuntimeError } from "../runtime/arguments.js";
 import type { Runtime } from "../runtime/runtime.js";
@@ -117,14 +118,15 @@ async function* runCase(def: CheckDef, subject: Subject): AsyncGenerator<Verdict
   }
 }
 
-/** Compiles what the cases call, once, and by default for the runtime's first target. */
+/** Compiles what the cases call, once, and by default for the runtime's first target and its GPU. */
 export async function runChecks(
   compiler: Compiler,
   runtime: Runtime,
   source: Source,
   { onResult, ...given }: RunChecksOptions = {},
 ): Promise<CheckReport> {
-  const options = { ...given, target: given.target ?? runtime.targets[0] };
+  const profile = given.profile ?? (runtime.device && profileFromWebGpu(runtime.device));
+  const options = { ...given, profile, target: given.target ?? runtime.targets[0] };
   const { checks, diagnostics } = await compiler.queryChecks(source, options);
   const report: CheckReport = { diagnostics, results: [] };
   if (!checks) return report;
