@@ -190,21 +190,36 @@ void expand_plan(Call *call, const Plan *plan, bool retarget) {
   expand_module(call->module, roots.at, roots.count, &options);
 }
 
+// Makes these the module's only defs.
+static void show_defs(Module *module, Def *const *defs, uint32_t count) {
+  module->defs.at = NULL;
+  module->defs.count = module->defs.capacity = 0;
+  module->symbols = (Table){0};
+  for (uint32_t i = 0; i < count; i++) module_add(module, defs[i]);
+}
+
+// Launch functions follow their entry, and general variants the last entry of their part.
+static bool is_entry(const Def *def) {
+  return !def_is_launcher(def) && !attr_find(def->root->attrs, "is_general");
+}
+
 void each_part(Call *call, const Plan *plan,
                void (*work)(Call *call, const Part *part, const void *data), const void *data) {
   Module *module = call->module;
   Def **all = module->defs.at;
   uint32_t total = module->defs.count;
   uint32_t end = 0;
+  LIST(Def *) after = {0};
   for (const Part *part = plan->parts.at; part < plan->parts.at + plan->parts.count; part++) {
     uint32_t start = end;
     for (uint32_t left = part->entry_count; end < total; end++) {
-      if (!def_is_launcher(all[end]) && !left--) break;
+      if (is_entry(all[end]) && !left--) break;
     }
-    module->defs.at = all + start;
-    module->defs.count = end - start;
+    show_defs(module, all + start, end - start);
     if (!call_failed(call)) work(call, part, data);
+    for (uint32_t i = 0; i < module->defs.count; i++)
+      list_push(&call->scratch, after, module->defs.at[i]);
   }
-  module->defs.at = all;
-  module->defs.count = total;
+  for (; end < total; end++) list_push(&call->scratch, after, all[end]);
+  show_defs(module, after.at, after.count);
 }
