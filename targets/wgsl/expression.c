@@ -118,10 +118,12 @@ static Sign choose_sign(const Writer *w, Sign needed, Values operands) {
 // A constant expression must be finite. A call to a function of the module never is one.
 static const char *float_literal(Writer *w, Type type, int64_t bits, bool is_typed) {
   double real = bits_to_double(type, bits);
-  const char *name = wgsl_type(w, type, SIGN_EITHER);
+  if (type == TYPE_F16) w->needs |= NEED_F16;
   if (!isfinite(real)) {
-    w->needs |= type == TYPE_F16 ? NEED_F16_FROM_BITS : NEED_F32_FROM_BITS;
-    return wgsl_format(w, "%s_from_bits(0x%x)", name, (uint32_t)bits);
+    w->needs |= NEED_F32_FROM_BITS;
+    if (type == TYPE_F32) return wgsl_format(w, "f32_from_bits(0x%x)", (uint32_t)bits);
+    return wgsl_format(w, "f16(%s)",
+                       float_literal(w, TYPE_F32, bits_from_double(TYPE_F32, real), true));
   }
   // The short form of the largest f32 is out of range, and Dawn narrows to f16 by truncating.
   bool is_exact = type == TYPE_F16 || fabs(real) == FLT_MAX;
@@ -279,6 +281,7 @@ static Expr selection(Writer *w, const Inst *inst) {
   return (Expr){.text = text, .sign = sign};
 }
 
+// A bitcast between u32 and vec2h would be simpler, but naga cannot read one.
 static Expr conversion(Writer *w, const Inst *inst) {
   Value result = inst->results[0];
   Type type = type_of(w->def, result);
@@ -288,9 +291,10 @@ static Expr conversion(Writer *w, const Inst *inst) {
   const char *x = wgsl_operand(w, inst->operands[0], wgsl_needed_sign(w, inst), false).text;
   const char *text = NULL;
   if (inst->op == OP_HALF_FROM_BITS)
-    text = wgsl_format(w, "%s(%s).x", type == TYPE_F16 ? "bitcast<vec2h>" : "unpack2x16float", x);
+    text = wgsl_format(w, type == TYPE_F16 ? "f16(unpack2x16float(%s).x)" : "unpack2x16float(%s).x",
+                       x);
   else if (inst->op == OP_HALF_TO_BITS)
-    text = wgsl_format(w, "bitcast<u32>(vec2h(%s, 0))", x);
+    text = wgsl_format(w, "pack2x16float(vec2f(f32(%s), 0))", x);
   else
     text = wgsl_format(w, inst->op == OP_BITCAST ? "bitcast<%s>(%s)" : "%s(%s)", name, x);
   return (Expr){.text = text, .sign = sign};

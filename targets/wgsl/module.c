@@ -12,7 +12,7 @@ static const char *const PREAMBLES[] = {
     "enable subgroups;\ndiagnostic(off, subgroup_uniformity);\n",
     // WGSL has no literal for an infinity or a NaN.
     "\nfn f32_from_bits(bits: u32) -> f32 { return bitcast<f32>(bits); }\n",
-    "\nfn f16_from_bits(bits: u32) -> f16 { return bitcast<vec2h>(bits).x; }\n",
+
 };
 
 // Writes `head`, a name and `tail`, unless an earlier entry point has the same. `ordinal` tells

@@ -25,14 +25,14 @@ static const char RESERVED[] =
     "throw trait try type typedef typeid typename typeof union unless unorm unsafe unsized use "
     "using varying virtual volatile wgsl where with writeonly yield "
 
-    "array atomic bool f16 f32 i32 u32 vec2h vec3u read read_write storage uniform workgroup "
+    "array atomic bool f16 f32 i32 u32 vec2f vec3u read read_write storage uniform workgroup "
     "abs bitcast ceil cos countLeadingZeros countOneBits countTrailingZeros exp exp2 floor fma "
-    "inverseSqrt log log2 max min round select sin sqrt trunc unpack2x16float "
+    "inverseSqrt log log2 max min pack2x16float round select sin sqrt trunc unpack2x16float "
     "atomicAdd atomicAnd atomicCompareExchangeWeak atomicExchange atomicLoad atomicMax atomicMin "
     "atomicOr atomicStore atomicSub atomicXor storageBarrier workgroupBarrier workgroupUniformLoad "
     "subgroupAdd subgroupAnd subgroupExclusiveAdd subgroupExclusiveMul subgroupInclusiveAdd "
     "subgroupInclusiveMul subgroupMax subgroupMin subgroupMul subgroupOr subgroupShuffle "
-    "subgroupXor f16_from_bits f32_from_bits group_id local_id ";
+    "subgroupXor f32_from_bits group_id local_id ";
 
 const char *wgsl_format(Writer *w, const char *format, ...) {
   Text text = {.arena = &w->arena};

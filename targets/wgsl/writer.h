@@ -55,7 +55,7 @@ typedef enum Need {
   NEED_F16 = 1 << 0,
   NEED_SUBGROUPS = 1 << 1,
   NEED_F32_FROM_BITS = 1 << 2,
-  NEED_F16_FROM_BITS = 1 << 3,
+
 } Need;
 
 typedef struct Writer {

@@ -60,3 +60,54 @@ fn matmul_tiled(
     c[(params.c_offset >> 2) + t7] = outer;
   }
 }
+
+@compute @workgroup_size(16, 16)
+fn matmul_tiled_general(
+  @builtin(workgroup_id) group_id: vec3u,
+  @builtin(local_invocation_id) local_id: vec3u,
+) {
+  let tile_column = local_id.x;
+  let column = (group_id.x + params.first_workgroup_x) * 16 + tile_column;
+  let tile_row = local_id.y;
+  let row = (group_id.y + params.first_workgroup_y) * 16 + tile_row;
+  let t = row * 256;
+  let t1 = tile_row * 16;
+  let t2 = t1 + tile_column;
+  let c1 = params.a_binding == 3;
+  let t3 = (max(params.a_length, 1) - 1) >> 2;
+  let t4 = params.a_offset >> 2;
+  let c2 = params.b_binding == 3;
+  let t5 = (max(params.b_length, 1) - 1) >> 2;
+  let t6 = params.b_offset >> 2;
+  var outer = 0.0;
+  for (var start = 0u; start < 256; start += 16) {
+    let t7 = t + (start + tile_column);
+    var from_left: f32;
+    if c1 {
+      from_left = c[t4 + min(t7, t3)];
+    } else {
+      from_left = a[t4 + min(t7, t3)];
+    }
+    left_storage[t2] = from_left;
+    let t8 = (start + tile_row) * 256 + column;
+    var from_right: f32;
+    if c2 {
+      from_right = c[t6 + min(t8, t5)];
+    } else {
+      from_right = b[t6 + min(t8, t5)];
+    }
+    right_storage[t2] = from_right;
+    storageBarrier();
+    workgroupBarrier();
+    for (var k = 0u; k < 16; k++) {
+      let y = right_storage[k * 16 + tile_column];
+      outer += left_storage[t1 + k] * y;
+    }
+    storageBarrier();
+    workgroupBarrier();
+  }
+  let t9 = t + column;
+  if t9 < (params.c_length >> 2) {
+    c[(params.c_offset >> 2) + t9] = outer;
+  }
+}

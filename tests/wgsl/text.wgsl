@@ -214,3 +214,56 @@ fn memory() {
   status_2[6] = seen;
   status_2[8] = old_2;
 }
+
+@compute @workgroup_size(1)
+fn memory_general() {
+  let t = params_6.words_length >> 2;
+  var signed = 0u;
+  if t > 0 {
+    let words_item = atomicMin(&words[params_6.words_offset >> 2], i32(params_6.x));
+    signed = u32(words_item);
+  }
+  var unsigned = 0u;
+  if t > 1 {
+    let t1 = (params_6.words_offset >> 2) + 1;
+    var old: i32;
+    loop {
+      let attempt = atomicCompareExchangeWeak(&words[t1], old, i32(max(u32(old), params_6.x)));
+      old = attempt.old_value;
+      if attempt.exchanged { break; }
+    }
+    unsigned = u32(old);
+  }
+  var seen = 0u;
+  if t > 2 {
+    let t2 = (params_6.words_offset >> 2) + 2;
+    var old_1: i32;
+    loop {
+      let attempt_1 = atomicCompareExchangeWeak(&words[t2], i32(signed), i32(params_6.x));
+      old_1 = attempt_1.old_value;
+      if attempt_1.exchanged || old_1 != i32(signed) { break; }
+    }
+    seen = u32(old_1);
+  }
+  let c = params_6.plain_binding == 1;
+  var old_2: u32;
+  if c {
+    let words_item_1 = atomicLoad(&words[params_6.plain_offset >> 2]);
+    old_2 = u32(words_item_1);
+  } else {
+    old_2 = plain[params_6.plain_offset >> 2];
+  }
+  if c {
+    if (params_6.plain_length >> 2) > 0 {
+      atomicStore(&words[params_6.plain_offset >> 2], i32(params_6.x));
+    }
+  } else {
+    if (params_6.plain_length >> 2) > 0 {
+      plain[params_6.plain_offset >> 2] = params_6.x;
+    }
+  }
+  status_2[2] = signed;
+  status_2[4] = unsigned;
+  status_2[6] = seen;
+  status_2[8] = old_2;
+}

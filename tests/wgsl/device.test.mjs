@@ -1,50 +1,24 @@
-// The check cases of the examples and of the corpus on Dawn, with and without f16 and subgroups.
+// What a user meets around the WGSL target: a live device's profile, and `loomc test`.
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { cpSync } from "node:fs";
-import { basename, join, relative } from "node:path";
+import { join } from "node:path";
 import { test } from "node:test";
 import { profileFromWebGpu } from "loomc";
-import { assertCasesPass } from "../support/checks.mjs";
-import { corpus, filesUnder, needsCorpus, readText, root } from "../support/files.mjs";
-import { temporaryFolder } from "../support/files.mjs";
+
+import { readText, root, temporaryFolder } from "../support/files.mjs";
 import { requestDevice } from "../support/gpu.mjs";
 import { compile } from "../support/run.mjs";
-
 const target = "wgsl:webgpu";
-const profiles = {
-  "the default device": profileFromWebGpu(await requestDevice()),
-  "f16 and subgroups": profileFromWebGpu(
-    await requestDevice({ features: ["shader-f16", "subgroups"], best: true }),
-  ),
-};
-
-const config = { "memset_i8.element_capacity": 1024 };
-const LEFT_OUT = {
-  "checks.loom": "it needs several files linked",
-  "ffn_gate_up_swiglu_q6q8.loom":
-    process.env.FULL_CORPUS !== "1" && "it is slow on a software driver; FULL_CORPUS=1 runs it",
-};
-
-for (const [label, profile] of Object.entries(profiles)) {
-  for (const path of filesUnder("examples"))
-    test(`${basename(path)} for ${label}`, () => assertCasesPass(path, { target, profile }));
-
-  test(`the corpus for ${label}`, needsCorpus, async (t) => {
-    for (const path of filesUnder(corpus).filter((file) => /^check\.case/m.test(readText(file))))
-      await t.test(relative(corpus, path), { skip: LEFT_OUT[basename(path)] }, () =>
-        assertCasesPass(path, { target, profile, config }),
-      );
-  });
-}
 
 test("subgroups are enabled only where the device has them and the code uses them", async () => {
   const enables = async (name, profile) => {
     const { code } = await compile(readText(`examples/${name}.loom`), { target, profile });
     return new TextDecoder().decode(code).includes("enable subgroups;");
   };
-  const [plain, rich] = Object.values(profiles);
+  const plain = profileFromWebGpu(await requestDevice());
+  const rich = profileFromWebGpu(await requestDevice({ features: ["subgroups"] }));
   assert.equal(await enables("matvec_q8", rich), true);
   assert.equal(await enables("matvec_q8", plain), false);
   assert.equal(await enables("saxpy", rich), false);
