@@ -3,6 +3,8 @@
 
 bool def_is_launcher(const Def *def) { return attr_int(def->root->attrs, "launcher", 0) != 0; }
 
+bool def_is_variant(const Def *def) { return attr_int(def->root->attrs, "is_general", 0) != 0; }
+
 bool def_is_kernel(const Def *def) {
   return def->root->op == OP_CORE_KERNEL || def->root->op == OP_KERNEL_DEF;
 }

@@ -24,6 +24,8 @@ Defs select_roots(Module *module, RootNames names);
 bool run_pass(Module *module, const Pass *pass, const Profile *profile);
 
 // Questions about defs, in source form or expanded.
+// A second form of an entry, which GPU lowering adds.
+bool def_is_variant(const Def *def);
 bool def_is_kernel(const Def *def);
 bool def_is_function(const Def *def);
 bool def_is_public(const Def *def);

@@ -199,9 +199,7 @@ static void show_defs(Module *module, Def *const *defs, uint32_t count) {
 }
 
 // Launch functions follow their entry, and general variants the last entry of their part.
-static bool is_entry(const Def *def) {
-  return !def_is_launcher(def) && !attr_find(def->root->attrs, "is_general");
-}
+static bool is_entry(const Def *def) { return !def_is_launcher(def) && !def_is_variant(def); }
 
 void each_part(Call *call, const Plan *plan,
                void (*work)(Call *call, const Part *part, const void *data), const void *data) {

@@ -79,7 +79,7 @@ void write_reflection(const Module *module, const Profile *profile, const Text *
               profile->family, profile->name);
   for (uint32_t i = 0; i < module->defs.count; i++) {
     const Def *def = module->defs.at[i];
-    if (!def_is_launcher(def) && !attr_find(def->root->attrs, "is_general")) write_entry(json, def);
+    if (!def_is_launcher(def) && !def_is_variant(def)) write_entry(json, def);
   }
   text_byte(json, ']');
   if (launcher->count) {

@@ -6,6 +6,7 @@
 typedef int KindOf(const Def *def);
 
 static int function_kind(const Def *def) {
+  if (def_is_variant(def)) return 0;
   bool in_core = op_is_core(def->root->op);
   if (def_is_kernel(def)) {
     return in_core ? LOOMC_MODULE_FUNCTION_KIND_TARGET_KERNEL : LOOMC_MODULE_FUNCTION_KIND_KERNEL;
