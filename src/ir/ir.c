@@ -24,6 +24,13 @@ Name module_name(Module *module, const char *string) {
   return names_intern(&module->arena, &module->names, string, strlen(string));
 }
 
+Name suffixed_name(Module *module, Name name, const char *suffix) {
+  if (!name) return NULL;
+  Text text = {.arena = &module->arena};
+  text_format(&text, "%s%s", name, suffix);
+  return module_name(module, text_string(&text));
+}
+
 void module_add(Module *module, Def *def) {
   list_push(&module->arena, module->defs, def);
   if (def->name && !module_find(module, def->name)) {

@@ -231,6 +231,8 @@ struct Module {
 // Expects `module->heap` set, the rest zeroed, and a heap_guard(). heap_release() undoes it.
 void module_init(Module *module);
 Name module_name(Module *module, const char *string);
+// NULL for no name.
+Name suffixed_name(Module *module, Name name, const char *suffix);
 void module_add(Module *module, Def *def);
 // The first def of that name, or NULL.
 Def *module_find(const Module *module, Name name);

@@ -26,12 +26,6 @@ typedef struct Binder {
 
 static bool is_general(const Def *def) { return attr_int(def->root->attrs, "is_general", 0); }
 
-static Name suffixed(Module *module, const char *name, const char *suffix) {
-  Text text = {.arena = &module->arena};
-  text_format(&text, "%s%s", name, suffix);
-  return module_name(module, text_string(&text));
-}
-
 // The def's attributes after `first`, with one of their keys changed.
 static const Attr *amended(const Def *def, Attr *first, const char *key, const char *new_key) {
   Attr **end = &first->next;
@@ -73,8 +67,9 @@ Def *add_general_variant(const Def *def, const Profile *profile) {
   Rewriter r = {0};
   rewrite_start(&r, def);
   Def *variant = rewrite_finish(&r);
-  variant->name = suffixed(module, def->name, ".general");
-  while (module_find(module, variant->name)) variant->name = suffixed(module, variant->name, "_");
+  variant->name = suffixed_name(module, def->name, ".general");
+  while (module_find(module, variant->name))
+    variant->name = suffixed_name(module, variant->name, "_");
   variant->root->attrs =
       amended(def, attr_new_int(module, "is_general", 1), "export", "variant_of");
   Attr *link = attr_new_string(module, "general", variant->name);
@@ -105,7 +100,7 @@ static uint32_t member_bytes(const Binder *s, Type type) {
 
 static Value add_member(Binder *s, Type type, const char *name, const char *suffix) {
   s->bytes += member_bytes(s, type);
-  return build_param(&s->r.b, type, name ? suffixed(s->r.b.module, name, suffix) : NULL);
+  return build_param(&s->r.b, type, suffixed_name(s->r.b.module, name, suffix));
 }
 
 static Attr *add_buffer(Binder *s, Root *root, Name name, uint32_t binding) {

@@ -68,6 +68,15 @@ static Position position_of(const Access *a, Value offset, uint32_t unit) {
   return p;
 }
 
+// Names a value after the root, for the reader of the code.
+static Value named(const Access *a, Value value, const char *suffix) {
+  const ValueInfo *values = a->b->def->values.at;
+  if (a->root->space == SPACE_GLOBAL && !values[value].name) {
+    builder_name(a->b, value, suffixed_name(a->b->module, values[a->root->array].name, suffix));
+  }
+  return value;
+}
+
 // The array's index for the element `further` after the position. One that is `clamped` stops at
 // the last element that holds a byte of the root.
 static Value index_of(const Access *a, Position p, uint32_t further, bool clamped) {
@@ -77,9 +86,10 @@ static Value index_of(const Access *a, Position p, uint32_t further, bool clampe
   if (clamped) {
     Value last = build_with(b, OP_SUBI, build_with(b, OP_MAXUI, a->root->length, 1), 1);
     last = build_with(b, OP_SHRUI, build_binary(b, OP_ADDI, last, p.skew), shift);
-    index = build_binary(b, OP_MINUI, index, last);
+    index = build_binary(b, OP_MINUI, index, named(a, last, "_last"));
   }
-  return build_binary(b, OP_ADDI, build_with(b, OP_SHRUI, a->root->offset, shift), index);
+  return build_binary(b, OP_ADDI,
+                      named(a, build_with(b, OP_SHRUI, a->root->offset, shift), "_start"), index);
 }
 
 // ---- Elements ----
@@ -264,10 +274,10 @@ static Value is_allowed(const Access *a, Value offset, Position p) {
   Value allowed = build_bool(b, true);
   if (a->is_checked && a->alignment == p.unit && a->bytes == p.unit) {
     Value count = build_with(b, OP_SHRUI, length, trailing_zeros(p.unit));
-    allowed = build_cmpi(b, CMP_ULT, p.index, count);
+    allowed = build_cmpi(b, CMP_ULT, p.index, named(a, count, "_count"));
   } else if (a->is_checked) {
     Value end = build_with(b, OP_SUBI, build_with(b, OP_MAXUI, length, a->bytes - 1), a->bytes - 1);
-    allowed = build_cmpi(b, CMP_ULT, offset, end);
+    allowed = build_cmpi(b, CMP_ULT, offset, named(a, end, "_end"));
   }
   if (!op_has(a->inst->op, ATOMIC) || a->alignment == a->bytes) return allowed;
   Value excess = build_binary(b, OP_ADDI, offset, a->root->offset);

@@ -18,8 +18,7 @@
 //            FLAG_UNIFORM is workgroupUniformLoad. FENCE may be dropped where there is none.
 // Integers   All ops but MULHUI, though CTLZI, CTTZI and CTPOPI only on i32. A constant divisor is
 //            not 0, and a constant shift count is below the width.
-// Floats     ADDF, SUBF, MULF, DIVF, FMAF, NEGF, ABSF and CMPF, which is never ONE, ORD, UNO or
-// UEQ.
+// Floats     ADDF, SUBF, MULF, DIVF, FMAF, NEGF, ABSF and CMPF, which is OEQ, OGT, OGE, OLT or OLE.
 //            On f32 and f64 also MINNUMF, MAXNUMF, SQRTF, CEILF, FLOORF, TRUNCF and ROUNDEVENF. On
 //            f32 also RSQRTF, EXPF, EXP2F, LOGF, LOG2F, SINF and COSF. A constant may be infinite
 //            or NaN. FPTOSI and FPTOUI have their operand in range; these and SITOFP and UITOFP

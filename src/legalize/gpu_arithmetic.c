@@ -29,7 +29,7 @@ static Value compare_floats(Builder *b, const Inst *inst, Value x, Value y) {
   if (ordered == FCMP_ORD) {
     holds = build_not(b, is_unordered(b, inst, x, y));
   } else if (ordered == FCMP_ONE) {
-    holds = build_cmpf(b, FCMP_UNE, x, y);
+    holds = build_not(b, build_cmpf(b, FCMP_OEQ, x, y));
     if (inst->kind == FCMP_UNE) return holds;
     holds = both(b, holds, build_not(b, is_unordered(b, inst, x, y)));
   } else if (ordered) {

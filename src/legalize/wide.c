@@ -20,11 +20,7 @@ static bool any_wide(const Splitter *s, Values old) {
 }
 
 static Name high_name(const Splitter *s, Value old) {
-  Name name = s->r.from->values.at[old].name;
-  if (!name) return NULL;
-  Text text = {.arena = &s->r.b.module->arena};
-  text_format(&text, "%s_high", name);
-  return module_name(s->r.b.module, text_string(&text));
+  return suffixed_name(s->r.b.module, s->r.from->values.at[old].name, "_high");
 }
 
 static Values words_of(Splitter *s, Values old) {
