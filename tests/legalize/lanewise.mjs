@@ -1,4 +1,4 @@
-// Runs a few lines of Loom on each element of some arrays, on the CPU target.
+// Runs a few lines of Loom on each element of some arrays, on the CPU unless options say otherwise.
 
 import { load } from "../support/run.mjs";
 
@@ -24,7 +24,7 @@ export const arrayOf = {
  * `inputs` and `outputs` give types by name. `body` reads `%name` for each input and defines it for
  * each output. The result is a function from arrays by name to arrays by name.
  */
-export async function lanewise(inputs, outputs, body) {
+export async function lanewise(inputs, outputs, body, options = { target }) {
   const all = Object.entries({ ...inputs, ...outputs });
   const view = (type) => `view<[%n]x${type}>`;
   const lines = (types, line) => Object.entries(types).map(line).join("\n");
@@ -43,7 +43,7 @@ ${body}
 ${lines(outputs, ([name, type]) => `view.store %${name}, %${name}s[%i] : ${type}, ${view(type)}`)}
   kernel.return
 }`;
-  const go = await load(source, { target });
+  const go = await load(source, options);
   return async (columns) => {
     const { length } = Object.values(columns)[0];
     const values = { n: Math.ceil(length / WIDTH) * WIDTH };
@@ -57,11 +57,11 @@ ${lines(outputs, ([name, type]) => `view.store %${name}, %${name}s[%i] : ${type}
 }
 
 /** Applies `op`, as in "expf<afn>", to rows of operands. Gives the results and the rounded rows. */
-export async function applyOp(op, type, rows) {
+export async function applyOp(op, type, rows, options) {
   const names = ["a", "b", "c"].slice(0, rows[0].length);
   const inputs = Object.fromEntries(names.map((name) => [name, type]));
   const body = `%r = scalar.${op} ${names.map((name) => `%${name}`).join(", ")} : ${type}`;
-  const run = await lanewise(inputs, { r: type }, body);
+  const run = await lanewise(inputs, { r: type }, body, options);
   const out = await run(Object.fromEntries(names.map((name, k) => [name, rows.map((r) => r[k])])));
   return { results: out.r, rows: rows.map((_, i) => names.map((name) => out[name][i])) };
 }

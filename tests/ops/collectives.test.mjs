@@ -3,6 +3,7 @@ import {
   between,
   oneOf,
   op,
+  SUBGROUP_SIZE,
   testCases,
   withChance,
   WORKGROUP_SIZE,
@@ -11,7 +12,6 @@ import {
 import * as n from "./numbers.mjs";
 import { COMBINERS, sequence } from "./numbers.mjs";
 
-const SUBGROUP_SIZE = 32;
 const itemOf = (row) => row % WORKGROUP_SIZE;
 const laneOf = (row) => itemOf(row) % SUBGROUP_SIZE;
 const subgroupOf = (row) => Math.floor(itemOf(row) / SUBGROUP_SIZE);
@@ -55,7 +55,8 @@ function folding(name, kind, T, attributes, peers) {
   };
   const code = `%r = kernel.${name}<${kind}> %a ${attributes} : ${T}`;
   const tolerance = /^(add|m..num)f$/.test(kind) ? 0 : undefined;
-  return op(code, [T], [T], expect, { domains: [DOMAINS[kind]], tolerance });
+  const gpuDomains = kind.endsWith("numf") ? [between(-99, 99)] : undefined; // no NaN
+  return op(code, [T], [T], expect, { domains: [DOMAINS[kind]], gpuDomains, tolerance });
 }
 
 function scan(scope, members, kind, T, mode, direction, more = "") {
@@ -154,7 +155,7 @@ function onActiveLanes(form, from, to, expect, domain) {
       over(() => true),
       options,
     ),
-    op(branch, [from, "i1", to], [to], over(Boolean), options),
+    op(branch, [from, "i1", to], [to], over(Boolean), { ...options, cpuOnly: true }),
   ];
 }
 

@@ -4,11 +4,13 @@
 // %s, .. of the types `to`. `expect` takes one row, with vectors and views as flat arrays, and then
 // { row, rows }. It returns the result, or a list of several; `undefined` is a result that Loom
 // leaves open. It writes to a view by changing the array, whose bytes are at %data[%a_at] and so on.
-// Optional: `domains` limits operands, and `tolerance` is a relative error in units of the last place.
+// Optional: `domains` limits operands, as does `gpuDomains` on a GPU, `cpuOnly` keeps it from GPUs,
+// and `tolerance` is a relative error in units of the last place.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { inspect } from "node:util";
 
+import { GPU_VARIANTS, hasDoubles } from "../support/gpu-variants.mjs";
 import { Random } from "../support/numbers.mjs";
 import { run, TARGETS } from "../support/run.mjs";
 import * as n from "./numbers.mjs";
@@ -16,8 +18,13 @@ import * as n from "./numbers.mjs";
 // Neither whole SIMD vectors nor whole subgroups, so that partial ones run too.
 export const WORKGROUP_SIZE = 50;
 export const WORKGROUPS = 5;
+export const SUBGROUP_SIZE = 32;
 const ROWS = WORKGROUP_SIZE * WORKGROUPS;
 const CASES_PER_KERNEL = 24;
+const CASES_PER_GPU_KERNEL = 6;
+// A GPU's driver takes long to compile, so only one kernel in so many runs there, each on another
+// variant. GPU_SAMPLING=1 runs every case, and GPU_VARIANT names the one variant to use.
+const GPU_SAMPLING = Number(process.env.GPU_SAMPLING ?? 32);
 const MEMORY_TYPES = { i1: "i8", index: "i32", offset: "i32" };
 
 export const between = (low, high) => (random) => random.int(low, high);
@@ -84,7 +91,8 @@ function caseCode({ code, inputs, outputs }, number) {
 }
 
 const kernelCode = (cases) => `${[...new Set(cases.map((c) => c.functions))].join("\n")}
-kernel.def @ops() {
+target.generic<reference> @lanes {subgroup_size = ${SUBGROUP_SIZE}}
+kernel.def target(@lanes) @ops() {
   %one = index.constant 1 : index
   %count = index.constant ${WORKGROUPS} : index
   %size = index.constant ${WORKGROUP_SIZE} : index
@@ -113,13 +121,17 @@ function lanesOf(rows, position, { lanes }) {
   return values;
 }
 
-function makeRows({ inputs, domains = [] }) {
+// A GPU may take a subnormal f32 for 0.
+const mayFlush = (type, x) => /^(f32|bf16|f64)$/.test(type) && x !== 0 && Math.abs(x) < 2 ** -126;
+
+function makeRows({ inputs, domains = [], gpuDomains }, onGpu) {
+  if (onGpu && gpuDomains) domains = gpuDomains;
   const random = new Random(1);
   const makeCell = (row) => (column, operand) => {
     const lanes = n.sequence(column.lanes, (lane) => {
       const shifted = (row + 37 * lane) % ROWS;
       const x = domains[operand]?.(random, lane) ?? anyValue(column, random, shifted, operand);
-      return n.fit(column.element, x);
+      return onGpu && mayFlush(column.element, x) ? 2 : n.fit(column.element, x);
     });
     return column.kind ? lanes : lanes[0];
   };
@@ -141,14 +153,19 @@ function agrees(type, actual, expected, tolerance) {
   return Math.abs(actual - expected) <= tolerance * n.epsilon(type) * Math.abs(expected);
 }
 
-function firstMismatch({ code, columns, rows, expected, tolerance }, bytes) {
+function agreesOnGpu(type, actual, expected, tolerance) {
+  if (mayFlush(type, expected)) return mayFlush(type, actual) || actual === 0;
+  return agrees(type, actual, expected, Math.max(tolerance ?? 0, type === "f32" ? 4 : 0));
+}
+
+function firstMismatch({ code, columns, rows, expected, tolerance }, bytes, test) {
   for (const [position, column] of columns.entries()) {
     const { element, stored, lanes, name } = column;
     const actual = lanesIn(bytes, column);
     const valueAt = (i) => n.fromBits(stored, BigInt(actual[i]));
     const wanted = expected[position];
     const i = wanted.findIndex(
-      (x, i) => x !== undefined && !agrees(element, valueAt(i), x, tolerance),
+      (x, i) => x !== undefined && !test(element, valueAt(i), x, tolerance),
     );
     if (i < 0) continue;
     const row = Math.floor(i / lanes);
@@ -162,13 +179,13 @@ function firstMismatch({ code, columns, rows, expected, tolerance }, bytes) {
   return [];
 }
 
-function prepare(cases) {
+function prepare(cases, onGpu) {
   const layout = { bytes: 0 };
   const prepared = cases.map((c) => {
     const inputs = c.from.map((type, i) => placeColumn(type, "abcde"[i], layout));
     const outputs = c.to.map((type, i) => placeColumn(type, "rstuv"[i], layout));
     const columns = [...inputs, ...outputs];
-    const rows = makeRows({ ...c, inputs });
+    const rows = makeRows({ ...c, inputs }, onGpu);
     const outcomes = expectedRows({ ...c, outputs, rows });
     const expected = columns.map((column, i) => lanesOf(outcomes, i, column));
     const isChecked = (lanes) => lanes.some((x) => x !== undefined);
@@ -182,17 +199,52 @@ function prepare(cases) {
   return { cases: prepared, bytes };
 }
 
+const batchesOf = (cases, size) =>
+  n.sequence(Math.ceil(cases.length / size), (i) => cases.slice(i * size, (i + 1) * size));
+
+async function failuresOf({ cases, bytes }, name, options, test) {
+  const { data } = await run(
+    kernelCode(cases),
+    "ops",
+    { data: bytes },
+    { ...options, retarget: true },
+  );
+  return cases.flatMap((c) => firstMismatch(c, data, test)).map((text) => `${name}: ${text}`);
+}
+
+function suits(variant, { code, from, to, functions, cpuOnly }) {
+  const text = [code, from, to, functions].join();
+  const needsDoubles = text.includes("f64") || (text.includes("atomic") && text.includes("i64"));
+  return !cpuOnly && (!needsDoubles || hasDoubles(variant));
+}
+
+let gpuKernels = 0;
+
+/** Pairs of a variant's name and some cases. */
+function* gpuRuns(all) {
+  const names = Object.keys(GPU_VARIANTS);
+  for (const batch of batchesOf(all, CASES_PER_GPU_KERNEL)) {
+    const turn = gpuKernels++ / GPU_SAMPLING;
+    if (!Number.isInteger(turn)) continue;
+    const variant = process.env.GPU_VARIANT ?? names[turn % names.length];
+    const cases = batch.filter((c) => suits(variant, c));
+    if (cases.length) yield [variant, cases];
+  }
+}
+
 export function testCases(name, table) {
   test(name, async () => {
     const all = table.flat(Infinity);
     const failures = [];
-    for (let first = 0; first < all.length; first += CASES_PER_KERNEL) {
-      const { cases, bytes } = prepare(all.slice(first, first + CASES_PER_KERNEL));
-      for (const target of TARGETS) {
-        const { data } = await run(kernelCode(cases), "ops", { data: bytes }, { target });
-        const mismatches = cases.flatMap((c) => firstMismatch(c, data));
-        failures.push(...mismatches.map((text) => `${target}: ${text}`));
-      }
+    for (const batch of batchesOf(all, CASES_PER_KERNEL)) {
+      const prepared = prepare(batch);
+      for (const target of TARGETS)
+        failures.push(...(await failuresOf(prepared, target, { target }, agrees)));
+    }
+    for (const [variant, batch] of gpuRuns(all)) {
+      failures.push(
+        ...(await failuresOf(prepare(batch, true), variant, GPU_VARIANTS[variant], agreesOnGpu)),
+      );
     }
     assert.ok(failures.length === 0, failures.join("\n"));
   });

@@ -16,12 +16,15 @@ const FLOAT_OPS = [
   words("addf addf subf subf mulf mulf divf remf minnumf maxnumf minimumf maximumf"),
   words("fmaf fmaf fmaf clampf<number> clampf<ieee> clampf<ordered>"),
 ];
+const ROUGH_ON_GPU = words("divf sqrtf");
 const DIVISIONS = words("divsi divui remsi remui divsi divui ceildivsi ceildivui floordivsi");
 
 function plainOp(b, test, byArity) {
   const type = b.pickType(test);
   const arity = b.random.pick([1, 2, 2, 2, 2, 3]);
-  const name = b.random.pick(byArity[arity - 1]);
+  const name = b.random.pick(
+    byArity[arity - 1].filter((op) => !b.kernel.gpu || !ROUGH_ON_GPU.includes(op)),
+  );
   const operands = Array.from({ length: arity }, () => operand(b, type));
   b.add(b.op(type)`scalar.${name} ${operands} : ${type}`);
 }
@@ -71,6 +74,7 @@ function bitfield(b) {
 function bitcast(b) {
   const x = operand(b, b.pickType());
   const others = isFloat(x.type) ? INTEGERS : FLOATS;
+  if (b.kernel.gpu && !isFloat(x.type)) return; // the float would not be tame
   const type = b.random.pick(others.filter(({ bits }) => bits === x.type.bits));
   b.add(cast(b, "scalar.bitcast", isFloat(x.type) ? withoutNaN(b, x) : x, type));
 }

@@ -93,7 +93,7 @@ export class Block {
     };
   }
 
-  constant(type, literal = randomLiteral(this.random, type)) {
+  constant(type, literal = randomLiteral(this.random, type, this.kernel.gpu)) {
     const dialect = ["index", "offset"].includes(type.name) ? "index" : "scalar";
     return this.op(type, { max: Number(literal) })`${dialect}.constant ${literal} : ${type}`;
   }

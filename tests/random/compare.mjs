@@ -1,16 +1,34 @@
 // Runs a random kernel on the reference interpreter and on other targets, and compares the bytes.
 
+import { GPU_VARIANTS, hasDoubles, subgroupSize } from "../support/gpu-variants.mjs";
 import { compile, runtimeFor } from "../support/run.mjs";
-import { isNaNBits, readBits } from "./types.mjs";
+import { isNaNBits, isZeroBits, readBits } from "./types.mjs";
 
 const REFERENCE = { target: "vm:core" };
 
 /** The compile options of everything that must agree with the reference. */
-export const VARIANTS = {
+const VARIANTS = {
   simd: { target: "wasm:simd128" },
   scalar: { target: "wasm:simd128", scalar: true },
   unchecked: { target: "wasm:simd128", unchecked: true },
+  ...GPU_VARIANTS,
+  "wgsl-unchecked": { ...GPU_VARIANTS["wgsl-device"], unchecked: true },
 };
+
+const CPU_NAMES = ["simd", "scalar", "unchecked"];
+const GPU_NAMES = Object.keys(VARIANTS).filter((name) => !CPU_NAMES.includes(name));
+
+/**
+ * For "cpu" or "gpu": the `gpu` option of `generate` for a seed, and the variants to try. A GPU's
+ * driver takes long to compile, so each of its kernels goes to one variant, in turn.
+ */
+export function planFor(family, seed) {
+  if (family === "cpu") return { variants: CPU_NAMES };
+  const variant = GPU_NAMES[seed % GPU_NAMES.length];
+  // Half the size makes the kernel's subgroups clusters within the device's.
+  const size = VARIANTS[variant].profile && subgroupSize >> Number(seed % 3 === 0);
+  return { variants: [variant], gpu: { subgroupSize: size, doubles: hasDoubles(variant) } };
+}
 
 /** `%stray` is a slice with this many bytes of FENCE on either side. */
 const MARGIN = 1024;
@@ -20,7 +38,9 @@ const FENCE = 0xa5;
 async function run(kernel, values, options) {
   const runtime = await runtimeFor(options.target);
   const filename = `seed-${kernel.seed}.loom`;
-  const program = await runtime.load(await compile(kernel.source, { ...options, filename }));
+  const program = await runtime.load(
+    await compile(kernel.source, { ...options, filename, retarget: true }),
+  );
   const fenced = runtime.createBuffer(new Uint8Array(kernel.strayBytes + 2 * MARGIN).fill(FENCE));
   const bound = { ...values, stray: fenced.slice(MARGIN, kernel.strayBytes) };
   const buffers = kernel.buffers.map(
@@ -38,8 +58,8 @@ async function run(kernel, values, options) {
   }
 }
 
-/** Describes the first element of a buffer that differs, if any. All NaNs count as equal. */
-function firstDifference({ name, arrays }, expected, actual) {
+/** Describes the first element of a buffer that differs, if any. All NaNs count as equal, and on a GPU all zeros. */
+function firstDifference({ name, arrays }, expected, actual, gpu) {
   for (let at = 0; at < expected.length; at++) {
     if (expected[at] === actual[at]) continue;
     const { base, element, length } = arrays.findLast((array) => array.base <= at);
@@ -47,23 +67,25 @@ function firstDifference({ name, arrays }, expected, actual) {
     const bits = [expected, actual].map((bytes) =>
       readBits(bytes, base + position * element.bytes, element),
     );
-    if (position < length && bits.every((x) => isNaNBits(element, x))) continue;
+    const all = (test) => position < length && bits.every((x) => test(element, x));
+    if (all(isNaNBits) || (gpu && all(isZeroBits))) continue;
     const [wanted, found] = bits.map((x) => `0x${x.toString(16)}`);
     return `element ${position} of the ${element} array at byte ${base} of %${name} is ${found}, not ${wanted}`;
   }
 }
 
 /** Gives `{ variant, problem }` for the first variant that goes wrong, or undefined. */
-export async function findFailure(kernel, variants = Object.keys(VARIANTS)) {
+export async function findFailure(kernel, variants) {
   const values = kernel.makeArguments();
   let variant = "reference";
   try {
     const expected = await run(kernel, values, REFERENCE);
     for (variant of variants) {
-      if (kernel.strays && VARIANTS[variant].unchecked) continue;
-      const actual = await run(kernel, values, VARIANTS[variant]);
+      const options = VARIANTS[variant];
+      const unchecked = options.unchecked && !kernel.strays;
+      const actual = await run(kernel, values, { ...options, unchecked });
       for (const [i, buffer] of kernel.buffers.entries()) {
-        const problem = firstDifference(buffer, expected[i], actual[i]);
+        const problem = firstDifference(buffer, expected[i], actual[i], kernel.gpu);
         if (problem) return { variant, problem };
       }
     }

@@ -7,7 +7,18 @@ import { INDICES, indexOp } from "./indices.mjs";
 import { MEMORY, loadInput, observe } from "./memory.mjs";
 import { ATOMICS, BARRIERS, COLLECTIVES } from "./sharing.mjs";
 import { STRAYS } from "./strays.mjs";
-import { FLOATS, INTEGERS, f32, i1, i32, index, randomBits, writeBits } from "./types.mjs";
+import {
+  FLOATS,
+  INTEGERS,
+  TAME,
+  f32,
+  f64,
+  i1,
+  i32,
+  index,
+  randomBits,
+  writeBits,
+} from "./types.mjs";
 import { VECTORS } from "./vectors.mjs";
 
 const AXES = ["x", "y", "z"];
@@ -49,8 +60,8 @@ class Kernel {
   aliased = undefined;
   observe = observe;
 
-  constructor(seed, dropped) {
-    Object.assign(this, { seed, dropped });
+  constructor(seed, dropped, gpu) {
+    Object.assign(this, { seed, dropped, gpu, subgroupSize: gpu?.subgroupSize ?? 32 });
     this.body = new Block(this, [], "");
     const { random } = this.body;
     this.extents = pickExtents(random, SIZES);
@@ -60,10 +71,24 @@ class Kernel {
     this.invocations = this.size * this.workgroups;
     this.strayBytes = random.pick([6, 64, 1001, 4096, 4096, 8192]);
     const variety = random.pick([0, 0, 0.2, 0.6]);
-    this.types = [i32, f32, ...[...INTEGERS, ...FLOATS].filter(() => random.chance(variety))];
+    this.types = [
+      i32,
+      f32,
+      ...[...INTEGERS, ...FLOATS].filter((type) => random.chance(variety) && this.has(type)),
+    ];
     this.statements = FAMILIES.filter(([, chance]) => random.chance(chance))
       .flatMap(([family]) => family)
       .filter(({ weight }) => weight > 3 || random.chance(0.75));
+  }
+
+  has(type) {
+    return !this.gpu || type !== f64 || this.gpu.doubles;
+  }
+
+  /** Whether a subgroup op may stand where only some invocations get. */
+  get hasDivergentSubgroups() {
+    const isRagged = this.extents[0] < this.size && this.extents[0] % this.subgroupSize > 0;
+    return !this.gpu || (this.gpu.subgroupSize !== undefined && !isRagged);
   }
 
   pickStatement(b) {
@@ -100,7 +125,7 @@ class Kernel {
       this.#scalar("few", index, random.int(0, 6)),
       this.#scalar("many", index, random.int(this.size >> 1, this.invocations + 1)),
       this.#scalar("k", i32, Number(randomBits(random, i32))),
-      this.#scalar("f", f32, random.float(-4, 4)),
+      this.#scalar("f", f32, this.gpu ? random.int(-TAME, TAME) : random.float(-4, 4)),
       this.#scalar("flag", i1, random.chance(0.5)),
     );
     for (const role of ["input", "output"]) {
@@ -173,9 +198,11 @@ class Kernel {
     const scalars = this.scalars.map(({ name, type }) => `${name}: ${type}`);
     const names = [...this.buffers.map(({ name }) => name), "alias", "stray"];
     const buffers = names.map((name) => `%${name}: buffer`);
+    const sized = this.gpu?.subgroupSize !== undefined;
     const lines = [
       ...this.functions,
-      "kernel.def @main(%gx: index, %gy: index, %gz: index) {",
+      ...(sized ? [`target.generic<reference> @lanes {subgroup_size = ${this.subgroupSize}}`] : []),
+      `kernel.def ${sized ? "target(@lanes) " : ""}@main(%gx: index, %gy: index, %gz: index) {`,
       ...this.extents.map((extent, i) => `  %${AXES[i]} = index.constant ${extent} : index`),
       "  kernel.launch.config workgroups(%gx, %gy, %gz) workgroup_size(%x, %y, %z) : index",
       `} launch(${list([...scalars, ...buffers])}) {`,
@@ -205,7 +232,7 @@ class Kernel {
       for (const { base, element, length, seed } of arrays.filter(({ zeroed }) => !zeroed)) {
         const random = this.body.randomAt(seed);
         for (let i = 0; i < length; i++) {
-          writeBits(data, base + i * element.bytes, element, randomBits(random, element));
+          writeBits(data, base + i * element.bytes, element, randomBits(random, element, this.gpu));
         }
       }
     }
@@ -213,7 +240,10 @@ class Kernel {
   }
 }
 
-/** The kernel of a seed, without the statements at the `dropped` places. */
-export function generate(seed, dropped = new Set()) {
-  return new Kernel(seed, dropped).write();
+/**
+ * The kernel of a seed, without the statements at the `dropped` places. With `gpu` it keeps to what
+ * WebGPU has, but for f64 if `gpu.doubles`, and native subgroups if `gpu.subgroupSize` is given.
+ */
+export function generate(seed, { dropped = new Set(), gpu } = {}) {
+  return new Kernel(seed, dropped, gpu).write();
 }

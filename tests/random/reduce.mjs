@@ -1,6 +1,6 @@
-// Shrinks a failing random kernel: node tests/random/reduce.mjs SEED...
+// Shrinks a failing random kernel: node tests/random/reduce.mjs cpu|gpu SEED...
 
-import { findFailure } from "./compare.mjs";
+import { findFailure, planFor } from "./compare.mjs";
 import { generate } from "./kernel.mjs";
 import { report } from "./report.mjs";
 
@@ -19,7 +19,7 @@ async function reduce(kernel, failure) {
       end = Math.min(end - group, kernel.places.length)
     ) {
       const dropped = [...kernel.dropped, ...kernel.places.slice(Math.max(end - group, 0), end)];
-      const smaller = generate(kernel.seed, new Set(dropped));
+      const smaller = generate(kernel.seed, { dropped: new Set(dropped), gpu: kernel.gpu });
       const next = await findFailure(smaller, variants);
       if (isAlike(failure, next)) [kernel, failure, progress] = [smaller, next, true];
     }
@@ -27,8 +27,10 @@ async function reduce(kernel, failure) {
   return report(kernel, failure, "-reduced");
 }
 
-for (const seed of process.argv.slice(2).map(Number)) {
-  const kernel = generate(seed);
-  const failure = await findFailure(kernel);
+const [family, ...seeds] = process.argv.slice(2);
+for (const seed of seeds.map(Number)) {
+  const { gpu, variants } = planFor(family, seed);
+  const kernel = generate(seed, { gpu });
+  const failure = await findFailure(kernel, variants);
   console.log(failure ? await reduce(kernel, failure) : `seed ${seed} does not fail`);
 }

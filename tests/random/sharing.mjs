@@ -109,7 +109,7 @@ function combine(b, scope) {
   const [kind, x] = someContribution(b, b.pickType());
   const keys = [];
   if (scope === "subgroup" && b.random.chance(0.4))
-    keys.push(`cluster_size = ${1 << b.random.int(1, 4)}`);
+    keys.push(`cluster_size = ${Math.min(1 << b.random.int(1, 4), b.kernel.subgroupSize)}`);
   const scans = b.random.chance(0.4);
   if (scans) {
     keys.push(`direction = ${b.random.pick(["forward", "reverse"])}`);
@@ -143,7 +143,11 @@ function subgroupQuery(b) {
     () => varying(x.type)`kernel.subgroup.broadcast.first ${x} : ${x.type}`,
     () => varying(i32)`kernel.subgroup.active.mask : i32`,
     () => varying(index, 31)`kernel.subgroup.lane.id : index`,
-    () => varying(index, (b.kernel.size - 1) >> 5)`kernel.subgroup.id : index`,
+    () =>
+      varying(
+        index,
+        Math.floor((b.kernel.size - 1) / b.kernel.subgroupSize),
+      )`kernel.subgroup.id : index`,
   ];
   b.add(b.random.pick(queries)());
 }
@@ -151,7 +155,7 @@ function subgroupQuery(b) {
 /** What an inactive lane gives is unspecified, so all must be active. */
 function shuffle(b) {
   const x = operand(b, b.pickType());
-  const width = 1 << b.random.int(1, 5);
+  const width = Math.min(1 << b.random.int(1, 5), b.kernel.subgroupSize);
   const lane = b.random.chance(0.5)
     ? b.constant(i32, b.random.int(0, width - 1))
     : withConstant(b, "andi", operand(b, i32), width - 1);
@@ -174,15 +178,17 @@ function contribute(b, view) {
   else b.op(x.type)`view.atomic.rmw${rest} -> ${x.type}`;
 }
 
-const isAtomicType = (type) => isInteger(type) || type.bits >= f32.bits;
+const isAtomicType = (b, type) =>
+  (isInteger(type) || type.bits >= f32.bits) && !(b.kernel.gpu && type.bits > 32);
+const someAtomicType = (b) => b.pickType((type) => isAtomicType(b, type));
 
 function globalHistogram(b) {
-  contribute(b, globalView(b, "output", b.pickType(isAtomicType), b.random.pick([1, 4, 19]), true));
+  contribute(b, globalView(b, "output", someAtomicType(b), b.random.pick([1, 4, 19]), true));
 }
 
 function workgroupHistogram(b) {
   const { localId, size } = b.kernel;
-  const table = sharedView(b, b.pickType(isAtomicType), b.random.pick([1, 4, 19]));
+  const table = sharedView(b, someAtomicType(b), b.random.pick([1, 4, 19]));
   const start = b.constant(table.element, isFloat(table.element) ? "1.0" : 5);
   stride(b, localId, table.length, size, (body, at) => store(body, start, table, at));
   barrier(b);
@@ -203,7 +209,7 @@ function compareAndExchange(b, expected, x, view, at) {
 function ownedAtomic(b) {
   const array = someArray(b);
   const { view, element, space } = array;
-  if (space === "private" || !isAtomicType(element)) return;
+  if (space === "private" || !isAtomicType(b, element)) return;
   const at = array.somewhere(b);
   const x = operand(b, element);
   const result = b.op(element, { uniform: false });
@@ -246,6 +252,7 @@ function retryLoop(b) {
 }
 
 const together = (b) => b.convergent;
+const inSubgroup = (b) => inKernel(b) && (b.convergent || b.kernel.hasDivergentSubgroups);
 
 export const BARRIERS = [
   { weight: 2, write: (b) => barrier(b), when: together },
@@ -259,10 +266,10 @@ export const COLLECTIVES = [
   { weight: 3, write: (b) => combine(b, "workgroup"), when: together },
   { weight: 0.5, write: (b) => vote(b, "workgroup"), when: together },
   { weight: 1, write: shuffle, when: together },
-  { weight: 1.5, write: (b) => combine(b, "subgroup"), when: inKernel },
-  { weight: 0.7, write: (b) => vote(b, "subgroup"), when: inKernel },
+  { weight: 1.5, write: (b) => combine(b, "subgroup"), when: inSubgroup },
+  { weight: 0.7, write: (b) => vote(b, "subgroup"), when: inSubgroup },
   { weight: 0.3, write: (b) => barrier(b, "workgroup", "subgroup"), when: together },
-  { weight: 0.7, write: subgroupQuery, when: inKernel },
+  { weight: 0.7, write: subgroupQuery, when: inSubgroup },
 ];
 
 export const ATOMICS = [

@@ -35,7 +35,22 @@ function randomInteger(random, { bits }) {
   return BigInt.asIntN(bits, random.pick([...choices, random.uint64(), random.uint64()]));
 }
 
-export function randomLiteral(random, type) {
+/**
+ * A GPU may fuse and regroup float arithmetic, and promises nothing of NaN or overflow. So its
+ * kernels compute on whole numbers up to this size, on which every order gives the same result.
+ */
+export const TAME = 3;
+
+function tameFloatBits(random, { bits, fraction }) {
+  const size = random.int(0, TAME);
+  const [sign, shift] = [BigInt(random.int(0, 1)) << BigInt(bits - 1), BigInt(fraction)];
+  if (size === 0) return 0n;
+  const exponent = BigInt(2 ** (bits - fraction - 2) - 1 + (size >> 1));
+  return sign | (exponent << shift) | (size === 3 ? 1n << (shift - 1n) : 0n);
+}
+
+export function randomLiteral(random, type, tame) {
+  if (tame && isFloat(type)) return random.int(-TAME, TAME).toFixed(1);
   if (type === i1) return random.pick(["true", "false"]);
   if (type === index) return `${random.int(0, 9)}`;
   if (isInteger(type)) return `${randomInteger(random, type)}`;
@@ -55,12 +70,17 @@ function randomFloatBits(random, { bits, fraction, top }) {
   return sign | (exponent << BigInt(fraction)) | digits;
 }
 
-export function randomBits(random, type) {
-  return isFloat(type) ? randomFloatBits(random, type) : randomInteger(random, type);
+export function randomBits(random, type, tame) {
+  if (!isFloat(type)) return randomInteger(random, type);
+  return (tame ? tameFloatBits : randomFloatBits)(random, type);
 }
 
 export function isNaNBits(type, bits) {
   return isFloat(type) && BigInt.asUintN(type.bits - 1, bits) > type.top;
+}
+
+export function isZeroBits(type, bits) {
+  return isFloat(type) && BigInt.asUintN(type.bits - 1, bits) === 0n;
 }
 
 export function readBits(bytes, at, type) {
