@@ -8,8 +8,16 @@ import { WEBGPU } from "./profiles.mjs";
 
 const validator = await tool("spirv-val");
 
-export const OP = { name: 5, extension: 10, entryPoint: 15, capability: 17, decorate: 71 };
+export const OP = {
+  name: 5,
+  extension: 10,
+  entryPoint: 15,
+  capability: 17,
+  constant: 43,
+  decorate: 71,
+};
 const HEADER_WORDS = 5;
+const SHADER = 1;
 
 /** Each instruction, with `at` its position in words. */
 export function instructionsOf(code) {
@@ -44,15 +52,22 @@ export function assertValid({ target, code }) {
   if (target === WEBGPU) throughNaga(code);
 }
 
+/** spirv-val does not miss narrow storage where there is narrow arithmetic, but Vulkan demands it. */
+function storageCapabilities(instructions) {
+  const [ARRAY_STRIDE, BY_STRIDE] = [6, { 1: 4448, 2: 4433 }];
+  return instructions
+    .filter(({ op, operands }) => op === OP.decorate && operands[1] === ARRAY_STRIDE)
+    .map(({ operands }) => BY_STRIDE[operands[2]]);
+}
+
 /** Asserts that the module is invalid without any one of its capabilities or extensions. */
 export function assertDeclaresOnlyWhatItUses({ target, code }) {
-  for (const { op, operands, at } of instructionsOf(code)) {
-    const isShader = op === OP.capability && operands[0] === 1;
-    if ((op !== OP.capability && op !== OP.extension) || isShader) continue;
-    const rest = Buffer.concat([
-      code.subarray(0, 4 * at),
-      code.subarray(4 * (at + 1 + operands.length)),
-    ]);
-    assert.notEqual(complaint(target, rest), "", `instruction ${op} ${operands} is not needed`);
+  const instructions = instructionsOf(code);
+  const needed = [SHADER, ...storageCapabilities(instructions)];
+  for (const { op, operands, at } of instructions) {
+    if (op === OP.capability ? needed.includes(operands[0]) : op !== OP.extension) continue;
+    const rest = [code.subarray(0, 4 * at), code.subarray(4 * (at + 1 + operands.length))];
+    const excess = `instruction ${op} ${operands} is not needed`;
+    assert.notEqual(complaint(target, Buffer.concat(rest)), "", excess);
   }
 }
