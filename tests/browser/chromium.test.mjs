@@ -18,6 +18,10 @@ async function open(t, serverOptions, pageOptions) {
 
 const runApp = (page, ...options) => page.evaluate((given) => loomc.runApp(...given), options);
 
+/** Fails if some worker of the page never ends. */
+const workersEnd = (page) =>
+  Promise.all(page.workers().map((worker) => worker.waitForEvent("close")));
+
 for (const isolated of [false, true]) {
   const where = isolated ? "with isolation" : "without isolation";
 
@@ -29,6 +33,7 @@ for (const isolated of [false, true]) {
     assert.deepEqual([gpu.target, gpu.threads, gpu.product], ["wgsl:webgpu", 0, product]);
     assert.deepEqual([cpu.target, cpu.product], ["wasm:simd128", product]);
     assert.equal(cpu.threads, isolated ? 3 : 1);
+    await workersEnd(page);
     assert.deepEqual(page.problems, []);
   });
 
@@ -47,6 +52,7 @@ for (const isolated of [false, true]) {
       const { artifact } = await compiler.compile(
         await loomc.fetchText("/tests/runtime/spin.loom"),
       );
+      await compiler.dispose();
       const runtime = await loomc.createRuntime({ threads: 2 });
       const program = await runtime.load(artifact);
       const out = runtime.createBuffer(16);
@@ -58,6 +64,7 @@ for (const isolated of [false, true]) {
     assert.equal(stopped, "LIMIT/TIME: spin took over 100 ms");
     assert.match(next, isolated ? /^done$/ : /^RUNTIME\/LOST: .*create another runtime/);
     assert.equal(read, isolated ? "14,14,14,14" : "RUNTIME/LOST");
+    if (!isolated) await workersEnd(page);
     assert.deepEqual(page.problems, []);
   });
 }

@@ -26,7 +26,6 @@ function createProfile({ hostname, port }) {
     "network.captive-portal-service.enabled": false,
     "network.connectivity-service.enabled": false,
     "datareporting.policy.dataSubmissionEnabled": false,
-    "dom.webgpu.enabled": false,
   };
   const line = ([name, value]) => `user_pref("${name}", ${JSON.stringify(value)});\n`;
   const folder = temporaryFolder();
@@ -34,19 +33,28 @@ function createProfile({ hostname, port }) {
   return folder;
 }
 
-test("Firefox compiles a kernel and runs it on the CPU", { timeout: 180_000 }, async (t) => {
+/** The app's URL, and a promise of its report. */
+async function serveApp(isolated, next = "") {
   const routes = {};
   const report = new Promise((resolve) => {
-    routes["/report"] = (request, response) => resolve(json(request).finally(() => response.end()));
+    routes["/report"] = (request, response) =>
+      resolve(json(request).finally(() => response.end(next)));
   });
-  const url = new URL("tests/browser/page/?report", await serve({ isolated: true, routes }));
+  return { url: new URL("tests/browser/page/?report", await serve({ isolated, routes })), report };
+}
+
+test("Firefox compiles a kernel and runs it on the CPU", { timeout: 180_000 }, async (t) => {
+  const isolated = await serveApp(true);
+  const { url, report } = await serveApp(false, isolated.url.href);
   const options = ["--headless", "--no-remote", "--profile", createProfile(url), url.href];
   const firefox = spawn(await tool("firefox"), options, { stdio: "ignore" });
   const exit = once(firefox, "exit");
   t.after(() => (firefox.kill(), exit));
 
   const early = exit.then(([status]) => ({ error: `Firefox ended with status ${status}` }));
-  const outcome = await Promise.race([report, early]);
-  assert.equal(outcome.error, undefined);
-  assert.deepEqual([outcome.target, outcome.product], ["wasm:simd128", product]);
+  for (const [index, pending] of [report, isolated.report].entries()) {
+    const outcome = await Promise.race([pending, early]);
+    assert.equal(outcome.error, undefined);
+    assert.deepEqual([outcome.threads, outcome.product], [index + 1, product]);
+  }
 });

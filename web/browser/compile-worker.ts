@@ -3,4 +3,4 @@
 import { serve } from "../compiler/worker.js";
 import { portOf } from "./port.js";
 
-serve(portOf(self as unknown as DedicatedWorkerGlobalScope));
+serve(portOf(self));
