@@ -8,7 +8,7 @@ import { Failure, cores, execute, findProgram, main, root, step, together } from
 import { emscripten, installPackages, packageCommand, tool } from "./toolchain.mjs";
 
 /** Configures a folder when its options have changed, and builds it. */
-async function buildWithCmake(folder, options, { wrapper = [], env } = {}) {
+async function buildWithCmake(folder, options, { wrapper = [], env, target = "all" } = {}) {
   const cmake = await tool("cmake");
   const ninja = findProgram("ninja") ?? (findProgram("make") ? undefined : await tool("ninja"));
   const generator = ninja ? ["-G", "Ninja", `-DCMAKE_MAKE_PROGRAM=${ninja}`] : [];
@@ -18,7 +18,7 @@ async function buildWithCmake(folder, options, { wrapper = [], env } = {}) {
     await execute(configure, { env });
     writeFileSync(stamp, configure.join("\n"));
   }
-  await execute([cmake, "--build", folder, "--parallel", `${cores}`], { env });
+  await execute([cmake, "--build", folder, "--target", target, "--parallel", `${cores}`], { env });
 }
 
 async function buildWasm({ dev }) {
@@ -40,6 +40,14 @@ async function buildNative({ dev }) {
     `-DLOOMC_WERROR=${strict}`,
   ];
   await step("build the compiler natively", () => buildWithCmake("build/native", options));
+}
+
+/** Gives the path of the one test that ThreadSanitizer watches. */
+export async function buildThreadsTest() {
+  await tool("cc");
+  const options = ["-DCMAKE_BUILD_TYPE=None", "-DCMAKE_C_FLAGS=-g1", "-DLOOMC_SANITIZE_THREADS=ON"];
+  await buildWithCmake("build/threads", options, { target: "threads_test" });
+  return join(root, "build/threads/threads_test");
 }
 
 async function buildJs() {

@@ -2,7 +2,7 @@
 // With words, runs only the JavaScript test files whose path holds one of them.
 
 import { dirname, join } from "node:path";
-import { build } from "./build.mjs";
+import { build, buildThreadsTest } from "./build.mjs";
 import { lint } from "./lint.mjs";
 import { checkSizes } from "./package.mjs";
 import { Failure, cores, execute, listFiles, main, step, together } from "./steps.mjs";
@@ -12,6 +12,10 @@ async function runNativeTests() {
   const ctest = [join(dirname(await tool("cmake")), "ctest"), "--test-dir", "build/native"];
   const options = ["--output-on-failure", "--no-tests=error", "--parallel", `${cores}`];
   await step("C tests", () => execute([...ctest, ...options], { show: true }));
+}
+
+async function runThreadsTest() {
+  await step("C threads under ThreadSanitizer", async () => execute([await buildThreadsTest()]));
 }
 
 async function runNodeTests(files) {
@@ -32,7 +36,13 @@ await main(import.meta.url, async (words) => {
   // Each of these fills the cores on its own.
   else
     await together(
-      [runNativeTests, () => runNodeTests(files), lint, () => step("sizes", checkSizes)],
+      [
+        runNativeTests,
+        runThreadsTest,
+        () => runNodeTests(files),
+        lint,
+        () => step("sizes", checkSizes),
+      ],
       1,
     );
 });

@@ -26,6 +26,7 @@ Options:
   -w, --write          format: rewrite the files in place
   --check              format: only name the files that would change
   --preset P           profile: start from webgpu or vulkan1.3+bda
+  --adapter            profile: start from this machine's WebGPU adapter
   --name NAME          profile: take this one of the first file's Vulkan profiles
   --device N           profile: take this one of the first file's devices
   --set GROUP.NAME=V   profile: add a fact, as in limits.subgroupSize=32; may repeat
@@ -39,6 +40,7 @@ Exit status: 0, 1 for faulty input or a failed check, 2 for wrong usage.`;
 const OPTIONS = {
   target: { type: "string" },
   profile: { type: "string" },
+  adapter: { type: "boolean" },
   preset: { type: "string" },
   name: { type: "string" },
   device: { type: "string" },
@@ -68,7 +70,7 @@ const ACCEPTED = {
   test: LOWERING,
   format: ["output", "write", "check"],
   types: [...CONFIG, "target", "retarget", "entry", "output"],
-  profile: ["target", "preset", "name", "device", "set", "output"],
+  profile: ["target", "adapter", "preset", "name", "device", "set", "output"],
 };
 
 export type Command = keyof typeof ACCEPTED;
@@ -121,7 +123,9 @@ function checkUsage({ command, files, values }: CommandLine): void {
     (name) => name !== "json" && !ACCEPTED[command].includes(name),
   );
   if (stray) throw new UsageError(`${command} does not take --${stray}`);
-  const hasFacts = command === "profile" && (target ?? values.preset ?? values.set) !== undefined;
+  const hasFacts =
+    command === "profile" &&
+    (target ?? values.adapter ?? values.preset ?? values.set) !== undefined;
   if (files.length === 0 && !hasFacts) throw new UsageError(`${command} needs a file`);
   if (command === "compile" && !target) throw new UsageError("compile needs --target");
   if (command === "compile" && !output) throw new UsageError("compile needs -o OUT");

@@ -1,15 +1,16 @@
 // `loomc profile`: adds up the facts of files and flags, and then shows or saves them.
 
+import { findGpu } from "../gpu.js";
 import type {
   Compiler,
   Profile,
-  ProfileResult,
+  ProfileOptions,
   SavedProfile,
   Source,
   TargetEnv,
 } from "../index.js";
-import { CAPABILITIES } from "../index.js";
-import { readInput, writeOutputs } from "./files.js";
+import { CAPABILITIES, profileFromWebGpu } from "../index.js";
+import { FileError, readInput, writeOutputs } from "./files.js";
 import { type CommandLine, UsageError } from "./options.js";
 
 const GROUPS = ["features", "limits", "environment"] as const;
@@ -53,25 +54,48 @@ function show(profile: SavedProfile, env: TargetEnv): string {
   return lines.join("\n");
 }
 
-export async function profile(compiler: Compiler, line: CommandLine): Promise<number> {
-  const { target, preset, name, device = "0", set = [], output } = line.values;
-  if (!/^\d+$/.test(device)) throw new UsageError(`--device takes a number, not "${device}"`);
-  const layers: [facts: Source | Profile, filename: string][] = [];
-  if (preset !== undefined) layers.push([{ preset } as Profile, "--preset"]);
-  for (const path of line.files)
-    layers.push([await readInput(path), path === "-" ? "<stdin>" : path]);
-  const settings = set.map((setting): (typeof layers)[0] => [parseSetting(setting), "--set"]);
-  let result: ProfileResult | undefined;
-  for (const [facts, filename] of [...layers, ...settings]) {
-    const isFirstFile = facts === layers[Number(preset !== undefined)]?.[0];
-    const options = { filename, target, ...(isFirstFile && { name, device: Number(device) }) };
-    result = result?.profile
-      ? await compiler.refineProfile(result.profile, facts, options)
-      : await compiler.importProfile(facts, options);
-    if (!line.report.add(result.diagnostics)) return 1;
+type Layer = [facts: Source | Profile, options: ProfileOptions];
+
+async function adapterProfile(): Promise<Profile> {
+  try {
+    const adapter = await (await findGpu()).requestAdapter();
+    if (!adapter) throw new Error("WebGPU finds none");
+    return profileFromWebGpu(adapter);
+  } catch (error) {
+    throw new FileError("read", "the adapter", error);
   }
-  result ??= await compiler.importProfile({ identifier: target }, { target });
-  if (!result.ok) return 1;
+}
+
+async function layersOf({ files, values }: CommandLine): Promise<Layer[]> {
+  const { preset, adapter, name, device = "0", set = [] } = values;
+  if (!/^\d+$/.test(device)) throw new UsageError(`--device takes a number, not "${device}"`);
+  const settings = set.map((setting): Layer => [parseSetting(setting), { filename: "--set" }]);
+  const layers: Layer[] = [];
+  if (preset !== undefined) layers.push([{ preset } as Profile, { filename: "--preset" }]);
+  if (adapter) layers.push([await adapterProfile(), { filename: "--adapter" }]);
+  for (const [index, path] of files.entries()) {
+    const filename = path === "-" ? "<stdin>" : path;
+    layers.push([
+      await readInput(path),
+      index ? { filename } : { filename, name, device: Number(device) },
+    ]);
+  }
+  return [...layers, ...settings];
+}
+
+export async function profile(compiler: Compiler, line: CommandLine): Promise<number> {
+  const { target, output } = line.values;
+  const layers = await layersOf(line).catch((error: unknown) => {
+    if (!(error instanceof FileError)) throw error;
+    line.report.remark("error", "FILE/ACCESS", error.path, error.message);
+  });
+  if (!layers) return 1;
+  const [[facts, options] = [{ identifier: target }, {}], ...rest] = layers;
+  let result = await compiler.importProfile(facts, { ...options, target });
+  for (const [facts, options] of rest)
+    if (result.ok)
+      result = await compiler.refineProfile(result.profile, facts, { ...options, target });
+  if (!line.report.add(result.diagnostics) || !result.ok) return 1;
   const text = `${JSON.stringify(result.profile, null, 2)}\n`;
   if (output === undefined)
     line.report.print(show(result.profile, result.targetEnv), result.profile);

@@ -152,7 +152,8 @@ static void compile(Call *call) {
   const Progress *progress = &module_of(call)->progress;
   bool expands = job->goal >= STAGE_EXPANDED && progress->stage < STAGE_EXPANDED;
   call->report = start_report(call, &job->report);
-  if (ensure_verified(call) && expands) make_plan(call, job);
+  bool has_rows = job->rows.specialization_count || job->rows.target_binding_count;
+  if (ensure_verified(call) && (expands || (has_rows && !progress->plan))) make_plan(call, job);
   if (!call_failed(call)) apply_config(call, &job->config, job->config_module);
   if (!call_failed(call) && expands) expand(call, job);
   if (!call_failed(call) && job->goal == STAGE_LOWERED && progress->stage < STAGE_LOWERED)

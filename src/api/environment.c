@@ -33,7 +33,23 @@ loomc_status_t environment_of(const Target *target, loomc_allocator_t allocator,
   return add_target(*out_environment, target);
 }
 
-// Target records are static, so the union needs nothing of its inputs once it is made.
+static void release_inputs(void *handle) {
+  loomc_target_environment_t *environment = handle;
+  for (size_t i = 0; environment->inputs[i]; i++) handle_release(environment->inputs[i]);
+  loomc_allocator_free(environment->handle.allocator, (void *)environment->inputs);
+}
+
+static loomc_status_t retain_inputs(loomc_target_environment_t *all, size_t count,
+                                    loomc_target_environment_t *const *inputs) {
+  void *list;
+  LOOMC_RETURN_IF_ERROR(
+      loomc_allocator_malloc(all->handle.allocator, (count + 1) * sizeof(void *), &list));
+  all->inputs = (loomc_target_environment_t **)list;
+  all->handle.finalize = release_inputs;
+  for (size_t i = 0; i < count; i++) all->inputs[i] = handle_retain(inputs[i]);
+  return loomc_ok_status();
+}
+
 loomc_status_t loomc_target_environment_create(
     loomc_host_size_t environment_count, loomc_target_environment_t *const *environments,
     loomc_allocator_t allocator, loomc_target_environment_t **out_target_environment) {
@@ -45,6 +61,7 @@ loomc_status_t loomc_target_environment_create(
   }
   loomc_target_environment_t *all;
   loomc_status_t status = create_empty(capacity, allocator, &all);
+  if (!status) status = retain_inputs(all, environment_count, environments);
   for (size_t i = 0; i < environment_count; i++) {
     for (size_t j = 0; !status && j < environments[i]->count; j++) {
       status = add_target(all, environments[i]->targets[j]);

@@ -8,6 +8,7 @@
 
 struct loomc_target_environment_t {
   Handle handle;
+  loomc_target_environment_t **inputs;  // retained; the list ends in NULL, and may be absent
   size_t count;
   const Target *targets[];
 };

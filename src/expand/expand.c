@@ -232,6 +232,8 @@ static void expand_root(Expander *x, const Def *root, Arena *arena, Defs *out) {
   Def *defs[3] = {NULL};
   if (is_kernel) defs[1] = expand_grid(x, root, &workload);
   defs[0] = expand_entry(x, root, body, workload);
+  x->b.span = root->root->span;
+  if (is_kernel) check_target_limits(x);
   if (predicates && predicates->items && !x->errors) {
     defs[2] = expand_where(x, root, body, predicates);
   }

@@ -205,6 +205,8 @@ void index_providers(Module *module, Arena *arena, Providers *providers);
 const Def *choose_provider(Expander *x, const Inst *inst, Bundles arguments);
 // Checks the target that a kernel or function names, and adopts its subgroup size.
 void adopt_target(Expander *x, const Def *def);
+// Holds an expanded kernel to the limits of its target record, if that is of the profile's family.
+void check_target_limits(Expander *x);
 
 // ---- Ops, by family. Each gives false for an op that is not its own. ----
 

@@ -68,6 +68,24 @@ void adopt_target(Expander *x, const Def *def) {
   }
 }
 
+void check_target_limits(Expander *x) {
+  if (!x->target || strcmp(family_of(x->target), x->options->profile->family) != 0) return;
+  static const char *const KEYS[] = {"max_workgroup_size_x", "max_workgroup_size_y",
+                                     "max_workgroup_size_z", "max_flat_workgroup_size",
+                                     "max_workgroup_storage_bytes"};
+  const uint32_t *size = x->size;
+  int64_t needs[] = {size[0], size[1], size[2], (int64_t)size[0] * size[1] * size[2],
+                     (int64_t)x->workgroup_bytes};
+  const Attr *overrides = attr_find(x->target->root->attrs, "overrides");
+  for (size_t i = 0; overrides && i < COUNT_OF(KEYS); i++) {
+    int64_t limit = attr_int(overrides->items, KEYS[i], INT64_MAX);
+    if (needs[i] <= limit) continue;
+    expand_error(x, "TARGET/LIMIT", "the kernel needs %lld, but %s is %lld (from the target @%s)",
+                 (long long)needs[i], KEYS[i], (long long)limit, x->target->name);
+    relate_error(x, x->target->root->span, "the target is defined here");
+  }
+}
+
 // ---- Candidates ----
 
 typedef struct Candidate {

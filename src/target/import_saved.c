@@ -41,7 +41,7 @@ static bool read_value(Saved *saved, const Json *json, FactId id, DeviceFact *fa
   if (id < FIRST_LIMIT || (json->kind == JSON_BOOL && *json->text == 'f'))
     return read_state(saved, json, &fact->state);
   uint32_t small = 0;
-  if (id == FACT_MAX_SPIRV_VERSION && json->kind == JSON_STRING) {
+  if (id == FACT_MAX_SPIRV_VERSION && (json->kind != JSON_NUMBER || strchr(json->text, '.'))) {
     if (!read_minor_version(survey, json, &small)) return false;
     fact->value = SPIRV_VERSION_1(small);
   } else if (id == FACT_DEVICE_TYPE) {
@@ -88,7 +88,7 @@ static void read_row_field(Saved *saved, const Json *json, const RowField *field
   }
   if (!field_accepts(field, field->words ? *out : size))
     bad_field(survey, json, field->key, field->words ? "known" : "from 1 to 65535");
-  *out |= (uint32_t)size;
+  if (!field->words) *out = (uint32_t)size;
 }
 
 static void read_row_member(Saved *saved, const Json *json, CooperativeRow *row) {

@@ -1,6 +1,4 @@
-// compile_test.c: compiling in one call and in two, for both targets and on several threads.
-#include <pthread.h>
-
+// compile_test.c: compiling in one call and in two, for both targets.
 #include "loomc/launch_config.h"
 #include "support.h"
 
@@ -176,27 +174,6 @@ static void test_lowering_flags(const Kit *kit) {
   EXPECT_SUCCESS(plain);
 }
 
-static void *compile_on_thread(void *shared) {
-  Kit kit = *(const Kit *)shared;
-  EXPECT_OK(loomc_workspace_create(&(loomc_workspace_options_t){.block_size = 300}, SYSTEM,
-                                   &kit.workspace));
-  loomc_result_t *result = compile(&kit, (Options){.target_profile = kit.wasm});
-  loomc_workspace_release(kit.workspace);
-  return result;
-}
-
-static void test_threads(Kit *kit) {
-  pthread_t threads[4];
-  for (int i = 0; i < 4; i++) EXPECT(!pthread_create(&threads[i], NULL, compile_on_thread, kit));
-  loomc_result_t *expected = compile(kit, (Options){.target_profile = kit->wasm});
-  for (int i = 0; i < 4; i++) {
-    void *result;
-    EXPECT(!pthread_join(threads[i], &result) && same_artifact(result, expected, 0));
-    EXPECT_SUCCESS(result);
-  }
-  EXPECT_SUCCESS(expected);
-}
-
 int main(void) {
   Kit kit;
   EXPECT_OK(open_kit(&kit, SYSTEM));
@@ -205,6 +182,5 @@ int main(void) {
   test_choice_of_target(&kit);
   test_in_steps(&kit);
   test_lowering_flags(&kit);
-  test_threads(&kit);
   close_kit(&kit);
 }

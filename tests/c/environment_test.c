@@ -44,7 +44,7 @@ static void test_composition(const Kit *kit) {
                                          NULL};
   loomc_target_environment_t *all;
   EXPECT_OK(loomc_target_environment_create(3, parts, SYSTEM, &all));
-  EXPECT(all->count == 2 && !strcmp(all->targets[0]->family, "wasm"));
+  EXPECT(all->count == 4 && !strcmp(all->targets[0]->family, "wasm"));
   loomc_target_environment_release(all);
   EXPECT_CODE(INVALID_ARGUMENT, loomc_target_environment_create(4, parts, SYSTEM, &all));
   EXPECT_OK(loomc_target_environment_create(0, NULL, SYSTEM, &all));
@@ -59,9 +59,32 @@ static void test_composition(const Kit *kit) {
                                                             .format = LOOMC_ARTIFACT_FORMAT_WASM}));
 }
 
+// What holds a reference keeps its object allocated, and nothing is left at the end.
+static void test_lifetimes(void) {
+  Ledger ledger = {0};
+  loomc_target_environment_t *input;
+  loomc_target_environment_t *all;
+  loomc_target_profile_t *profile;
+  EXPECT_OK(loomc_target_environment_create_vm((loomc_allocator_t){&ledger, ledger_ctl}, &input));
+  EXPECT_OK(loomc_target_environment_create(1, &input, SYSTEM, &all));
+  EXPECT_OK(loomc_target_profile_select(all, VIEW("vm:core"), SYSTEM, &profile));
+  loomc_target_environment_retain(input);
+  loomc_target_environment_release(input);
+  loomc_target_environment_release(input);
+  loomc_target_environment_release(all);
+  loomc_target_profile_retain(profile);
+  loomc_target_profile_release(profile);
+  EXPECT(ledger.live == 1);
+  loomc_target_profile_release(profile);
+  EXPECT(ledger.live == 0);
+  loomc_target_profile_release(NULL);
+  loomc_target_environment_release(NULL);
+}
+
 int main(void) {
   Kit kit;
   EXPECT_OK(open_kit(&kit, SYSTEM));
+  test_lifetimes();
   test_names(&kit);
   test_composition(&kit);
   close_kit(&kit);

@@ -7,6 +7,7 @@ typedef struct Session {
   loomc_module_t *module, *copy;
   loomc_source_t *text;
   loomc_vm_program_t *program;
+  loomc_target_profile_t *profile;
   loomc_result_t *results[8];
 } Session;
 
@@ -54,11 +55,31 @@ static loomc_status_t run(Session *session, loomc_allocator_t allocator) {
   return loomc_ok_status();
 }
 
+static loomc_status_t run_on_device(Session *session, loomc_allocator_t allocator) {
+  Kit *kit = &session->kit;
+  loomc_result_t **results = session->results;
+  LOOMC_RETURN_IF_ERROR(open_kit(kit, allocator));
+  LOOMC_RETURN_IF_ERROR(
+      loomc_source_create_from_path(VIEW(SAVED_PATH), NULL, allocator, &session->text));
+  LOOMC_RETURN_IF_ERROR(loomc_target_profile_create(
+      kit->environment, &(loomc_target_profile_options_t){.source = session->text}, allocator,
+      &session->profile, &results[0]));
+  LOOMC_RETURN_IF_ERROR(loomc_target_profile_save(session->profile, allocator, &results[1]));
+  LOOMC_RETURN_IF_ERROR(loomc_module_deserialize_from_path(kit->context, kit->workspace,
+                                                           VIEW(PAIR_PATH), NULL, allocator,
+                                                           &session->module, &results[2]));
+  LOOMC_RETURN_IF_ERROR(compile(kit, session->module, session->profile, &results[3]));
+  for (int i = 0; i < 4; i++) EXPECT(loomc_result_succeeded(results[i]));
+  return loomc_ok_status();
+}
+
+typedef loomc_status_t Script(Session *session, loomc_allocator_t allocator);
+
 // True if the session was over before it came to that request.
-static bool survives_refusal(size_t request) {
+static bool survives_refusal(Script *script, size_t request) {
   Ledger ledger = {.failing = request};
   Session session = {0};
-  loomc_status_t status = run(&session, (loomc_allocator_t){&ledger, ledger_ctl});
+  loomc_status_t status = script(&session, (loomc_allocator_t){&ledger, ledger_ctl});
   bool finished = ledger.requests < request;
   if (finished) {
     EXPECT_OK(status);
@@ -69,15 +90,21 @@ static bool survives_refusal(size_t request) {
   loomc_module_release(session.module);
   loomc_module_release(session.copy);
   loomc_source_release(session.text);
+  loomc_target_profile_release(session.profile);
   loomc_vm_program_release(session.program);
   for (int i = 0; i < 8; i++) loomc_result_release(session.results[i]);
   EXPECT(ledger.live == 0);
   return finished;
 }
 
-int main(void) {
+static void refuse_each(Script *script) {
   size_t request = 1;
-  while (!survives_refusal(request)) request++;
+  while (!survives_refusal(script, request)) request++;
   EXPECT(request > 100);
   printf("%zu allocations were refused in turn\n", request - 1);
+}
+
+int main(void) {
+  refuse_each(run);
+  refuse_each(run_on_device);
 }

@@ -5,10 +5,14 @@
 #include <stdlib.h>
 
 #include "loomc/loomc.h"
+#include "loomc/target/spirv/base.h"
 #include "loomc/target/vm.h"
 #include "loomc/target/wasm.h"
+#include "loomc/target/wgsl.h"
 
 #define SCALE_PATH "tests/compiler/inputs/scale.loom"
+#define PAIR_PATH "tests/profile/inputs/pair.loom"
+#define SAVED_PATH "tests/profile/inputs/saved-v1.json"
 #define FAULTY_PATH "tests/compiler/inputs/faulty.loom"
 
 #define VIEW loomc_make_cstring_view
@@ -92,7 +96,7 @@ static inline loomc_status_t ledger_ctl(void *self, loomc_allocator_command_t co
 // Everything that a compile needs but the module.
 typedef struct Kit {
   loomc_allocator_t allocator;
-  loomc_target_environment_t *families[2], *environment;
+  loomc_target_environment_t *families[4], *environment;
   loomc_target_profile_t *vm, *wasm;
   loomc_context_t *context;
   loomc_workspace_t *workspace;
@@ -103,8 +107,10 @@ static inline loomc_status_t open_kit(Kit *kit, loomc_allocator_t allocator) {
   *kit = (Kit){.allocator = allocator};
   LOOMC_RETURN_IF_ERROR(loomc_target_environment_create_vm(allocator, &kit->families[0]));
   LOOMC_RETURN_IF_ERROR(loomc_target_environment_create_wasm(allocator, &kit->families[1]));
+  LOOMC_RETURN_IF_ERROR(loomc_target_environment_create_spirv(allocator, &kit->families[2]));
+  LOOMC_RETURN_IF_ERROR(loomc_target_environment_create_wgsl(allocator, &kit->families[3]));
   LOOMC_RETURN_IF_ERROR(
-      loomc_target_environment_create(2, kit->families, allocator, &kit->environment));
+      loomc_target_environment_create(4, kit->families, allocator, &kit->environment));
   LOOMC_RETURN_IF_ERROR(
       loomc_target_profile_select(kit->environment, VIEW("vm:core"), allocator, &kit->vm));
   LOOMC_RETURN_IF_ERROR(
@@ -119,8 +125,7 @@ static inline loomc_status_t open_kit(Kit *kit, loomc_allocator_t allocator) {
 
 // In the order of creation, so that each handle must have been retained by those that need it.
 static inline void close_kit(Kit *kit) {
-  loomc_target_environment_release(kit->families[0]);
-  loomc_target_environment_release(kit->families[1]);
+  for (int i = 0; i < 4; i++) loomc_target_environment_release(kit->families[i]);
   loomc_target_environment_release(kit->environment);
   loomc_target_profile_release(kit->vm);
   loomc_target_profile_release(kit->wasm);

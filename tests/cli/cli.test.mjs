@@ -200,3 +200,37 @@ test("types writes declarations beside the file, or to standard output", () => {
   assert.match(text, /values: \{ n: number; data: Buffer \}/);
   assert.equal(loomc(0, "types - --config scale.factor=3", scale).stdout, text);
 });
+
+test("profile imports, refines and shows, and --profile holds a kernel to the result", () => {
+  const { loomc, path, list } = workplace();
+  copyFileSync(join(root, "tests/profile/inputs/demands.json"), path("vulkan.json"));
+  assert.match(
+    loomc(1, "profile vulkan.json -o gpu.json").stderr,
+    /^vulkan.json:\d+:\d+: .*VP_TEST_low/,
+  );
+  assert.ok(!list().includes("gpu.json"));
+  loomc(0, "profile vulkan.json --name VP_TEST_low --set features.float16=true -o gpu.json");
+  const shown = loomc(
+    0,
+    "profile gpu.json - --target wgsl:webgpu",
+    '{"limits": {"subgroupSize": 4}}',
+  ).stdout;
+  for (const fact of [
+    /float16 +true +--set/,
+    /int16 +false +preset:webgpu/,
+    /subgroupSize +4 +<stdin>/,
+  ])
+    assert.match(shown, fact);
+  assert.match(loomc(1, "profile gpu.json --set features.float16=false").stderr, /contradict/);
+  assert.match(loomc(1, "profile absent.json").stderr, /cannot read absent.json/);
+  loomc(2, "profile --set float16");
+
+  const compile = "compile scale.loom --target spirv:webgpu --config scale.factor=3 --profile";
+  loomc(0, `${compile} gpu.json -o scale.spv`);
+  loomc(2, `${compile} gpu.json -o gpu`);
+  loomc(0, "profile --set limits.maxWorkgroupSizeX=4 -o tiny.json");
+  assert.match(
+    loomc(1, `${compile} tiny.json -o scale.spv`).stderr,
+    /^scale.loom:6:1: .*maxWorkgroupSizeX is 4 \(from --set\)/,
+  );
+});

@@ -19,8 +19,8 @@ typedef struct loomc_target_profile_t loomc_target_profile_t;
 void loomc_target_profile_retain(loomc_target_profile_t *handle);
 void loomc_target_profile_release(loomc_target_profile_t *handle);
 
-// The union of `environments`, which may be none. A target that comes twice counts once; two
-// targets with one family or one artifact format give INVALID_ARGUMENT.
+// The union of `environments`, which it retains and which may be none. A target that comes twice
+// counts once; two targets with one family or one artifact format give INVALID_ARGUMENT.
 loomc_status_t loomc_target_environment_create(loomc_host_size_t environment_count,
                                                loomc_target_environment_t *const *environments,
                                                loomc_allocator_t allocator,
