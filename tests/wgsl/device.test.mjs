@@ -6,10 +6,10 @@ import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { profileFromWebGpu } from "loomc";
-
 import { readText, root, temporaryFolder } from "../support/files.mjs";
 import { requestDevice } from "../support/gpu.mjs";
 import { compile } from "../support/run.mjs";
+
 const target = "wgsl:webgpu";
 
 test("subgroups are enabled only where the device has them and the code uses them", async () => {
