@@ -119,6 +119,8 @@ async function test(compiler: Compiler, line: CommandLine): Promise<number> {
   const { target = "wasm:simd128" } = line.values;
   // An unknown target is wrong usage, even when there is nothing to compile for it.
   await compiler.compile("", { target });
+  if (target.startsWith("spirv:"))
+    throw new UsageError(`nothing here runs ${target}; wgsl:webgpu runs the cases on a GPU`);
   const runtime =
     target === "vm:core"
       ? compiler.createReferenceRuntime()

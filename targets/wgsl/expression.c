@@ -63,7 +63,6 @@ static const Spelling SPELLINGS[] = {
 
 // By the outcomes for which each holds, as in FloatPredicate.
 static const char RELATIONS[7][3] = {"", "==", ">", ">=", "<", "<=", "!="};
-enum { ALL_ORDERS = FCMP_ORD, UNORDERED = FCMP_UNO };
 
 // By Predicate.
 static const uint8_t INTEGER_OUTCOMES[] = {FCMP_OEQ, FCMP_ONE, FCMP_OLT, FCMP_OLE, FCMP_OGT,
@@ -212,16 +211,12 @@ static Expr comparison(Writer *w, const Inst *inst) {
     Expr literal = left;
     left = right;
     right = literal;
-    outcomes = (outcomes & FCMP_UEQ) | (outcomes & FCMP_OGT) << 1 | (outcomes & FCMP_OLT) >> 1;
+    outcomes = (outcomes & FCMP_OEQ) | (outcomes & FCMP_OGT) << 1 | (outcomes & FCMP_OLT) >> 1;
   }
-  const char *contrary = RELATIONS[~outcomes & ALL_ORDERS];
-  if ((outcomes & UNORDERED) && outcomes != FCMP_UNE) {
-    Expr ordered = infix(w, left, contrary, right, RANK_RELATION);
-    return (Expr){.text = prefix(w, '!', ordered).text, .opposite = ordered.text};
-  }
-  Expr result = infix(w, left, RELATIONS[outcomes & ALL_ORDERS], right, RANK_RELATION);
-  if (inst->op == OP_CMPI || outcomes == FCMP_OEQ || outcomes == FCMP_UNE)
-    result.opposite = infix(w, left, contrary, right, RANK_RELATION).text;
+  Expr result = infix(w, left, RELATIONS[outcomes], right, RANK_RELATION);
+  // No relation of floats is the opposite of another: in Dawn even `!=` is false for a NaN.
+  if (inst->op == OP_CMPI)
+    result.opposite = infix(w, left, RELATIONS[outcomes ^ FCMP_ORD], right, RANK_RELATION).text;
   return result;
 }
 

@@ -36,15 +36,15 @@ fn matmul_tiled(
   let t = row * 256;
   let t1 = tile_row * 16;
   let t2 = t1 + tile_column;
-  let t3 = (max(params.a_length, 1) - 1) >> 2;
-  let t4 = params.a_offset >> 2;
-  let t5 = (max(params.b_length, 1) - 1) >> 2;
-  let t6 = params.b_offset >> 2;
+  let a_last = (max(params.a_length, 1) - 1) >> 2;
+  let a_start = params.a_offset >> 2;
+  let b_last = (max(params.b_length, 1) - 1) >> 2;
+  let b_start = params.b_offset >> 2;
   var outer = 0.0;
   for (var start = 0u; start < 256; start += 16) {
-    let from_left = a[t4 + min(t + (start + tile_column), t3)];
+    let from_left = a[a_start + min(t + (start + tile_column), a_last)];
     left_storage[t2] = from_left;
-    let from_right = b[t6 + min((start + tile_row) * 256 + column, t5)];
+    let from_right = b[b_start + min((start + tile_row) * 256 + column, b_last)];
     right_storage[t2] = from_right;
     storageBarrier();
     workgroupBarrier();
@@ -55,9 +55,9 @@ fn matmul_tiled(
     storageBarrier();
     workgroupBarrier();
   }
-  let t7 = t + column;
-  if t7 < (params.c_length >> 2) {
-    c[(params.c_offset >> 2) + t7] = outer;
+  let t3 = t + column;
+  if t3 < (params.c_length >> 2) {
+    c[(params.c_offset >> 2) + t3] = outer;
   }
 }
 
@@ -74,27 +74,27 @@ fn matmul_tiled_general(
   let t1 = tile_row * 16;
   let t2 = t1 + tile_column;
   let c1 = params.a_binding == 3;
-  let t3 = (max(params.a_length, 1) - 1) >> 2;
-  let t4 = params.a_offset >> 2;
+  let a_last = (max(params.a_length, 1) - 1) >> 2;
+  let a_start = params.a_offset >> 2;
   let c2 = params.b_binding == 3;
-  let t5 = (max(params.b_length, 1) - 1) >> 2;
-  let t6 = params.b_offset >> 2;
+  let b_last = (max(params.b_length, 1) - 1) >> 2;
+  let b_start = params.b_offset >> 2;
   var outer = 0.0;
   for (var start = 0u; start < 256; start += 16) {
-    let t7 = t + (start + tile_column);
+    let t3 = t + (start + tile_column);
     var from_left: f32;
     if c1 {
-      from_left = c[t4 + min(t7, t3)];
+      from_left = c[a_start + min(t3, a_last)];
     } else {
-      from_left = a[t4 + min(t7, t3)];
+      from_left = a[a_start + min(t3, a_last)];
     }
     left_storage[t2] = from_left;
-    let t8 = (start + tile_row) * 256 + column;
+    let t4 = (start + tile_row) * 256 + column;
     var from_right: f32;
     if c2 {
-      from_right = c[t6 + min(t8, t5)];
+      from_right = c[b_start + min(t4, b_last)];
     } else {
-      from_right = b[t6 + min(t8, t5)];
+      from_right = b[b_start + min(t4, b_last)];
     }
     right_storage[t2] = from_right;
     storageBarrier();
@@ -106,8 +106,8 @@ fn matmul_tiled_general(
     storageBarrier();
     workgroupBarrier();
   }
-  let t9 = t + column;
-  if t9 < (params.c_length >> 2) {
-    c[(params.c_offset >> 2) + t9] = outer;
+  let t5 = t + column;
+  if t5 < (params.c_length >> 2) {
+    c[(params.c_offset >> 2) + t5] = outer;
   }
 }

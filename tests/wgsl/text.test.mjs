@@ -71,6 +71,8 @@ test("f16 is enabled only where it is used, and its literals are exact", async (
 test("operators keep their grouping", async () => {
   assert.deepEqual(await call("operators", { a: 6, b: 28, c: 1, d: 9 }), [true, true, 13]);
   assert.deepEqual(await call("operators", { a: 6, b: 3, c: 9, d: 9 }), [false, false, 11]);
+  assert.deepEqual(await call("differs", { a: NaN, b: 1 }), [true]);
+  assert.deepEqual(await call("differs", { a: 1, b: 1 }), [false]);
 });
 
 test("loops carry their values at once, and their counters never wrap", async () => {

@@ -96,12 +96,30 @@ struct Params_3 {
   workgroup_count_x: u32,
   workgroup_count_y: u32,
   workgroup_count_z: u32,
+  a: f32,
+  b: f32,
+}
+
+@group(0) @binding(0) var<uniform> params_4: Params_3;
+
+@compute @workgroup_size(1)
+fn differs() {
+  status_1[2] = select(1u, 0u, params_4.a == params_4.b);
+}
+
+struct Params_4 {
+  first_workgroup_x: u32,
+  first_workgroup_y: u32,
+  first_workgroup_z: u32,
+  workgroup_count_x: u32,
+  workgroup_count_y: u32,
+  workgroup_count_z: u32,
   from_1: i32,
   to: i32,
   step: u32,
 }
 
-@group(0) @binding(0) var<uniform> params_4: Params_3;
+@group(0) @binding(0) var<uniform> params_5: Params_4;
 
 @compute @workgroup_size(1)
 fn rotate() {
@@ -109,7 +127,7 @@ fn rotate() {
   var b = 2u;
   var c = 3u;
   var n = 0u;
-  for (var i = params_4.from_1; i < params_4.to; i += i32(min(params_4.step, u32(params_4.to - i)))) {
+  for (var i = params_5.from_1; i < params_5.to; i += i32(min(params_5.step, u32(params_5.to - i)))) {
     let next_a = b;
     b = c;
     c = a + n;
@@ -122,7 +140,7 @@ fn rotate() {
   status_1[8] = n;
 }
 
-struct Params_4 {
+struct Params_5 {
   first_workgroup_x: u32,
   first_workgroup_y: u32,
   first_workgroup_z: u32,
@@ -133,19 +151,19 @@ struct Params_4 {
   limit: i32,
 }
 
-@group(0) @binding(0) var<uniform> params_5: Params_4;
+@group(0) @binding(0) var<uniform> params_6: Params_5;
 
 @compute @workgroup_size(1)
 fn nest() {
   var count = 0u;
-  for (var i = 0u; i < u32(max(params_5.n, 0)); i += 1500000000) {
+  for (var i = 0u; i < u32(max(params_6.n, 0)); i += 1500000000) {
     count++;
   }
   var sum = count;
-  for (var i1 = 0u; i32(i1) < params_5.limit; i1++) {
+  for (var i1 = 0u; i32(i1) < params_6.limit; i1++) {
     for (var j = 0u; j < i1; j++) {
-      if i32(sum) < params_5.limit {
-        sum += u32(params_5.limit / i32(sum));
+      if i32(sum) < params_6.limit {
+        sum += u32(params_6.limit / i32(sum));
       }
     }
   }
@@ -153,7 +171,7 @@ fn nest() {
   status_1[4] = sum;
 }
 
-struct Params_5 {
+struct Params_6 {
   first_workgroup_x: u32,
   first_workgroup_y: u32,
   first_workgroup_z: u32,
@@ -169,45 +187,45 @@ struct Params_5 {
   x: u32,
 }
 
-@group(0) @binding(0) var<uniform> params_6: Params_5;
+@group(0) @binding(0) var<uniform> params_7: Params_6;
 @group(0) @binding(1) var<storage, read_write> words: array<atomic<i32>>;
 @group(0) @binding(2) var<storage, read_write> plain: array<u32>;
 @group(0) @binding(3) var<storage, read_write> status_2: array<u32>;
 
 @compute @workgroup_size(1)
 fn memory() {
-  let t = params_6.words_length >> 2;
+  let words_count = params_7.words_length >> 2;
   var signed = 0u;
-  if t > 0 {
-    let words_item = atomicMin(&words[params_6.words_offset >> 2], i32(params_6.x));
+  if words_count > 0 {
+    let words_item = atomicMin(&words[params_7.words_offset >> 2], i32(params_7.x));
     signed = u32(words_item);
   }
   var unsigned = 0u;
-  if t > 1 {
-    let t1 = (params_6.words_offset >> 2) + 1;
+  if words_count > 1 {
+    let t = (params_7.words_offset >> 2) + 1;
     var old: i32;
     loop {
-      let attempt = atomicCompareExchangeWeak(&words[t1], old, i32(max(u32(old), params_6.x)));
+      let attempt = atomicCompareExchangeWeak(&words[t], old, i32(max(u32(old), params_7.x)));
       old = attempt.old_value;
       if attempt.exchanged { break; }
     }
     unsigned = u32(old);
   }
   var seen = 0u;
-  if t > 2 {
-    let t2 = (params_6.words_offset >> 2) + 2;
+  if words_count > 2 {
+    let t1 = (params_7.words_offset >> 2) + 2;
     var old_1: i32;
     loop {
-      let attempt_1 = atomicCompareExchangeWeak(&words[t2], i32(signed), i32(params_6.x));
+      let attempt_1 = atomicCompareExchangeWeak(&words[t1], i32(signed), i32(params_7.x));
       old_1 = attempt_1.old_value;
       if attempt_1.exchanged || old_1 != i32(signed) { break; }
     }
     seen = u32(old_1);
   }
-  let t3 = params_6.plain_offset >> 2;
-  let old_2 = plain[t3];
-  if (params_6.plain_length >> 2) > 0 {
-    plain[t3] = params_6.x;
+  let plain_start = params_7.plain_offset >> 2;
+  let old_2 = plain[plain_start];
+  if (params_7.plain_length >> 2) > 0 {
+    plain[plain_start] = params_7.x;
   }
   status_2[2] = signed;
   status_2[4] = unsigned;
@@ -217,49 +235,49 @@ fn memory() {
 
 @compute @workgroup_size(1)
 fn memory_general() {
-  let t = params_6.words_length >> 2;
+  let words_count = params_7.words_length >> 2;
   var signed = 0u;
-  if t > 0 {
-    let words_item = atomicMin(&words[params_6.words_offset >> 2], i32(params_6.x));
+  if words_count > 0 {
+    let words_item = atomicMin(&words[params_7.words_offset >> 2], i32(params_7.x));
     signed = u32(words_item);
   }
   var unsigned = 0u;
-  if t > 1 {
-    let t1 = (params_6.words_offset >> 2) + 1;
+  if words_count > 1 {
+    let t = (params_7.words_offset >> 2) + 1;
     var old: i32;
     loop {
-      let attempt = atomicCompareExchangeWeak(&words[t1], old, i32(max(u32(old), params_6.x)));
+      let attempt = atomicCompareExchangeWeak(&words[t], old, i32(max(u32(old), params_7.x)));
       old = attempt.old_value;
       if attempt.exchanged { break; }
     }
     unsigned = u32(old);
   }
   var seen = 0u;
-  if t > 2 {
-    let t2 = (params_6.words_offset >> 2) + 2;
+  if words_count > 2 {
+    let t1 = (params_7.words_offset >> 2) + 2;
     var old_1: i32;
     loop {
-      let attempt_1 = atomicCompareExchangeWeak(&words[t2], i32(signed), i32(params_6.x));
+      let attempt_1 = atomicCompareExchangeWeak(&words[t1], i32(signed), i32(params_7.x));
       old_1 = attempt_1.old_value;
       if attempt_1.exchanged || old_1 != i32(signed) { break; }
     }
     seen = u32(old_1);
   }
-  let c = params_6.plain_binding == 1;
+  let c = params_7.plain_binding == 1;
   var old_2: u32;
   if c {
-    let words_item_1 = atomicLoad(&words[params_6.plain_offset >> 2]);
+    let words_item_1 = atomicLoad(&words[params_7.plain_offset >> 2]);
     old_2 = u32(words_item_1);
   } else {
-    old_2 = plain[params_6.plain_offset >> 2];
+    old_2 = plain[params_7.plain_offset >> 2];
   }
   if c {
-    if (params_6.plain_length >> 2) > 0 {
-      atomicStore(&words[params_6.plain_offset >> 2], i32(params_6.x));
+    if (params_7.plain_length >> 2) > 0 {
+      atomicStore(&words[params_7.plain_offset >> 2], i32(params_7.x));
     }
   } else {
-    if (params_6.plain_length >> 2) > 0 {
-      plain[params_6.plain_offset >> 2] = params_6.x;
+    if (params_7.plain_length >> 2) > 0 {
+      plain[params_7.plain_offset >> 2] = params_7.x;
     }
   }
   status_2[2] = signed;
