@@ -8,6 +8,7 @@ import type {
   SavedProfile,
   Source,
   TargetEnv,
+  WebGpuSource,
 } from "../index.js";
 import { CAPABILITIES, profileFromWebGpu } from "../index.js";
 import { FileError, readInput, writeOutputs } from "./files.js";
@@ -56,9 +57,15 @@ function show(profile: SavedProfile, env: TargetEnv): string {
 
 type Layer = [facts: Source | Profile, options: ProfileOptions];
 
+/** Node has no types for WebGPU. */
+interface AdapterSource {
+  requestAdapter(options: object): Promise<WebGpuSource | null>;
+}
+
 async function adapterProfile(): Promise<Profile> {
   try {
-    const adapter = await (await findGpu()).requestAdapter();
+    const gpu = (await findGpu()) as AdapterSource;
+    const adapter = await gpu.requestAdapter({ powerPreference: "high-performance" });
     if (!adapter) throw new Error("WebGPU finds none");
     return profileFromWebGpu(adapter);
   } catch (error) {

@@ -299,8 +299,9 @@ static const Json *choose_profile(Vulkan *v, const Json *profiles, const char *n
 static const Json *choose_device(Vulkan *v, const Json *root, uint32_t index) {
   const Json *devices = json_member(root, "devices");
   if (devices && !expect_json(v->survey, devices, "devices", JSON_ARRAY)) return NULL;
-  uint32_t count = 0;
-  for (const Json *json = devices ? devices->items : root; json; json = json->next) {
+  if (!devices && !index) return root;
+  uint32_t count = !devices;
+  EACH_JSON (json, devices) {
     if (count++ == index) return json;
   }
   report_error(v->survey->log, root->span, "TARGET/PROFILE_CHOICE",

@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { stripVTControlCharacters } from "node:util";
 import { createRuntime } from "loomc/runtime";
+import { useLavapipe } from "../../scripts/toolchain.mjs";
 import { readText, root, temporaryFolder } from "../support/files.mjs";
 
 const manifest = JSON.parse(readText("package.json"));
@@ -201,7 +202,8 @@ test("types writes declarations beside the file, or to standard output", () => {
   assert.equal(loomc(0, "types - --config scale.factor=3", scale).stdout, text);
 });
 
-test("profile imports, refines and shows, and --profile holds a kernel to the result", () => {
+test("profile imports, refines and shows, and --profile holds a kernel to the result", async () => {
+  await useLavapipe();
   const { loomc, path, list } = workplace();
   copyFileSync(join(root, "tests/profile/inputs/demands.json"), path("vulkan.json"));
   assert.match(
@@ -224,6 +226,7 @@ test("profile imports, refines and shows, and --profile holds a kernel to the re
   assert.match(loomc(1, "profile gpu.json --set features.float16=false").stderr, /contradict/);
   assert.match(loomc(1, "profile absent.json").stderr, /cannot read absent.json/);
   loomc(2, "profile --set float16");
+  assert.match(loomc(0, "profile --adapter").stdout, /GPUAdapter:shader-f16/);
 
   const compile = "compile scale.loom --target spirv:webgpu --config scale.factor=3 --profile";
   loomc(0, `${compile} gpu.json -o scale.spv`);
