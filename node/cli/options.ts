@@ -70,7 +70,7 @@ const ACCEPTED = {
   compile: [...LOWERING, "entry", "dump-ir-after", "report", "output"],
   test: LOWERING,
   format: ["output", "write", "check"],
-  types: [...CONFIG, "target", "retarget", "entry", "output"],
+  types: [...CONFIG, "target", "profile", "retarget", "entry", "output"],
   profile: ["target", "adapter", "preset", "name", "device", "set", "output"],
 };
 

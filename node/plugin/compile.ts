@@ -2,9 +2,9 @@
 
 import { readFile } from "node:fs/promises";
 import { relative, sep } from "node:path";
-import type { Artifact, Compiler, Diagnostic } from "../index.js";
 import { FileError, writeOutputs } from "../cli/files.js";
 import { declarationsPath, generateDeclarations, generateModule } from "../generate.js";
+import type { Artifact, Compiler, Diagnostic, Message, TargetChoice } from "../index.js";
 import { CompilerError, createCompiler } from "../index.js";
 import { splitLines } from "./messages.js";
 import type { Options } from "./options.js";
@@ -22,11 +22,20 @@ export interface Compiled {
 /** Serves all builds of the process, which it does not keep running. */
 let compiler: Promise<Compiler> | undefined;
 
-function checkedTargets({ targets = DEFAULT_TARGETS, ...rest }: Options): readonly string[] {
-  if (Array.isArray(targets) && targets.length > 0 && !("target" in rest))
-    return targets as string[];
-  const message = `the plugin takes a list of targets, as in { targets: ["wasm:simd128"] }`;
-  throw new CompilerError("COMPILER/OPTION", message);
+function checkedTargets(options: Options): TargetChoice[] {
+  const { targets = DEFAULT_TARGETS } = options;
+  if (!(targets instanceof Array) || targets.length === 0 || "target" in options) {
+    const message = `the plugin takes a list of targets, as in { targets: ["wasm:simd128"] }`;
+    throw new CompilerError("COMPILER/OPTION", message);
+  }
+  return targets.map((target) => (typeof target === "string" ? { target } : target));
+}
+
+/** Bundlers take a line to be in the imported file, so one in a profile moves into the text. */
+function placeIn<Place extends Message>(filename: string, place: Place): Place {
+  const { file, line, column, message } = place;
+  if (!line || file === filename) return place;
+  return { ...place, line: undefined, message: `${file}:${line}:${column}: ${message}` };
 }
 
 /** Each diagnostic once. One that only some targets give says which. */
@@ -71,12 +80,15 @@ export async function compileFile(path: string, root: string, options: Options):
   const filename = relative(root, path).replaceAll(sep, "/");
   const [source, ready] = await Promise.all([readFile(path), (compiler ??= createCompiler())]);
   const results = await Promise.all(
-    targets.map((target) => ready.compile(source, { ...shared, target, filename })),
+    targets.map((target) => ready.compile(source, { ...shared, ...target, filename })),
   );
   const diagnostics = mergeDiagnostics(
     results.map((result) => result.diagnostics),
-    targets,
-  );
+    targets.map(({ target = "wasm:simd128" }) => target),
+  ).map((diagnostic) => ({
+    ...placeIn(filename, diagnostic),
+    related: diagnostic.related.map((note) => placeIn(filename, note)),
+  }));
   const errors = diagnostics.filter(({ severity }) => severity === "error");
   const warnings = diagnostics.filter(({ severity }) => severity !== "error");
   const lines = splitLines(source);

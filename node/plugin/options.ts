@@ -1,10 +1,10 @@
 // The options of the bundler plugin.
 
-import type { CompileOptions } from "../../web/compiler/types.js";
+import type { CompileOptions, TargetChoice } from "../../web/compiler/types.js";
 
 export interface Options extends Omit<CompileOptions, "target" | "filename" | "signal"> {
   /** A runtime takes the first that it can run. The default is `wgsl:webgpu`, `wasm:simd128`. */
-  targets?: readonly string[];
+  targets?: readonly (string | TargetChoice)[];
   /** Keeps `FILE.d.ts` beside each imported file outside node_modules. The default is true. */
   declarations?: boolean;
 }

@@ -1,9 +1,10 @@
 // The bundler plugin: `import { blur } from "./blur.loom"` compiles at build time.
 
-import { resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import type { PluginBuild } from "esbuild";
 import type { PluginContext } from "rollup";
 import { type UnpluginOptions, createUnplugin } from "unplugin";
+import type { DepOptimizationOptions } from "vite";
 import type { Compiler, RuleSetRule } from "webpack";
 import { type Compiled, compileFile } from "./compile.js";
 import { EMBEDDED, emitEsbuildFiles, emitRollupFile } from "./files.js";
@@ -16,10 +17,34 @@ const SOURCE = /\.loom$/;
 type Compile = (path: string, root: string) => Promise<Compiled>;
 type Hooks = Omit<UnpluginOptions, "name">;
 
+/** Vite's dev server bundles dependencies without plugins. This leaves their sources to it. */
+function optimizerOptions(usesRolldown: boolean): DepOptimizationOptions {
+  const locate = (id: string, importer = ""): string =>
+    id.startsWith(".") ? resolve(dirname(importer), id).replaceAll("\\", "/") : id;
+  const optimizer = {
+    name: "loomc",
+    resolveId: (id: string, importer?: string) =>
+      SOURCE.test(id) ? { id: locate(id, importer), external: "absolute" as const } : null,
+  };
+  const setup = (build: PluginBuild): void =>
+    build.onResolve({ filter: SOURCE }, ({ path, importer }) => ({
+      path: locate(path, importer),
+      external: true,
+    }));
+  if (usesRolldown) return { rolldownOptions: { plugins: [optimizer] } };
+  return { esbuildOptions: { plugins: [{ name: "loomc", setup }] } };
+}
+
 function rollupHooks(compile: Compile, isVite: boolean): Hooks {
   let root = process.cwd();
   return {
-    vite: { configResolved: (config) => void (root = config.root) },
+    vite: {
+      config() {
+        // Before Vite 7, this hook has no context.
+        return { optimizeDeps: optimizerOptions(Boolean(this?.meta?.rolldownVersion)) };
+      },
+      configResolved: (config) => void (root = config.root),
+    },
     load: {
       filter: { id: isVite ? SOURCE : [SOURCE, EMBEDDED] },
       async handler(id) {

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { EventEmitter, once } from "node:events";
-import { existsSync, mkdtempSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { after, beforeEach, test } from "node:test";
@@ -148,6 +148,19 @@ test("vite's dev server: a page compiles without the plugin", async (t) => {
   const page = await openDevPage(t, "live.js", []);
   assert.deepEqual(await callIn(page, SOURCE), [20, 25, 30]);
   assert.deepEqual(page.problems, []);
+});
+
+test("vite's dev server: a dependency may import a kernel", async (t) => {
+  const dependency = join(folder, "node_modules/kernels");
+  mkdirSync(dependency);
+  writeFileSync(join(dependency, "package.json"), '{ "name": "kernels", "type": "module" }');
+  writeFileSync(join(dependency, "index.js"), 'export { ramp } from "./ramp.loom";');
+  writeFileSync(join(dependency, "ramp.loom"), SQUARING);
+  const app = readText("tests/package/app/ahead.js").replace("./ramp.loom", "kernels");
+  writeFileSync(join(folder, "indirect.js"), app);
+  const page = await openDevPage(t, "indirect.js", [require("loomc/vite")(OPTIONS)]);
+  assert.deepEqual(await callIn(page, "cpu"), ["wasm:simd128", 10, 11, 14]);
+  assert.ok(!existsSync(join(dependency, "ramp.loom.d.ts")));
 });
 
 test("vite's dev server: an error shows in the overlay, and edits reload", PATIENCE, async (t) => {

@@ -71,6 +71,24 @@ test("an error for one target says how to leave it out", async () => {
   });
 });
 
+test("a target may have a profile of its own", async () => {
+  const config = { "ramp.first": 1 };
+  const targetsWith = (profile) => [{ target: "wgsl:webgpu", profile }, "wasm:simd128"];
+  const profile = { version: 1, preset: "webgpu", limits: { maxStorageBuffers: 0 } };
+  await assert.rejects(
+    bundle("ramp.loom", { config, targets: targetsWith(profile) }),
+    ({ errors }) => {
+      assert.match(errors[0].text, /maxStorageBuffers/);
+      assert.match(errors[0].notes.at(-1).text, /only for wgsl:webgpu/);
+      return true;
+    },
+  );
+  await assert.rejects(
+    bundle("ramp.loom", { config, targets: targetsWith("{\n  ]") }),
+    /<profile>:2:3: /,
+  );
+});
+
 test("wrong options say what is right", async () => {
   for (const [options, advice] of [
     [{ target: "wasm:simd128" }, /a list of targets/],
