@@ -71,6 +71,9 @@ export async function build(parts = ["wasm", "js"], dev = process.env.LOOMC_DEV 
 }
 
 await main(import.meta.url, async (args) => {
+  // npm 10 runs `prepare` even for `npm pack --ignore-scripts`, which tests do while others read dist/.
+  const { npm_lifecycle_event: event, npm_config_ignore_scripts: ignores } = process.env;
+  if (event === "prepare" && ignores === "true") return;
   const parts = args.filter((arg) => arg !== "--dev");
   if (!parts.every((part) => Object.hasOwn(PARTS, part)))
     throw new Failure("usage: npm run build -- [--dev] [wasm] [js] [native]");

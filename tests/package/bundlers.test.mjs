@@ -1,8 +1,15 @@
 // Tiny apps, built from the installed tarball by each bundler, and run in Chromium.
 
 import assert from "node:assert/strict";
-import { EventEmitter, once } from "node:events";
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { after, beforeEach, test } from "node:test";
@@ -98,18 +105,24 @@ for (const [name, bundler] of Object.entries(BUNDLERS)) {
   test(`${name}: watch mode recovers from an error, and follows an edit`, PATIENCE, async (t) => {
     edit(FAULTY);
     const job = jobOf("ahead.js", [loomc(OPTIONS)]);
-    const builds = new EventEmitter();
-    const first = once(builds, "built");
-    t.after(await bundler.watch(job, () => builds.emit("built")));
-    await first;
     const script = join(job.out, "main.js");
-    // Watchers start a moment after their first build, and would miss a single edit.
-    const editor = setInterval(() => edit(SQUARING), 500);
-    t.after(() => clearInterval(editor));
-    while (!existsSync(script) || !readFileSync(script, "utf8").includes("wgsl:webgpu"))
-      await once(builds, "built");
+    const isSound = () => existsSync(script) && readFileSync(script, "utf8").includes("@compute");
+    const copy = mkdtempSync(join(folder, "out-"));
+    let editor;
+    await new Promise((resolve, reject) => {
+      const onBuilt = () => {
+        // Watchers start a moment after their first build, and would miss a single edit.
+        editor ??= setInterval(() => edit(SQUARING), 500);
+        if (!isSound() || existsSync(join(copy, "main.js"))) return;
+        // A later build may empty the folder while the page loads.
+        cpSync(job.out, copy, { recursive: true });
+        resolve();
+      };
+      t.after(() => clearInterval(editor));
+      bundler.watch(job, onBuilt).then((stop) => t.after(stop), reject);
+    });
     clearInterval(editor);
-    assert.deepEqual(await runBuilt(job.out, ["cpu"]), [["wasm:simd128", 10, 11, 14]]);
+    assert.deepEqual(await runBuilt(copy, ["cpu"]), [["wasm:simd128", 10, 11, 14]]);
   });
 }
 
