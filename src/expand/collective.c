@@ -61,9 +61,14 @@ static Value position(Expander *x, Op op, uint32_t axis) {
 
 // ---- Reductions and scans ----
 
-// An i1 travels as 0 or -1, on which every combiner leaves the right lowest bit.
+// Narrow floats are rounded once, at the end, so that the order of the steps hardly matters. An i1
+// travels as 0 or -1, on which every combiner leaves the right lowest bit.
 static Value combine(Expander *x, const Inst *like, Value part) {
   Type type = part_type(x, part);
+  bool rounds = like->kind == OP_ADDF || like->kind == OP_MULF;
+  if (rounds && type_bits(type) < 32 && !(like->flags & FLAG_PRESERVE)) {
+    return resize_float(x, combine(x, like, resize_float(x, part, TYPE_F32)), type);
+  }
   if (type != TYPE_I1) return build(&x->b, like, type, VALUES(part));
   Inst wide = *like;
   // The identities of these two have the wrong lowest bit.
@@ -129,30 +134,44 @@ static void read_payload(Expander *x, const Step *s, Value lane) {
 
 static Value first_active_lane(Expander *x) { return over_subgroup(x, OP_MINUI, lane_id(x)); }
 
-static void expand_shuffle(Expander *x, const Step *s) {
-  static const Op steps[] = {
-      [SHUFFLE_XOR] = OP_XORI, [SHUFFLE_UP] = OP_SUBI, [SHUFFLE_DOWN] = OP_ADDI};
+// Where all invocations get here, only those past the end of the workgroup are missing.
+static Value is_lane_active(Expander *x, Value lane) {
   Builder *b = &x->b;
-  int64_t width = 0;
-  if (!known_constant(x, s->in[2], &width) || !divides_subgroup(x, width)) {
-    expand_error(x, "KERNEL/SUBGROUP_WIDTH",
-                 "the width of a shuffle must be a constant power of two, at most %u",
+  if (!always_reached(x)) return read_lane(x, build_bool(b, true), lane);
+  if (invocations(x) % x->subgroup_size == 0) return build_bool(b, true);
+  Value first = build_with(b, OP_ANDI, flat_workitem_id(x), -(int64_t)x->subgroup_size);
+  return build_cmpi(b, CMP_ULT, build_binary(b, OP_ADDI, first, lane),
+                    build_i32(b, invocations(x)));
+}
+
+static void expand_shuffle(Expander *x, const Step *s) {
+  static const Op steps[] = {[SHUFFLE_INDEX] = OP_ADDI,
+                             [SHUFFLE_XOR] = OP_XORI,
+                             [SHUFFLE_UP] = OP_SUBI,
+                             [SHUFFLE_DOWN] = OP_ADDI};
+  Builder *b = &x->b;
+  Range widths = range_of(x, s->in[2]);
+  if (widths.max < 1 || widths.min > x->subgroup_size) {
+    expand_error(x, "KERNEL/SUBGROUP_WIDTH", "the width of a shuffle must be from 1 to %u",
                  x->subgroup_size);
     return;
   }
-  Value flat = flat_workitem_id(x);
-  Value within = s->in[1]->parts[0];
-  if (s->inst->kind != SHUFFLE_INDEX) {
-    within = build_binary(b, steps[s->inst->kind], build_with(b, OP_ANDI, flat, width - 1), within);
-  }
-  Value valid = build_cmpi(b, CMP_ULT, within, build_i32(b, width));
-  Value source = build_binary(b, OP_ADDI, build_with(b, OP_ANDI, flat, -width), within);
-  if (invocations(x) % width) {
-    Value present = build_cmpi(b, CMP_ULT, source, build_i32(b, invocations(x)));
-    valid = build_binary(b, OP_ANDI, valid, present);
-  }
+  Value distance = s->in[1]->parts[0];
+  Value width = s->in[2]->parts[0];
+  Value size = build_i32(b, x->subgroup_size);
+  Value lane = lane_id(x);
+  Value block = build_binary(b, OP_SUBI, lane, build_binary(b, OP_REMUI, lane, width));
+  Value start = s->inst->kind == SHUFFLE_INDEX ? block : lane;
+  Value source = build_binary(b, steps[s->inst->kind], start, distance);
   read_payload(x, s, source);
-  s->out[1]->parts[0] = valid;
+
+  Value valid = build_cmpi(b, CMP_ULT, build_binary(b, OP_SUBI, source, block), width);
+  valid = build_binary(b, OP_ANDI, valid, build_cmpi(b, CMP_ULT, distance, width));
+  if (widths.min != widths.max || !divides_subgroup(x, widths.min)) {
+    valid = build_binary(b, OP_ANDI, valid, build_cmpi(b, CMP_ULE, width, size));
+    valid = build_binary(b, OP_ANDI, valid, build_cmpi(b, CMP_ULT, source, size));
+  }
+  s->out[1]->parts[0] = build_binary(b, OP_ANDI, valid, is_lane_active(x, source));
 }
 
 // ---- Lane masks ----

@@ -75,6 +75,13 @@ for (const [scope, members] of Object.entries({ workgroup, subgroup })) {
       scan(scope, members, kind, kind.endsWith("f") ? "f32" : "i32", "exclusive", "forward"),
     ]),
     { ...folding(`${scope}.reduce`, "maxnumf", "f32", "", members), domains: [() => NaN] },
+    op(
+      `%r = kernel.${scope}.reduce<addf> %a : bf16`,
+      ["bf16"],
+      ["bf16"],
+      (_, { row, rows }) => members(row).reduce((sum, peer) => sum + rows[peer][0], 0),
+      { domains: [between(100, 255)] },
+    ),
     scan(scope, members, "addi", "i8", "inclusive", "forward"),
     scan(scope, members, "addi", "i64", "inclusive", "reverse"),
     scan(scope, members, "addf", "f16", "exclusive", "reverse"),
@@ -88,14 +95,46 @@ for (const [scope, members] of Object.entries({ workgroup, subgroup })) {
   ]);
 }
 
-function shuffle(mode, T, width, source) {
+const SOURCE_LANES = {
+  index: (lane, b, block) => block + b,
+  xor: (lane, b) => lane ^ b,
+  up: (lane, b) => lane - b,
+  down: (lane, b) => lane + b,
+};
+
+// The row that a shuffle reads, if there is one.
+function shuffledRow(mode, row, distance, width) {
+  const block = laneOf(row) - (laneOf(row) % width);
+  const source = SOURCE_LANES[mode](laneOf(row), distance, block);
+  const fits = distance < width && width <= SUBGROUP_SIZE;
+  return fits && source >= block && source < block + width ? subgroup(row)[source] : undefined;
+}
+
+function shuffle(mode, T, width) {
   const code = `%width = scalar.constant ${width} : i32
     %r, %s = kernel.subgroup.shuffle<${mode}> %a, %b, %width : ${T}, i32, i32`;
   const expect = (_, b, { row, rows }) => {
-    const peer = cluster(width, 1)(row)[source(laneOf(row) % width, Number(b))];
+    const peer = shuffledRow(mode, row, Number(b), width);
     return [rows[peer]?.[0], peer !== undefined];
   };
   return op(code, [T, "i32"], [T, "i1"], expect, { domains: [undefined, between(0, width - 1)] });
+}
+
+// Only lanes with an odd value take part, and the width is known only at run time.
+function sparseShuffle(mode, width) {
+  const code = `%odd = scalar.trunci %a : i32 to i1
+    %r, %s = scf.if %odd -> (i32, i1) {
+      %read, %valid = kernel.subgroup.shuffle<${mode}> %a, %b, %c : i32, i32, i32
+      scf.yield %read, %valid : i32, i1
+    } else {
+      scf.yield %a, %odd : i32, i1
+    }`;
+  const expect = (a, b, _, { row, rows }) => {
+    const read = rows[shuffledRow(mode, row, Number(b), width)]?.[0] ?? 0n;
+    return a & read & 1n ? [read, true] : [undefined, false];
+  };
+  const domains = [undefined, between(0, 4), oneOf([width])];
+  return op(code, ["i32", "i32", "i32"], ["i32", "i1"], expect, { domains });
 }
 
 testCases("clusters and shuffles", [
@@ -108,16 +147,15 @@ testCases("clusters and shuffles", [
     cluster(4, 2),
   ),
   scan("subgroup", cluster(8, 1), "addi", "i32", "inclusive", "forward", "cluster_size = 8, "),
+  Object.keys(SOURCE_LANES).map((mode) => [3, 16, 64].map((width) => sparseShuffle(mode, width))),
   [
     ["i32", 32],
     ["f16", 8],
     ["i64", 16],
     ["vector<2xf32>", 4],
+    ["i8", 5],
   ].map(([T, width]) => [
-    shuffle("index", T, width, (_, b) => b),
-    shuffle("xor", T, width, (lane, b) => lane ^ b),
-    shuffle("up", T, width, (lane, b) => lane - b),
-    shuffle("down", T, width, (lane, b) => lane + b),
+    Object.keys(SOURCE_LANES).map((mode) => shuffle(mode, T, width)),
     op(
       `%lane = scalar.constant 5 : i32
         %r = kernel.subgroup.broadcast %a from %lane : ${T}, i32`,

@@ -152,7 +152,6 @@ function subgroupQuery(b) {
   b.add(b.random.pick(queries)());
 }
 
-/** What an inactive lane gives is unspecified, so all must be active. */
 function shuffle(b) {
   const x = operand(b, b.pickType());
   const width = Math.min(1 << b.random.int(1, 5), b.kernel.subgroupSize);
@@ -265,7 +264,7 @@ export const BARRIERS = [
 export const COLLECTIVES = [
   { weight: 3, write: (b) => combine(b, "workgroup"), when: together },
   { weight: 0.5, write: (b) => vote(b, "workgroup"), when: together },
-  { weight: 1, write: shuffle, when: together },
+  { weight: 1, write: shuffle, when: (b) => together(b) || inSubgroup(b) },
   { weight: 1.5, write: (b) => combine(b, "subgroup"), when: inSubgroup },
   { weight: 0.7, write: (b) => vote(b, "subgroup"), when: inSubgroup },
   { weight: 0.3, write: (b) => barrier(b, "workgroup", "subgroup"), when: together },
