@@ -32,10 +32,11 @@ typedef struct Premise {
 } Premise;
 
 // What a source value has become.
-//   scalar    one part. An `index` or `offset` is an i32, or an i64 if it may be too large for
-//   that. vector    a part for each lane, in row-major order buffer    one part view      the
-//   buffer, a byte offset, and for each axis a stride in elements encoding  the strides of a
-//   strided layout, or no parts
+//   scalar    one part; an `index` or `offset` is an i32, or an i64 if it may not fit in that
+//   vector    a part for each lane, in row-major order
+//   buffer    one part
+//   view      the buffer, a byte offset, and for each axis a stride in elements
+//   encoding  the strides of a strided layout, or no parts
 typedef struct Bundle {
   Type type;  // as in source, but a vector's extents are resolved
   uint32_t count;
@@ -223,11 +224,13 @@ bool expand_collective(Expander *x, const Step *s);
 
 // ---- What the families lend one another ----
 
-// A scalar's part, in its core type. An index that may not fit is an error.
+// A scalar's part, in its core type. An index that may not fit is checked when it runs.
 Value narrow_part(Expander *x, const Bundle *scalar);
 static inline Value lane_of(Expander *x, const Bundle *bundle, uint32_t lane) {
   return type_is_scalar(bundle->type) ? narrow_part(x, bundle) : bundle->parts[lane];
 }
+// Holds an `index` or `offset` in an i32 from now on, if it is known to fit.
+void settle_width(Expander *x, Bundle *scalar);
 // Sets an `index` or `offset` to `left op right`.
 void compute_address(Expander *x, Bundle *result, Op op, const Bundle *left, const Bundle *right);
 // An integer's number as an i64.

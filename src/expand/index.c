@@ -1,7 +1,7 @@
 // index.c: `index` and `offset` arithmetic, at 32 bits.
 //
-// A constant that needs more is held as an i64, and so is what is computed from it until that is
-// known to fit. Such a value may be an extent or a bound; only using it as a position is an error.
+// A constant that needs more is held as an i64, and so is a cast from an i64, and what is computed
+// from either, until that is known to fit. Only using such a value as a position needs it to.
 #include <math.h>
 
 #include "expand/expander.h"
@@ -15,21 +15,28 @@ static bool is_wide(const Expander *x, const Bundle *bundle) {
   return part_type(x, bundle->parts[0]) == TYPE_I64;
 }
 
+static bool is_signed_type(Type type) { return type != TYPE_OFFSET && type != TYPE_I1; }
+
 Value narrow_part(Expander *x, const Bundle *scalar) {
   if (!is_address_type(scalar->type) || !is_wide(x, scalar)) return scalar->parts[0];
   Range range = range_of(x, scalar);
-  if (fits(scalar->type, range)) return build_cast(&x->b, OP_TRUNCI, TYPE_I32, scalar->parts[0]);
+  Value part = build_cast(&x->b, OP_TRUNCI, TYPE_I32, scalar->parts[0]);
+  if (fits(scalar->type, range)) return part;
   if (range.min == range.max) {
     expand_error(x, "LIMIT/INDEX_WIDTH", "the %s %lld does not fit in the target's 32 bits",
                  type_name(scalar->type), (long long)range.min);
-  } else {
+  } else if (x->place == IN_LAUNCH_CONFIG) {
     expand_error(x, "LIMIT/INDEX_WIDTH", "an %s here may not fit in the target's 32 bits",
                  type_name(scalar->type));
+  } else {
+    Value back = resize_integer(x, part, TYPE_I64, is_signed_type(scalar->type));
+    add_assertion(x, build_cmpi(&x->b, CMP_EQ, back, scalar->parts[0]),
+                  scalar->type == TYPE_INDEX ? "the value does not fit in a 32-bit index"
+                                             : "the value does not fit in a 32-bit offset");
+    return part;
   }
   return build_i32(&x->b, 1);
 }
-
-static bool is_signed_type(Type type) { return type != TYPE_OFFSET && type != TYPE_I1; }
 
 Value wide_part(Expander *x, const Bundle *scalar) {
   return resize_integer(x, scalar->parts[0], TYPE_I64, is_signed_type(scalar->type));
@@ -56,12 +63,12 @@ Value multiply_parts(Expander *x, Value left, Value right) {
   return build_binary(&x->b, OP_MULI, left, right);
 }
 
-// Makes `part` the result, as an i32 if it fits.
-static void settle(Expander *x, Bundle *result, Value part) {
-  result->parts[0] = part;
-  if (is_wide(x, result) && fits(result->type, range_of(x, result))) {
-    result->parts[0] = narrow_part(x, result);
-  }
+void settle_width(Expander *x, Bundle *scalar) {
+  if (!is_address_type(scalar->type) || !is_wide(x, scalar)) return;
+  if (!fits(scalar->type, range_of(x, scalar))) return;
+  Value part = narrow_part(x, scalar);
+  scalar->parts = NEW_ARRAY(x, Value, 1);  // a copy of a bundle shares the old ones
+  scalar->parts[0] = part;
 }
 
 // ---- Arithmetic ----
@@ -99,7 +106,8 @@ void compute_address(Expander *x, Bundle *result, Op op, const Bundle *left, con
   Value first = a.min == a.max ? build_constant(&x->b, TYPE_I64, a.min) : wide_part(x, left);
   Value second = b.min == b.max ? build_constant(&x->b, TYPE_I64, b.min) : wide_part(x, right);
   result->range = range;
-  settle(x, result, build_binary(&x->b, op, first, second));
+  result->parts[0] = build_binary(&x->b, op, first, second);
+  settle_width(x, result);
 }
 
 static Value compare(Expander *x, const Step *s) {
@@ -120,20 +128,6 @@ static Value at_target_width(Expander *x, const Step *s, Op op) {
 
 // ---- Casts ----
 
-// A value that is known only at run time is checked then.
-static Value checked_narrow(Expander *x, const Bundle *wide) {
-  Range range = range_of(x, wide);
-  if (fits(wide->type, range) || range.min == range.max || x->place == IN_LAUNCH_CONFIG) {
-    return narrow_part(x, wide);
-  }
-  Value part = build_cast(&x->b, OP_TRUNCI, TYPE_I32, wide->parts[0]);
-  Value back = resize_integer(x, part, TYPE_I64, is_signed_type(wide->type));
-  add_assertion(x, build_cmpi(&x->b, CMP_EQ, back, wide->parts[0]),
-                wide->type == TYPE_INDEX ? "the value does not fit in a 32-bit index"
-                                         : "the value does not fit in a 32-bit offset");
-  return part;
-}
-
 static void cast(Expander *x, Bundle *result, const Bundle *from) {
   Type to = result->type;
   Value part = from->parts[0];
@@ -149,11 +143,9 @@ static void cast(Expander *x, Bundle *result, const Bundle *from) {
     *result = *constant_bundle(x, to, range.min);
   } else if (!is_wide(x, from)) {
     result->parts[0] = resize_integer(x, part, TYPE_I32, is_signed);
-  } else if (is_address_type(from->type)) {
-    settle(x, result, part);
   } else {
     result->parts[0] = part;
-    result->parts[0] = checked_narrow(x, result);
+    settle_width(x, result);
   }
 }
 

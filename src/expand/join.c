@@ -104,11 +104,28 @@ Bundles join_leave(Expander *x, const Join *join, Values parts) {
   return bundles;
 }
 
+// An index that is not picked need not fit, so the first arrival leaves room for both.
+static Bundles as_wide_as(Expander *x, Bundles bundles, Bundles others) {
+  Bundles wider = {NEW_ARRAY(x, const Bundle *, bundles.count), bundles.count};
+  for (uint32_t i = 0; i < bundles.count; i++) {
+    const Bundle *bundle = wider.at[i] = bundles.at[i];
+    if (!bundle || !others.at[i] || !is_address_type(bundle->type) ||
+        part_type(x, others.at[i]->parts[0]) != TYPE_I64) {
+      continue;
+    }
+    Bundle *wide = new_bundle(x, bundle->type);
+    wide->parts[0] = wide_part(x, bundle);
+    wide->range = range_of(x, bundle);
+    wider.at[i] = wide;
+  }
+  return wider;
+}
+
 Bundles select_bundles(Expander *x, Value condition, Bundles if_true, Bundles if_false) {
   int64_t truth = 0;
   if (match_constant(x->b.def, condition, &truth)) return truth ? if_true : if_false;
   Join join = {0};
-  Values yes = join_arrive(x, &join, if_true);
+  Values yes = join_arrive(x, &join, as_wide_as(x, if_true, if_false));
   Values no = join_arrive(x, &join, if_false);
   Value *parts = NEW_ARRAY(x, Value, yes.count);
   for (uint32_t k = 0; k < yes.count; k++) {

@@ -270,6 +270,7 @@ const Bundle *assume_predicates(Expander *x, Value value, const Attr *predicates
       promise(x, bundle, relation, terms[1]);
     }
   }
+  settle_width(x, bundle);
   return bundle;
 }
 

@@ -67,6 +67,8 @@ for (const target of TARGETS) {
       assert.deepEqual(await call("wide", { n: 3, data }), [true, 65536, 3n << 32n, 13]);
       assert.deepEqual(await call("narrowed", { n: -(2n ** 31n) }), [-(2 ** 31)]);
       await assert.rejects(call("narrowed", { n: 2n ** 31n }), /does not fit in a 32-bit index/);
+      assert.deepEqual(await call("guarded", { n: 2n, data }), [12, 12, 3n]);
+      assert.deepEqual(await call("guarded", { n: 2n ** 40n, data }), [-1, 10, 2n ** 40n + 1n]);
       const trips = (from, to, step) => call("offset_trips", { from, to, step });
       assert.deepEqual(await trips(2 ** 31 - 2, 2 ** 31 + 3, 2), [3, 2n ** 31n + 2n]);
       assert.deepEqual(await trips(0, 2 ** 32 - 1, 2 ** 31), [2, 2n ** 31n]);
