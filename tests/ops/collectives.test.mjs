@@ -125,13 +125,14 @@ function sparseShuffle(mode, width) {
   const code = `%odd = scalar.trunci %a : i32 to i1
     %r, %s = scf.if %odd -> (i32, i1) {
       %read, %valid = kernel.subgroup.shuffle<${mode}> %a, %b, %c : i32, i32, i32
-      scf.yield %read, %valid : i32, i1
+      %known = scf.select %valid, %read, %a : i32
+      scf.yield %known, %valid : i32, i1
     } else {
       scf.yield %a, %odd : i32, i1
     }`;
   const expect = (a, b, _, { row, rows }) => {
     const read = rows[shuffledRow(mode, row, Number(b), width)]?.[0] ?? 0n;
-    return a & read & 1n ? [read, true] : [undefined, false];
+    return a & read & 1n ? [read, true] : [a, false];
   };
   const domains = [undefined, between(0, 4), oneOf([width])];
   return op(code, ["i32", "i32", "i32"], ["i32", "i1"], expect, { domains });
