@@ -31,9 +31,13 @@ static Fit fit_of(const Expander *x, const Def *target) {
   return like_entry ? FIT_LIKE_ENTRY : FIT_FOREIGN;
 }
 
-static const Attr *subgroup_size_of(const Def *target) {
-  const Attr *overrides = target ? attr_find(target->root->attrs, "overrides") : NULL;
-  return overrides ? attr_find(overrides->items, "subgroup_size") : NULL;
+// False if it leaves the size open. Of the rows, only AMD's gfx9 family has no subgroups of 32.
+static bool names_subgroup_size(const Def *target, int64_t *size) {
+  if (!target) return false;
+  const Attr *overrides = attr_find(target->root->attrs, "overrides");
+  const Attr *written = overrides ? attr_find(overrides->items, "subgroup_size") : NULL;
+  *size = written ? written->integer : 64;
+  return written || (row_of(target) && strncmp(row_of(target), "gfx9", 4) == 0);
 }
 
 static void report_foreign(Expander *x, const Def *def, const Def *target) {
@@ -50,9 +54,8 @@ void adopt_target(Expander *x, const Def *def) {
   if (!x->frame) x->target = target;
   if (!target) return;
   if (fit_of(x, target) != FIT_NATIVE && !x->options->retarget) report_foreign(x, def, target);
-  const Attr *wanted = subgroup_size_of(target);
-  if (!wanted) return;
-  int64_t size = wanted->integer;
+  int64_t size = 0;
+  if (!names_subgroup_size(target, &size)) return;
   if (size < 1 || size > MAX_SUBGROUP_SIZE || (size & (size - 1))) {
     expand_error(x, "TARGET/SUBGROUP_SIZE",
                  "@%s asks for subgroups of %lld, which is not a power of two up to %d",
@@ -188,8 +191,8 @@ static void apply_conditions(Expander *x, Candidate *candidate, const Def *def) 
   const Def *target = target_of(x, def);
   Fit fit = fit_of(x, target);
   if (fit < candidate->fit) candidate->fit = fit;
-  const Attr *size = subgroup_size_of(target);
-  if (size && x->subgroup_size_fixed && size->integer != x->subgroup_size) {
+  int64_t size = 0;
+  if (names_subgroup_size(target, &size) && x->subgroup_size_fixed && size != x->subgroup_size) {
     weaken(candidate, REFUTED, "its target has another subgroup size");
   }
   const Attr *requirements = attr_find(def->root->attrs, "requires");

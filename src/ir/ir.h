@@ -109,6 +109,8 @@ typedef enum TypeKind {
   TYPE_OPAQUE,    // `name`, with parameters in `dims` or `attrs`
 } TypeKind;
 
+enum { MAX_RANK = 15 };
+
 // A fixed extent, or when `value` is set, that value of the def in which the type is used.
 typedef struct Dim {
   int64_t extent;
@@ -129,6 +131,9 @@ typedef struct TypeInfo {
 Type type_intern(Module *module, const TypeInfo *info);
 const TypeInfo *type_info(const Module *module, Type type);
 Type type_vector(Module *module, Type element, uint32_t lanes);
+// `type` with `replace(data, value)` for each value that its extents and layout name.
+Type type_substitute(Module *module, Type type, Value (*replace)(void *data, Value value),
+                     void *data);
 // The element of a shaped type, and any other type itself.
 Type type_element(const Module *module, Type type);
 

@@ -70,6 +70,24 @@ Type type_vector(Module *module, Type element, uint32_t lanes) {
                      &(TypeInfo){.kind = TYPE_VECTOR, .element = element, .rank = 1, .dims = &dim});
 }
 
+Type type_substitute(Module *module, Type type, Value (*replace)(void *data, Value value),
+                     void *data) {
+  if (type <= TYPE_LABEL) return type;
+  TypeInfo info = *type_info(module, type);
+  Dim dims[MAX_RANK];
+  for (uint32_t i = 0; i < info.rank; i++) {
+    dims[i] = info.dims[i];
+    if (dims[i].value) dims[i].value = replace(data, dims[i].value);
+  }
+  info.dims = dims;
+  if (info.attrs && info.attrs->kind == ATTR_VALUE) {
+    Attr *layout = arena_copy(&module->arena, info.attrs, 1, sizeof(Attr));
+    layout->value = replace(data, layout->value);
+    info.attrs = layout;
+  }
+  return type_intern(module, &info);
+}
+
 Type type_element(const Module *module, Type type) {
   Type element = type_info(module, type)->element;
   return element ? element : type;

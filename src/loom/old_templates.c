@@ -17,27 +17,17 @@ typedef struct Copier {
   bool is_partial;  // some type names what the signature does not have
 } Copier;
 
-static Value copy_value(Copier *copier, Value value) {
+static Value copy_value(void *data, Value value) {
+  Copier *copier = data;
   Value copy = table_get(&copier->values, value);
   copier->is_partial |= !copy;
   return copy;
 }
 
 static Type copy_type(Copier *copier, Type type) {
-  Module *module = copier->to->module;
-  TypeInfo info = *type_info(module, type);
-  Dim *dims = arena_copy(&copier->to->arena, info.dims, info.rank, sizeof(Dim));
-  for (uint32_t i = 0; i < info.rank; i++) {
-    if (dims[i].value) dims[i].value = copy_value(copier, dims[i].value);
-  }
-  info.dims = dims;
-  if (info.attrs && info.attrs->kind == ATTR_VALUE) {
-    Attr *layout = attr_new(module, ATTR_VALUE, NULL);
-    layout->value = copy_value(copier, info.attrs->value);
-    info.attrs = layout;
-  }
-  copier->is_partial |= info.kind == TYPE_OPAQUE && info.attrs && info.attrs->kind != ATTR_WORD;
-  return type_intern(module, &info);
+  const TypeInfo *info = type_info(copier->to->module, type);
+  copier->is_partial |= info->kind == TYPE_OPAQUE && info->attrs && info->attrs->kind != ATTR_WORD;
+  return type_substitute(copier->to->module, type, copy_value, copier);
 }
 
 static Def *new_decl(Parser *p, Name name, Span span, uint32_t params, uint32_t results) {

@@ -23,15 +23,43 @@ static Block *new_block(Parser *p) {
   return block;
 }
 
+// A loop's results, and the parameters that stand for them in its region.
+typedef struct Twins {
+  Values results;
+  const Value *params;
+} Twins;
+
+// The results of one op are numbered in a row.
+static Value twin_of(void *data, Value value) {
+  const Twins *twins = data;
+  uint32_t position = value - twins->results.at[0];
+  return position < twins->results.count ? twins->params[position] : value;
+}
+
+// A parameter has the type of its initial value, unless its result's type names other results.
+static void add_carried(Parser *p) {
+  Draft *draft = p->draft;
+  uint32_t count = draft->carried.count;
+  for (uint32_t i = 0; i < count; i++) {
+    add_param(p, draft->carried.at[i].name, type_of(p->def, draft->carried.at[i].initial));
+  }
+  draft->carried.count = 0;
+  uint32_t counters = draft->inst.op == OP_FOR;
+  if (count <= counters || count - counters != draft->results.count) return;
+  Twins twins = {{draft->results.at, draft->results.count}, draft->params.at + counters};
+  for (uint32_t i = 0; i < twins.results.count; i++) {
+    Type outside = type_of(p->def, twins.results.at[i]);
+    Type inside = type_substitute(p->module, outside, twin_of, &twins);
+    if (inside != outside) p->def->values.at[twins.params[i]].type = inside;
+  }
+}
+
 static Block *open_region(Parser *p) {
   Draft *draft = p->draft;
   open_scope(p);
   if (draft->signature_end) unbind_from(p, draft->signature_end - 1);
   draft->signature_end = 0;
-  for (uint32_t i = 0; i < draft->carried.count; i++) {
-    add_param(p, draft->carried.at[i].name, type_of(p->def, draft->carried.at[i].initial));
-  }
-  draft->carried.count = 0;
+  add_carried(p);
   Block *block = new_block(p);
   take_params(p, block);
   list_push(&p->scratch, draft->regions, block);

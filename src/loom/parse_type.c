@@ -3,8 +3,6 @@
 
 #include "loom/parser.h"
 
-enum { MAX_RANK = 15 };
-
 static Type accept_plain_type(Parser *p, Type last) {
   for (Type type = TYPE_I1; type <= last; type++) {
     if (accept(p, type_name(type))) return type;

@@ -96,7 +96,8 @@ static const Key keys[] = {
      "memory_space_workgroup, memory_space_constant, memory_space_private, memory_space_host, "
      "memory_space_descriptor",
      NATURAL, OPTIONAL, NULL},
-    {KEYS_TARGET, "export_symbol, contract_set_key", STRING, OPTIONAL, NULL},
+    {KEYS_TARGET, "export_symbol, contract_set_key, processor, triple, data_layout", STRING,
+     OPTIONAL, NULL},
     {KEYS_TARGET, "codegen_format, artifact_format, linkage, abi", WORD, OPTIONAL, NULL},
     {KEYS_WRITTEN, "align", POWER_OF_TWO, OPTIONAL, NULL},
     {KEYS_WRITTEN, "unroll, pipeline, cluster_size, workgroup_size", INDEX_VALUES, OPTIONAL, NULL},

@@ -71,24 +71,10 @@ const Def *find_symbol(Verifier *v, const char *key, const Op ops[]) {
 
 // ---- Signatures ----
 
-static Value bound_value(const Verifier *v, Value formal) {
+static Value bound_value(void *data, Value formal) {
+  const Verifier *v = data;
   Value actual = table_get(&v->bound, v->binding << 32 | formal);
   return actual ? actual : formal;
-}
-
-// `type` with the bound values in place of those that it names.
-static Type substitute(Verifier *v, Type type) {
-  if (type <= TYPE_LABEL) return type;
-  TypeInfo info = *info_of(v, type);
-  Dim *dims = arena_copy(v->scratch, info.dims, info.rank, sizeof(Dim));
-  for (uint32_t i = 0; i < info.rank; i++) dims[i].value = bound_value(v, dims[i].value);
-  info.dims = dims;
-  if (info.attrs && info.attrs->kind == ATTR_VALUE) {
-    Attr *layout = arena_copy(&v->module->arena, info.attrs, 1, sizeof(Attr));
-    layout->value = bound_value(v, layout->value);
-    info.attrs = layout;
-  }
-  return type_intern(v->module, &info);
 }
 
 // A check's data is bytes, which any parameter that refers to memory can take.
@@ -107,7 +93,7 @@ static bool match_list(Verifier *v, const char *noun, const Def *owner, Values f
     table_set(v->scratch, &v->bound, v->binding << 32 | formal.at[i], actual.at[i]);
   }
   for (uint32_t i = 0; i < formal.count; i++) {
-    Type expected = substitute(v, type_of(owner, formal.at[i]));
+    Type expected = type_substitute(v->module, type_of(owner, formal.at[i]), bound_value, v);
     Type found = type_of(v->def, actual.at[i]);
     if (expected != found && !binds_bytes(v, expected, found)) {
       return reject(v, "TYPE/MISMATCH", "expects %s %u to be %s, found %s", noun, i + 1,

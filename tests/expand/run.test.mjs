@@ -44,6 +44,7 @@ for (const target of TARGETS) {
       assert.deepEqual(await call("neutral"), [32, 0]);
       assert.deepEqual(await call("authored"), [64, 1, 4]);
       assert.deepEqual(await call("adopting"), [64, 3]);
+      assert.deepEqual(await call("by_row"), [64]);
       const plain = await caller("targets", { target, entry: "neutral" });
       assert.deepEqual(await plain("neutral"), [32, 0]);
     });
@@ -54,6 +55,8 @@ for (const target of TARGETS) {
       const data = Int32Array.of(10, 11, 12, 13);
       assert.deepEqual(await call("chosen_layout", { transposed: false, r: 1, data }), [[12, 13]]);
       assert.deepEqual(await call("chosen_layout", { transposed: true, r: 1, data }), [[11, 13]]);
+      assert.deepEqual(await call("carried_layout", { trips: 2, data }), [11 + 12]);
+      assert.deepEqual(await call("no_lanes", { v: [], n: 7 }), [[], 7]);
       const { a, b } = await run("ping_pong", { rounds: 3, a: data, b: new Int32Array(2) });
       assert.deepEqual([...a, ...b], [12, 11, 12, 13, 0, 13]);
       assert.deepEqual(await call("configured_width", { k: -1 }), [4]);

@@ -129,7 +129,7 @@ export function checkedLanes(noun: string, parameter: Parameter, value: unknown)
   const { name, lanes } = parameter;
   const type = parameter.type as ScalarType;
   const subject = `${noun} "${name}" (${type})`;
-  if (!lanes) return [checkedBits(subject, type, value)];
+  if (lanes === undefined) return [checkedBits(subject, type, value)];
   const array = value as ArrayLike<unknown> | null;
   if (typeof array !== "object" || array?.length !== lanes)
     throw mismatch(subject, `an array of ${lanes} lanes`, value);

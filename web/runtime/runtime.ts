@@ -173,7 +173,7 @@ export class Program {
     let next = 0;
     return entry.results.map(({ type, lanes }) => {
       const lane = (): Scalar => decodeScalar(type as ScalarType, results[next++]);
-      return lanes ? Array.from({ length: lanes }, lane) : lane();
+      return lanes === undefined ? lane() : Array.from({ length: lanes }, lane);
     });
   }
 
@@ -233,7 +233,7 @@ export class Program {
       throw new RuntimeError("KERNEL/ASSERTION", text);
     }
     const given = entry.arguments
-      .filter(({ type, lanes }) => type !== "buffer" && !lanes)
+      .filter(({ type, lanes }) => type !== "buffer" && lanes === undefined)
       .map(({ name }) => `${name} = ${values[name] as Scalar}`);
     const text = `${entry.name} requires ${entry.where[outcome.index]}, but ${given.join(", ")}`;
     throw new RuntimeError("ARGUMENT/PREDICATE", text);
