@@ -135,7 +135,7 @@ function sparseShuffle(mode, width) {
     return a & read & 1n ? [read, true] : [a, false];
   };
   const domains = [undefined, between(0, 4), oneOf([width])];
-  return op(code, ["i32", "i32", "i32"], ["i32", "i1"], expect, { domains });
+  return op(code, ["i32", "i32", "i32"], ["i32", "i1"], expect, { domains, cpuOnly: true });
 }
 
 testCases("clusters and shuffles", [

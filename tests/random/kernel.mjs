@@ -61,9 +61,10 @@ class Kernel {
   observe = observe;
 
   constructor(seed, dropped, gpu) {
-    Object.assign(this, { seed, dropped, gpu, subgroupSize: gpu?.subgroupSize ?? 32 });
+    Object.assign(this, { seed, dropped, gpu });
     this.body = new Block(this, [], "");
     const { random } = this.body;
+    this.subgroupSize = gpu ? (gpu.subgroupSize ?? 32) : random.pick([4, 8, 32, 32, 64]);
     this.extents = pickExtents(random, SIZES);
     this.size = product(this.extents);
     this.grid = pickExtents(random, this.size > 100 ? "1 2" : GRIDS);
@@ -198,7 +199,7 @@ class Kernel {
     const scalars = this.scalars.map(({ name, type }) => `${name}: ${type}`);
     const names = [...this.buffers.map(({ name }) => name), "alias", "stray"];
     const buffers = names.map((name) => `%${name}: buffer`);
-    const sized = this.gpu?.subgroupSize !== undefined;
+    const sized = !this.gpu || this.gpu.subgroupSize !== undefined;
     const lines = [
       ...this.functions,
       ...(sized ? [`target.generic<reference> @lanes {subgroup_size = ${this.subgroupSize}}`] : []),

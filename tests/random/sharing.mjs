@@ -105,6 +105,8 @@ function treeReduction(b) {
 
 // ---- Collectives ----
 
+const someMaskType = (b) => (b.kernel.subgroupSize > 32 ? i64 : b.random.pick([i32, i64]));
+
 function combine(b, scope) {
   const [kind, x] = someContribution(b, b.pickType());
   const keys = [];
@@ -128,7 +130,7 @@ function vote(b, scope) {
   const uniform = scope === "workgroup";
   const test = condition(b, false);
   const kind = b.random.pick(["any", "all", uniform ? "count" : "ballot"]);
-  const type = kind.length === 3 ? i1 : b.random.pick([i32, i64]);
+  const type = kind.length === 3 ? i1 : someMaskType(b);
   b.add(
     b.op(type, {
       uniform,
@@ -139,15 +141,13 @@ function vote(b, scope) {
 function subgroupQuery(b) {
   const x = operand(b, b.pickType(isInteger));
   const varying = (type, max) => b.op(type, { uniform: false, max });
+  const { size, subgroupSize } = b.kernel;
+  const mask = someMaskType(b);
   const queries = [
     () => varying(x.type)`kernel.subgroup.broadcast.first ${x} : ${x.type}`,
-    () => varying(i32)`kernel.subgroup.active.mask : i32`,
-    () => varying(index, 31)`kernel.subgroup.lane.id : index`,
-    () =>
-      varying(
-        index,
-        Math.floor((b.kernel.size - 1) / b.kernel.subgroupSize),
-      )`kernel.subgroup.id : index`,
+    () => varying(mask)`kernel.subgroup.active.mask : ${mask}`,
+    () => varying(index, subgroupSize - 1)`kernel.subgroup.lane.id : index`,
+    () => varying(index, Math.floor((size - 1) / subgroupSize))`kernel.subgroup.id : index`,
   ];
   b.add(b.random.pick(queries)());
 }
@@ -264,7 +264,7 @@ export const BARRIERS = [
 export const COLLECTIVES = [
   { weight: 3, write: (b) => combine(b, "workgroup"), when: together },
   { weight: 0.5, write: (b) => vote(b, "workgroup"), when: together },
-  { weight: 1, write: shuffle, when: (b) => together(b) || inSubgroup(b) },
+  { weight: 1, write: shuffle, when: inSubgroup },
   { weight: 1.5, write: (b) => combine(b, "subgroup"), when: inSubgroup },
   { weight: 0.7, write: (b) => vote(b, "subgroup"), when: inSubgroup },
   { weight: 0.3, write: (b) => barrier(b, "workgroup", "subgroup"), when: together },
