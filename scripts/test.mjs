@@ -15,7 +15,12 @@ async function runNativeTests() {
 }
 
 async function runThreadsTest() {
-  await step("C threads under ThreadSanitizer", async () => execute([await buildThreadsTest()]));
+  await step("C threads under ThreadSanitizer", async () => {
+    const env = { TSAN_OPTIONS: "verbosity=1" };
+    const output = await execute([await buildThreadsTest()], { env });
+    if (!output.includes("ThreadSanitizer"))
+      throw new Failure("the test ran without the sanitizer");
+  });
 }
 
 async function runNodeTests(files) {
