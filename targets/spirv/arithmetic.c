@@ -91,8 +91,14 @@ static Id apply_to_operands(Emitter *e, const Inst *inst, SpirvOp op, Words pref
   for (; count < prefix.count; count++) words[count] = prefix.at[count];
   for (uint32_t i = 0; i < inst->operand_count; i++) {
     Id id = e->ids[inst->operands[i]];
-    bool is_word = type_of(e->def, inst->operands[i]) == TYPE_I32;
-    words[count++] = casts && is_word ? cast_to_signed(b, id) : id;
+    Type type = type_of(e->def, inst->operands[i]);
+    if (casts && type == TYPE_I32) {
+      id = cast_to_signed(b, id);
+    } else if (!b->has_addresses && op_has(inst->op, CONVERGENT)) {
+      // naga crashes on a subgroup op whose operand comes straight out of a loop.
+      id = apply(b, S_COPY_OBJECT, type, WORDS(id));
+    }
+    words[count++] = id;
   }
   Words operands = {words, count};
   Type type = type_of(e->def, inst->results[0]);
