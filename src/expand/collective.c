@@ -86,7 +86,14 @@ static Value over_workgroup(Expander *x, Combiner combiner, Value part) {
   return combine(x, LIKE(OP_WORKGROUP_REDUCE, .kind = combiner), part);
 }
 
-static bool divides_subgroup(const Expander *x, int64_t lanes) {
+void widen_subgroups(Expander *x) {
+  if (x->subgroup_size_fixed || x->subgroup_size >= USUAL_SUBGROUP_SIZE) return;
+  x->subgroup_size = USUAL_SUBGROUP_SIZE;
+  x->subgroup_size_fixed = x->restart = x->stopped = true;
+}
+
+static bool divides_subgroup(Expander *x, int64_t lanes) {
+  if (lanes > x->subgroup_size) widen_subgroups(x);
   return lanes > 0 && x->subgroup_size % lanes == 0;
 }
 

@@ -107,7 +107,7 @@ typedef struct Expander {
   uint32_t doubts;  // enclosing conditions that failed, so that this code may well be dead
   bool left;        // a jump has ended the innermost scope's block
   bool stopped;
-  bool restart;  // with the subgroup size that a provider has asked for
+  bool restart;  // with the subgroup size that the code has turned out to need
 } Expander;
 
 // One op without regions or calls. Its results have their types and room for their parts.
@@ -184,6 +184,12 @@ Verdict judge_predicate(Expander *x, const Attr *predicate);
 const Bundle *assume_predicates(Expander *x, Value value, const Attr *predicates);
 // Adds to the premises that `condition` came out as `truth`.
 void assume_condition(Expander *x, Value condition, bool truth);
+
+// ---- collective.c ----
+
+// For a kernel that names no subgroup size, but shows that the device's is too small for it: starts
+// again with the size that it has on a CPU.
+void widen_subgroups(Expander *x);
 
 // ---- walk.c ----
 

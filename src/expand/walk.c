@@ -44,7 +44,7 @@ static void expand_config(Expander *x, const Inst *inst) {
 // ---- Copies ----
 
 static void warn_of_false_promises(Expander *x, const Attr *predicates) {
-  if (x->doubts || !always_reached(x)) return;
+  if (x->doubts || x->stopped || !always_reached(x)) return;
   EACH_ATTR (predicate, predicates->items) {
     if (judge_predicate(x, predicate) != REFUTED) continue;
     Text text = {.arena = &x->arena};
@@ -54,8 +54,24 @@ static void warn_of_false_promises(Expander *x, const Attr *predicates) {
   }
 }
 
+// A promise such as `subgroup.id < 16` tells for what size of subgroup the kernel is written.
+static void heed_subgroup_promise(Expander *x, Value value, const Attr *predicates) {
+  const Inst *query = inst_of(x->frame->def, value);
+  const Bundle *bundle = bundle_of(x, value);
+  if (!query || !bundle || !always_reached(x)) return;
+  if (query->op != OP_KERNEL_SUBGROUP_ID && query->op != OP_KERNEL_SUBGROUP_COUNT &&
+      query->op != OP_KERNEL_SUBGROUP_SIZE) {
+    return;
+  }
+  bool is_broken = assume_predicates(x, value, predicates)->range.max < range_of(x, bundle).max;
+  EACH_ATTR (predicate, predicates->items) is_broken |= judge_predicate(x, predicate) == REFUTED;
+  if (is_broken) widen_subgroups(x);
+}
+
 static void expand_copies(Expander *x, const Inst *inst) {
   const Attr *predicates = attr_find(inst->attrs, "where");
+  for (uint32_t i = 0; predicates && i < inst->result_count; i++)
+    heed_subgroup_promise(x, inst->operands[i], predicates);
   if (predicates) warn_of_false_promises(x, predicates);
   for (uint32_t i = 0; i < inst->result_count; i++) {
     const Bundle *bundle = assume_predicates(x, inst->operands[i], predicates);

@@ -5,7 +5,7 @@
 #include "ir/ir.h"
 #include "target/device.h"
 
-enum { MAX_SUBGROUP_SIZE = 64 };
+enum { USUAL_SUBGROUP_SIZE = 32, MAX_SUBGROUP_SIZE = 64 };
 
 // Immutable, and shared between threads.
 typedef struct Profile {

@@ -15,7 +15,7 @@ static void emit_text(Module *module, const Profile *profile, Text *out) {
 static const Profile core_profile = {
     .family = "vm",
     .name = "core",
-    .subgroup_size = 32,
+    .subgroup_size = USUAL_SUBGROUP_SIZE,
     .max_invocations = VM_MAX_INVOCATIONS,
     .max_workgroup_bytes = 1 << 20,
     .max_private_bytes = 1 << 16,

@@ -263,6 +263,32 @@ test("a profile sets the subgroup size on every target", async () => {
   }
 });
 
+test("a kernel that shows the device's subgroups to be too small gets 32", async () => {
+  const kernel = (line) => `kernel.def @k() {
+    %one = index.constant 1 : index
+    %many = index.constant 64 : index
+    kernel.launch.config workgroups(%one, %one, %one) workgroup_size(%many, %one, %one) : index
+  } launch() {
+    %id = kernel.subgroup.id : index
+    %size = kernel.subgroup.size : index
+    %x = scalar.constant 16 : i32
+    ${line}
+    kernel.return
+  }`;
+  for (const [line, size] of [
+    ["%r = kernel.subgroup.reduce<addi> %x {cluster_size = 8} : i32", 8],
+    ["%r = kernel.subgroup.reduce<addi> %x {cluster_size = 8, cluster_stride = 2} : i32", 32],
+    ["%r, %s = kernel.subgroup.shuffle<xor> %x, %x, %x : i32, i32, i32", 32],
+    ["%r = index.assume %id [range(%id, 0, 7)] : index", 8],
+    ["%r = index.assume %id [range(%id, 0, 1)] : index", 32],
+    ["%r = index.assume %size [ge(%size, 16)] : index", 32],
+  ]) {
+    const options = { target: "spirv:webgpu", profile: sized(8) };
+    const { diagnostics, artifact } = await compiler.compile(kernel(line), options);
+    assert.deepEqual([diagnostics, artifact.reflection.entries[0].subgroupSize], [[], size], line);
+  }
+});
+
 test("entries of one module run on different profiles, each with its own copy of a callee", async () => {
   const { artifacts } = await compiler.compile(pair, {
     target: "vm:core",
