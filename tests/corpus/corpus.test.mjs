@@ -1,21 +1,31 @@
 // Every check.case of upstream Loom's corpus, on every target.
 
 import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { test } from "node:test";
-import { assertCasesPass } from "../support/checks.mjs";
-import { corpus, filesUnder, needsCorpus, readText } from "../support/files.mjs";
+import { assertCasesPass, checkFile } from "../support/checks.mjs";
+import { corpus, filesUnder, needsCorpus, readText, temporaryFolder } from "../support/files.mjs";
+import { GPU_VARIANTS } from "../support/gpu-variants.mjs";
 import { TARGETS, compile, runtimeFor } from "../support/run.mjs";
 
 const config = { "memset_i8.element_capacity": 1024 };
 const NEEDS_LINKING = join(corpus, "2026-06/authoring/linking/checks.loom");
 const HEAVY = join(corpus, "2026-06/authoring/ffn_gate_up_swiglu_q6q8.loom");
+const HAS_WIDE_ATOMIC = join(corpus, "2026-12/conformance/global_atomic_add_f32.loom");
+const isFull = process.env.FULL_CORPUS === "1";
 
-/** The heavy case is too slow to interpret. This runs a few workgroups, each of which zeroes 16 values. */
-async function sampleHeavyCase(t, target) {
+/** The driver takes many seconds to compile these, so only FULL_CORPUS=1 tries every GPU variant. */
+const FEW_GPU_VARIANTS = {
+  [HEAVY]: ["vulkan-device"],
+  [join(corpus, "2026-12/authoring/wide_vector_conversion.loom")]: ["spirv-device", "vulkan"],
+};
+
+/** The heavy case is too slow but as wasm. This runs a few workgroups, each of which zeroes 16 values. */
+async function sampleHeavyCase(t, options) {
   const [rows, groups, channels] = [31, 1184, 16];
-  const runtime = await runtimeFor(target);
-  const program = await runtime.load(await compile(readText(HEAVY), { target }));
+  const runtime = await runtimeFor(options.target);
+  const program = await runtime.load(await compile(readText(HEAVY), options));
   const expected = new Float32Array(rows * groups * channels).fill(1);
   const values = {
     q8_input: runtime.createBuffer(124992),
@@ -30,6 +40,7 @@ async function sampleHeavyCase(t, target) {
     expected.fill(0, start, start + channels);
   }
   const actual = await values.output.read(Float32Array);
+  for (const buffer of Object.values(values)) buffer.destroy();
   assert.equal(
     actual.findIndex((value, i) => value !== expected[i]),
     -1,
@@ -37,13 +48,30 @@ async function sampleHeavyCase(t, target) {
   t.diagnostic(`ran ${sample.length} of ${rows * groups} workgroups; FULL_CORPUS=1 runs all`);
 }
 
+/** Nothing can emulate a 64-bit atomic, so that case is refused. The file's others must pass. */
+async function runWithoutWideAtomic(options) {
+  await assert.rejects(checkFile(HAS_WIDE_ATOMIC, options), /a 64-bit atomic needs the feature/);
+  const path = join(temporaryFolder(), "narrow.loom");
+  writeFileSync(path, readText(HAS_WIDE_ATOMIC).replace(/^check\.case .*_i64_case[^}]*}/m, ""));
+  await assertCasesPass(path, options);
+}
+
+function runFile(t, path, options) {
+  const { target, profile } = options;
+  if (path === HEAVY && target !== "wasm:simd128" && !isFull) return sampleHeavyCase(t, options);
+  const hasWideAtomics = TARGETS.includes(target) || profile?.features?.storageBufferInt64Atomics;
+  if (path === HAS_WIDE_ATOMIC && !hasWideAtomics) return runWithoutWideAtomic(options);
+  return assertCasesPass(path, { ...options, config });
+}
+
 test("the corpus", needsCorpus, async (t) => {
   for (const path of filesUnder(corpus).filter((file) => /^check\.case/m.test(readText(file)))) {
     const skip = path === NEEDS_LINKING && "it needs several files linked";
-    for (const target of TARGETS) {
-      const isSampled = path === HEAVY && target === "vm:core" && process.env.FULL_CORPUS !== "1";
-      await t.test(`${relative(corpus, path)} on ${target}`, { skip }, (subtest) =>
-        isSampled ? sampleHeavyCase(subtest, target) : assertCasesPass(path, { target, config }),
+    const gpus = (!isFull && FEW_GPU_VARIANTS[path]) || Object.keys(GPU_VARIANTS);
+    for (const name of [...TARGETS, ...gpus]) {
+      const options = GPU_VARIANTS[name] ?? { target: name };
+      await t.test(`${relative(corpus, path)} on ${name}`, { skip }, (subtest) =>
+        runFile(subtest, path, options),
       );
     }
   }

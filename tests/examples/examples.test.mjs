@@ -8,12 +8,15 @@ import { checkOutput } from "../../bench/measure.mjs";
 import { workloads } from "../../bench/workloads.mjs";
 import { assertCasesPass } from "../support/checks.mjs";
 import { filesUnder, readText, root } from "../support/files.mjs";
+import { GPU_VARIANTS } from "../support/gpu-variants.mjs";
 import { TARGETS, run } from "../support/run.mjs";
 
 for (const path of filesUnder("examples")) {
   const name = basename(path, ".loom");
   for (const target of TARGETS)
     test(`${name}: checks on ${target}`, () => assertCasesPass(path, { target }));
+  for (const [variant, options] of Object.entries(GPU_VARIANTS))
+    test(`${name}: checks on ${variant}`, () => assertCasesPass(path, options));
 
   test(`${name}: agrees with JavaScript`, async () => {
     const workload = workloads[name];

@@ -26,7 +26,7 @@ export function planFor(family, seed) {
   if (family === "cpu") return { variants: CPU_NAMES };
   const variant = GPU_NAMES[seed % GPU_NAMES.length];
   // Half the size makes the kernel's subgroups clusters within the device's.
-  const size = VARIANTS[variant].profile && subgroupSize >> Number(seed % 3 === 0);
+  const size = VARIANTS[variant].profile?.limits && subgroupSize >> Number(seed % 3 === 0);
   return { variants: [variant], gpu: { subgroupSize: size, doubles: hasDoubles(variant) } };
 }
 

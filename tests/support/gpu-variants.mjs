@@ -11,9 +11,10 @@ export const { subgroupMinSize: subgroupSize } = adapter.info;
 
 const limits = { subgroupSize, maxPushConstantBytes: 128 };
 
-/** Compile options by name. Those with a `profile` use all that the test device has. */
+/** Compile options by name. Those that end in "-device" use all that the test device has. */
 export const GPU_VARIANTS = {
-  wgsl: { target: "wgsl:webgpu" },
+  // Without even an empty profile, runChecks would take the device's.
+  wgsl: { target: "wgsl:webgpu", profile: {} },
   "wgsl-device": { target: "wgsl:webgpu", profile: profileFromWebGpu(adapter) },
   spirv: { target: WEBGPU },
   "spirv-device": { target: WEBGPU, profile: fullProfile(WEBGPU, limits) },
