@@ -18,12 +18,16 @@ async function clangFormat(...options) {
 
 function prettier(mode) {
   const cache = ["--cache", "--cache-location=build/prettier.json"];
-  const files = "**/*.{ts,js,mjs,cjs}";
+  const files = "**/*.{ts,js,mjs,cjs,css}";
   return execute(packageCommand("prettier/bin/prettier.cjs", mode, ...cache, files));
 }
 
 function eslint() {
   return execute(packageCommand("eslint/bin/eslint.js", "--max-warnings=0", "."));
+}
+
+function checkPlayground() {
+  return execute(packageCommand("typescript/bin/tsc", "--project", "playground"));
 }
 
 function checkLayers() {
@@ -58,6 +62,7 @@ export function lint() {
     () => step("layering", checkLayers),
     () => step("clang-format", () => clangFormat("--dry-run", "--Werror")),
     () => step("Prettier", () => prettier("--check")),
+    () => step("the playground's types", checkPlayground),
     () => step("ESLint", eslint),
     () => step("publint and attw", lintPackage),
   ]);

@@ -1,4 +1,4 @@
-// Each example passes its own checks, and agrees with plain JavaScript on the benchmark's data.
+// Each example passes its own checks, and agrees with plain JavaScript.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
@@ -10,6 +10,15 @@ import { assertCasesPass } from "../support/checks.mjs";
 import { filesUnder, readText, root } from "../support/files.mjs";
 import { GPU_VARIANTS } from "../support/gpu-variants.mjs";
 import { TARGETS, run } from "../support/run.mjs";
+import { oracles } from "./oracles.mjs";
+
+async function assertAgrees(path, name, { config, values, expected, tolerance }) {
+  const result = await run(readText(path), name, values, { target: "wasm:simd128", config });
+  for (const [buffer, wanted] of Object.entries(expected)) {
+    const isWrong = (value, at) => !(Math.abs(result[buffer][at] - value) <= tolerance);
+    assert.equal(wanted.findIndex(isWrong), -1, `the first wrong element of ${buffer}`);
+  }
+}
 
 for (const path of filesUnder("examples")) {
   const name = basename(path, ".loom");
@@ -20,6 +29,7 @@ for (const path of filesUnder("examples")) {
 
   test(`${name}: agrees with JavaScript`, async () => {
     const workload = workloads[name];
+    if (!workload) return assertAgrees(path, name, oracles[name]());
     const data = workload.data();
     const values = { ...workload.scalars, ...data };
     const result = await run(readText(path), name, values, { target: "wasm:simd128" });

@@ -1,0 +1,81 @@
+// Makes what one output tab shows.
+
+import type { Compiler, Diagnostic } from "loomc";
+import { type Build, type TimedResult, compileTimed, errorText } from "../build.js";
+import type { Listing } from "../editor/viewer.js";
+import type { State, Target } from "../state/state.js";
+import { spirvText, wasmText } from "./disassemble.js";
+
+export interface Output {
+  listing: Listing;
+  diagnostics: Diagnostic[];
+  /** Missing if the source does not compile. */
+  file?: { name: string; contents: Uint8Array | string; target: string; milliseconds: number };
+  /** On the IR tab: a label for each stage, by a key that survives edits. */
+  stages?: { all: [key: string, label: string][]; shown: string };
+}
+
+const EXTENSIONS = { wasm: "wasm", wgsl: "wgsl", spirv: "spv" };
+
+function targetName(target: Target, { profile }: Build): string {
+  if (target !== "spirv") return target === "wasm" ? "wasm:simd128" : "wgsl:webgpu";
+  const hasAddresses =
+    profile.features?.physicalStorageBuffer ?? profile.preset === "vulkan1.3+bda";
+  return hasAddresses ? "spirv:vulkan1.3+bda" : "spirv:webgpu";
+}
+
+async function listCode(target: Target, { artifact, report }: TimedResult): Promise<Listing> {
+  const { code } = artifact!;
+  if (target === "wgsl") {
+    const text = new TextDecoder().decode(code);
+    return { text, language: target, sourceLines: report?.sourceLines };
+  }
+  return { text: await (target === "wasm" ? wasmText : spirvText)(code), language: target };
+}
+
+/** A pass that runs again is `simplify:2`. */
+function numbered(names: string[]): string[] {
+  const counts = new Map<string, number>();
+  return names.map((name) => {
+    const count = (counts.get(name) ?? 0) + 1;
+    counts.set(name, count);
+    return count > 1 ? `${name}:${count}` : name;
+  });
+}
+
+export async function produce(
+  compiler: Compiler,
+  build: Build,
+  state: State,
+  signal: AbortSignal,
+): Promise<Output> {
+  const { tab } = state;
+  const target = tab === "ir" || tab === "reflection" ? state.target : tab;
+  const profile = target === "wasm" ? undefined : build.profile;
+  const options = { ...build.options, target: targetName(target, build), profile, signal };
+  const result = profile ? await compileTimed(compiler, build.source, options) : build.wasm;
+  const { artifact, diagnostics, milliseconds } = result;
+  if (!artifact)
+    return { listing: { text: errorText(diagnostics), language: "plain" }, diagnostics };
+  const output = (listing: Listing, extension: string, code?: Uint8Array): Output => {
+    const name = `${build.name}.${extension}`;
+    const file = { name, contents: code ?? listing.text, target: artifact.target, milliseconds };
+    return { listing, diagnostics, file };
+  };
+  if (tab === "reflection")
+    return output({ text: JSON.stringify(artifact.reflection, null, 2), language: "json" }, "json");
+  if (tab !== "ir") return output(await listCode(tab, result), EXTENSIONS[tab], artifact.code);
+
+  // Printing every stage takes time of its own, and so has a compile of its own.
+  const { stages = [] } = await compiler.compile(build.source, { ...options, dumpIrAfter: true });
+  const keys = numbered(stages.map(({ name }) => name));
+  const passes = result.report?.passes ?? [];
+  const passKeys = numbered(passes.map(({ name }) => name));
+  const all = keys.map((key): [string, string] => {
+    const time = passes[passKeys.indexOf(key)]?.milliseconds;
+    return [key, time === undefined ? key : `${key} · ${time.toFixed(2)} ms`];
+  });
+  const shown = [state.stage, "vectorize"].find((key) => keys.includes(key)) ?? keys.at(-1)!;
+  const listing: Listing = { ...stages[keys.indexOf(shown)], language: "loom" };
+  return { ...output(listing, `${shown.replace(":", "-")}.loom`), stages: { all, shown } };
+}

@@ -1,0 +1,101 @@
+// The controls beside the result: config values, the entry and its arguments.
+
+import type { Entry } from "loomc";
+import { type Setting, powersOfTwo } from "../config.js";
+import { type Child, byId, dropdown, element, fill, setOptions } from "../dom.js";
+import type { Editor } from "../editor/editor.js";
+import { parametersOf } from "../run/inputs.js";
+import { type Setup, definitionOf, redefine } from "../run/setup.js";
+import type { Store } from "../state/state.js";
+
+/** A slider with more positions than this cannot be aimed. */
+const MAXIMUM_POSITIONS = 65536;
+
+/** Rebuilds a part only if `key` has changed, so that a control in use keeps its focus. */
+function rebuild(id: string, key: unknown, make: () => Child[]): void {
+  const root = byId(id);
+  if (root.dataset.key !== JSON.stringify(key)) fill(root, ...make());
+  root.dataset.key = JSON.stringify(key);
+}
+
+function row(name: string, title: string, ...controls: Child[]): HTMLElement {
+  return element("div", { className: "control" }, element("span", { title }, name), ...controls);
+}
+
+function checkbox(name: string, onChange: (checked: boolean) => void): HTMLInputElement {
+  const box = element("input", { type: "checkbox", name, ariaLabel: name });
+  box.onchange = () => onChange(box.checked);
+  return box;
+}
+
+function configControls({ symbol, domain }: Setting, set: (value?: string) => void): Child[] {
+  const { name, type } = symbol;
+  const { least, most, step } = domain;
+  if (type === "i1") return [checkbox(name, (checked) => set(`${checked}`))];
+  if (domain.isPowerOfTwo) {
+    const list = Object.assign(dropdown(name, set), { name });
+    setOptions(list, powersOfTwo(domain).map(String), "");
+    return [list];
+  }
+  const field = element("input", { name, ariaLabel: name, spellcheck: false });
+  field.onchange = () => set(field.value.trim() || undefined);
+  const stride = step || 10 ** Math.floor(Math.log10(most - least) - 2);
+  if (!(most > least && (most - least) / stride <= MAXIMUM_POSITIONS)) return [field];
+  const limits = { min: `${least}`, max: `${most}`, step: `${stride}` };
+  const slider = element("input", { type: "range", name, ariaLabel: name, ...limits });
+  slider.oninput = () => set((field.value = slider.value));
+  return [field, slider];
+}
+
+function showValues(id: string, values: Map<string, string>): void {
+  for (const input of byId(id).querySelectorAll<HTMLInputElement>("[name]")) {
+    const value = values.get(input.name) ?? "";
+    if (input.type === "checkbox") input.checked = value === "true";
+    else if (input !== document.activeElement) input.value = value;
+  }
+}
+
+export function showConfig(store: Store, settings: Setting[], namesTargets: boolean): void {
+  const control = (setting: Setting): HTMLElement => {
+    const { name, type, where } = setting.symbol;
+    const set = (value?: string): void => {
+      const others = Object.entries(store.state.config).filter(([key]) => key !== name);
+      const all = value === undefined ? others : [...others, [name, value] as const];
+      store.update({ config: Object.fromEntries(all) });
+    };
+    return row(name, [type, ...where].join(", "), ...configControls(setting, set));
+  };
+  const retarget = checkbox("retarget", (checked) => store.update({ retarget: checked }));
+  const key = [namesTargets, settings.map(({ symbol, domain }) => [symbol, domain])];
+  rebuild("config", key, () => [
+    (settings.length > 0 || namesTargets) && element("h2", {}, "Config"),
+    ...settings.map(control),
+    namesTargets && row("retarget", "Set aside the targets that the source names", retarget),
+  ]);
+  const values = new Map(settings.map(({ symbol, value }) => [symbol.name, value]));
+  showValues("config", values.set("retarget", `${store.state.retarget}`));
+}
+
+/** A field changes its argument's //> line in the source. */
+export function showArguments(
+  store: Store,
+  editor: Editor,
+  setup: Setup,
+  entries: Entry[],
+  entry: Entry,
+): void {
+  const parameters = parametersOf(entry);
+  const names = entries.map(({ name }) => name);
+  rebuild("arguments", [names, parameters], () => {
+    const list = dropdown("Entry", (name) => store.update({ entry: name }));
+    setOptions(Object.assign(list, { name: "@entry" }), names, entry.name);
+    const rows = parameters.map(({ name, type }) => {
+      const field = element("input", { name, ariaLabel: `Argument ${name}`, spellcheck: false });
+      field.onchange = () => editor.replace(redefine(store.state.source, name, field.value));
+      return row(name, type, field);
+    });
+    return [element("h2", {}, "Arguments"), names.length > 1 && row("entry", "", list), ...rows];
+  });
+  const values = new Map(parameters.map((each) => [each.name, definitionOf(setup, each).text]));
+  showValues("arguments", values.set("@entry", entry.name));
+}

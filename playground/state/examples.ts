@@ -1,0 +1,37 @@
+// The kernels of examples/ that the page offers. The first is the one that it opens with.
+
+const TITLES = {
+  julia: "Julia set",
+  coral: "Reaction and diffusion",
+  blur: "Box blur",
+  mandelbrot: "Mandelbrot set",
+  matmul_tiled: "Tiled matmul",
+  matmul_naive: "Naive matmul",
+  matvec_q8: "Quantized matvec",
+  softmax: "Softmax",
+  histogram: "Histogram",
+  reduce: "Tree reduction",
+  saxpy: "SAXPY",
+};
+
+const files = import.meta.glob<string>("../../examples/*.loom", {
+  query: "?raw",
+  import: "default",
+  eager: true,
+});
+
+export interface Example {
+  name: string;
+  title: string;
+  source: string;
+}
+
+export const EXAMPLES: Example[] = Object.entries(TITLES).map(([name, title]) => ({
+  name,
+  title,
+  source: files[`../../examples/${name}.loom`].replaceAll("\r\n", "\n"),
+}));
+
+export function exampleOf(source: string): Example | undefined {
+  return EXAMPLES.find((example) => example.source === source);
+}

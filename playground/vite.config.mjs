@@ -1,0 +1,39 @@
+// Builds the playground into build/playground, as static files that work under any path.
+
+import { readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { defineConfig } from "vite";
+
+const path = (relative) => fileURLToPath(new URL(relative, import.meta.url));
+
+/** The second column of each row that starts with `macro`, in one of the compiler's tables. */
+function namesIn(table, macro) {
+  const row = new RegExp(`^${macro}\\(\\w+,\\s*"?([\\w.*]+)`, "gm");
+  return Array.from(readFileSync(path(`../src/${table}.def`), "utf8").matchAll(row), (at) => at[1]);
+}
+
+const ops = [...namesIn("ir/core_ops", "OP"), ...namesIn("ir/source_ops", "OP")]
+  .filter((name) => !/^(core|test)\.|^scf\.(scope|break)$/.test(name))
+  .flatMap((name) => ["scalar", "vector"].map((kind) => name.replace("*", kind)));
+
+export default defineConfig({
+  root: path("."),
+  base: "./",
+  logLevel: "error",
+  define: {
+    OP_NAMES: JSON.stringify([...new Set(ops)].sort()),
+    FEATURE_NAMES: JSON.stringify(namesIn("target/device", "FEATURE")),
+    LIMIT_NAMES: JSON.stringify(namesIn("target/device", "LIMIT")),
+  },
+  // Without "module", the compiler's wasm is a file of its own, which is smaller and streams.
+  resolve: { conditions: ["browser"] },
+  worker: { format: "es" },
+  build: { outDir: path("../build/playground"), emptyOutDir: true, assetsInlineLimit: 0 },
+  preview: {
+    // Isolation lets kernels use all cores.
+    headers: {
+      "cross-origin-opener-policy": "same-origin",
+      "cross-origin-embedder-policy": "require-corp",
+    },
+  },
+});
