@@ -58,6 +58,18 @@ static Value strict_extreme(Builder *b, const Inst *inst, Value x, Value y) {
   return replace_if(b, is_unordered(b, inst, x, y), NAN, result);
 }
 
+// Drivers emulate this for f64, and lavapipe's way takes -1.5 to -1.
+static Value round_to_even(Builder *b, Value x) {
+  Value size = magnitude(b, x);
+  Value below = build_unary(b, OP_FLOORF, size);
+  Value excess = sub(b, size, below);
+  Value half = times(b, below, 0.5);
+  Value is_odd = build_cmpf(b, FCMP_OLT, build_unary(b, OP_FLOORF, half), half);
+  Value rises = both(b, is_odd, compare(b, excess, FCMP_OEQ, 0.5));
+  rises = either(b, rises, compare(b, excess, FCMP_OGT, 0.5));
+  return copy_sign(b, build_select(b, rises, plus(b, below, 1), below), x);
+}
+
 static Value saturate(Builder *b, Op op, Type type, Value x) {
   bool is_signed = op == OP_FPTOSI;
   uint32_t bits = type_bits(type) - is_signed;
@@ -93,6 +105,7 @@ static Value lower(Builder *b, const Inst *inst, Type type, Value x, Value y) {
     case OP_MAXIMUMF: return strict_extreme(b, inst, x, y);
     case OP_FPTOSI:
     case OP_FPTOUI: return saturate(b, inst->op, type, x);
+    case OP_ROUNDEVENF: return type == TYPE_F64 ? round_to_even(b, x) : 0;
     case OP_MULHUI: return build_high_product(b, x, y);
     case OP_CTLZI:
     case OP_CTTZI:

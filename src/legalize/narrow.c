@@ -192,8 +192,11 @@ static Value small_fma(Builder *b, const Inst *inst, Type type, const Value x[3]
   return multiply_add_to_odd(b, type == TYPE_BF16 ? TYPE_F64 : TYPE_F32, x);
 }
 
-static bool has_half_form(Op op) {
-  return op == OP_ADDF || op == OP_SUBF || op == OP_MULF || op == OP_DIVF || op == OP_FMAF;
+// A GPU's own fma may round the product, which in f32 is exact.
+static bool has_half_form(const Inst *inst) {
+  Op op = inst->op;
+  if (op == OP_FMAF) return (inst->flags & UNFUSED_FLAGS) != 0;
+  return op == OP_ADDF || op == OP_SUBF || op == OP_MULF || op == OP_DIVF;
 }
 
 static Value compute_in_half(Narrowing *n, const Inst *inst) {
@@ -212,7 +215,7 @@ static Value lower_float(Narrowing *n, const Inst *inst) {
   Type type = operand_type(n, inst);
   Value bits = n->r.map[inst->operands[0]];
   int64_t sign = INT64_C(1) << (type_bits(type) - 1);
-  if (is_native_half(n, type) && has_half_form(inst->op)) return compute_in_half(n, inst);
+  if (is_native_half(n, type) && has_half_form(inst)) return compute_in_half(n, inst);
   if (inst->op == OP_NEGF) return build_with(b, OP_XORI, bits, sign);
   if (inst->op == OP_ABSF) return build_with(b, OP_ANDI, bits, sign - 1);
   if (inst->op == OP_COPYSIGNF) {

@@ -116,9 +116,9 @@ static Wide long_division(Builder *b, Wide x, Wide y, bool wants_remainder) {
 
 // Dividing by 1 instead of 0 gives what the core asks for.
 static Wide divide_unsigned(Builder *b, Wide x, Wide y, bool wants_remainder) {
-  y.low = build_select(b, is_zero(b, y.high), build_with(b, OP_MAXUI, y.low, 1), y.low);
-  build_if(b, is_zero(b, build_binary(b, OP_ORI, x.high, y.high)));
   Value divisor = build_with(b, OP_MAXUI, y.low, 1);
+  y.low = build_select(b, is_zero(b, y.high), divisor, y.low);
+  build_if(b, is_zero(b, build_binary(b, OP_ORI, x.high, y.high)));
   Value small = build_binary(b, wants_remainder ? OP_REMUI : OP_DIVUI, x.low, divisor);
   build_else(b, VALUES(small, build_i32(b, 0)));
   Wide large = long_division(b, x, y, wants_remainder);
