@@ -10,6 +10,7 @@ typedef struct Splitter {
   uint32_t *visited;  // by value: the `visit` in which r.map last got it
   uint32_t visit;
   Value ids[3], flat_id;
+  bool drops_proofs;
 } Splitter;
 
 static Home home_of(const Splitter *s, Value value) { return s->plan.places[value].home; }
@@ -62,6 +63,12 @@ static Value fetched(Splitter *s, Value value) {
 
 static bool visit(Rewriter *r, const Inst *inst) {
   const Splitter *s = (Splitter *)r;
+  if (s->drops_proofs && inst->flags & FLAG_IN_BOUNDS) {
+    Inst checked = *inst;
+    checked.flags &= ~(uint32_t)FLAG_IN_BOUNDS;
+    rewrite_as(r, inst, &checked, rewrite_values(r, operands_of(inst)));
+    return true;
+  }
   if (inst->op == OP_WORKITEM_ID) rewrite_bind(r, results_of(inst), VALUES(s->ids[inst->kind]));
   return inst->op == OP_WORKITEM_ID || inst->op == OP_BARRIER;
 }
@@ -215,6 +222,12 @@ static void share_arrays(Splitter *s, const Section *section) {
   }
 }
 
+// In a kernel with a race, invocations may load different values from one address. A guard that
+// then tests the first one's says nothing about what the others have made of theirs.
+static bool may_mislead_guards(const Splitter *s, Value kept) {
+  return !s->plan.varying[kept] && !type_is_float(type_of(s->r.from, kept));
+}
+
 Def *split_at_barriers(const Def *def, const Profile *profile) {
   Splitter s = {.r.visit = visit};
   Builder *b = &s.r.b;
@@ -231,6 +244,7 @@ Def *split_at_barriers(const Def *def, const Profile *profile) {
     Value value = s.plan.kept.at[i];
     uint32_t bytes = type_bits(stored_type(&s, value)) / 8;
     s.arrays[value] = build_allocate(b, SPACE_WORKGROUP, invocations * bytes);
+    s.drops_proofs |= !profile->unchecked && may_mislead_guards(&s, value);
   }
   share_arrays(&s, s.plan.first);
   return builder_finish(b, build_spine(&s, s.plan.first, NO_VALUES));

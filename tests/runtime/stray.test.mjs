@@ -52,3 +52,12 @@ for (const [how, access] of ACCESSES.entries()) {
     }
   });
 }
+
+test("a guard on a value that invocations race for", async () => {
+  const whole = runtime.createBuffer(4096);
+  const out = whole.slice(0, 4 * 132);
+  await program.launch("racing", { far: 300, cell: runtime.createBuffer(4), out });
+  const words = await whole.read(Int32Array);
+  assert.equal(words[0], 300);
+  assert.deepEqual(words.slice(132), new Int32Array(1024 - 132));
+});
