@@ -34,13 +34,13 @@ static Values words_of(Splitter *s, Values old) {
 }
 
 // Where the range shows that one word holds the value, the work on the other becomes dead.
-static void bind_words(Splitter *s, Values old, const Value *words) {
+static void bind_words(Splitter *s, Values old, Values words) {
   Builder *b = &s->r.b;
-  for (uint32_t i = 0; i < old.count; i++) {
-    Value low = *words++;
+  for (uint32_t i = 0, at = 0; at < words.count; i++) {
+    Value low = words.at[at++];
     rewrite_bind(&s->r, VALUES(old.at[i]), VALUES(low));
     if (!is_wide(s, old.at[i])) continue;
-    Value high = *words++;
+    Value high = words.at[at++];
     Facts facts = facts_of(s->r.from, old.at[i]);
     if (facts.min >= 0 && facts.max <= UINT32_MAX) {
       high = build_i32(b, 0);
@@ -53,7 +53,7 @@ static void bind_words(Splitter *s, Values old, const Value *words) {
 }
 
 static Values split_block(Splitter *s, const Block *block, Values params) {
-  bind_words(s, params_of(block), params.at);
+  bind_words(s, params_of(block), params);
   rewrite_block(&s->r, block, NO_VALUES);
   return words_of(s, operands_of(block->last));
 }
@@ -79,7 +79,7 @@ static bool visit(Rewriter *r, const Inst *inst) {
   Splitter *s = (Splitter *)r;
   if (!any_wide(s, operands_of(inst)) && !any_wide(s, results_of(inst))) return false;
   if (inst->region_count) {
-    bind_words(s, results_of(inst), split_construct(s, inst).at);
+    bind_words(s, results_of(inst), split_construct(s, inst));
     return true;
   }
   Wide result = {0};
@@ -93,7 +93,8 @@ static bool visit(Rewriter *r, const Inst *inst) {
     }
     result = build_wide_op(&r->b, inst, operands);
   }
-  bind_words(s, results_of(inst), (Value[]){result.low, result.high});
+  bind_words(s, results_of(inst),
+             (Values){(Value[]){result.low, result.high}, result.high ? 2 : 1});
   return true;
 }
 

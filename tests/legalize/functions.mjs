@@ -3,7 +3,7 @@
 import * as fixed from "../../scripts/fit/fixed.mjs";
 import { anyValue, formats } from "./floats.mjs";
 
-function errorFunction(x, complement) {
+export function errorFunction(x, complement) {
   if (Number.isNaN(x) || (x === 0 && !complement)) return x;
   const erf = Math.abs(x) < 28 ? fixed.erf(fixed.fromNumber(x)) : BigInt(Math.sign(x)) * fixed.ONE;
   return fixed.toNumber(complement ? fixed.ONE - erf : erf);

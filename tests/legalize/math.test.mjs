@@ -5,11 +5,12 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { Random } from "../support/numbers.mjs";
-import { anyValue, assertEach, formats, specialValues, ulp } from "./floats.mjs";
+import { assertEach, formats, specialValues, ulp } from "./floats.mjs";
 import {
   angle,
   anywhere,
   between,
+  errorFunction,
   exponents,
   functions,
   general,
