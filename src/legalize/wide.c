@@ -39,7 +39,7 @@ static void bind_words(Splitter *s, Values old, Values words) {
   for (uint32_t i = 0, at = 0; at < words.count; i++) {
     Value low = words.at[at++];
     rewrite_bind(&s->r, VALUES(old.at[i]), VALUES(low));
-    if (!is_wide(s, old.at[i])) continue;
+    if (at == words.count || !is_wide(s, old.at[i])) continue;
     Value high = words.at[at++];
     Facts facts = facts_of(s->r.from, old.at[i]);
     if (facts.min >= 0 && facts.max <= UINT32_MAX) {
