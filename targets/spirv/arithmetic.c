@@ -68,7 +68,7 @@ static const uint8_t FLOAT_TESTS[] = {
     [FCMP_OLT] = S_F_LESS,  [FCMP_OLE] = S_F_LESS_EQUAL,
 };
 
-enum { ALL_OUTCOMES = 15, F16_EXPONENT = 0x7C00, F32_EXPONENT = 0x7F800000 };
+enum { F16_EXPONENT = 0x7C00, F32_EXPONENT = 0x7F800000 };
 
 const Spelling *spirv_spelling(Op op) { return &SPELLINGS[op]; }
 
@@ -138,14 +138,6 @@ static Id constant(Binary *b, Type type, int64_t bits) {
   return spirv_constant(b, type, bits);
 }
 
-// naga reads every comparison as ordered, so an unordered one is the negation of its opposite.
-static Id compare_floats(Emitter *e, const Inst *inst) {
-  bool is_negated = inst->kind > FCMP_UNO;
-  SpirvOp op = FLOAT_TESTS[is_negated ? ALL_OUTCOMES - inst->kind : inst->kind];
-  Id holds = apply_to_operands(e, inst, op, NO_WORDS, false);
-  return is_negated ? apply(e->b, S_LOGICAL_NOT, TYPE_I1, WORDS(holds)) : holds;
-}
-
 // Vulkan leaves OpSRem undefined for negative operands.
 static Id signed_remainder(Emitter *e, const Inst *inst, Type type) {
   Id quotient = apply_as(e, inst, OP_DIVSI);
@@ -198,7 +190,9 @@ Id spirv_compute(Emitter *e, const Inst *inst) {
     case OP_HALF_FROM_BITS: return half_from_bits(b, type, e->ids[last]);
     case OP_HALF_TO_BITS: return half_to_bits(b, e->ids[last]);
     case OP_CMPI: return apply_to_operands(e, inst, INTEGER_TESTS[inst->kind], NO_WORDS, false);
-    case OP_CMPF: spirv_compute_with(b, type_of(e->def, last)); return compare_floats(e, inst);
+    case OP_CMPF:
+      spirv_compute_with(b, type_of(e->def, last));
+      return apply_to_operands(e, inst, FLOAT_TESTS[inst->kind], NO_WORDS, false);
     case OP_REMSI: return signed_remainder(e, inst, type);
     case OP_CTLZI:
     case OP_CTTZI: return count_zeros(e, inst);

@@ -19,11 +19,27 @@ static const Profile profiles[] = {
     PROFILE("vulkan1.3+bda", vulkan_bda_preset),
 };
 
+// A general variant comes after all entries, and gives way to one that exports its name.
+static void claim_name(Table *taken, const Def *def) {
+  Module *module = def->module;
+  Text name = {.arena = &module->arena};
+  text_put(&name, entry_point_name(def));
+  while (table_get(taken, (uintptr_t)module_name(module, text_string(&name)))) {
+    text_byte(&name, '_');
+    rename_entry_point(def, text_string(&name));
+  }
+  table_set(&module->arena, taken, (uintptr_t)module_name(module, text_string(&name)), 1);
+}
+
 static void emit_entries(Module *module, const Profile *profile, Text *out) {
   Binary binary;
+  Table taken = {0};
   spirv_start(&binary, module, profile->device);
   for (uint32_t i = 0; i < module->defs.count && !module->log.error_count; i++) {
-    if (!def_is_launcher(module->defs.at[i])) spirv_emit_entry(&binary, module->defs.at[i]);
+    const Def *def = module->defs.at[i];
+    if (def_is_launcher(def)) continue;
+    claim_name(&taken, def);
+    spirv_emit_entry(&binary, def);
   }
   spirv_finish(&binary, out);
 }

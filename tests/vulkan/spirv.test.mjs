@@ -156,6 +156,20 @@ test("any export name that SPIR-V can hold is an entry point's", async () => {
   );
 });
 
+test("a general variant gives way to an entry that exports its name", async () => {
+  const clashing = source.replace(
+    "kernel.def @reverse",
+    'kernel.def export("widen.general") @reverse',
+  );
+  const artifact = await compile(clashing, { target: WEBGPU, entry: ["widen", "reverse"] });
+  assertValid(artifact);
+  const [widen, reverse] = artifact.reflection.entries;
+  assert.deepEqual(
+    [widen.general.entryPoint, reverse.layout.entryPoint],
+    ["widen.general_", "widen.general"],
+  );
+});
+
 test("the native compiler writes the same bytes", async () => {
   const output = join(temporaryFolder(), "out.spv");
   const options = ["--retarget", ...ENTRIES.flatMap((name) => ["--entry", name])];
