@@ -166,10 +166,15 @@ static bool has_vectors(const Verifier *v, Values values) {
   return false;
 }
 
+static bool has_gpu_attribute(const Inst *inst) {
+  return attr_find(inst->attrs, "layout") || attr_find(inst->attrs, "general") ||
+         attr_find(inst->attrs, "is_general");
+}
+
 static bool check_unlowered(Verifier *v, const Inst *inst) {
   v->inst = inst;
   const Inst *root = v->def->root;
-  bool is_lowered = inst->op >= OP_INVOCATIONS ||
+  bool is_lowered = inst->op >= OP_INVOCATIONS || has_gpu_attribute(inst) ||
                     (inst->flags & (FLAG_IN_BOUNDS | FLAG_RELAXED | FLAG_UNIFORM | FLAG_HALF)) ||
                     has_vectors(v, results_of(inst)) ||
                     (inst == root && has_vectors(v, params_of(body_of(v->def))));

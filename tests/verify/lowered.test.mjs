@@ -14,6 +14,7 @@ test("only core text as expansion leaves it can be compiled", async () => {
   for (const [source, codes] of [
     [entry("core.store %b, %i, %i"), []],
     [entry("core.store<in_bounds> %b, %i, %i"), ["UNSUPPORTED/LOWERED"]],
+    ['core.kernel @k() attributes {general = "none"} {\n  scf.yield\n}', ["UNSUPPORTED/LOWERED"]],
     [entry("%m = core.memory -> (buffer)"), ["UNSUPPORTED/LOWERED"]],
     [entry("%v = vector.splat %i : vector<4xi32>"), ["UNSUPPORTED/LOWERED"]],
     [entry("%x = core.workitem.id<x> -> (i32)"), ["KERNEL/OUTSIDE"]],
