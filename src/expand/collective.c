@@ -158,6 +158,7 @@ static void expand_shuffle(Expander *x, const Step *s) {
                              [SHUFFLE_DOWN] = OP_ADDI};
   Builder *b = &x->b;
   Range widths = range_of(x, s->in[2]);
+  if (widths.min > x->subgroup_size) widen_subgroups(x);
   if (widths.max < 1 || widths.min > x->subgroup_size) {
     expand_error(x, "KERNEL/SUBGROUP_WIDTH", "the width of a shuffle must be from 1 to %u",
                  x->subgroup_size);
