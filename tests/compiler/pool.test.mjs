@@ -68,6 +68,15 @@ test("a time limit ends the worker, and does not count the wait for one", async 
   assert.deepEqual((await Promise.all(calls)).map(nameOf), ["a", "b"]);
 });
 
+test("a caller that is busy past the time limit still gets an answer that waits", async (t) => {
+  const { compiler, jobCount } = await start(t, { workers: 1 });
+  t.mock.timers.enable({ apis: ["setTimeout"] });
+  const call = compiler.compile(source, { timeout: 1000 });
+  while (jobCount() === 0) await null;
+  t.mock.timers.tick(1000);
+  assert.equal((await call).ok, true);
+});
+
 test("a signal ends a running job's worker, and drops waiting jobs", async (t) => {
   const { compiler, exits, jobCount } = await start(t, { workers: 1 });
   const [running, waiting] = [new AbortController(), new AbortController()];
@@ -260,7 +269,7 @@ test("a worker that is missing, refused or mute is reported", async (t) => {
 
   t.mock.timers.enable({ apis: ["setTimeout"] });
   const mute = () => {
-    setImmediate(() => t.mock.timers.tick(30_000));
+    setImmediate(() => [30_000, 1000].forEach((time) => t.mock.timers.tick(time)));
     return new Worker("setInterval(() => {}, 1000)", { eval: true });
   };
   await assert.rejects(createCompiler({ worker: mute }), { ...blocked, message: /did not answer/ });

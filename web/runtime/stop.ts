@@ -10,6 +10,9 @@ export interface StopOptions {
 /** A timer that is set for longer fires at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
+/** A thread that was busy runs its timers first, though the answer may be waiting for it. */
+const GRACE_MS = 4;
+
 /** How long a new worker may take to answer. */
 const START_MS = 30_000;
 
@@ -52,7 +55,8 @@ export function stoppable<T>(
       controller.abort(reason);
     };
     const unwatch = onAbort(signal, () => stop(signal!.reason as Error));
-    const timer = isTimed ? setTimeout(() => stop(late()), timeout) : undefined;
+    const expire = (): void => void (timer = setTimeout(() => stop(late()), GRACE_MS));
+    let timer = isTimed ? setTimeout(expire, timeout) : undefined;
     const finish = (): void => {
       unwatch();
       clearTimeout(timer);
