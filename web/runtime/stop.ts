@@ -73,8 +73,9 @@ export function firstAnswer<T>(answer: Promise<T>): Promise<T> {
 
 export function explainBlockedWorker(script: string, cause: unknown): string {
   return (
-    `a worker could not start (${String(cause)}). Check that ${script} is served as JavaScript ` +
-    `from the page's origin and that a Content-Security-Policy allows 'self' and ` +
-    `'wasm-unsafe-eval' (and blob: if a bundler embedded it), or give the script's URL as the option "worker"`
+    `a worker could not start (${String(cause)}). In a page, serve ${script} as JavaScript from ` +
+    `its origin, and let a Content-Security-Policy allow 'self' and 'wasm-unsafe-eval' (and blob: ` +
+    `if a bundler embedded it). Node's permission model needs --allow-worker. If the script has ` +
+    `moved, give its URL as the option "worker"`
   );
 }
