@@ -178,6 +178,14 @@ test("the cache goes by content, and callers cannot change what it holds", async
   assert.equal(jobCount() - before, 256);
 });
 
+test("the cache tells where one text ends, and takes a source that is far too large", async (t) => {
+  const { compiler } = await start(t, { workers: 1 });
+  assert.equal((await compiler.check(`${source}x`, { filename: "y" })).ok, false);
+  assert.equal((await compiler.check(source, { filename: "xy" })).ok, true);
+  const { diagnostics } = await compiler.check("\0".repeat(90 << 20));
+  assert.equal(diagnostics[0].code, "LIMIT/SOURCE_SIZE");
+});
+
 test("the cache is bounded, and drops what was used longest ago", async (t) => {
   const { compiler, jobCount } = await start(t, { workers: 1, cacheBytes: 50_000 });
   // Two of these fit, at two bytes a character.

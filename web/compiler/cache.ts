@@ -8,11 +8,19 @@ const latin1 = new TextDecoder("latin1");
 /** About what an entry costs beyond its key and contents. */
 const ENTRY_BYTES = 512;
 
-/** A string that two pieces of plain data share only if they are equal. */
+/**
+ * A string that two pieces of plain data share only if they are equal: their shape, then their
+ * texts. Escaping the texts would take time, and could pass the engine's longest string.
+ */
 export function contentKey(data: unknown): string {
-  return JSON.stringify(data, (_, value: unknown) =>
-    value instanceof Uint8Array ? { bytes: latin1.decode(value) } : value,
-  );
+  let texts = "";
+  const shape = JSON.stringify(data, (_, value: unknown) => {
+    const isText = typeof value === "string";
+    if (!isText && !(value instanceof Uint8Array)) return value;
+    texts += isText ? value : latin1.decode(value);
+    return `${isText ? "text" : "bytes"} ${value.length}`;
+  });
+  return shape + texts;
 }
 
 interface Entry {
