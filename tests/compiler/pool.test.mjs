@@ -178,6 +178,13 @@ test("the cache goes by content, and callers cannot change what it holds", async
   assert.equal(jobCount() - before, 256);
 });
 
+test("dispose rejects a pending call that the cache would answer", async (t) => {
+  const { compiler } = await start(t, { workers: 1 });
+  await compiler.check(source);
+  const rejection = assert.rejects(compiler.check(source), { code: "COMPILER/DISPOSED" });
+  await Promise.all([compiler.dispose(), rejection]);
+});
+
 test("the cache tells where one text ends, and takes a source that is far too large", async (t) => {
   const { compiler } = await start(t, { workers: 1 });
   assert.equal((await compiler.check(`${source}x`, { filename: "y" })).ok, false);

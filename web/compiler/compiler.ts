@@ -102,7 +102,7 @@ export class Compiler {
 
   /** Gives the results in the order of the jobs. A job that fails, fails alone. */
   async compileBatch(jobs: Iterable<BatchJob>, options: BatchOptions = {}): Promise<BatchResult[]> {
-    if (this.#disposal) throw disposed();
+    this.#checkWanted();
     // With a job waiting for each worker, none idles while the next is prepared.
     return runBatch(this.compile.bind(this), 2 * this.#pool.size, jobs, options);
   }
@@ -163,7 +163,7 @@ export class Compiler {
 
   /** A runtime that interprets `vm:core` artifacts, in a worker of its own. */
   createReferenceRuntime(): Runtime {
-    if (this.#disposal) throw disposed();
+    this.#checkWanted();
     const runtime: Runtime = new Runtime(
       new ReferenceBackend(this.#host, () => this.#runtimes.delete(runtime)),
     );
@@ -182,6 +182,11 @@ export class Compiler {
     await Promise.all([this.#pool.close(disposed()), ...runtimes]);
   }
 
+  #checkWanted(signal?: AbortSignal): void {
+    if (this.#disposal) throw disposed();
+    signal?.throwIfAborted();
+  }
+
   async #perform<Output>(
     request: () => Request,
     options: StopOptions,
@@ -193,12 +198,11 @@ export class Compiler {
   }
 
   async #schedule(request: Request, { signal, timeout }: StopOptions): Promise<Reply> {
-    if (this.#disposal) throw disposed();
-    signal?.throwIfAborted();
+    this.#checkWanted(signal);
     const key = this.#cache.capacity > 0 ? contentKey(request) : "";
     const known = this.#cache.find(key);
     // A loop over cached results must not starve a page any more than a loop over new ones.
-    if (known) return nextTask().then(() => (signal?.throwIfAborted(), known));
+    if (known) return nextTask().then(() => (this.#checkWanted(signal), known));
     const reply = await this.#pool.perform(request, { signal, timeout });
     this.#cache.add(key, reply);
     return reply;
