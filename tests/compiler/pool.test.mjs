@@ -111,9 +111,9 @@ test("a batch keeps its order, reports progress, and its jobs fail alone", async
     { source, filename: "fatal" },
     { source: "func.def" },
     { source, filename: "endless", timeout: 50 },
-    { source, colour: "red" },
+    { source, unchecked: "false" },
     null,
-    { source: named("b"), target: "vm:core" },
+    { source: named("b"), target: "vm:core", signal: undefined },
   ];
   const reports = [];
   const results = await compiler.compileBatch(jobs, { onProgress: (step) => reports.push(step) });

@@ -42,7 +42,7 @@ export async function runBatch(
 
   async function attempt(job: BatchJob): Promise<BatchResult> {
     try {
-      if (typeof job !== "object" || !job || "signal" in job)
+      if (typeof job !== "object" || !job || (job as CompileOptions).signal)
         throw mismatch("a job", "{ source, ...options } without a signal of its own", job);
       const { source, timeout = options.timeout, ...rest } = job;
       return await compile(source, { ...rest, timeout, signal });

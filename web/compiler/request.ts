@@ -78,6 +78,12 @@ function checkedString(subject: string, value: unknown): string {
   throw mismatch(subject, "a string without NUL", value);
 }
 
+/** The string "false" must not turn the bounds checks off. */
+function checkedFlag(subject: string, value: unknown = false): boolean {
+  if (typeof value === "boolean") return value;
+  throw mismatch(subject, "a boolean", value);
+}
+
 /** Bytes are copied, because the request may wait its turn. */
 function checkedSource(subject: string, value: unknown): string | Uint8Array {
   if (typeof value === "string") return value;
@@ -166,7 +172,10 @@ export function makeRequest(
   const isAimed = action === "compile" || action === "profile";
   return {
     action,
-    flags: FLAGS.reduce((flags, name, bit) => (options[name] ? flags | (1 << bit) : flags), 0),
+    flags: FLAGS.reduce(
+      (flags, name, bit) => flags | (+checkedFlag(name, options[name]) << bit),
+      0,
+    ),
     source: checkedSource("the source", source),
     filename: checkedString("filename", filename),
     ...choiceOf(isAimed ? { ...options, target: target === undefined ? fallback : target } : {}),
@@ -176,7 +185,7 @@ export function makeRequest(
     deviceIndex: 0,
     entries: [entry].flat().map((name) => checkedString("entry", name)),
     dumps: stagesOf(options.dumpIrAfter ?? false),
-    report: Boolean(options.report),
+    report: checkedFlag("report", options.report),
     bindings: bindingsOf(config),
     configJson: checkedSource("configJson", configJson),
   };
