@@ -1,7 +1,9 @@
 // Reading inputs, and writing outputs so that none is ever seen half written.
 
+import { randomUUID } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { chmod, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import { getSystemErrorMap } from "node:util";
 
 /** Only ends an endless stream. The compiler has a lower limit, with a diagnostic. */
@@ -56,7 +58,8 @@ async function writeDraft(path: string, data: string | Uint8Array, drafts: Draft
   const destination = await realpath(path).catch(() => path);
   const old = await stat(destination).catch(() => undefined);
   if (old?.isDirectory()) throw new Error("it is a directory");
-  const temporary = `${destination}.${process.pid}.tmp`;
+  // Builds in one process may write the same file at once.
+  const temporary = join(dirname(destination), `.loomc-${randomUUID()}.tmp`);
   drafts.push({ path, destination, temporary });
   await writeFile(temporary, data);
   if (old) await chmod(temporary, old.mode);

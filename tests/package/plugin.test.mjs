@@ -58,6 +58,14 @@ test("declarations are written when they change, unless they are off or cannot b
   assert.match(warnings[0].text, /cannot write .*locked.loom.d.ts/);
 });
 
+test("builds at the same time may write the same declarations", async () => {
+  cpSync(join(folder, "ramp.loom"), join(folder, "twice.loom"));
+  const builds = Array.from({ length: 8 }, () =>
+    bundle("twice.loom", { config: { "ramp.first": 1 } }),
+  );
+  for (const { warnings } of await Promise.all(builds)) assert.deepEqual(warnings, []);
+});
+
 test("an error for one target says how to leave it out", async () => {
   const source = `func.def @square(%x: f64) -> (f64) {
     %y = scalar.mulf %x, %x : f64
