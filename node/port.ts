@@ -1,7 +1,7 @@
 // Gives Node's message channels the shape that the runtime expects.
 
 import type { MessagePort, Worker } from "node:worker_threads";
-import type { Port } from "../web/runtime/cpu/protocol.js";
+import type { Port } from "../web/runtime/thread.js";
 
 export function portOf(channel: MessagePort | Worker): Port {
   let current: ((message: never) => void) | undefined;

@@ -1,7 +1,7 @@
 // Starts workers in Node.
 
 import { Worker } from "node:worker_threads";
-import type { Spawn, WorkerSource } from "../web/runtime/cpu/protocol.js";
+import type { Spawn, WorkerSource } from "../web/runtime/thread.js";
 import { portOf } from "./port.js";
 
 /** Node's own functions take any string for a path, but `import.meta.resolve` gives a URL as one. */

@@ -1,6 +1,6 @@
 // Gives a Web Worker, seen from either side, the shape that the runtime expects.
 
-import type { Port } from "../runtime/cpu/protocol.js";
+import type { Port } from "../runtime/thread.js";
 
 interface Channel {
   postMessage(message: unknown, transfer: Transferable[]): void;

@@ -1,6 +1,6 @@
 // Starts workers in a page.
 
-import type { Spawn, WorkerSource } from "../runtime/cpu/protocol.js";
+import type { Spawn, WorkerSource } from "../runtime/thread.js";
 import { portOf } from "./port.js";
 
 export function spawnerOf(source: WorkerSource): Spawn {

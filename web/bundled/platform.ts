@@ -2,7 +2,7 @@
 // bundlers that do not follow `new URL(..., import.meta.url)`.
 
 import type { Platform } from "../compiler/create.js";
-import type { WorkerSource } from "../runtime/cpu/protocol.js";
+import type { WorkerSource } from "../runtime/thread.js";
 import wasm from "./wasm.data.js";
 
 async function compilePacked(base64: string): Promise<WebAssembly.Module> {

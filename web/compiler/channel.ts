@@ -1,7 +1,6 @@
 // The caller's end of one worker: calls go out in order, and their answers come back in order.
 
-import type { Spawn, Thread } from "../runtime/cpu/protocol.js";
-import { explainBlockedWorker, firstAnswer } from "../runtime/stop.js";
+import { type Spawn, type Thread, explainBlockedWorker, firstAnswer } from "../runtime/thread.js";
 import type { Answer, Call, Service } from "./worker.js";
 
 /** How a host starts workers that run `serve`, and the module that they share. */

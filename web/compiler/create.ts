@@ -1,7 +1,7 @@
 // `createCompiler` for any platform: checks its options, loads the module and starts a worker.
 
 import { engineProblem } from "../runtime/engine.js";
-import type { Spawn, WorkerSource } from "../runtime/cpu/protocol.js";
+import type { Spawn, WorkerSource } from "../runtime/thread.js";
 import { Compiler } from "./compiler.js";
 import { spawnInline } from "./inline.js";
 import { checkOptionNames, mismatch } from "./request.js";

@@ -1,6 +1,6 @@
 // The mode with no workers: what a worker would do, done on the caller's thread in later tasks.
 
-import type { Spawn } from "../runtime/cpu/protocol.js";
+import type { Spawn } from "../runtime/thread.js";
 import { nextTask } from "./task.js";
 import { serve } from "./worker.js";
 

@@ -1,7 +1,7 @@
 // The options and results of the compiler's calls.
 
 import type { Artifact } from "../runtime/artifact.js";
-import type { WorkerSource } from "../runtime/cpu/protocol.js";
+import type { WorkerSource } from "../runtime/thread.js";
 import type { StopOptions } from "../runtime/stop.js";
 import type { Checks } from "./checks.js";
 import type { CompileReport, ConfigSymbol, Stage } from "./report.js";

@@ -1,7 +1,7 @@
 // What runs in a worker: it gets the compiled module, then answers one call after another.
 
 import { RuntimeError } from "../runtime/arguments.js";
-import type { Port } from "../runtime/cpu/protocol.js";
+import type { Port } from "../runtime/thread.js";
 import { Binding, type Reply } from "./binding.js";
 import { type Packed, type Parcel, ProfileReceiver } from "./frozen.js";
 import { Interpreter } from "./interpreter.js";

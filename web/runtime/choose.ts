@@ -1,7 +1,7 @@
 // Picks the device of a new runtime.
 
 import { RuntimeError, mismatch } from "./arguments.js";
-import type { WorkerSource } from "./cpu/protocol.js";
+import type { WorkerSource } from "./thread.js";
 import { GpuBackend } from "./gpu/backend.js";
 import type { Gpu, GpuDevice } from "./gpu/types.js";
 import { Runtime } from "./runtime.js";

@@ -13,9 +13,6 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** A thread that was busy runs its timers first, though the answer may be waiting for it. */
 const GRACE_MS = 4;
 
-/** How long a new worker may take to answer. */
-const START_MS = 30_000;
-
 const watchers = new WeakMap<AbortSignal, Set<() => void>>();
 
 /** Gives a function that undoes it. A signal gets one listener, since Node warns of the eleventh. */
@@ -63,19 +60,4 @@ export function stoppable<T>(
     };
     pending.finally(finish).then(resolve, reject);
   });
-}
-
-/** A worker's first answer. One that runs some other script would never give it. */
-export function firstAnswer<T>(answer: Promise<T>): Promise<T> {
-  const late = (): Error => new Error(`it did not answer in ${START_MS / 1000} s`);
-  return stoppable({ timeout: START_MS }, late, () => answer);
-}
-
-export function explainBlockedWorker(script: string, cause: unknown): string {
-  return (
-    `a worker could not start (${String(cause)}). In a page, serve ${script} as JavaScript from ` +
-    `its origin, and let a Content-Security-Policy allow 'self' and 'wasm-unsafe-eval' (and blob: ` +
-    `if a bundler embedded it). Node's permission model needs --allow-worker. If the script has ` +
-    `moved, give its URL as the option "worker"`
-  );
 }

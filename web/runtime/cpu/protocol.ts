@@ -2,6 +2,7 @@
 
 import type { ErrorCode } from "../arguments.js";
 import type { WorkgroupRange } from "../backend.js";
+import type { Spawn } from "../thread.js";
 import type { Ticket } from "./ticket.js";
 
 export const PAGE_BYTES = 1 << 16;
@@ -66,25 +67,6 @@ export interface Start {
   sharesMemory: boolean;
   memory?: WebAssembly.Memory;
 }
-
-/** One end of the channel between the caller's thread and a worker. */
-export interface Port {
-  post(message: unknown, transfer?: ArrayBuffer[]): void;
-  /** Replaces the receiver. */
-  listen(receiver: (message: never) => void): void;
-}
-
-/** A worker that runs `serve`, as its host provides it. */
-export interface Thread extends Port {
-  /** Whether the worker keeps the process running. It does at first. */
-  keepAlive(wanted: boolean): void;
-  terminate(): Promise<unknown>;
-}
-
-export type Spawn = (onFailure: (error: unknown) => void) => Thread;
-
-/** The URL of a worker's script, or a function that starts the host's kind of `Worker` on it. */
-export type WorkerSource = string | URL | (() => { terminate(): unknown });
 
 export interface CpuHost {
   spawn: Spawn;

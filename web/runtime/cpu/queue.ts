@@ -1,8 +1,8 @@
 // Starts the workers, sends commands to the memory's owner in batches, and matches up its replies.
 
 import { RuntimeError } from "../arguments.js";
-import { explainBlockedWorker, firstAnswer } from "../stop.js";
-import type { Command, CpuHost, Reply, Start, Thread } from "./protocol.js";
+import { type Thread, explainBlockedWorker, firstAnswer } from "../thread.js";
+import type { Command, CpuHost, Reply, Start } from "./protocol.js";
 
 interface Waiter {
   resolve(reply: never): void;

@@ -1,7 +1,8 @@
 // A worker of the CPU back end. The first owns the memory and obeys commands; the rest help it.
 
+import type { Port } from "../thread.js";
 import { BLOCK, HEAP_ADDRESS, MAXIMUM_PAGES, PAGE_BYTES } from "./protocol.js";
-import type { Command, Port, Reply, RunCommand, Span, Start, Workspace } from "./protocol.js";
+import type { Command, Reply, RunCommand, Span, Start, Workspace } from "./protocol.js";
 import { type Kernel, Team, instantiate } from "./team.js";
 import { beginRun, endRun } from "./ticket.js";
 
