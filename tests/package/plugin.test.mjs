@@ -34,6 +34,11 @@ test("any name can be imported and run, and a wrong use is a type error", async 
   assert.equal(typeCheck("use.mts", "--noUnusedLocals"), "");
 });
 
+test("the types need nothing but Node's", () => {
+  const types = ["--typeRoots", join(root, "node_modules/@types"), "--types", "node"];
+  assert.equal(typeCheck("node.mts", "--lib", "es2022", ...types), "");
+});
+
 test("the plugins have their bundlers' types", () => {
   for (const name of ["esbuild", "rollup", "vite", "webpack"])
     symlinkSync(join(root, "node_modules", name), join(folder, "node_modules", name), "junction");

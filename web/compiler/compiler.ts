@@ -82,7 +82,7 @@ export class Compiler {
     this.#cache = new Cache(cacheBytes);
   }
 
-  /** For `createCompiler`. Resolves when a worker is ready. */
+  /** @internal For `createCompiler`. Resolves when a worker is ready. */
   static async start(host: Host, workers = 1, cacheBytes = 0): Promise<Compiler> {
     const compiler = new Compiler(host, workers, cacheBytes);
     await compiler.#pool.start();

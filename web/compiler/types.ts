@@ -13,8 +13,8 @@ export interface CompilerOptions {
   workers?: number;
   /** The room for recent results: by default 16 MiB. With 0, nothing is kept. */
   cacheBytes?: number;
-  /** Where `loomc.wasm` is, or its bytes, or its compiled module. */
-  wasm?: string | URL | BufferSource | WebAssembly.Module;
+  /** The URL or bytes of `loomc.wasm`, or its `WebAssembly.Module`, which Node has no type for. */
+  wasm?: string | object;
   /** Where `loomc/compile-worker` is, or a function that starts it. */
   worker?: WorkerSource;
 }
