@@ -104,6 +104,11 @@ test("a signal or a time limit of the wrong type is refused", async (t) => {
     await assert.rejects(launch(1, options), { code: "ARGUMENT/TYPE" });
 });
 
+test("a misspelt option of createRuntime is refused", async () => {
+  const unknown = { code: "ARGUMENT/UNKNOWN", message: /"thread" is unknown .*threads/ };
+  await assert.rejects(createRuntime({ thread: 1 }), unknown);
+});
+
 test("a worker that cannot start is reported, and its fellows are ended", async () => {
   const blocked = { code: "RUNTIME/WORKER", message: /option "worker"/ };
   const missing = new URL("missing.js", import.meta.url);

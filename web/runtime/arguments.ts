@@ -89,6 +89,13 @@ function checkRange<T extends number | bigint>(subject: string, value: T, least:
   }
 }
 
+export function checkOptions(subject: string, options: object, names: string[]): void {
+  const unknown = Object.keys(options).find((key) => !names.includes(key));
+  if (unknown === undefined) return;
+  const message = `${subject}: option "${unknown}" is unknown (there are ${names.join(", ")})`;
+  throw new RuntimeError("ARGUMENT/UNKNOWN", message);
+}
+
 /** `noun` says what the values are, as in `saxpy: argument`. */
 export function checkNames(noun: string, parameters: Parameter[], values: unknown): void {
   if (typeof values !== "object" || !values || Symbol.iterator in values)

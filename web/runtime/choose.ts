@@ -1,6 +1,6 @@
 // Picks the device of a new runtime.
 
-import { RuntimeError, mismatch } from "./arguments.js";
+import { RuntimeError, checkOptions, mismatch } from "./arguments.js";
 import type { WorkerSource } from "./thread.js";
 import { GpuBackend } from "./gpu/backend.js";
 import type { Gpu, GpuDevice } from "./gpu/types.js";
@@ -20,6 +20,7 @@ export interface RuntimeOptions {
   worker?: WorkerSource;
 }
 
+const OPTIONS = ["device", "gpu", "threads", "worker"];
 const FEATURES: GPUFeatureName[] = ["shader-f16", "subgroups"];
 const LIMITS = /^max(Compute|BufferSize|StorageBuffer(Binding|sPer))/;
 
@@ -46,10 +47,12 @@ async function openGpu(gpu: Gpu, takesSoftware: boolean): Promise<Runtime> {
 
 /** `findGpu` throws the reason why the host has no WebGPU. */
 export async function chooseRuntime(
-  { threads, gpu, device = threads === undefined ? "auto" : "cpu" }: RuntimeOptions,
+  options: RuntimeOptions,
   findGpu: () => Gpu | Promise<Gpu>,
   createCpu: () => Promise<Runtime>,
 ): Promise<Runtime> {
+  checkOptions("createRuntime", options, OPTIONS);
+  const { threads, gpu, device = threads === undefined ? "auto" : "cpu" } = options;
   if (device === "cpu") return createCpu();
   if (device !== "auto" && device !== "gpu") {
     if (typeof device?.createComputePipeline !== "function")

@@ -4,6 +4,7 @@ import {
   RuntimeError,
   checkInteger,
   checkNames,
+  checkOptions,
   checkedLanes,
   describe,
   disposed,
@@ -194,11 +195,7 @@ export class Program {
   }
 
   #prepare(entry: Entry, values: Arguments, options: LaunchOptions): Dispatch {
-    const unknown = Object.keys(options).find((key) => !OPTIONS.includes(key));
-    if (unknown) {
-      const message = `${entry.name}: option "${unknown}" is unknown (there are ${OPTIONS.join(", ")})`;
-      throw new RuntimeError("ARGUMENT/UNKNOWN", message);
-    }
+    checkOptions(entry.name, options, OPTIONS);
     checkStopOptions(options, mismatch);
     const noun = `${entry.name}: argument`;
     checkNames(noun, entry.arguments, values);
