@@ -64,7 +64,8 @@ static void read_rows(Planner *p) {
 
 // ---- Parts ----
 
-// For a profile that holds only facts. Where they leave the addressing open, the source decides.
+// For a profile that holds only facts, or for none. Where the addressing is open, the source
+// decides.
 static const Profile *choose_flavour(Planner *p, const Target *target, const Device *device,
                                      const Def *root) {
   const Def *record = authored_target(p, root);
@@ -96,9 +97,9 @@ static Part *find_part(Planner *p, const Def *root, const loomc_target_profile_t
                  root->name);
     return NULL;
   }
-  const Profile *named = origin ? origin->named : target->profiles;
+  const Profile *named = origin ? origin->named : NULL;
+  if (!named) named = choose_flavour(p, target, origin ? origin->device : &(Device){0}, root);
   const Device *device = origin ? origin->device : named->device;
-  if (!named) named = choose_flavour(p, target, device, root);
   Plan *plan = p->plan;
   uint64_t key = hash_word(hash_word(0, (uintptr_t)named), (uintptr_t)device);
   if (!table_get(&p->parts, key)) {

@@ -118,8 +118,8 @@ static void test_three_profiles(const Kit *kit, loomc_module_t *module) {
   loomc_module_release(copy);
 }
 
-// Compiles a kernel of 64 invocations that names `target`. The result must hold `text`.
-static void expect_outcome(const Kit *kit, const char *target, Facts facts, const char *text) {
+// A kernel of 64 invocations that names `target`.
+static loomc_module_t *parse_kernel(const Kit *kit, const char *target) {
   char source[600];
   snprintf(source, sizeof source,
            "%s\nkernel.def target(@gpu) @k() {\n"
@@ -128,7 +128,12 @@ static void expect_outcome(const Kit *kit, const char *target, Facts facts, cons
            "%%one) : index\n"
            "} launch() {\n  kernel.return\n}\n",
            target);
-  loomc_module_t *module = parse_text(kit, source);
+  return parse_text(kit, source);
+}
+
+// The result of compiling that kernel must hold `text`.
+static void expect_outcome(const Kit *kit, const char *target, Facts facts, const char *text) {
+  loomc_module_t *module = parse_kernel(kit, target);
   loomc_target_profile_t *profile = create(kit, facts);
   loomc_result_t *result = compile(kit, module, (Options){.target_profile = profile});
   loomc_string_view_t outcome = loomc_result_succeeded(result)
@@ -161,6 +166,19 @@ static void test_partial_profiles(const Kit *kit) {
                  "(from the target @gpu)");
 }
 
+static void test_no_profile(const Kit *kit) {
+  const char *cases[][2] = {{"target.decl @gpu", "spirv:webgpu"},
+                            {"spirv.target<vulkan1_3> @gpu", "spirv:vulkan1.3+bda"}};
+  loomc_emit_options_t emit = {.artifact_format = VIEW(LOOMC_ARTIFACT_FORMAT_SPIRV)};
+  for (int i = 0; i < 2; i++) {
+    loomc_module_t *module = parse_kernel(kit, cases[i][0]);
+    loomc_result_t *result = compile(kit, module, (Options){.emit_options = &emit});
+    EXPECT(contains(text_of_artifact(result, 1), cases[i][1]));
+    EXPECT_SUCCESS(result);
+    loomc_module_release(module);
+  }
+}
+
 int main(void) {
   Kit kit;
   EXPECT_OK(open_kit(&kit, SYSTEM));
@@ -169,5 +187,6 @@ int main(void) {
   test_domains(&kit, module);
   test_three_profiles(&kit, module);
   test_partial_profiles(&kit);
+  test_no_profile(&kit);
   close_kit(&kit);
 }
