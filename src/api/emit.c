@@ -4,9 +4,10 @@
 #include "api/reflection.h"
 #include "api/report.h"
 
-// read_options has checked the chain, on which only dictionaries can hang.
+// read_options has checked the chain.
 static loomc_status_t read_dictionaries(const loomc_option_dict_t *dict, Emission *out) {
   for (; dict; dict = dict->next) {
+    if (dict->type != LOOMC_STRUCTURE_TYPE_OPTION_DICT) continue;
     REQUIRE(dict->entries || !dict->entry_count);
     for (size_t i = 0; i < dict->entry_count; i++) {
       loomc_option_entry_t entry = dict->entries[i];
@@ -25,7 +26,9 @@ loomc_status_t read_emission(const loomc_target_environment_t *environment,
                              const loomc_emit_options_t *options, Emission *out) {
   loomc_emit_options_t given = {0};
   loomc_option_dict_t dict = {0};
-  READ_OPTIONS(options, SLOT(EMIT_OPTIONS, given), SLOT(OPTION_DICT, dict));
+  loomc_spirv_emit_options_t spirv = {0};
+  READ_OPTIONS(options, SLOT(EMIT_OPTIONS, given), SLOT(OPTION_DICT, dict),
+               SLOT(SPIRV_EMIT_OPTIONS, spirv));
   REQUIRE(view_is_valid(given.artifact_format) && view_is_valid(given.identifier));
   if (given.artifact_flags > LOOMC_EMIT_ARTIFACT_FLAG_PRIMARY) {
     return status_of(LOOMC_STATUS_UNIMPLEMENTED, "only the primary artifact can be emitted");

@@ -95,8 +95,9 @@ static void test_choice_of_target(const Kit *kit) {
                                     {VIEW("emit.other"), VIEW("c")}};
   loomc_option_dict_t second = {
       .type = LOOMC_STRUCTURE_TYPE_OPTION_DICT, .entries = entries + 1, .entry_count = 1};
+  loomc_spirv_emit_options_t between = {LOOMC_STRUCTURE_TYPE_SPIRV_EMIT_OPTIONS, .next = &second};
   loomc_option_dict_t first = {
-      .type = second.type, .next = &second, .entries = entries, .entry_count = 1};
+      .type = second.type, .next = &between, .entries = entries, .entry_count = 1};
   loomc_emit_options_t emit = {.next = &first, .artifact_format = VIEW(LOOMC_ARTIFACT_FORMAT_WASM)};
   result = compile(kit, (Options){.emit_options = &emit});
   EXPECT(contains(text_of_artifact(result, 1), "wasm:simd128"));

@@ -21,6 +21,13 @@ typedef struct loomc_emit_options_t {
   uint32_t artifact_flags;
 } loomc_emit_options_t;
 
+// May be chained on those too. It has no settings, since the profile decides.
+typedef struct loomc_spirv_emit_options_t {
+  loomc_structure_type_t type;
+  loomc_host_size_t structure_size;
+  const void *next;
+} loomc_spirv_emit_options_t;
+
 // Gives two artifacts: the code, then its reflection as JSON. Runs no passes, so the result fails
 // unless loomc_compile_module has lowered the module.
 loomc_status_t loomc_emit_module(loomc_target_environment_t *target_environment,

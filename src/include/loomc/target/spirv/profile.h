@@ -2,6 +2,8 @@
 #ifndef LOOMC_TARGET_SPIRV_PROFILE_H
 #define LOOMC_TARGET_SPIRV_PROFILE_H
 
+#include "loomc/compile.h"
+#include "loomc/target/spirv/base.h"
 #include "loomc/target/spirv/facts.h"
 
 #ifdef __cplusplus
