@@ -71,7 +71,7 @@ for (const target of TARGETS) {
       [
         fill({ out: new Int32Array(8) }),
         "ARGUMENT/TYPE",
-        /from createBuffer, not an instance of Int32Array/,
+        /from createBuffer or importBuffer, not an instance of Int32Array/,
       ],
       [fill({ out: destroyed }), "BUFFER/DESTROYED", /"out" is destroyed/],
       [fill({ out: foreign }), "BUFFER/FOREIGN", /"out" belongs to another runtime/],

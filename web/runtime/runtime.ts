@@ -73,7 +73,8 @@ export class Buffer {
 
   /** The bytes that `value` names, if it is a buffer that `device` can use. */
   static bind(device: Device, subject: string, value: unknown): Binding {
-    if (!(value instanceof Buffer)) throw mismatch(subject, "a buffer from createBuffer", value);
+    if (!(value instanceof Buffer))
+      throw mismatch(subject, "a buffer from createBuffer or importBuffer", value);
     if (value.#device !== device)
       throw new RuntimeError("BUFFER/FOREIGN", `${subject} belongs to another runtime`);
     if (!device.liveBuffers.has(value.#binding.buffer))
