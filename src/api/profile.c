@@ -45,7 +45,12 @@ static void survey_device(Call *call) {
   state_identifier(&survey, view_string(&call->scratch, recipe->options.identifier));
   if (profile->named) {
     if (!survey.device.identifier) state_identifier(&survey, profile->named->name);
-    if (profile->named->device) confine_to_preset(&survey, profile->named->device);
+    if (profile->named->device) {
+      confine_to_preset(&survey, profile->named->device);
+    } else {
+      // A CPU uses no feature, so it does not miss the prerequisite that a GPU target supplies.
+      memset(survey.device.facts, 0, FIRST_LIMIT * sizeof(DeviceFact));
+    }
   }
   profile->device = finish_survey(&survey);
 }

@@ -205,7 +205,8 @@ static void read_api_version(Vulkan *v, const Json *json) {
   }
   uint32_t version = SPIRV_VERSION_1(minor > 2 ? 6 : minor ? 2 * minor + 1 : 0);
   note(v, &v->findings[FACT_MAX_SPIRV_VERSION], GREATEST, json, json->key, version);
-  note(v, &v->findings[FEATURE_VULKAN_SHADER], GREATEST, json, json->key, 1);
+  // Vulkan 1.0 takes too old a SPIR-V for our shaders.
+  note(v, &v->findings[FEATURE_VULKAN_SHADER], GREATEST, json, json->key, minor > 0);
 }
 
 static void read_device_type(Vulkan *v, const Json *json) {
@@ -255,6 +256,10 @@ static const Json *follow(Vulkan *v, const char *group, const Json *name) {
   const Json *json = json_member(json_member(v->root, group), name->text);
   if (++v->references > MAX_REFERENCES) {
     bad_field(v->survey, name, group, "a shorter list");
+  } else if (!json && !strcmp(group, "profiles")) {
+    report_warning(v->survey->log, name->span, "TARGET/PROFILE_ELSEWHERE",
+                   "the profile '%.100s' is not in this file, so its demands do not count",
+                   name->text);
   } else if (!json) {
     bad_field(v->survey, name, group, "a name that this file defines");
   } else if (!table_get(&v->visited, json->span.start)) {

@@ -128,6 +128,25 @@ test("a Vulkan profile gives its strongest demands, and nothing that it leaves o
   assert.ok((await imported(circular, { name: "VP_TEST_low" })).profile.features.int16);
 });
 
+test("a Vulkan profile may require one of another file, or only Vulkan 1.0", async () => {
+  const name = "VP_TEST_low";
+  const distant = demands.replace('"capabilities": ["base"]', '"profiles": ["VP_FAR"], $&');
+  const { profile, diagnostics } = await imported(distant, { name });
+  assert.deepEqual(profile, (await imported(demands, { name })).profile);
+  assert.deepEqual(
+    diagnostics.map(({ severity, code }) => [severity, code]),
+    [["warning", "TARGET/PROFILE_ELSEWHERE"]],
+  );
+
+  const old = (await imported(demands.replace(/"1\.\d\.\d+"/g, '"1.0.68"'), { name })).profile;
+  assert.deepEqual([old.features.vulkanShader, old.limits], [false, profile.limits]);
+  const refused = await compiler.importProfile(old, { target: "spirv:webgpu" });
+  assert.match(
+    refused.diagnostics[0].message,
+    /vulkanShader is false \(from vulkaninfo:api-version/,
+  );
+});
+
 test("a malformed file names the field and its line", async () => {
   const cases = [
     [saved, '"version": 1', '"version": 2', /"version" must be 1/],
@@ -206,6 +225,17 @@ test("refining adds facts, and a contradiction quotes both sources", async () =>
   );
   assert.equal(diagnostics[0].code, "SPIRV/PROFILE");
   assert.match(diagnostics[0].message, /false \(from errata\).*true \(from hope\)/);
+});
+
+test("a profile that serves a GPU target serves the CPU's too", async () => {
+  const facts = { features: { float16: true }, limits: { subgroupSize: 8 } };
+  for (const target of ["wgsl:webgpu", "vm:core", "wasm:simd128"]) {
+    const { reflection } = await compile(readText("examples/saxpy.loom"), {
+      target,
+      profile: facts,
+    });
+    assert.equal(reflection.entries[0].subgroupSize, 8);
+  }
 });
 
 test("a target keeps what it can use of a device, and refuses one that lacks its basics", async () => {
