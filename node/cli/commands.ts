@@ -17,7 +17,7 @@ async function eachFile(
   const { target, entry, retarget, unchecked, scalar, "config-file": configFile } = values;
   const fail = (error: unknown): false => {
     if (!(error instanceof FileError)) throw error;
-    report.remark("error", "FILE/ACCESS", error.path, error.message);
+    report.fail(error);
     return false;
   };
   const [configJson, device] = await Promise.all(
@@ -92,7 +92,7 @@ function format(compiler: Compiler, line: CommandLine): Promise<number> {
     const isCanonical = Buffer.from(text).equals(source);
     if (onlyCheck) {
       if (!isCanonical)
-        line.report.remark("error", "FILE/LAYOUT", filename!, `${filename} is not formatted`);
+        line.report.remark("error", "FILE/LAYOUT", filename, `${filename} is not formatted`);
       return isCanonical;
     }
     if (write) await writeOutputs(isCanonical ? [] : [[path, text]]);

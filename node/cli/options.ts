@@ -134,6 +134,8 @@ function checkUsage({ command, files, values }: CommandLine): void {
     throw new UsageError(`${command} -o takes one file, not ${files.length}`);
   if ([output, write, check].filter(Boolean).length > 1)
     throw new UsageError("format takes only one of -o, --write and --check");
+  if ([...files, values["config-file"], values.profile].filter((path) => path === "-").length > 1)
+    throw new UsageError("standard input can be read only once");
   if (write && files.includes("-")) throw new UsageError("--write cannot rewrite standard input");
   const printsByDefault =
     command === "format" ? !write && !check : command === "types" && files.includes("-");

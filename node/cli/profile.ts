@@ -92,11 +92,7 @@ async function layersOf({ files, values }: CommandLine): Promise<Layer[]> {
 
 export async function profile(compiler: Compiler, line: CommandLine): Promise<number> {
   const { target, output } = line.values;
-  const layers = await layersOf(line).catch((error: unknown) => {
-    if (!(error instanceof FileError)) throw error;
-    line.report.remark("error", "FILE/ACCESS", error.path, error.message);
-  });
-  if (!layers) return 1;
+  const layers = await layersOf(line);
   const [[facts, options] = [{ identifier: target }, {}], ...rest] = layers;
   let result = await compiler.importProfile(facts, { ...options, target });
   for (const [facts, options] of rest)

@@ -1,6 +1,7 @@
 // How a command tells what it found: as text on standard error, or as JSON on standard output.
 
-import type { Diagnostic } from "../index.js";
+import { CompilerError, type Diagnostic, RuntimeError } from "../index.js";
+import { FileError } from "./files.js";
 
 const STYLES = { bold: "1", error: "1;31", warning: "1;35", note: "1;36", caret: "1;32" };
 
@@ -40,9 +41,22 @@ export class Report {
     return diagnostics.every(({ severity }) => severity !== "error");
   }
 
-  /** A remark of the command's own about a whole file. */
-  remark(severity: Diagnostic["severity"], code: string, file: string, message: string): void {
+  /** A remark of the command's own about a whole file, or about none. */
+  remark(
+    severity: Diagnostic["severity"],
+    code: string,
+    file: string | undefined,
+    message: string,
+  ): void {
     this.add([{ severity, code, message, file, rendered: `loomc: ${message}\n`, related: [] }]);
+  }
+
+  /** Tells of a failure of a file, the compiler or a device. Any other is a bug, and is thrown. */
+  fail(error: unknown): void {
+    if (error instanceof FileError) this.remark("error", "FILE/ACCESS", error.path, error.message);
+    else if (error instanceof CompilerError || error instanceof RuntimeError)
+      this.remark("error", error.code, undefined, error.message);
+    else throw error;
   }
 
   /** Text for standard output. In JSON, `result` stands for it. */

@@ -21,9 +21,9 @@ function workplace() {
   return {
     path: (name) => join(cwd, name),
     list: () => readdirSync(cwd).sort(),
-    loomc(status, line, input = "") {
+    loomc(status, line, input = "", nodeOptions = []) {
       const words = [join(root, manifest.bin.loomc), ...line.split(" ").filter(Boolean)];
-      const child = spawnSync(process.execPath, words, {
+      const child = spawnSync(process.execPath, [...nodeOptions, ...words], {
         cwd,
         input,
         encoding: "utf8",
@@ -48,6 +48,7 @@ test("wrong usage gives status 2 and the cause", () => {
     ["", "no command"],
     ["build scale.loom", 'unknown command "build"'],
     ["check", "check needs a file"],
+    ["check - --config-file -", "standard input can be read only once"],
     ["check scale.loom --fast", "unknown option --fast"],
     ["check scale.loom --retarget", "check does not take --retarget"],
     ["check scale.loom --config x", "--config takes NAME=VALUE"],
@@ -171,6 +172,12 @@ test("--json gives all messages as one object on standard output", () => {
     results.map(({ name, status }) => `${name} ${status}`),
     ["triples failed", "triples failed", "adds passed"],
   );
+});
+
+test("--json also tells why a command cannot start", () => {
+  const { stdout } = workplace().loomc(1, "check scale.loom --json", "", ["--jitless"]);
+  const { ok, diagnostics } = JSON.parse(stdout);
+  assert.deepEqual([ok, diagnostics.map(({ code }) => code)], [false, ["COMPILER/UNSUPPORTED"]]);
 });
 
 test("colour appears only on a terminal, and changes no text", () => {
