@@ -6,8 +6,6 @@ import { type Setup, parseSetup } from "./run/setup.js";
 import { exampleOf } from "./state/examples.js";
 import type { State } from "./state/state.js";
 
-export type TimedResult = CompileResult & { milliseconds: number };
-
 export interface Build {
   source: string;
   /** For files, without an extension. */
@@ -21,22 +19,12 @@ export interface Build {
   options: CompileOptions;
   /** Check cases expect the source's own config, so these bind only what has no value. */
   checkOptions: CompileOptions;
-  wasm: TimedResult;
+  wasm: CompileResult;
 }
 
 export function errorText(diagnostics: Diagnostic[]): string {
   const errors = diagnostics.filter(({ severity }) => severity === "error");
   return errors.map(({ rendered }) => rendered).join("\n");
-}
-
-export async function compileTimed(
-  compiler: Compiler,
-  source: string,
-  options: CompileOptions,
-): Promise<TimedResult> {
-  const start = performance.now();
-  const result = await compiler.compile(source, { ...options, report: true });
-  return { ...result, milliseconds: performance.now() - start };
 }
 
 export async function build(compiler: Compiler, state: State, signal: AbortSignal): Promise<Build> {
@@ -66,6 +54,6 @@ export async function build(compiler: Compiler, state: State, signal: AbortSigna
     configNumbers: new Map(settings?.map((each) => [`@${each.symbol.name}`, numberOf(each.value)])),
     options,
     checkOptions: binding(({ symbol }) => symbol.value === undefined),
-    wasm: await compileTimed(compiler, source, { ...options, signal }),
+    wasm: await compiler.compile(source, { ...options, report: true, signal }),
   };
 }

@@ -50,9 +50,7 @@ function keepBuilding(
 
 async function start(): Promise<void> {
   startTheme(byId("theme"));
-  // Without a cache, the times that the page shows are those of real compiles.
-  const starting = createCompiler({ workers: 2, cacheBytes: 0 });
-  const [compiler, state] = await Promise.all([starting, firstState()]);
+  const [compiler, state] = await Promise.all([createCompiler({ workers: 2 }), firstState()]);
   const store = new Store(state);
   const editor = new Editor(byId("editor"), {
     onEdit: (source) => store.update({ source }),

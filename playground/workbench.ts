@@ -67,7 +67,7 @@ export class Workbench {
   /** Forgets the last program, because another is coming. */
   reset(): void {
     this.#runner.stop();
-    this.#runner.time = 0;
+    this.#runner.rewind();
     this.#build = undefined;
     this.#isLive = true;
     this.#buffer.showMessage("");
@@ -90,7 +90,7 @@ export class Workbench {
     fill(byId("device"), this.#devices.root);
     byId("run").onclick = () => {
       this.#isLive = true;
-      this.#runner.time = 0;
+      this.#runner.rewind();
       this.#start();
     };
     byId("stop").onclick = () => {

@@ -26,7 +26,7 @@ export class Viewer {
   /** `onPick` gets the source line of an output line that the user has moved to. */
   constructor(parent: HTMLElement, onPick: (line: number) => void) {
     this.#extensions = [
-      [highlighting, lineNumbers(), drawSelection(), this.#marks.of([])],
+      [highlighting, drawSelection(), this.#marks.of([])],
       EditorState.readOnly.of(true),
       keymap.of([...standardKeymap, ...searchKeymap]),
       EditorView.contentAttributes.of({ "aria-label": "Compiler output", inputmode: "none" }),
@@ -42,8 +42,8 @@ export class Viewer {
     const { scrollDOM } = this.#view;
     const top = listing.language === this.#listing?.language ? scrollDOM.scrollTop : 0;
     this.#listing = listing;
-    const wrapping = listing.language === "plain" ? EditorView.lineWrapping : [];
-    const extensions = [this.#extensions, LANGUAGES[listing.language], wrapping];
+    const layout = listing.language === "plain" ? EditorView.lineWrapping : lineNumbers();
+    const extensions = [this.#extensions, LANGUAGES[listing.language], layout];
     this.#view.setState(EditorState.create({ doc: listing.text, extensions }));
     scrollDOM.scrollTo(0, top);
     // An animation leaves little of the idle time in which the editor would do this.
@@ -57,8 +57,14 @@ export class Viewer {
     );
     const marks = EditorView.decorations.of(Decoration.set(starts.map((at) => MARK.range(at))));
     this.#view.dispatch({ effects: this.#marks.reconfigure(marks) });
+    if (starts.length === 0 || hasFocus) return;
     // The editor's own scrollIntoView would move the page too, away from the source.
-    if (starts.length > 0 && !hasFocus)
-      scrollDOM.scrollTop = this.#view.lineBlockAt(starts[0]).top - scrollDOM.clientHeight / 3;
+    this.#view.requestMeasure({
+      key: this,
+      read: (view) =>
+        view.lineBlockAt(Math.min(starts[0], view.state.doc.length)).top -
+        scrollDOM.clientHeight / 3,
+      write: (top) => (scrollDOM.scrollTop = top),
+    });
   }
 }

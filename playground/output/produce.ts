@@ -1,7 +1,7 @@
 // Makes what one output tab shows.
 
-import type { Compiler, Diagnostic } from "loomc";
-import { type Build, type TimedResult, compileTimed, errorText } from "../build.js";
+import type { CompileResult, Compiler, Diagnostic } from "loomc";
+import { type Build, errorText } from "../build.js";
 import type { Listing } from "../editor/viewer.js";
 import type { State, Target } from "../state/state.js";
 import { spirvText, wasmText } from "./disassemble.js";
@@ -24,7 +24,7 @@ function targetName(target: Target, { profile }: Build): string {
   return hasAddresses ? "spirv:vulkan1.3+bda" : "spirv:webgpu";
 }
 
-async function listCode(target: Target, { artifact, report }: TimedResult): Promise<Listing> {
+async function listCode(target: Target, { artifact, report }: CompileResult): Promise<Listing> {
   const { code } = artifact!;
   if (target === "wgsl") {
     const text = new TextDecoder().decode(code);
@@ -53,8 +53,13 @@ export async function produce(
   const target = tab === "ir" || tab === "reflection" ? state.target : tab;
   const profile = target === "wasm" ? undefined : build.profile;
   const options = { ...build.options, target: targetName(target, build), profile, signal };
-  const result = profile ? await compileTimed(compiler, build.source, options) : build.wasm;
-  const { artifact, diagnostics, milliseconds } = result;
+  const result = profile
+    ? await compiler.compile(build.source, { ...options, report: true })
+    : build.wasm;
+  const { artifact, diagnostics, report } = result;
+  const passes = report?.passes ?? [];
+  // The page's own clock would also count the time that it spends drawing.
+  const milliseconds = passes.reduce((sum, pass) => sum + pass.milliseconds, 0);
   if (!artifact)
     return { listing: { text: errorText(diagnostics), language: "plain" }, diagnostics };
   const output = (listing: Listing, extension: string, code?: Uint8Array): Output => {
@@ -69,7 +74,6 @@ export async function produce(
   // Printing every stage takes time of its own, and so has a compile of its own.
   const { stages = [] } = await compiler.compile(build.source, { ...options, dumpIrAfter: true });
   const keys = numbered(stages.map(({ name }) => name));
-  const passes = result.report?.passes ?? [];
   const passKeys = numbered(passes.map(({ name }) => name));
   const all = keys.map((key): [string, string] => {
     const time = passes[passKeys.indexOf(key)]?.milliseconds;

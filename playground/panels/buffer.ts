@@ -21,13 +21,15 @@ export class BufferPanel {
   readonly #placeLabel = element("label", { className: "note" }, this.#placeName, this.#place);
   readonly #caption = element("span", { className: "note grow" });
   readonly #bar = element("div", { className: "bar", hidden: true });
+  readonly #foot = element("div", { className: "bar foot", hidden: true });
   readonly #canvas = element("canvas", { role: "img", ariaLabel: "The buffer as a picture" });
   readonly #stage = element("div", { id: "stage", tabIndex: 0 });
   #frame?: Frame;
 
   constructor(readonly store: Store) {
-    fill(this.#bar, this.#name, this.#origin, this.#caption, this.#placeLabel, this.#views.root);
-    fill(byId("buffer"), this.#bar, this.#stage);
+    fill(this.#bar, this.#name, this.#views.root);
+    fill(this.#foot, this.#origin, this.#caption, this.#placeLabel);
+    fill(byId("buffer"), this.#bar, this.#stage, this.#foot);
     this.#place.oninput = () => this.#draw();
     store.watch(["buffer", "view"], () => {
       this.#place.value = "0";
@@ -43,7 +45,7 @@ export class BufferPanel {
 
   showMessage(text: string, className = "note"): void {
     this.#frame = undefined;
-    this.#bar.hidden = true;
+    this.#bar.hidden = this.#foot.hidden = true;
     fill(this.#stage, element("pre", { className }, text));
   }
 
@@ -96,6 +98,7 @@ export class BufferPanel {
     this.#placeName.textContent = view === "plot" ? "Row" : "From";
     this.#placeLabel.hidden = places === 1;
     this.#caption.textContent = view === "picture" ? drawPicture(this.#canvas, grid) : "";
+    this.#foot.hidden = this.#origin.hidden && places === 1 && !this.#caption.textContent;
     if (view !== "picture")
       fill(this.#stage, (view === "plot" ? makePlot : makeTable)(grid, place));
     else if (!this.#canvas.isConnected) fill(this.#stage, this.#canvas);

@@ -62,7 +62,9 @@ export function drawPicture(canvas: HTMLCanvasElement, grid: Grid): string {
     const scale = 255 / (most - least || 1);
     for (let at = 0; at < count; at++)
       pixels[at] = PALETTE[Math.round((Number(grid.values[at]) - least) * scale)] ?? NOT_FINITE;
-    if (least <= most) caption = `${formatNumber(least, 3)} to ${formatNumber(most, 3)}`;
+    if (least <= most)
+      caption = `Dark to light: ${formatNumber(least, 3)} to ${formatNumber(most, 3)}.`;
+    if (pixels.includes(NOT_FINITE)) caption += " Green is not finite.";
   }
   if (canvas.width !== width || canvas.height !== image.height)
     Object.assign(canvas, { width, height: image.height });

@@ -49,7 +49,7 @@ export class Runner {
   #ended: Promise<unknown> = Promise.resolve();
   #checked = "";
   /** Goes on through edits, so that an animation does not jump. */
-  time = 0;
+  #time = 0;
 
   constructor(
     readonly compiler: Compiler,
@@ -66,6 +66,12 @@ export class Runner {
         (status) => signal.aborted || this.listener.onStatus(status),
         (error: unknown) => signal.aborted || this.listener.onStatus("failed", error),
       );
+  }
+
+  /** The next start is at time 0, and runs the check cases even if they have not changed. */
+  rewind(): void {
+    this.#time = 0;
+    this.#checked = "";
   }
 
   stop(): void {
@@ -88,10 +94,12 @@ export class Runner {
     const { build, entry, kinds } = job;
     const { setup } = build;
     const checkKey = JSON.stringify([build.source, build.checkOptions, kinds]);
-    if (checkKey !== this.#checked) this.listener.onChecks();
+    if (checkKey !== this.#checked) {
+      this.#checked = "";
+      this.listener.onChecks();
+    }
     const check = async (): Promise<void> => {
       if (checkKey === this.#checked) return;
-      this.#checked = "";
       const runs = await Promise.all(kinds.map((kind) => this.#check(build, kind, signal)));
       signal.throwIfAborted();
       this.#checked = checkKey;
@@ -102,7 +110,7 @@ export class Runner {
       if (setup.errors.length > 0) throw setup.errors[0];
       const inputs = new Inputs(entry, setup, build.configNumbers);
       for (let number = 0, last = performance.now(); ; number++) {
-        const scalars = inputs.scalars({ time: this.time, frame: number });
+        const scalars = inputs.scalars({ time: this.#time, frame: number });
         const readings: Reading[] = [];
         for (const kind of kinds) {
           try {
@@ -129,7 +137,7 @@ export class Runner {
         const now = await new Promise<number>(requestAnimationFrame);
         signal.throwIfAborted();
         // A hidden tab draws no frames, and its clock is to stand still.
-        this.time += Math.min(Math.max(now - last, 0), 250) / 1000;
+        this.#time += Math.min(Math.max(now - last, 0), 250) / 1000;
         last = now;
       }
     } finally {
