@@ -161,8 +161,9 @@ Expr wgsl_operand(Writer *w, Value value, Sign sign, bool is_typed) {
 
 // ---- Operators ----
 
-// A shift is always enclosed in a relation, since `a < b >> c` would begin a template list.
-const char *wgsl_enclose(Writer *w, Expr expr, Rank rank, bool is_left) {
+// In parentheses, if it needs them as the left or right operand of an operator of this rank. A
+// shift is always enclosed in a relation, since `a < b >> c` would begin a template list.
+static const char *enclose(Writer *w, Expr expr, Rank rank, bool is_left) {
   Rank loosest = rank == RANK_SUM        ? RANK_PRODUCT
                  : rank == RANK_RELATION ? RANK_SUM
                  : rank >= RANK_AND      ? RANK_RELATION
@@ -172,8 +173,8 @@ const char *wgsl_enclose(Writer *w, Expr expr, Rank rank, bool is_left) {
 }
 
 static Expr infix(Writer *w, Expr left, const char *symbol, Expr right, Rank rank) {
-  const char *first = wgsl_enclose(w, left, rank, true);
-  const char *second = wgsl_enclose(w, right, rank, false);
+  const char *first = enclose(w, left, rank, true);
+  const char *second = enclose(w, right, rank, false);
   const char *text = wgsl_format(w, "%s %s %s", first, symbol, second);
   return (Expr){.text = text, .rank = rank, .sign = left.sign};
 }
@@ -269,7 +270,7 @@ static Expr selection(Writer *w, const Inst *inst) {
   const char *texts[2];
   for (uint32_t i = 0; i < 2; i++) {
     Expr choice = wgsl_operand(w, choices.at[i], sign, !wgsl_is_constant(w, choices.at[1 - i]));
-    texts[i] = is_logic ? wgsl_enclose(w, choice, RANK_UNARY, false) : choice.text;
+    texts[i] = is_logic ? enclose(w, choice, RANK_UNARY, false) : choice.text;
   }
   const char *condition = wgsl_operand(w, inst->operands[0], SIGN_EITHER, true).text;
   const char *text = wgsl_format(w, "select(%s, %s, %s)", texts[1], texts[0], condition);

@@ -100,8 +100,6 @@ Sign wgsl_combiner_sign(Op op);
 Sign wgsl_needed_sign(const Writer *w, const Inst *inst);
 // A literal comes without a suffix if `is_typed` says that its surroundings give it a type.
 Expr wgsl_operand(Writer *w, Value value, Sign sign, bool is_typed);
-// In parentheses, if it needs them as the left or right operand of an operator of this rank.
-const char *wgsl_enclose(Writer *w, Expr expr, Rank rank, bool is_left);
 Expr wgsl_negate(Writer *w, Expr condition);
 // Of a pure instruction.
 Expr wgsl_expression(Writer *w, const Inst *inst);
