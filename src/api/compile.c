@@ -251,10 +251,13 @@ loomc_status_t loomc_compile_module(loomc_compiler_t *compiler, loomc_workspace_
                SLOT(COMPILE_REPORT_OPTIONS, job.report));
   REQUIRE(view_is_valid(given.module_name));
   if (given.artifact_flags &
-      ~(LOOMC_COMPILE_ARTIFACT_FLAG_MODULE_TEXT | LOOMC_COMPILE_ARTIFACT_FLAG_LAUNCH_CONFIG)) {
+      ~(LOOMC_COMPILE_ARTIFACT_FLAG_MODULE_TEXT | LOOMC_COMPILE_ARTIFACT_FLAG_REPORT_JSON |
+        LOOMC_COMPILE_ARTIFACT_FLAG_LAUNCH_CONFIG)) {
     return status_of(LOOMC_STATUS_UNIMPLEMENTED,
-                     "a compile gives only MODULE_TEXT and LAUNCH_CONFIG");
+                     "a compile gives only MODULE_TEXT, REPORT_JSON and LAUNCH_CONFIG");
   }
+  if (given.artifact_flags & LOOMC_COMPILE_ARTIFACT_FLAG_REPORT_JSON && !job.report.mode)
+    job.report.mode = LOOMC_COMPILE_REPORT_MODE_SUMMARY;
   job.artifact_flags = given.artifact_flags;
   job.emission.identifier = given.module_name;
   job.config.flags = given.config_flags;

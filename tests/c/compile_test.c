@@ -138,11 +138,13 @@ static void test_in_steps(const Kit *kit) {
       .specializations = &row,
       .specialization_count = 1};
   loomc_compile_options_t options = {.next = &rows,
-                                     .artifact_flags = LOOMC_COMPILE_ARTIFACT_FLAG_MODULE_TEXT,
+                                     .artifact_flags = LOOMC_COMPILE_ARTIFACT_FLAG_MODULE_TEXT |
+                                                       LOOMC_COMPILE_ARTIFACT_FLAG_REPORT_JSON,
                                      .config_module = values};
   loomc_result_t *result =
       run_pipeline(kit, module, LOOMC_TARGET_PIPELINE_KIND_SOURCE_LOW, &options);
   EXPECT(contains(text_of_artifact(result, 0), "core.kernel @scale"));
+  EXPECT(contains(text_of_artifact(result, 1), "\"expand\""));
   EXPECT_SUCCESS(result);
   EXPECT_OK(loomc_emit_module(kit->environment, kit->workspace, module, NULL, SYSTEM, &result));
   EXPECT_ERROR("TARGET/NOT_LOWERED", result);

@@ -30,6 +30,7 @@ loomc_status_t loomc_compiler_create(loomc_context_t *context,
 // Further artifacts, which follow the main ones.
 enum {
   LOOMC_COMPILE_ARTIFACT_FLAG_MODULE_TEXT = 1,    // the module as the compile leaves it
+  LOOMC_COMPILE_ARTIFACT_FLAG_REPORT_JSON = 4,    // at least the report's summary, on success
   LOOMC_COMPILE_ARTIFACT_FLAG_LAUNCH_CONFIG = 8,  // for launch_config.h
 };
 
