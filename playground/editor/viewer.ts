@@ -58,12 +58,14 @@ export class Viewer {
     const marks = EditorView.decorations.of(Decoration.set(starts.map((at) => MARK.range(at))));
     this.#view.dispatch({ effects: this.#marks.reconfigure(marks) });
     if (starts.length === 0 || hasFocus) return;
+    // Constants gather at the top, far from the work that uses them.
+    const goal =
+      starts.find((at) => !state.doc.lineAt(at).text.includes(".constant ")) ?? starts[0];
     // The editor's own scrollIntoView would move the page too, away from the source.
     this.#view.requestMeasure({
       key: this,
       read: (view) =>
-        view.lineBlockAt(Math.min(starts[0], view.state.doc.length)).top -
-        scrollDOM.clientHeight / 3,
+        view.lineBlockAt(Math.min(goal, view.state.doc.length)).top - scrollDOM.clientHeight / 3,
       write: (top) => (scrollDOM.scrollTop = top),
     });
   }

@@ -3,6 +3,7 @@
 import type { CompileResult, Compiler, Diagnostic } from "loomc";
 import { type Build, errorText } from "../build.js";
 import type { Listing } from "../editor/viewer.js";
+import { messageOf } from "../format.js";
 import type { State, Target } from "../state/state.js";
 import { spirvText, wasmText } from "./disassemble.js";
 
@@ -30,7 +31,12 @@ async function listCode(target: Target, { artifact, report }: CompileResult): Pr
     const text = new TextDecoder().decode(code);
     return { text, language: target, sourceLines: report?.sourceLines };
   }
-  return { text: await (target === "wasm" ? wasmText : spirvText)(code), language: target };
+  try {
+    return { text: await (target === "wasm" ? wasmText : spirvText)(code), language: target };
+  } catch (error) {
+    // The download still works.
+    return { text: `The disassembler failed: ${messageOf(error)}`, language: "plain" };
+  }
 }
 
 /** A pass that runs again is `simplify:2`. */
