@@ -32,6 +32,7 @@ static const Pass passes[] = {
     PASS(vectorize),
     PASS(lower_constant_division),
     PASS(lower_simd),
+    PASS(cut_long_loops),
     PASS(flatten_memory),
 };
 

@@ -8,6 +8,8 @@
 // Rewrites the vector ops that have no instruction and need constants, so that those, and all else
 // that is invariant, leave the loop.
 PassFunction lower_simd;
+// Lets the stop flag end an innermost loop that might run for long.
+PassFunction cut_long_loops;
 // Whether lower_simd and the emitter together take this op.
 bool wasm_has_vector_op(Op op, Type from, Type to);
 

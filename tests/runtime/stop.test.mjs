@@ -44,6 +44,33 @@ for (const threads of [1, 3]) {
   });
 }
 
+test("a long counted loop is stopped, and one that ends makes all its trips", async (t) => {
+  const runtime = await createRuntime({ threads: 1 });
+  t.after(() => runtime.dispose());
+  const source = readText("tests/runtime/count.loom");
+  const program = await runtime.load(await compile(source, { target: "wasm:simd128" }));
+  const out = runtime.createBuffer(4 * 1024);
+  const top = 2 ** 31 - 1;
+  const endless = { first: -top, end: top, stride: 1, out };
+  await assert.rejects(program.launch("count", endless, { timeout: 30 }), late);
+  // Had the loop reached its end for any invocation, that one would have stored its hash.
+  assert.deepEqual(await out.read(Int32Array), new Int32Array(1024));
+
+  for (const [first, end, stride] of [
+    [5, 5, 1],
+    [0, 4096, 1],
+    [-7, 25000, 3],
+    [top - 9000, top, 2],
+    [-top, top, 2 ** 19 - 1],
+    [-top, top, 2 ** 19 + 1],
+  ]) {
+    let hash = 1023;
+    for (let k = first; k < end; k += stride) hash = Math.imul(hash, 31) ^ k;
+    await program.launch("count", { first, end, stride, out });
+    assert.equal((await out.read(Int32Array))[1023], hash, `${first} to ${end} by ${stride}`);
+  }
+});
+
 test("a launch that is stopped in the queue never runs, and stops no other", async (t) => {
   const { launch, values } = await start(t, await createRuntime({ threads: 2 }));
   const controller = new AbortController();
