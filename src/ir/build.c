@@ -116,7 +116,7 @@ static uint64_t key_of(const Inst *inst, Type type) {
   bool is_access = op_has(inst->op, READS | WRITES);
   uint64_t key = hash_word(is_access ? OP_LOAD : inst->op, (uint64_t)type << 32 | inst->kind << 12);
   key = hash_word(key, (uint64_t)inst->immediate);
-  uint32_t count = is_access ? (uint32_t)least(inst->operand_count, 2) : inst->operand_count;
+  uint32_t count = is_access && inst->operand_count > 2 ? 2 : inst->operand_count;
   if (count == 2 && op_has(inst->op, COMMUTES)) {
     Value x = inst->operands[0];
     Value y = inst->operands[1];

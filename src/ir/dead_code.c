@@ -142,7 +142,7 @@ static void compact_construct(const Liveness *l, Inst *inst) {
 
 // True if anything but the terminator stays.
 static bool sweep(const Liveness *l, Block *block) {
-  for (Inst **link = &block->first; (*link)->next;) {
+  for (Inst **link = &block->first; *link && (*link)->next;) {
     Inst *inst = *link;
     bool stays = has_effect(inst) || inst->op == OP_WHILE;
     for (uint32_t i = 0; i < inst->result_count; i++) stays |= l->uses[inst->results[i]].is_live;
