@@ -4,6 +4,7 @@ import { runChecks } from "../../web/checks/index.js";
 import { declarationsPath, generateDeclarations } from "../generate.js";
 import type { CompileOptions, Compiler } from "../index.js";
 import { createRuntime } from "../runtime.js";
+import { filesBeside } from "./check-files.js";
 import { renderReport, renderStages } from "./compile-report.js";
 import { FileError, isSameFile, isStream, readInput, writeOutputs } from "./files.js";
 import { type Command, type CommandLine, UsageError } from "./options.js";
@@ -127,11 +128,12 @@ async function test(compiler: Compiler, line: CommandLine): Promise<number> {
       : await createRuntime({ device: target.startsWith("wgsl:") ? "gpu" : "cpu" });
   const counts = { passed: 0, failed: 0, skipped: 0, "not run": 0 };
   try {
-    const faultyFiles = await eachFile(line, async (source, options) => {
+    const faultyFiles = await eachFile(line, async (source, options, path) => {
       const file = options.filename!;
       const { diagnostics, results } = await runChecks(compiler, runtime, source, {
         ...options,
         target,
+        files: path === "-" ? undefined : filesBeside(path),
         onResult(result) {
           const { status, name, sample, message } = result;
           counts[status]++;

@@ -6,7 +6,7 @@ import { Report } from "./report.js";
 export const HELP = `Usage:
   loomc check   FILE...                   parse and verify
   loomc compile FILE --target T -o OUT    write the code to OUT and its reflection to OUT.json
-  loomc test    FILE... [--target T]      run the check cases, by default on wasm:simd128
+  loomc test    FILE... [--target T]      run cases and scenarios, by default on wasm:simd128
   loomc format  FILE...                   print in the canonical layout
   loomc types   FILE...                   write TypeScript declarations to FILE.d.ts
   loomc profile [FILE...] [-o OUT]        show or save a device profile; each FILE refines the last

@@ -1,4 +1,4 @@
-// Every check.case of upstream Loom's corpus, on every target.
+// Every check.case and check.scenario of upstream Loom's corpus, on every target.
 
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
@@ -18,6 +18,7 @@ const isFull = process.env.FULL_CORPUS === "1";
 /** The driver takes many seconds to compile these, so only FULL_CORPUS=1 tries every GPU variant. */
 const FEW_GPU_VARIANTS = {
   [HEAVY]: ["vulkan-device"],
+  [join(corpus, "2026-12/kernel/workgroup/publication.loom")]: ["wgsl-device", "vulkan"],
   [join(corpus, "2026-12/authoring/wide_vector_conversion.loom")]: ["spirv-device", "vulkan"],
 };
 
@@ -64,8 +65,10 @@ function runFile(t, path, options) {
   return assertCasesPass(path, { ...options, config });
 }
 
+const checksItself = (path) => /^check\.(case|scenario)/m.test(readText(path));
+
 test("the corpus", needsCorpus, async (t) => {
-  for (const path of filesUnder(corpus).filter((file) => /^check\.case/m.test(readText(file)))) {
+  for (const path of filesUnder(corpus).filter(checksItself)) {
     const skip = path === NEEDS_LINKING && "it needs several files linked";
     const gpus = (!isFull && FEW_GPU_VARIANTS[path]) || Object.keys(GPU_VARIANTS);
     for (const name of [...TARGETS, ...gpus]) {

@@ -16,9 +16,9 @@ export async function checkFile(path, options) {
   return results;
 }
 
-/** Asserts that each check.case of a file runs and passes. Gives the number of samples. */
+/** Asserts that each case and scenario of a file runs and passes. Gives the number of samples. */
 export async function assertCasesPass(path, options) {
-  const cases = readText(path).matchAll(/^check\.case (?:public )?@([\w.]+)/gm);
+  const cases = readText(path).matchAll(/^check\.(?:case|scenario) (?:public )?@([\w.]+)/gm);
   const names = new Set(Array.from(cases, (match) => match[1]));
   const results = (await checkFile(path, options)).filter(({ name }) => names.has(name));
   assert.deepEqual(

@@ -22,6 +22,19 @@ export function integerAt(op: CheckOp, key: string): bigint {
   throw new CheckFailure(`${key} must be an integer, not ${value}`);
 }
 
+export function optionsOf({ attributes: { options } }: CheckOp): Record<string, CheckAttribute> {
+  return typeof options === "object" && "dict" in options ? options.dict : {};
+}
+
+export function bodyOf(op: CheckOp): CheckOp[] {
+  return op.regions[0].ops;
+}
+
+/** All the ops inside one, at any depth. */
+export function opsIn({ regions }: CheckOp): CheckOp[] {
+  return regions.flatMap(({ ops }) => ops.flatMap((op) => [op, ...opsIn(op)]));
+}
+
 /** The type of a scalar, or of a shaped value's elements. */
 export function elementType(type: CheckType): ScalarType {
   return (type.element ?? type.kind) as ScalarType;

@@ -9,6 +9,12 @@ export type Element = number | bigint;
 /** What is wrong with a sample. Its op's location is added later. */
 export class CheckFailure extends Error {}
 
+/** Row-major data on the host. A scalar has an empty shape. */
+export interface Tensor {
+  shape: number[];
+  elements: Elements;
+}
+
 interface Storage {
   [index: number]: Element;
   readonly length: number;
@@ -32,6 +38,10 @@ const STORAGE = {
 
 export function isScalarType(name: string): name is ScalarType {
   return Object.hasOwn(STORAGE, name);
+}
+
+export function product(shape: number[]): number {
+  return shape.reduce((a, b) => a * b, 1);
 }
 
 export function byteLength(type: ScalarType, count: number): number {

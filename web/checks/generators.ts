@@ -4,28 +4,7 @@ import type { CheckOp } from "../compiler/checks.js";
 import { isFloat } from "../runtime/scalars.js";
 import { floatAt, integerAt, toElement } from "./attributes.js";
 import { CheckFailure, type Elements } from "./elements.js";
-
-const wrap = (value: bigint): bigint => BigInt.asUintN(64, value);
-const rotate = (value: bigint, by: bigint): bigint => wrap(value << by) | (value >> (64n - by));
-
-/** The finisher of SplitMix64. */
-function mix(value: bigint): bigint {
-  value = wrap((value ^ (value >> 30n)) * 0xbf58476d1ce4e5b9n);
-  value = wrap((value ^ (value >> 27n)) * 0x94d049bb133111ebn);
-  return value ^ (value >> 31n);
-}
-
-/** xoroshiro128**. Loom fixes the generator, so a seed means the same data everywhere. */
-function randomWords(seed: bigint): () => bigint {
-  let [low, high] = [1n, 2n].map((n) => mix(wrap(seed + n * 0x9e3779b97f4a7c15n)));
-  return () => {
-    const word = wrap(rotate(wrap(low * 5n), 7n) * 9n);
-    high ^= low;
-    low = rotate(low, 24n) ^ high ^ wrap(high << 16n);
-    high = rotate(high, 37n);
-    return word;
-  };
-}
+import { randomWords } from "./random.js";
 
 function fill(op: CheckOp, elements: Elements): Elements {
   return elements.fill(toElement(op.attributes.value));

@@ -1,30 +1,33 @@
-// Runs the check cases of a source on a runtime, and reports each sample.
+// Runs the cases and scenarios of a source on a runtime, and reports each sample and trial.
 
 import type { CheckDef, CheckOp } from "../compiler/checks.js";
 import type { Compiler } from "../compiler/compiler.js";
 import { profileFromWebGpu } from "../compiler/profile-webgpu.js";
 import type { CompileOptions, Diagnostic, Source } from "../compiler/types.js";
-import { RuntimeError } from "../runtime/arguments.js";
 import type { Runtime } from "../runtime/runtime.js";
-import { elementType, toElement } from "./attributes.js";
+import { bodyOf, elementType, opsIn, optionsOf, toElement } from "./attributes.js";
 import { CheckFailure, isScalarType } from "./elements.js";
+import type { CheckFiles } from "./npy.js";
+import { ORACLES } from "./oracles.js";
 import { PARAMETERS, type Sweep } from "./parameters.js";
-import { CALLS, Sample, type Subject } from "./sample.js";
+import { ACTIONS, CALLS, Sample, type Subject } from "./sample.js";
+import { type Sides, oracleCallee, runScenario } from "./scenario.js";
+import { type Verdict, failure, verdictAt } from "./verdict.js";
 
-export interface CheckResult {
+export type { CheckFiles };
+
+export interface CheckResult extends Verdict {
   name: string;
-  /** The parameters' values, as in `n = 3, seed = 7`. Empty if there are none. */
+  /** A case's parameters, as in `n = 3, seed = 7`, or as in `trial = 0, ordinal = 5`. May be empty. */
   sample: string;
   location: string;
-  /** A case is skipped at its own request, and not run if it needs what is not supported. */
-  status: "passed" | "failed" | "skipped" | "not run";
-  /** Why it did not pass. Starts with the location of the op that is the cause. */
-  message?: string;
 }
 
 export interface RunChecksOptions extends CompileOptions {
   /** Called with each result as soon as it is known. */
   onResult?: (result: CheckResult) => void;
+  /** Without it, checks that read or write files are not run. */
+  files?: CheckFiles;
 }
 
 export interface CheckReport {
@@ -33,44 +36,41 @@ export interface CheckReport {
   results: CheckResult[];
 }
 
-type Verdict = Pick<CheckResult, "status" | "message"> & { sample?: string };
-
 const MAXIMUM_SAMPLES = 4096;
-
-const bodyOf = (def: CheckDef): CheckOp[] => def.regions[0].ops;
+const ORACLE_TARGET = "vm:core";
 
 /** No provider knows a CPU's features: a requirement is never met, and a skip_if never true. */
-function isIdle({ op, attributes: { options } }: CheckOp): boolean {
-  if (op !== "check.expect.event") return op === "check.skip_if" || op === "check.return";
-  const count = typeof options === "object" && "dict" in options && options.dict.count;
+function isIdle(op: CheckOp): boolean {
+  if (op.op !== "check.expect.event") return op.op === "check.skip_if" || op.op === "check.return";
+  const { count } = optionsOf(op);
   return count ? toElement(count) === 0n : false;
 }
 
-/** Why a def does not run at all, if it does not. */
-function obstacle(def: CheckDef): Verdict | undefined {
-  const verdict = (status: Verdict["status"], { location }: CheckOp, reason: string): Verdict => ({
-    status,
-    message: `${location}: ${reason}`,
-  });
-  if (def.op !== "check.case") return verdict("not run", def, `${def.op} is not supported yet`);
-  const required = bodyOf(def).find(({ op }) => op === "check.requires");
-  if (required)
-    return verdict("skipped", required, `requires ${required.attributes.provider as string}`);
-  for (const op of bodyOf(def)) {
-    if (!(op.op in PARAMETERS || Sample.supports(op) || isIdle(op)))
-      return verdict("not run", op, `${op.op} is not supported yet`);
-    const odd = op.results
-      .map((id) => def.values[id].type)
-      .find((type) => !isScalarType(elementType(type)));
-    if (odd) return verdict("not run", op, `${odd.text} is not supported in checks yet`);
-  }
-  return undefined;
+/** What an op needs that is not supported, if anything. */
+function lack(def: CheckDef, op: CheckOp, files?: CheckFiles): string | undefined {
+  const isKnown = op.op in PARAMETERS ? def.op === "check.case" : op.op === "check.trial";
+  if (!(isKnown || Sample.supports(op) || isIdle(op))) return `${op.op} is not supported yet`;
+  if (op.op.startsWith("check.file.") && !files) return `${op.op} has no files here`;
+  const provider = op.attributes.provider as string;
+  if (op.op === "check.oracle.call" && !ORACLES.has(provider))
+    return `no oracle is named ${provider} (there are ${[...ORACLES.keys()].join(", ")})`;
+  const odd = op.results
+    .map((id) => def.values[id].type)
+    .find((type) => !isScalarType(elementType(type)) && type.text !== "check.entropy");
+  return odd && `${odd.text} is not supported in checks yet`;
 }
 
-/** Anything else that is thrown is not the case's fault. */
-function failure(op: CheckOp, error: unknown): Verdict {
-  if (!(error instanceof CheckFailure || error instanceof RuntimeError)) throw error;
-  return { status: "failed", message: `${op.location}: ${error.message}` };
+/** Why a def does not run at all, if it does not. */
+function obstacle(def: CheckDef, files?: CheckFiles): Verdict | undefined {
+  const ops = opsIn(def);
+  const required = ops.find(({ op }) => op === "check.requires");
+  if (required)
+    return verdictAt(required, "skipped", `requires ${required.attributes.provider as string}`);
+  for (const op of ops) {
+    const reason = lack(def, op, files);
+    if (reason) return verdictAt(op, "not run", reason);
+  }
+  return undefined;
 }
 
 async function runSample(
@@ -90,7 +90,7 @@ async function runSample(
     for (op of bodyOf(def)) await sample.run(op);
     return { status: "passed", sample: sample.label };
   } catch (error) {
-    return { ...failure(op, error), sample: sample.label };
+    return { ...(await sample.fail(op, error)), sample: sample.label };
   } finally {
     sample.release();
   }
@@ -118,12 +118,38 @@ async function* runCase(def: CheckDef, subject: Subject): AsyncGenerator<Verdict
   }
 }
 
-/** Compiles what the cases call, once, and by default for the runtime's first target and its GPU. */
+function verdictsOf(def: CheckDef, sides: Sides): AsyncIterable<Verdict> | Verdict[] {
+  const verdict = obstacle(def, sides.target.files);
+  if (verdict) return [verdict];
+  return def.op === "check.case" ? runCase(def, sides.target) : runScenario(def, sides);
+}
+
+/** The symbols that each side runs. */
+function entriesOf(runnable: CheckDef[]): Record<keyof Sides, Set<string>> {
+  const entries = { target: new Set<string>(), oracle: new Set<string>() };
+  for (const def of runnable) {
+    const isCase = def.op === "check.case";
+    for (const op of opsIn(def)) {
+      if ((isCase ? CALLS : ACTIONS).has(op.op)) entries.target.add(op.attributes.callee as string);
+      const callee = !isCase && oracleCallee(op);
+      if (callee) entries.oracle.add(callee);
+    }
+  }
+  return entries;
+}
+
+/** The oracle keeps the config and the profile's subgroup size, and always checks bounds. */
+function oracleOptions(options: CompileOptions): CompileOptions {
+  const aims = { specializations: undefined, targetBindings: undefined };
+  return { ...options, ...aims, target: ORACLE_TARGET, retarget: true, unchecked: false };
+}
+
+/** Compiles what the checks call, once, and by default for the runtime's first target and its GPU. */
 export async function runChecks(
   compiler: Compiler,
   runtime: Runtime,
   source: Source,
-  { onResult, ...given }: RunChecksOptions = {},
+  { onResult, files, ...given }: RunChecksOptions = {},
 ): Promise<CheckReport> {
   const profile = given.profile ?? (runtime.device && profileFromWebGpu(runtime.device));
   const options = { ...given, profile, target: given.target ?? runtime.targets[0] };
@@ -131,28 +157,35 @@ export async function runChecks(
   const report: CheckReport = { diagnostics, results: [] };
   if (!checks) return report;
   const defs = checks.defs.filter(({ op }) => op !== "check.benchmark");
-  const calls = defs
-    .flatMap((def) => (obstacle(def) ? [] : bodyOf(def)))
-    .filter(({ op }) => CALLS.has(op));
-  const entry = [...new Set(calls.map(({ attributes }) => attributes.callee as string))];
-  const subject: Subject = { runtime };
-  if (entry.length > 0) {
-    const compiled = await compiler.compile(source, { ...options, entry });
-    report.diagnostics = compiled.diagnostics;
-    if (!compiled.artifact) return report;
-    subject.program = await runtime.load(compiled.artifact);
-  }
+  const entries = entriesOf(defs.filter((def) => !obstacle(def, files)));
+  const load = async (side: keyof Sides, choices: CompileOptions): Promise<boolean> => {
+    if (entries[side].size === 0) return true;
+    const compiled = await compiler.compile(source, { ...choices, entry: [...entries[side]] });
+    const known = new Set(report.diagnostics.map(({ rendered }) => rendered));
+    report.diagnostics = report.diagnostics.concat(
+      compiled.diagnostics.filter(({ rendered }) => !known.has(rendered)),
+    );
+    if (compiled.ok) sides[side]!.program = await sides[side]!.runtime.load(compiled.artifact);
+    return compiled.ok;
+  };
+  const sides: Sides = { target: { runtime, files } };
+  const isReference = runtime.targets.includes(ORACLE_TARGET);
+  if (entries.oracle.size > 0)
+    sides.oracle = { runtime: isReference ? runtime : compiler.createReferenceRuntime(), files };
   try {
+    if (!((await load("target", options)) && (await load("oracle", oracleOptions(options)))))
+      return report;
     for (const def of defs) {
-      const verdict = obstacle(def);
-      for await (const each of verdict ? [verdict] : runCase(def, subject)) {
-        const result = { name: def.name ?? "", sample: "", location: def.location, ...each };
+      for await (const verdict of verdictsOf(def, sides)) {
+        const result = { name: def.name ?? "", sample: "", location: def.location, ...verdict };
         report.results.push(result);
         onResult?.(result);
+        given.signal?.throwIfAborted();
       }
     }
   } finally {
-    subject.program?.destroy();
+    for (const side of [sides.target, sides.oracle]) side?.program?.destroy();
+    if (!isReference) await sides.oracle?.runtime.dispose();
   }
   return report;
 }

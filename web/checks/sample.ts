@@ -1,16 +1,42 @@
-// Runs the ops of a check.case once, with one value for each parameter.
+// Holds the values of one run of a check, and runs its ops.
 
 import type { CheckDef, CheckOp } from "../compiler/checks.js";
 import type { Entry, Parameter } from "../runtime/artifact.js";
-import type { Argument, Buffer, Program, Runtime } from "../runtime/runtime.js";
+import type { Argument, Buffer, Program, Result, Runtime } from "../runtime/runtime.js";
 import type { Scalar } from "../runtime/scalars.js";
-import { elementType, floatAt, hasFloats } from "./attributes.js";
-import { CheckFailure, type Element, Elements, byteLength } from "./elements.js";
+import { elementType, floatAt, hasFloats, opsIn } from "./attributes.js";
+import {
+  CheckFailure,
+  type Element,
+  Elements,
+  type Tensor,
+  byteLength,
+  product,
+} from "./elements.js";
 import { COMPARISONS, compare, showElement, showList } from "./expectations.js";
 import { GENERATORS } from "./generators.js";
+import { type CheckFiles, readNpy, writeNpy } from "./npy.js";
+import { ORACLES } from "./oracles.js";
+import type { Entropy } from "./random.js";
+import { type Verdict, failure } from "./verdict.js";
 
 /** The ops that run an entry. Old files launch kernels with func.call. */
 export const CALLS = new Set(["kernel.launch", "func.call", "check.generate"]);
+
+/** The ops that end a trial. */
+export const ACTIONS = new Set(["check.compare", "check.invoke"]);
+
+export const WRITE = "check.file.write.npy";
+
+const OTHERS = new Set([
+  WRITE,
+  "check.file.read.npy",
+  "check.tensor.view",
+  "check.expect.shape",
+  "check.oracle.call",
+  "check.entropy.fork",
+  "check.entropy.read",
+]);
 
 const MAXIMUM_TENSOR_BYTES = 2 ** 31 - 1;
 
@@ -18,29 +44,34 @@ const MAXIMUM_TENSOR_BYTES = 2 ** 31 - 1;
 interface Value {
   shape: number[];
   data: Buffer | Elements;
+  /** The check.tensor.view that made it. */
+  view?: CheckOp;
 }
 
 export interface Subject {
   runtime: Runtime;
   /** Absent when no case calls anything. */
   program?: Program;
+  files?: CheckFiles;
 }
-
-const product = (shape: number[]): number => shape.reduce((a, b) => a * b, 1);
 
 export class Sample {
   readonly #values = new Map<number, Value>();
+  readonly #streams = new Map<number, Entropy>();
+  /** For each write that has run, what a failure is still to save. */
+  readonly #drafts = new Map<CheckOp, Tensor | undefined>();
   /** The results of parameter ops, by the parameter's name. */
   readonly #parameters = new Map<string, number>();
 
   constructor(
     private readonly def: CheckDef,
-    private readonly subject: Subject,
+    private subject: Subject,
   ) {}
 
   static supports({ op }: CheckOp): boolean {
-    const others = ["check.tensor.view", "check.expect.shape"];
-    return op in GENERATORS || op in COMPARISONS || CALLS.has(op) || others.includes(op);
+    return (
+      op in GENERATORS || op in COMPARISONS || CALLS.has(op) || ACTIONS.has(op) || OTHERS.has(op)
+    );
   }
 
   /** As in `n = 3, seed = 7`. */
@@ -54,16 +85,58 @@ export class Sample {
     this.#parameters.set((attributes.name as string | undefined) ?? this.#name(id).slice(1), id);
   }
 
+  /** Gives a scenario's or a trial's region its parameters. */
+  enter({ regions: [{ params }] }: CheckOp, ordinal: number, entropy: Entropy): void {
+    this.#setHost(params[0], [BigInt(ordinal)]);
+    this.#streams.set(params[1], entropy);
+  }
+
+  /** Takes the tensors to another runtime, where views share storage as they did here. */
+  async moveTo(subject: Subject): Promise<void> {
+    const isHere = subject.runtime === this.subject.runtime;
+    this.subject = subject;
+    if (isHere) return;
+    for (const value of this.#values.values()) {
+      const { data, view } = value;
+      if (view) this.#view(view);
+      else if (!(data instanceof Elements)) {
+        value.data = subject.runtime.createBuffer(await data.read());
+        data.destroy();
+      }
+    }
+  }
+
   async run(op: CheckOp): Promise<void> {
     if (op.op in GENERATORS) this.#generate(op);
-    else if (op.op in COMPARISONS) await this.#compare(op);
-    else if (CALLS.has(op.op)) await this.#call(op);
+    else if (op.op in COMPARISONS) await this.compare(op, this);
+    else if (CALLS.has(op.op) || op.op === "check.invoke")
+      this.setResults(op.results, await this.call(op));
+    else if (op.op.startsWith("check.entropy.")) this.#draw(op);
+    else if (op.op === "check.oracle.call") await this.#consult(op);
+    else if (op.op === "check.file.read.npy") await this.#load(op);
+    else if (op.op === WRITE) await this.#draft(op);
     else if (op.op === "check.tensor.view") this.#view(op);
     else if (op.op === "check.expect.shape")
       this.#expectShape(
         op.operands[0],
         op.operands.slice(1).map((id) => Number(this.#integer(id))),
       );
+  }
+
+  /** Ends the run at `op`, and writes the files whose values exist by now. */
+  async fail(op: CheckOp, error: unknown): Promise<Verdict> {
+    const verdict = failure(op, error);
+    for (const write of opsIn(this.def).filter((each) => each.op === WRITE)) {
+      try {
+        if (!this.#drafts.has(write) && this.#values.has(write.operands[0]))
+          await this.#draft(write);
+        const draft = this.#drafts.get(write);
+        if (draft) await writeNpy(this.subject.files!, write.attributes.path as string, draft);
+      } catch (another) {
+        verdict.message += `\n${failure(write, another).message}`;
+      }
+    }
+    return verdict;
   }
 
   release(): void {
@@ -97,15 +170,47 @@ export class Sample {
     this.#values.set(id, { shape: this.#shape(id), data });
   }
 
-  #generate(op: CheckOp): void {
-    const [id] = op.results;
-    const { type } = this.def.values[id];
-    const shape = this.#shape(id);
-    const elements = new Elements(elementType(type), product(shape));
-    GENERATORS[op.op](op, elements, ...op.operands.map((operand) => this.#integer(operand)));
-    const isTensor = type.kind === "tensor" || type.kind === "view";
+  #set(id: number, { shape, elements }: Tensor): void {
+    const { kind } = this.def.values[id].type;
+    const isTensor = kind === "tensor" || kind === "view";
     const data = isTensor ? this.subject.runtime.createBuffer(elements.bytes) : elements;
     this.#values.set(id, { shape, data });
+  }
+
+  #generate(op: CheckOp): void {
+    const [id] = op.results;
+    const shape = this.#shape(id);
+    const elements = new Elements(elementType(this.def.values[id].type), product(shape));
+    GENERATORS[op.op](op, elements, ...op.operands.map((operand) => this.#integer(operand)));
+    this.#set(id, { shape, elements });
+  }
+
+  #draw({ op, operands, results: [id], attributes }: CheckOp): void {
+    const stream = this.#streams.get(operands[0])!;
+    if (op === "check.entropy.fork") this.#streams.set(id, stream.fork(attributes.name as string));
+    else this.#setHost(id, [stream.read(this.#integer(operands[1]))]);
+  }
+
+  async #consult(op: CheckOp): Promise<void> {
+    if (op.results.length !== 1) throw new CheckFailure("the oracle gives one result");
+    const [id] = op.results;
+    const inputs = await Promise.all(op.operands.map((operand) => this.#read(operand)));
+    const oracle = ORACLES.get(op.attributes.provider as string)!;
+    this.#set(id, oracle(op, inputs, elementType(this.def.values[id].type)));
+    this.#expectShape(id, this.#shape(id));
+  }
+
+  async #load({ results: [id], attributes }: CheckOp): Promise<void> {
+    const type = elementType(this.def.values[id].type);
+    this.#set(id, await readNpy(this.subject.files!, attributes.path as string, type));
+    this.#expectShape(id, this.#shape(id));
+  }
+
+  async #draft(op: CheckOp): Promise<void> {
+    this.#drafts.set(op, undefined);
+    const tensor = await this.#read(op.operands[0]);
+    if (op.attributes.mode !== "always") this.#drafts.set(op, tensor);
+    else await writeNpy(this.subject.files!, op.attributes.path as string, tensor);
   }
 
   #view(op: CheckOp): void {
@@ -113,7 +218,7 @@ export class Sample {
     const whole = this.#values.get(op.operands[0])!.data as Buffer;
     const shape = this.#shape(id);
     const length = byteLength(elementType(this.def.values[id].type), product(shape));
-    this.#values.set(id, { shape, data: whole.slice(floatAt(op, "offset"), length) });
+    this.#values.set(id, { shape, data: whole.slice(floatAt(op, "offset"), length), view: op });
   }
 
   #argument(id: number): Argument {
@@ -142,29 +247,32 @@ export class Sample {
     );
   }
 
-  async #call({ operands, results, attributes }: CheckOp): Promise<void> {
+  async call({ operands, attributes }: CheckOp, callee = attributes.callee): Promise<Result[]> {
     const program = this.subject.program!;
-    const entry = program.reflection.entries.find(({ symbol }) => symbol === attributes.callee)!;
+    const entry = program.reflection.entries.find(({ symbol }) => symbol === callee)!;
     const workloadCount = Math.max(operands.length - entry.arguments.length, 0);
     const values = this.#bind(entry.arguments, operands.slice(workloadCount));
-    if (entry.kind === "kernel") {
-      const workload = this.#workload(entry, operands.slice(0, workloadCount));
-      await program.launch(entry.name, values, { workload: workload as Record<string, Scalar> });
-      return;
-    }
-    (await program.call(entry.name, values)).forEach((result, i) => {
-      const isInteger = !hasFloats(this.def.values[results[i]].type);
+    if (entry.kind === "function") return program.call(entry.name, values);
+    const workload = this.#workload(entry, operands.slice(0, workloadCount));
+    await program.launch(entry.name, values, { workload: workload as Record<string, Scalar> });
+    return [];
+  }
+
+  setResults(ids: number[], results: Result[]): void {
+    ids.forEach((id, i) => {
+      const isInteger = !hasFloats(this.def.values[id].type);
       this.#setHost(
-        results[i],
-        [result].flat().map((lane) => (isInteger ? BigInt(lane) : Number(lane))),
+        id,
+        [results[i]].flat().map((lane) => (isInteger ? BigInt(lane) : Number(lane))),
       );
     });
   }
 
-  async #read(id: number): Promise<Elements> {
-    const { data } = this.#values.get(id)!;
-    if (data instanceof Elements) return data;
-    return new Elements(elementType(this.def.values[id].type), (await data.read()).buffer);
+  async #read(id: number): Promise<Tensor> {
+    const { shape, data } = this.#values.get(id)!;
+    if (data instanceof Elements) return { shape, elements: data };
+    const { buffer } = await data.read();
+    return { shape, elements: new Elements(elementType(this.def.values[id].type), buffer) };
   }
 
   #expectShape(id: number, expected: number[]): void {
@@ -173,11 +281,14 @@ export class Sample {
       throw new CheckFailure(`${this.#name(id)} has shape ${got}, expected ${wanted}`);
   }
 
-  async #compare(op: CheckOp): Promise<void> {
+  /** Holds the op's actual value, from here, to its expected one, from `other`. */
+  async compare(op: CheckOp, other: Sample): Promise<void> {
     const [actualId, expectedId] = op.operands;
-    const { shape } = this.#values.get(expectedId)!;
+    const [{ elements: actual }, { elements: expected, shape }] = await Promise.all([
+      this.#read(actualId),
+      other.#read(expectedId),
+    ]);
     this.#expectShape(actualId, shape);
-    const [actual, expected] = await Promise.all([this.#read(actualId), this.#read(expectedId)]);
     compare(op, this.#name(actualId), { actual, expected, shape });
   }
 }

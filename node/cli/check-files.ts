@@ -1,0 +1,31 @@
+// The files that a module's checks may read and write: those in its own folder.
+
+import { realpath } from "node:fs/promises";
+import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
+import type { CheckFiles } from "../../web/checks/npy.js";
+import { FileError, isStream, readInput, writeOutputs } from "./files.js";
+
+/** Follows links, since one may lead out of the folder. */
+async function confine(action: string, folder: string, name: string): Promise<string> {
+  const path = join(folder, name);
+  try {
+    const real = await realpath(path).catch(async () =>
+      join(await realpath(dirname(path)), basename(path)),
+    );
+    const route = relative(await realpath(folder), real);
+    if (isAbsolute(route) || route.split(sep)[0] === "..")
+      throw new Error("it is outside the module's folder");
+    if (await isStream(real)) throw new Error("it is not a plain file");
+    return real;
+  } catch (error) {
+    throw new FileError(action, path, error);
+  }
+}
+
+export function filesBeside(module: string): CheckFiles {
+  const folder = dirname(module);
+  return {
+    read: async (name) => readInput(await confine("read", folder, name)),
+    write: async (name, bytes) => writeOutputs([[await confine("write", folder, name), bytes]]),
+  };
+}
