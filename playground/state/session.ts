@@ -5,18 +5,19 @@ import { messageOf } from "../format.js";
 import { EXAMPLES, exampleOf } from "./examples.js";
 import { decodeLink, encodeLink } from "./link.js";
 import { DEFAULT_STATE, type State, type Store, opening, parseState } from "./state.js";
-import { recall, remember } from "./storage.js";
+import { type Area, recall, remember } from "./storage.js";
 
-function recallDraft(): State {
+function recallDraft(area?: Area): State | undefined {
   try {
-    return parseState(recall("draft") ?? "");
+    return parseState(recall("draft", area) ?? "");
   } catch {
-    return DEFAULT_STATE;
+    return undefined;
   }
 }
 
 /** Whether `next` lacks something that the user has made. */
-function losesWork(draft: State, next: State): boolean {
+function losesWork(draft: State | undefined, next: State): boolean {
+  if (!draft) return false;
   const isLost = (key: "config" | "profile"): boolean =>
     [next, DEFAULT_STATE].every(
       (other) => JSON.stringify(other[key]) !== JSON.stringify(draft[key]),
@@ -40,25 +41,36 @@ async function followLink(draft: State): Promise<State> {
     return DEFAULT_STATE;
   });
   const what = damage ? "the first example instead" : "this link";
-  const isTaken = !losesWork(draft, linked) || (await mayReplace(what, damage));
+  const isHarmless = !losesWork(draft, linked) && !losesWork(recallDraft(), linked);
+  const isTaken = isHarmless || (await mayReplace(what, damage));
   // From here on, a reload is to bring back the draft.
   history.replaceState(null, "", location.pathname + location.search);
   return isTaken ? linked : draft;
 }
 
 export function firstState(): Promise<State> {
-  return followLink(recallDraft());
+  return followLink(recallDraft("sessionStorage") ?? recallDraft() ?? DEFAULT_STATE);
+}
+
+/** Each tab reloads its own draft. The one that outlives the tabs is the last to hold any work. */
+function keepDraft(store: Store): void {
+  let hasWarned = false;
+  let previous = store.state;
+  store.watch("all", () => {
+    const json = JSON.stringify(store.state);
+    const hasWork = losesWork(store.state, DEFAULT_STATE);
+    remember("draft", json, "sessionStorage");
+    const isKept = (hasWork || !losesWork(recallDraft(), previous)) && remember("draft", json);
+    previous = store.state;
+    if (isKept || !hasWork || hasWarned) return;
+    notify("This browser cannot store your draft. Share keeps a copy.");
+    hasWarned = true;
+  });
 }
 
 /** `onOpen` is called when another program takes the place of the draft. */
 export function startSession(store: Store, list: HTMLSelectElement, onOpen: () => void): void {
-  let hasWarned = false;
-  store.watch("all", () => {
-    const isSafe = remember("draft", JSON.stringify(store.state)) || exampleOf(store.state.source);
-    if (!isSafe && !hasWarned) notify("This browser cannot store your draft. Share keeps a copy.");
-    hasWarned ||= !isSafe;
-  });
-
+  keepDraft(store);
   const showExample = (): void => {
     const options = EXAMPLES.map(({ name, title }): [string, string] => [name, title]);
     const name = exampleOf(store.state.source)?.name;
@@ -67,7 +79,8 @@ export function startSession(store: Store, list: HTMLSelectElement, onOpen: () =
   store.watch(["source"], showExample);
   const open = (changes: Partial<State>): void => {
     onOpen();
-    store.update(changes);
+    // A new config makes the page build again, even if the program is the same.
+    store.update({ ...changes, config: { ...changes.config } });
   };
   list.onchange = async () => {
     const example = EXAMPLES.find(({ name }) => name === list.value);
