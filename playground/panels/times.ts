@@ -14,7 +14,7 @@ let shownAt = 0;
 
 function valuesOf({ buffers, results }: Outcome): Map<string, Numbers> {
   const numbers = results.flat().map((value) => (typeof value === "boolean" ? +value : value));
-  return new Map([...buffers, ["result", numbers]]);
+  return new Map([...buffers, ["the result", numbers]]);
 }
 
 function describeDifference({ inputs }: Frame, first: Outcome, second: Outcome): [string, string] {
