@@ -41,6 +41,14 @@ export function powersOfTwo({ least, most, step }: Domain): number[] {
   return all.filter((value) => value >= least && value <= most && value % step === 0);
 }
 
+/** For a range too wide to aim in: its ends, and the allowed values nearest to 2^n and 1.5 * 2^n. */
+export function landmarks({ least, most, step }: Domain): number[] {
+  const sizes = Array.from({ length: 52 }, (_, n) => [2 ** n, 1.5 * 2 ** n]).flat();
+  const allowed = sizes.map((size) => Math.round(size / step) * step);
+  const all = [least, most, 0, ...allowed, ...allowed.map((value) => -value)];
+  return [...new Set(all)].filter((value) => value >= least && value <= most).sort((a, b) => a - b);
+}
+
 /** For a symbol that has no value: one that is allowed, and positive if it can be. */
 export function firstValue({ type }: ConfigSymbol, domain: Domain): string {
   if (type === "i1") return "false";

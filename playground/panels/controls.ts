@@ -1,7 +1,7 @@
 // The controls beside the result: config values, the entry and its arguments.
 
 import type { Entry } from "loomc";
-import { type Setting, powersOfTwo } from "../config.js";
+import { type Domain, type Setting, landmarks, powersOfTwo } from "../config.js";
 import { type Child, byId, dropdown, element, fill, setOptions } from "../dom.js";
 import type { Editor } from "../editor/editor.js";
 import { parametersOf } from "../run/inputs.js";
@@ -9,7 +9,10 @@ import { type Setup, definitionOf, redefine } from "../run/setup.js";
 import type { Store } from "../state/state.js";
 
 /** A slider with more positions than this cannot be aimed. */
-const MAXIMUM_POSITIONS = 65536;
+const MAXIMUM_POSITIONS = 4096;
+
+/** The value at each position, for sliders that do not move in even steps. */
+const sliderStops = new WeakMap<HTMLInputElement, number[]>();
 
 /** Rebuilds a part only if `key` has changed, so that a control in use keeps its focus. */
 function rebuild(id: string, key: unknown, make: () => Child[]): void {
@@ -28,9 +31,19 @@ function checkbox(name: string, onChange: (checked: boolean) => void): HTMLInput
   return box;
 }
 
+function makeSlider(name: string, domain: Domain): HTMLInputElement {
+  const { least, most, step } = domain;
+  const slider = element("input", { type: "range", name, ariaLabel: name });
+  const stride = step || 10 ** Math.floor(Math.log10(most - least) - 2);
+  if ((most - least) / stride <= MAXIMUM_POSITIONS)
+    return Object.assign(slider, { min: `${least}`, max: `${most}`, step: `${stride}` });
+  const stops = landmarks(domain);
+  sliderStops.set(slider, stops);
+  return Object.assign(slider, { max: `${stops.length - 1}` });
+}
+
 function configControls({ symbol, domain }: Setting, set: (value?: string) => void): Child[] {
   const { name, type } = symbol;
-  const { least, most, step } = domain;
   if (type === "i1") return [checkbox(name, (checked) => set(`${checked}`))];
   if (domain.isPowerOfTwo) {
     const list = Object.assign(dropdown(name, set), { name });
@@ -39,19 +52,23 @@ function configControls({ symbol, domain }: Setting, set: (value?: string) => vo
   }
   const field = element("input", { name, ariaLabel: name, spellcheck: false });
   field.onchange = () => set(field.value.trim() || undefined);
-  const stride = step || 10 ** Math.floor(Math.log10(most - least) - 2);
-  if (!(most > least && (most - least) / stride <= MAXIMUM_POSITIONS)) return [field];
-  const limits = { min: `${least}`, max: `${most}`, step: `${stride}` };
-  const slider = element("input", { type: "range", name, ariaLabel: name, ...limits });
-  slider.oninput = () => set((field.value = slider.value));
+  if (!(domain.most > domain.least && Number.isFinite(domain.most - domain.least))) return [field];
+  const slider = makeSlider(name, domain);
+  slider.oninput = () =>
+    set((field.value = `${sliderStops.get(slider)?.[slider.valueAsNumber] ?? slider.value}`));
   return [field, slider];
 }
 
 function showValues(id: string, values: Map<string, string>): void {
   for (const input of byId(id).querySelectorAll<HTMLInputElement>("[name]")) {
     const value = values.get(input.name) ?? "";
+    const stops = sliderStops.get(input);
     if (input.type === "checkbox") input.checked = value === "true";
-    else if (input !== document.activeElement) input.value = value;
+    else if (input !== document.activeElement)
+      input.value = stops ? `${stops.findLastIndex((stop) => stop <= Number(value))}` : value;
+    // A field that is emptied keeps the focus, and is to show what it has gone back to.
+    if (input.type === "text") input.placeholder = value;
+    if (stops) input.ariaValueText = value;
   }
 }
 
