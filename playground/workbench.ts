@@ -31,7 +31,10 @@ export class Workbench {
   #hasGpu?: boolean;
   /** From Run until Stop, each new build runs by itself. */
   #isLive = true;
+  /** The last that compiled. */
   #build?: Build;
+  #hasErrors = false;
+  #lastStatus: Status = "stopped";
 
   constructor(
     compiler: Compiler,
@@ -46,6 +49,7 @@ export class Workbench {
       onFrame: (frame) => {
         this.#buffer.show(frame);
         showTimes(frame);
+        this.#dim(this.#hasErrors);
       },
     });
     this.#startPanes();
@@ -56,10 +60,14 @@ export class Workbench {
 
   /** While the source has errors, its last good build goes on running. */
   show(build: Build): void {
+    this.#hasErrors = !build.wasm.ok;
+    this.#dim(this.#build !== undefined);
     if (build.wasm.ok) {
       this.#build = build;
       this.#start();
-    } else if (!this.#build) {
+    } else if (this.#build) {
+      this.#showStatus(this.#lastStatus);
+    } else {
       this.#buffer.showMessage("Nothing has run yet: the source has errors.");
     }
   }
@@ -71,6 +79,7 @@ export class Workbench {
     this.#build = undefined;
     this.#isLive = true;
     this.#buffer.showMessage("");
+    this.#dim(false);
     for (const id of ["times", "arguments"]) fill(byId(id));
     delete byId("arguments").dataset.key;
     showChecks(this.#badge);
@@ -130,10 +139,19 @@ export class Workbench {
     if (this.#isLive) this.#runner.start({ build, entry, kinds });
   }
 
+  /** Results are faint while they are not those of the source and settings that are shown. */
+  #dim(isStale: boolean): void {
+    byId("workbench").classList.toggle("stale", isStale);
+  }
+
   #showStatus(status: Status, error?: unknown): void {
-    this.#status.textContent = STATUSES[status];
-    this.#status.className = status;
+    this.#lastStatus = status;
+    const isOld = this.#hasErrors && status !== "stopped";
+    this.#status.textContent = isOld ? "Old version" : STATUSES[status];
+    this.#status.title = isOld ? "The source has errors. This is the last that compiled." : "";
+    this.#status.className = isOld ? "old" : status;
     if (error === undefined) return;
+    this.#dim(this.#hasErrors);
     fill(byId("times"));
     this.#buffer.showMessage(messageOf(error), "error");
     if (error instanceof SetupError && this.#build?.source === this.store.state.source)
