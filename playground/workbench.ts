@@ -110,6 +110,11 @@ export class Workbench {
       const id = { Enter: "run", ".": "stop" }[event.key];
       if (!id || !(event.ctrlKey || event.metaKey)) return;
       event.preventDefault();
+      // What has been typed into a field counts, as it does with Enter alone.
+      if (event.target instanceof HTMLInputElement) {
+        event.target.blur();
+        event.target.focus();
+      }
       byId(id).click();
     });
   }

@@ -44,6 +44,8 @@ export class ProfilePanel {
   readonly #filter = element("input", { type: "search", ariaLabel: "Filter facts" });
   readonly #rows: Row[];
   #saved?: SavedProfile;
+  /** The fact that the user changed last. */
+  #changed = "";
   /** Changes take turns, since each builds on the one before. */
   #queue = Promise.resolve();
 
@@ -135,7 +137,10 @@ export class ProfilePanel {
   }
 
   #makeRow(group: Group, name: string): Row {
-    const change = (text: string): void => this.#adopt(async () => this.#with(group, name, text));
+    const change = (text: string): void => {
+      this.#changed = name;
+      this.#adopt(async () => this.#with(group, name, text));
+    };
     let field: Row["field"];
     if (group === "features") {
       field = dropdown(name, change);
@@ -173,7 +178,9 @@ export class ProfilePanel {
   #showRows(): void {
     const wanted = this.#filter.value.trim().toLowerCase();
     for (const { group, name, root, field, origin } of this.#rows) {
-      field.value = factText(group, (this.#saved?.[group] as Facts | undefined)?.[name]);
+      // The answer to one change may come while the next fact is being typed.
+      if (field !== document.activeElement || name === this.#changed)
+        field.value = factText(group, (this.#saved?.[group] as Facts | undefined)?.[name]);
       origin.textContent = (this.#saved?.provenance as Record<string, string>)?.[name] ?? "";
       root.hidden = !name.toLowerCase().includes(wanted);
     }
