@@ -34,7 +34,8 @@ function markOf(doc: Text, problem: Problem): Mark {
   const from = positionOf(doc, line, column);
   return {
     from,
-    to: Math.max(from, positionOf(doc, endLine, endColumn)),
+    // A problem with a whole kernel is not to underline all of it.
+    to: Math.max(from, positionOf(doc, line, endLine === line ? endColumn : Infinity)),
     severity: severity === "note" ? "info" : severity,
     source: problem.code,
     message: [problem, ...problem.related].map(({ message }) => message).join("\n"),

@@ -42,7 +42,7 @@ export class Viewer {
     const { scrollDOM } = this.#view;
     const top = listing.language === this.#listing?.language ? scrollDOM.scrollTop : 0;
     this.#listing = listing;
-    const layout = listing.language === "plain" ? EditorView.lineWrapping : lineNumbers();
+    const layout = listing.language === "plain" ? [] : lineNumbers();
     const extensions = [this.#extensions, LANGUAGES[listing.language], layout];
     this.#view.setState(EditorState.create({ doc: listing.text, extensions }));
     scrollDOM.scrollTo(0, top);

@@ -62,7 +62,11 @@ export async function produce(
   const result = profile
     ? await compiler.compile(build.source, { ...options, report: true })
     : build.wasm;
-  const { artifact, diagnostics, report } = result;
+  const { artifact, report } = result;
+  // Lines of the profile are not lines of the source.
+  const diagnostics = result.diagnostics.map((each) =>
+    each.file === build.options.filename ? each : { ...each, line: undefined },
+  );
   const passes = report?.passes ?? [];
   // The page's own clock would also count the time that it spends drawing.
   const milliseconds = passes.reduce((sum, pass) => sum + pass.milliseconds, 0);

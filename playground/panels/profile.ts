@@ -133,7 +133,12 @@ export class ProfilePanel {
       [element("p", {}, help), field],
       ["Cancel", "Import"],
     );
-    return answer === 1 ? field.value : undefined;
+    if (answer !== 1) return undefined;
+    if (!field.value.trimStart().startsWith("{"))
+      throw new Error(
+        "This is not JSON. vulkaninfo --json writes a file, VP_VULKANINFO_*.json: paste that.",
+      );
+    return field.value;
   }
 
   #makeRow(group: Group, name: string): Row {

@@ -1,6 +1,6 @@
 // Keeps the draft, opens links and examples without losing it, and shares it.
 
-import { ask, element, notify, setOptions } from "../dom.js";
+import { ask, byId, element, notify, setOptions } from "../dom.js";
 import { messageOf } from "../format.js";
 import { EXAMPLES, exampleOf } from "./examples.js";
 import { decodeLink, encodeLink } from "./link.js";
@@ -36,6 +36,7 @@ async function mayReplace(what: string, reason = ""): Promise<boolean> {
 async function followLink(draft: State): Promise<State> {
   if (location.hash.length <= 1) return draft;
   let damage = "";
+  byId("notice").hidden = true;
   const linked = await decodeLink(location.hash).catch((error: unknown) => {
     notify((damage = messageOf(error)));
     return DEFAULT_STATE;
