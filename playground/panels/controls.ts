@@ -22,7 +22,9 @@ function rebuild(id: string, key: unknown, make: () => Child[]): void {
 }
 
 function row(name: string, title: string, ...controls: Child[]): HTMLElement {
-  return element("div", { className: "control" }, element("span", { title }, name), ...controls);
+  const words = name.split(/(?<=[._])/).flatMap((word) => [word, element("wbr")]);
+  const label = element("span", { title }, ...words);
+  return element("div", { className: "control" }, label, ...controls);
 }
 
 function checkbox(name: string, onChange: (checked: boolean) => void): HTMLInputElement {
@@ -86,8 +88,8 @@ export function showConfig(store: Store, settings: Setting[], namesTargets: bool
   const key = [namesTargets, settings.map(({ symbol, domain }) => [symbol, domain])];
   rebuild("config", key, () => [
     (settings.length > 0 || namesTargets) && element("h2", {}, "Config"),
-    ...settings.map(control),
     namesTargets && row("retarget", "Set aside the targets that the source names", retarget),
+    ...settings.map(control),
   ]);
   const values = new Map(settings.map(({ symbol, value }) => [symbol.name, value]));
   showValues("config", values.set("retarget", `${store.state.retarget}`));
