@@ -75,8 +75,11 @@ test("a source for another target runs when it is retargeted, and an empty one i
   const targeted = SQUARE.replace("def @square", "def target(@gpu) @square");
   const page = await visit(t, linkTo({ source: `amdgpu.target<gfx1100> @gpu\n${targeted}` }));
   await see(page, "#problems", "TARGET/MISMATCH");
+  assert.equal(await page.locator(".cm-line:has(.cm-lintRange)").count(), 1);
   await page.getByLabel("retarget").check();
   await seeTable(page, squares(2));
+  await page.getByLabel("retarget").uncheck();
+  await see(page, ".stale #status", "Old version");
   await replaceSource(page, "\n");
   await see(page, "#problems, #stage", /no kernel|nothing/i);
 });
@@ -175,6 +178,7 @@ test("config controls come from the declarations, and arguments are written into
   await setField(page, "gain", "10");
   await see(page, "#problems", "CONFIG/");
   await setField(page, "gain", "");
+  await see(page, "#workbench:not(.stale) #status", "Done");
 
   await setField(page, "Argument x", "f32[n] of 1 + 2 * -(i % 2) * max(@gain, 1)");
   await see(page, "#editor .token-setup", "//> x = f32[n] of 1 + 2");
@@ -191,6 +195,16 @@ test("config controls come from the declarations, and arguments are written into
     await setField(page, "Argument x", text);
     await see(page, "#problems", new RegExp(`line 2.*${message}`));
   }
+});
+
+test("a wide range has a slider that keeps to its multiples", async (t) => {
+  const source = SQUARE.replace("%gain, 2, 9)", "%gain, 1, 1000001), mul(%gain, 10)");
+  const page = await visit(t, linkTo({ source, config: { gain: "130" } }));
+  const slider = page.getByRole("slider", { name: "gain" });
+  await slider.press("ArrowRight");
+  await seeTable(page, squares(190));
+  await slider.press("End");
+  await seeTable(page, squares(1e6));
 });
 
 test("buffers show as a table, a plot or a picture, and checks name the wrong element", async (t) => {
@@ -223,7 +237,7 @@ for (const isolated of [false, true]) {
     await press(page, "Stop");
     await see(page, "#status", "Stopped");
     await Promise.all(ends);
-    await setField(page, "Argument step", "4");
+    await page.getByLabel("Argument step").fill("4");
     await page.keyboard.press("ControlOrMeta+Enter");
     await see(page, "#time-cpu", "returns 12");
   });
@@ -239,8 +253,9 @@ for (const isolated of [false, true]) {
     await see(page, "[role=tab] .badge", "2 passed");
     if (isolated) return;
     // An approximate sine is the device's own, so the two differ.
-    await replaceSource(page, SQUARE.replace("mulf %value, %value", "sinf<afn> %value"));
-    await see(page, "#difference", /at out\[\d\]/);
+    const sine = SQUARE.replace("mulf %value, %value", "sinf<afn> %value");
+    await replaceSource(page, sine.replace(/\bout\b/g, "result"));
+    await see(page, "#difference", /at result\[\d\]/);
     await page.getByLabel("Values from").selectOption("Difference");
     const gaps = (await page.locator("#stage td").allInnerTexts()).map(Number);
     const largest = Number(await page.locator("#difference b").innerText());
@@ -264,6 +279,7 @@ test("the output follows the profile and each change to a fact", async (t) => {
   await see(page, "#profile .error", "no WebGPU adapter");
   const pastes = [
     ["{", "#profile .error", "error"],
+    ["==========\nVULKANINFO", "#profile .error", "vulkaninfo --json writes a file"],
     [readText("tests/profile/inputs/lavapipe.json"), "#profile-name", "llvmpipe"],
   ];
   for (const [json, selector, text] of pastes) {
@@ -306,11 +322,28 @@ test("a link carries the state, a draft survives, and neither is lost unasked", 
   await seeTable(page, squares(2, 4));
 });
 
+test("an idle tab leaves the draft of another alone", async (t) => {
+  const page = await visit(t, linkTo({ source: readText("examples/saxpy.loom") }));
+  await see(page, "#status", "Done");
+  const key = "loomc-playground.draft";
+  const draft = JSON.stringify({ source: SQUARE });
+  await page.evaluate((item) => globalThis.localStorage.setItem(...item), [key, draft]);
+  await openTab(page, "Checks");
+  await page.reload();
+  await see(page, "#checks li", "passed");
+  assert.equal(await page.inputValue("#example"), "saxpy");
+  await page.evaluate((hash) => (globalThis.location.hash = hash), linkTo({ source: "" }));
+  await press(page, "Keep my draft");
+  assert.equal(await page.evaluate((name) => globalThis.localStorage.getItem(name), key), draft);
+});
+
 test("a damaged link gives a message and the first example", async (t) => {
   const good = linkTo({ source: SQUARE });
   const page = await visit(t, good.slice(0, -9));
   await see(page, "#notice", "This link is damaged");
   await page.waitForSelector("#stage canvas");
+  // The next link then changes a setting, but not the program.
+  await openTab(page, "Reflection");
   const links = [
     [good.replace("v1", "v2"), "has version 2"],
     [good.slice(0, 50) + [...good.slice(50, 60)].reverse().join("") + good.slice(60), "damaged"],
@@ -324,6 +357,7 @@ test("a damaged link gives a message and the first example", async (t) => {
     await see(page, "#notice", message);
     assert.equal(await page.inputValue("#example"), "julia");
   }
+  await page.waitForSelector("#stage canvas");
 });
 
 test("markup in the source, names and provenance stays text", async (t) => {
