@@ -22,42 +22,53 @@ export type Clock = { time: number; frame: number };
 
 /** In all of an entry's buffers. The page fills and compares them on its own thread. */
 const MAXIMUM_ELEMENTS = 1 << 24;
+/** Filling them pauses this often, so that the page answers and Stop works. */
+const SLICE_MILLISECONDS = 30;
+const SLICE_ELEMENTS = 4096;
 
 /** The arguments, and the sizes of the workload that are not among them. */
 export function parametersOf({ arguments: given, workload = [] }: Entry): Parameter[] {
   return [...workload.filter(({ name }) => !given.some((other) => other.name === name)), ...given];
 }
 
-function atLine<Result>({ line }: Definition, work: () => Result): Result {
+function blame({ line }: Definition, error: unknown): never {
+  throw error instanceof SetupError ? error : new SetupError(line, messageOf(error));
+}
+
+function atLine<Result>(definition: Definition, work: () => Result): Result {
   try {
     return work();
   } catch (error) {
-    throw error instanceof SetupError ? error : new SetupError(line, messageOf(error));
+    return blame(definition, error);
   }
 }
 
 export class Inputs {
-  readonly buffers: BufferInput[];
+  readonly buffers: BufferInput[] = [];
   readonly #parameters: Parameter[];
   readonly #definitions: Map<string, Definition>;
   readonly #config: Map<string, number>;
+  readonly #swaps: Setup["swaps"];
   #elements = 0;
   #seed = 1;
 
   constructor(entry: Entry, setup: Setup, config: Map<string, number>) {
+    this.#swaps = setup.swaps;
     this.#parameters = parametersOf(entry);
     this.#config = config;
     this.#definitions = new Map(setup.definitions);
     for (const each of this.#parameters)
       this.#definitions.set(each.name, definitionOf(setup, each));
+  }
+
+  async makeBuffers(signal: AbortSignal): Promise<void> {
     const scope = this.#scope({ time: 0, frame: 0 });
-    this.buffers = this.#parameters
-      .filter(({ type }) => type === "buffer")
-      .map(({ name }) => {
-        const definition = this.#definitions.get(name)!;
-        return atLine(definition, () => this.#makeBuffer(name, definition.value, scope));
-      });
-    for (const { line, names } of setup.swaps) this.#checkSwap(line, names);
+    for (const { name } of this.#parameters.filter(({ type }) => type === "buffer")) {
+      const definition = this.#definitions.get(name)!;
+      const made = this.#makeBuffer(name, definition.value, scope, signal);
+      this.buffers.push(await made.catch((error: unknown) => blame(definition, error)));
+    }
+    for (const { line, names } of this.#swaps) this.#checkSwap(line, names);
   }
 
   scalars(clock: Clock): Scalars {
@@ -113,7 +124,12 @@ export class Inputs {
     return scope;
   }
 
-  #makeBuffer(name: string, rule: Definition["value"], scope: Scope): BufferInput {
+  async #makeBuffer(
+    name: string,
+    rule: Definition["value"],
+    scope: Scope,
+    signal: AbortSignal,
+  ): Promise<BufferInput> {
     if (!("shape" in rule)) throw new Error(`${name} is a buffer: give it a shape, as in f32[256]`);
     const shape = rule.shape.map((extent) => extent(scope));
     if (!shape.every((extent) => Number.isInteger(extent) && extent > 0))
@@ -121,17 +137,18 @@ export class Inputs {
     const count = shape.reduce((product, extent) => product * extent);
     if ((this.#elements += count) > MAXIMUM_ELEMENTS)
       throw new Error(`the buffers may hold ${MAXIMUM_ELEMENTS} elements in all`);
-    const contents = fillBuffer(rule, count, shape.at(-1)!, scope);
+    const contents = await fillBuffer(rule, count, shape.at(-1)!, scope, signal);
     return { name, type: rule.type, shape, view: rule.view, contents };
   }
 }
 
-function fillBuffer(
+async function fillBuffer(
   { type, contents }: BufferRule,
   count: number,
   width: number,
   outer: Scope,
-): BufferInput["contents"] {
+  signal: AbortSignal,
+): Promise<BufferInput["contents"]> {
   if (!contents) return count * ELEMENT_TYPES[type].bytes;
   if (contents === "card") return drawCard(width, count / width);
   const values = new Float64Array(count);
@@ -140,6 +157,12 @@ function fillBuffer(
     if (name === "row") return Math.floor(i / width);
     return name === "i" ? i : name === "column" ? i % width : outer(name);
   };
-  for (; i < count; i++) values[i] = contents(scope);
+  for (let pausedAt = performance.now(); i < count;) {
+    for (const end = Math.min(i + SLICE_ELEMENTS, count); i < end; i++) values[i] = contents(scope);
+    if (performance.now() - pausedAt < SLICE_MILLISECONDS) continue;
+    await new Promise((resolve) => setTimeout(resolve));
+    signal.throwIfAborted();
+    pausedAt = performance.now();
+  }
   return ELEMENT_TYPES[type].encode(values);
 }

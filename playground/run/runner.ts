@@ -109,6 +109,7 @@ export class Runner {
     try {
       if (setup.errors.length > 0) throw setup.errors[0];
       const inputs = new Inputs(entry, setup, build.configNumbers);
+      await inputs.makeBuffers(signal);
       for (let number = 0, last = performance.now(); ; number++) {
         const scalars = inputs.scalars({ time: this.#time, frame: number });
         const readings: Reading[] = [];

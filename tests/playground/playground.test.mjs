@@ -197,6 +197,16 @@ test("config controls come from the declarations, and arguments are written into
   }
 });
 
+test("Stop ends the filling of a buffer that would take minutes", async (t) => {
+  const slow = `f32[16000000] of ${Array(95).fill("sin(i)").join(" + ")}`;
+  const page = await visit(t, linkTo({ source: SQUARE.replace("f32[n] of i", slow) }));
+  await see(page, "#status", "Running");
+  await press(page, "Stop");
+  await setField(page, "Argument x", "f32[n] of i");
+  await press(page, "Run");
+  await seeTable(page, squares(2));
+});
+
 test("a wide range has a slider that keeps to its multiples", async (t) => {
   const source = SQUARE.replace("%gain, 2, 9)", "%gain, 1, 1000001), mul(%gain, 10)");
   const page = await visit(t, linkTo({ source, config: { gain: "130" } }));
