@@ -57,6 +57,11 @@ export class Parser {
     return /^[@a-z_$]/i.test(this.peek()) ? this.#tokens.shift()! : this.fail("a name");
   }
 
+  /** Before an equals sign, a number is a name too, as in %0. */
+  subject(): string {
+    return /^\d+$/.test(this.peek()) && this.peek(1) === "=" ? this.#tokens.shift()! : this.name();
+  }
+
   keyOf<Table extends object>(table: Table): keyof Table {
     if (!Object.hasOwn(table, this.peek())) this.fail(`one of ${Object.keys(table).join(", ")}`);
     return this.name() as keyof Table;

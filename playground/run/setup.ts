@@ -62,7 +62,7 @@ function parseNumber(parser: Parser): number {
 
 function parseLine(setup: Setup, text: string, line: number): void {
   const parser = new Parser(text);
-  const name = parser.name();
+  const name = parser.subject();
   if (name.startsWith("@")) {
     parser.expect("in");
     const least = parseNumber(parser);
