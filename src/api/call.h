@@ -11,7 +11,7 @@ struct Call {
   void (*work)(Call *call);
   void *data;
   Module *module;
-  const loomc_source_t *source;  // what the module was read from; may be NULL
+  const loomc_source_t *source;  // what the call reads the module from; may be NULL
   uint32_t max_errors;
   struct Report *report;  // may be NULL
 

@@ -52,7 +52,6 @@ loomc_status_t call_module(const loomc_module_t *module, Call call, loomc_alloca
   LOOMC_RETURN_IF_ERROR(check_usable(module));
   loomc_module_t *self = (loomc_module_t *)module;
   call.module = &self->ir;
-  call.source = self->source;
   loomc_status_t status = run_call(&call, allocator, out_result);
   if (!status) self->spoiled &= call_failed(&call);
   if (status && call.result) self->spoiled = true;
@@ -100,7 +99,6 @@ static void finalize_module(void *handle) {
   loomc_module_t *module = handle;
   heap_release(&module->ir.heap);
   handle_release(module->progress.plan);
-  handle_release(module->source);
   handle_release(module->workspace);
 }
 
@@ -123,9 +121,8 @@ static loomc_status_t deserialize(loomc_context_t *context, loomc_workspace_t *w
   LOOMC_RETURN_IF_ERROR(handle_create(sizeof *module, context, allocator, (void *)&module));
   module->handle.finalize = finalize_module;
   module->workspace = handle_retain(workspace);
-  module->source = handle_retain(source);
   share_allocator(&module->ir, &module->handle);
-  Call call = {.work = parse, .data = &given, .max_errors = given.max_errors};
+  Call call = {.work = parse, .data = &given, .source = source, .max_errors = given.max_errors};
   loomc_status_t status = call_module(module, call, allocator, out_result);
   if (loomc_result_succeeded(*out_result)) {
     *out_module = module;
@@ -221,16 +218,16 @@ loomc_status_t loomc_module_clone(const loomc_module_t *module, loomc_workspace_
                                   loomc_allocator_t allocator, loomc_module_t **out_module) {
   CLEAR_OUT(out_module);
   LOOMC_RETURN_IF_ERROR(check_usable(module));
-  loomc_source_t *printed = NULL;
-  if (module->progress.edited) {
-    LOOMC_RETURN_IF_ERROR(loomc_module_serialize_to_source(module, NULL, allocator, &printed));
-  }
-  loomc_module_deserialize_options_t options = {
-      .identifier = loomc_make_cstring_view(module->ir.log.files.at[0].name)};
+  const SourceFile *file = &module->ir.log.files.at[0];
+  loomc_source_options_t original = {.contents = loomc_make_byte_span(file->text, file->length)};
+  loomc_source_t *text = NULL;
+  LOOMC_RETURN_IF_ERROR(module->progress.edited
+                            ? loomc_module_serialize_to_source(module, NULL, allocator, &text)
+                            : loomc_source_create(&original, allocator, &text));
+  loomc_module_deserialize_options_t options = {.identifier = loomc_make_cstring_view(file->name)};
   loomc_result_t *result;
   loomc_status_t status = loomc_module_deserialize_text_from_source(
-      module->handle.parent, workspace, printed ? printed : module->source, &options, allocator,
-      out_module, &result);
+      module->handle.parent, workspace, text, &options, allocator, out_module, &result);
   if (*out_module) {
     (*out_module)->progress = module->progress;
     handle_retain((*out_module)->progress.plan);
@@ -240,6 +237,6 @@ loomc_status_t loomc_module_clone(const loomc_module_t *module, loomc_workspace_
     status = status_of(LOOMC_STATUS_INTERNAL, "the module's text no longer parses");
   }
   loomc_result_release(result);
-  loomc_source_release(printed);
+  loomc_source_release(text);
   return status;
 }

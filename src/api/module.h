@@ -31,7 +31,6 @@ typedef struct Progress {
 struct loomc_module_t {
   Handle handle;  // its parent is the context
   loomc_workspace_t *workspace;
-  loomc_source_t *source;
   Module ir;
   Progress progress;
   bool spoiled;  // by an edit that failed or by lack of memory

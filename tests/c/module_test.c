@@ -170,6 +170,20 @@ static void test_globals(const Kit *kit) {
   loomc_module_release(module);
 }
 
+static void test_module_outlives_its_bytes(const Kit *kit) {
+  char text[] = "func.def @f() -> (i32) {\n  func.return\n}\n";
+  loomc_module_t *module = parse_text(kit, text);
+  memset(text, '?', sizeof text - 1);
+  loomc_module_t *clone;
+  loomc_result_t *result;
+  EXPECT_OK(loomc_module_clone(module, kit->workspace, SYSTEM, &clone));
+  EXPECT_OK(loomc_module_verify(clone, NULL, SYSTEM, &result));
+  EXPECT(contains(loomc_result_diagnostic_at(result, 0)->formatted_text, "func.return"));
+  loomc_result_release(result);
+  loomc_module_release(clone);
+  loomc_module_release(module);
+}
+
 int main(void) {
   Kit kit;
   EXPECT_OK(open_kit(&kit, SYSTEM));
@@ -178,6 +192,7 @@ int main(void) {
   test_bytecode(&kit);
   test_verify(&kit);
   test_config_and_clone(&kit);
+  test_module_outlives_its_bytes(&kit);
   test_functions(&kit);
   test_globals(&kit);
   close_kit(&kit);
