@@ -8,6 +8,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/bits.h"
+
 // ---- Bits ----
 
 static inline int64_t extend(uint64_t bits, uint32_t width) {
@@ -116,12 +118,6 @@ static uint32_t count_ones(uint64_t bits) {
   uint32_t count = 0;
   for (; bits != 0; bits &= bits - 1) count++;
   return count;
-}
-
-static uint32_t bit_length(uint64_t bits) {
-  uint32_t length = 0;
-  for (; bits != 0; bits >>= 1) length++;
-  return length;
 }
 
 // Outcomes are as in FloatPredicate: equal is 1, greater 2, less 4 and unordered 8.

@@ -55,13 +55,6 @@ static bool any_loose(const Predicator *p, Values old) {
 
 // ---- Lists of values ----
 
-static Values join(Predicator *p, Values first, Values second) {
-  Value *all = arena_array(&p->r.b.scratch, Value, first.count + second.count);
-  for (uint32_t i = 0; i < first.count; i++) all[i] = first.at[i];
-  for (uint32_t i = 0; i < second.count; i++) all[first.count + i] = second.at[i];
-  return (Values){all, first.count + second.count};
-}
-
 static Values zeros_like(Predicator *p, Values old) {
   Value *zeros = arena_array(&p->r.b.scratch, Value, old.count);
   for (uint32_t i = 0; i < old.count; i++) {
@@ -163,7 +156,7 @@ static Values predicate_for(Predicator *p, const Inst *inst, Value active) {
   }
   loosen(p, params_of(body));
   Value enters = build_binary(b, OP_ANDI, active, build_cmpi(b, CMP_SLT, lower, upper));
-  Values state = build_while(b, join(p, VALUES(enters, lower), initial));
+  Values state = build_while(b, values_join(&p->r.b.scratch, VALUES(enters, lower), initial));
   state = build_do(b, any_active(b, state.at[0]), state);
   Value running = state.at[0];
   Value counter = state.at[1];
@@ -172,7 +165,8 @@ static Values predicate_for(Predicator *p, const Inst *inst, Value active) {
   Value has_room = build_cmpi(b, CMP_UGT, build_binary(b, OP_SUBI, upper, counter), step);
   Value repeats = build_binary(b, OP_ANDI, running, has_room);
   Value next = build_binary(b, OP_ADDI, counter, step);
-  return values_after(build_end(b, join(p, VALUES(repeats, next), carried)), 2);
+  return values_after(build_end(b, values_join(&p->r.b.scratch, VALUES(repeats, next), carried)),
+                      2);
 }
 
 // The loop also carries its results, which an invocation keeps from the round in which it left.
@@ -181,15 +175,16 @@ static Values predicate_while(Predicator *p, const Inst *inst, Value active) {
   loosen(p, params_of(inst->regions[0]));
   loosen(p, params_of(inst->regions[1]));
   Values initial = rewrite_values(&p->r, operands_of(inst));
-  Values kept = join(p, VALUES(active), zeros_like(p, results_of(inst)));
-  Values state = build_while(b, join(p, kept, initial));
+  Values kept = values_join(&p->r.b.scratch, VALUES(active), zeros_like(p, results_of(inst)));
+  Values state = build_while(b, values_join(&p->r.b.scratch, kept, initial));
   Value running = state.at[0];
   Values tested = predicate_block(p, inst->regions[0], values_after(state, kept.count), running);
   Values results = select_each(p, running, values_after(tested, 1), values_after(state, 1));
   Value repeats = build_binary(b, OP_ANDI, running, tested.at[0]);
-  kept = build_do(b, any_active(b, repeats), join(p, VALUES(repeats), results));
+  kept =
+      build_do(b, any_active(b, repeats), values_join(&p->r.b.scratch, VALUES(repeats), results));
   Values yielded = predicate_block(p, inst->regions[1], values_after(kept, 1), kept.at[0]);
-  return values_after(build_end(b, join(p, kept, yielded)), 1);
+  return values_after(build_end(b, values_join(&p->r.b.scratch, kept, yielded)), 1);
 }
 
 Value build_identity(Builder *b, const Inst *inst, Type type) {
@@ -215,7 +210,8 @@ static void predicate_collective(Predicator *p, const Inst *inst, Value active) 
   Values operands = rewrite_values(&p->r, operands_of(inst));
   Type type = type_of(b->def, operands.at[0]);
   Value given = build_select(b, active, operands.at[0], build_idle_value(b, inst, type));
-  Value result = build(b, inst, type, join(p, VALUES(given), values_after(operands, 1)));
+  Value result =
+      build(b, inst, type, values_join(&p->r.b.scratch, VALUES(given), values_after(operands, 1)));
   Value start = build_scan_start(b, inst, type);
   if (start) {
     Inst any_before = *inst;
