@@ -6,6 +6,7 @@
 #define LOOMC_LOOMC_H
 
 #include "loomc/compile.h"
+#include "loomc/link.h"
 #include "loomc/module_config.h"
 
 #endif
