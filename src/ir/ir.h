@@ -186,8 +186,8 @@ struct Inst {
   Inst *next;
 };
 
-// Only a source function's body can have more than one block. In the core every block ends in
-// scf.yield or scf.condition.
+// Only a def's body can have more than one block, and in the core only in the form of
+// legalize/cfg_form.h. Otherwise every core block ends in scf.yield or scf.condition.
 struct Block {
   uint32_t param_count;
   Value *params;

@@ -70,9 +70,12 @@ static const Type *types_of(Verifier *v, Values values) {
 
 static bool is_launch(Op op) { return op >= OP_KERNEL_LAUNCH && op <= OP_KERNEL_LAUNCH_CONCURRENT; }
 
+static bool is_core_branch(Op op) { return op == OP_CFG_BR || op == OP_CFG_COND_BR; }
+
 static bool check_placement(Verifier *v) {
   Op op = v->inst->op;
-  if (op_is_core(op) ? !v->in_core && op_form(op) == FORM_CORE : v->in_core) {
+  bool is_shared = op_is_core(op) ? op_form(op) != FORM_CORE : is_core_branch(op);
+  if (!is_shared && op_is_core(op) != v->in_core) {
     return reject(v, "STRUCTURE/PLACEMENT", "%s stand in a core entry",
                   v->in_core ? "cannot" : "can only");
   }
@@ -129,7 +132,7 @@ static void verify_region(Verifier *v, const Inst *owner, uint32_t region, bool 
     v->node = 0;
     if (!find_dominators(v, entry)) return;
   }
-  if (entry->next && (!is_body || v->in_core || v->in_check || v->in_launch_config)) {
+  if (entry->next && (!is_body || v->in_check || v->in_launch_config)) {
     reject(v, "STRUCTURE/BLOCKS", "expects one block in this region");
     report_related(&v->module->log, entry->next->span, "a second block");
     return;

@@ -174,7 +174,8 @@ static bool has_gpu_attribute(const Inst *inst) {
 static bool check_unlowered(Verifier *v, const Inst *inst) {
   v->inst = inst;
   const Inst *root = v->def->root;
-  bool is_lowered = inst->op >= OP_INVOCATIONS || has_gpu_attribute(inst) ||
+  bool is_lowered = inst->op >= OP_INVOCATIONS || body_of(v->def)->next ||
+                    has_gpu_attribute(inst) ||
                     (inst->flags & (FLAG_IN_BOUNDS | FLAG_RELAXED | FLAG_UNIFORM | FLAG_HALF)) ||
                     has_vectors(v, results_of(inst)) ||
                     (inst == root && has_vectors(v, params_of(body_of(v->def))));

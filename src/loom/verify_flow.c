@@ -2,7 +2,8 @@
 #include "loom/verifier.h"
 
 // Finding dominators takes more than linear time on contrived graphs.
-enum { MAX_BLOCKS = 4096 };
+// Passes unroll and guard what the source has, so the core may have more.
+enum { MAX_SOURCE_BLOCKS = 1 << 12, MAX_CORE_BLOCKS = 1 << 15 };
 
 // ---- Dominators, as in Cooper, Harvey and Kennedy, "A Simple, Fast Dominance Algorithm" ----
 
@@ -73,9 +74,9 @@ bool find_dominators(Verifier *v, const Block *entry) {
   for (const Block *block = entry; block; block = block->next) count++;
   Node *nodes = v->nodes = arena_array(v->scratch, Node, count);
   for (uint32_t i = 0; i < count; i++, entry = entry->next) nodes[i].block = entry;
-  if (count > MAX_BLOCKS) {
-    return reject(v, "LIMIT/BLOCKS", "has %u blocks, and at most %d are allowed", count,
-                  MAX_BLOCKS);
+  uint32_t limit = v->in_core ? MAX_CORE_BLOCKS : MAX_SOURCE_BLOCKS;
+  if (count > limit) {
+    return reject(v, "LIMIT/BLOCKS", "has %u blocks, and at most %u are allowed", count, limit);
   }
   Vertex *vertices = arena_array(v->scratch, Vertex, count);
   uint32_t *order = arena_array(v->scratch, uint32_t, count);
@@ -262,7 +263,7 @@ void check_ending(Verifier *v, const Inst *owner, uint32_t region, const Block *
   Op expected = terminator_of(v, owner, region);
   const Inst *last = block->last;
   Op found = last && op_has(last->op, TERMINATOR) ? last->op : OP_NONE;
-  bool is_body = owner == v->def->root && !v->in_core && !v->in_check && !v->in_launch_config;
+  bool is_body = owner == v->def->root && !v->in_check && !v->in_launch_config;
   if (is_body && (successors(block) || found == OP_FUNC_UNREACHABLE)) return;
   v->inst = found ? last : owner;
   if (found == expected) {

@@ -1,0 +1,28 @@
+// cfg_form.h: a core def as blocks with parameters, joined by cfg.br and cfg.cond_br.
+//
+// The blocks of a construct stand together, in the order below, and share the number N in their
+// labels. So a value's definition stands before its uses, and only a loop branches backwards.
+//
+//   scf.if     cond_br c, ^thenN, ^elseN    ^thenN: .. br ^endN(..)    ^elseN: .. br ^endN(..)
+//   scf.for    br ^forN(lower, initial..)   ^forN(i, carried..): cond_br i < upper, ^bodyN, ^exitN
+//              ^bodyN: .. br ^forN(next, yielded..)                    ^exitN: br ^endN(carried..)
+//   scf.while  br ^whileN(initial..)        ^whileN(..): .. cond_br c, ^doN, ^exitN
+//              ^doN: br ^bodyN(forwarded..) ^bodyN(..): .. br ^whileN(..)
+//              ^exitN: br ^endN(forwarded..)
+//   scf.scope  br ^scopeN                   ^scopeN: .. br ^endN(..)
+//   scf.break  cond_br c, ^breakN, ^endN    ^breakN: br (the scope's end)(..)
+//
+// Each is followed by ^endN, which takes its results. `next` is i + step, or where that might
+// wrap, select(upper - i >u step, i + step, upper). The last block ends in scf.yield.
+#ifndef LOOMC_LEGALIZE_CFG_FORM_H
+#define LOOMC_LEGALIZE_CFG_FORM_H
+
+#include "target/profile.h"
+
+// Values keep their numbers, names and facts. Leaves a def with core.invocations as it is.
+PassFunction convert_to_cfg;
+
+// The blocks that a branch names: each has a label in `text` and a position in `integer`.
+static inline const Attr *branch_targets(const Inst *branch) { return branch->attrs->items; }
+
+#endif
