@@ -73,7 +73,7 @@ if(EMSCRIPTEN)
   add_program(loomc_wasm web/wasm_entry.c)
   set_target_properties(loomc_wasm PROPERTIES OUTPUT_NAME loomc SUFFIX .wasm)
   # The reference interpreter's inner loops are worth their size.
-  set_source_files_properties(src/ir/eval.c targets/vm/interpret.c targets/vm/access.c
+  set_source_files_properties(src/ir/eval.c src/base/precise.c targets/vm/interpret.c targets/vm/access.c
     PROPERTIES COMPILE_OPTIONS -O2)
   # The stack comes first, so that overflowing it traps instead of overwriting data.
   target_link_options(loomc_wasm PRIVATE

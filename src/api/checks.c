@@ -5,6 +5,7 @@
 #include "api/json.h"
 #include "api/module.h"
 #include "api/pipeline.h"
+#include "ir/eval.h"
 #include "loom/loom.h"
 
 typedef struct Dump {
@@ -60,7 +61,9 @@ static void write_numbers(Text *json, const char *key, Values values) {
 // Spelled as JavaScript's Number() reads it.
 static void write_float(Text *json, double real) {
   if (isfinite(real)) {
-    text_format(json, "{\"float\":\"%.17g\"}", real);
+    text_put(json, "{\"float\":\"");
+    print_bits(bits_from_double(TYPE_F64, real), TYPE_F64, json);
+    text_put(json, "\"}");
   } else {
     text_format(json, "{\"float\":\"%s%s\"}", real < 0 ? "-" : "",
                 isnan(real) ? "NaN" : "Infinity");

@@ -1,8 +1,6 @@
 // environment.c: composing targets, and finding their named profiles.
 #include "api/environment.h"
 
-#include <stdio.h>
-
 DEFINE_HANDLE(target_environment)
 DEFINE_HANDLE(target_profile)
 
@@ -82,8 +80,8 @@ static loomc_status_t unknown_profile(const loomc_target_environment_t *environm
   for (size_t i = 0; i < environment->count; i++) {
     const Target *target = environment->targets[i];
     for (uint32_t j = 0; j < target->profile_count && used < sizeof known; j++) {
-      used += (size_t)snprintf(known + used, sizeof known - used, "%s%s:%s", used ? ", " : "",
-                               target->family, target->profiles[j].name);
+      used += format_into(known + used, sizeof known - used, "%s%s:%s", used ? ", " : "",
+                          target->family, target->profiles[j].name);
     }
   }
   return status_of(code, "unknown target '%.*s'; the targets are %s", VIEW_ARGUMENTS(specification),

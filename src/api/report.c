@@ -1,12 +1,12 @@
 // report.c: gathering a compile report as JSON.
 #include "api/report.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
 #include "api/json.h"
 #include "base/bits.h"
+#include "base/sort.h"
 #include "loom/loom.h"
 
 struct Report {
@@ -59,9 +59,11 @@ static void take_origins(Report *report, Text *text, Text *lines) {
   uint32_t position = 0;
   report->trace.marks_origins = false;
   for (text->count = 0; *from; from++) {
-    char *end = NULL;
-    uint32_t marked = *from == ORIGIN_MARK ? (uint32_t)strtoul(from + 1, &end, 10) : 0;
-    if (end && *end == ORIGIN_MARK) {
+    const char *end = from + 1;
+    uint32_t marked = 0;
+    while (*from == ORIGIN_MARK && *end >= '0' && *end <= '9')
+      marked = marked * 10 + (uint32_t)(*end++ - '0');
+    if (*from == ORIGIN_MARK && *end == ORIGIN_MARK) {
       position = marked;
       from = end;
       continue;
@@ -158,8 +160,7 @@ static void write_decisions(Report *report, Text *json) {
       [DECISION_BOUNDED] = "bounded",
   };
   Trace *trace = &report->trace;
-  if (trace->decided.count)
-    qsort(trace->decided.at, trace->decided.count, sizeof(Decided), by_position);
+  list_sort(json->arena, trace->decided, by_position);
   json_open(json, "decisions", '[');
   for (uint32_t i = 0; i < trace->decided.count; i++) {
     Decided decided = trace->decided.at[i];

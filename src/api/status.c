@@ -1,5 +1,4 @@
 // status.c: statuses, and the messages that hide behind their upper bits.
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "api/handle.h"
@@ -37,7 +36,7 @@ loomc_status_t status_of(loomc_status_code_t code, const char *format, ...) {
   char message[LONGEST_MESSAGE];
   va_list arguments;
   va_start(arguments, format);
-  (void)vsnprintf(message, sizeof message, format, arguments);
+  vformat_into(message, sizeof message, format, arguments);
   va_end(arguments);
   return loomc_status_allocate(code, NULL, 0, loomc_make_cstring_view(message));
 }
@@ -101,10 +100,10 @@ bool loomc_status_format(loomc_status_t status, loomc_host_size_t capacity, char
   const char *message = detail ? detail->message : "";
   const char *separator = *message ? "; " : "";
   if (!buffer) capacity = 0;
-  int length = detail && detail->file
-                   ? snprintf(buffer, capacity, "%s:%u: %s%s%s", detail->file, detail->line, code,
-                              separator, message)
-                   : snprintf(buffer, capacity, "%s%s%s", code, separator, message);
-  if (out_length) *out_length = (size_t)length;
-  return !buffer || (size_t)length < capacity;
+  size_t length = detail && detail->file
+                      ? format_into(buffer, capacity, "%s:%u: %s%s%s", detail->file, detail->line,
+                                    code, separator, message)
+                      : format_into(buffer, capacity, "%s%s%s", code, separator, message);
+  if (out_length) *out_length = length;
+  return !buffer || length < capacity;
 }

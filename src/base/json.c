@@ -27,7 +27,7 @@ static void skip_space(Reader *r) {
   for (;;) {
     r->at += strspn(r->at, " \t\r\n");
     if (r->at[0] != '/') return;
-    const char *end = r->at[1] == '*' ? strstr(r->at + 2, "*/") : NULL;
+    const char *end = r->at[1] == '*' ? find_text(r->at + 2, "*/") : NULL;
     if (!end && r->at[1] != '/') return;
     r->at = end ? end + 2 : r->at + strcspn(r->at, "\r\n");
   }

@@ -1,7 +1,6 @@
 // text.c: appending to a run of bytes.
 #include "base/text.h"
 
-#include <stdio.h>
 #include <string.h>
 
 void text_append(Text *text, const void *bytes, size_t count) {
@@ -16,12 +15,15 @@ void text_byte(Text *text, int byte) { list_push(text->arena, *text, (char)byte)
 void text_put(Text *text, const char *string) { text_append(text, string, strlen(string)); }
 
 void text_vformat(Text *text, const char *format, va_list arguments) {
-  va_list again;
-  va_copy(again, arguments);
-  size_t length = (size_t)vsnprintf(NULL, 0, format, again);
-  va_end(again);
-  list_reserve(text->arena, *text, length + 1);
-  text->count += (uint32_t)vsnprintf(text->at + text->count, length + 1, format, arguments);
+  enum { USUAL_LENGTH = 64 };
+  for (size_t length = USUAL_LENGTH;;) {
+    list_reserve(text->arena, *text, length + 1);
+    size_t room = text->capacity - text->count;
+    length = vformat_into(text->at + text->count, room, format, arguments);
+    if (length >= room) continue;
+    text->count += (uint32_t)length;
+    return;
+  }
 }
 
 void text_format(Text *text, const char *format, ...) {
@@ -52,4 +54,11 @@ const char *text_string(Text *text) {
   list_reserve(text->arena, *text, 1);
   text->at[text->count] = '\0';
   return text->at;
+}
+
+const char *find_text(const char *whole, const char *part) {
+  for (size_t length = strlen(part); strncmp(whole, part, length) != 0; whole++) {
+    if (!*whole) return NULL;
+  }
+  return whole;
 }

@@ -2,15 +2,8 @@
 #ifndef LOOMC_BASE_TEXT_H
 #define LOOMC_BASE_TEXT_H
 
-#include <stdarg.h>
-
+#include "base/format.h"
 #include "base/memory.h"
-
-#if defined(__GNUC__)
-#define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
-#else
-#define PRINTF_LIKE(position)
-#endif
 
 // Start one as `Text text = {.arena = arena}`.
 typedef struct Text {
@@ -28,5 +21,8 @@ void text_vformat(Text *text, const char *format, va_list arguments);
 void text_quote(Text *text, const char *bytes, size_t count);
 // The contents so far, terminated by NUL.
 const char *text_string(Text *text);
+
+// As strstr, for a short `part`.
+const char *find_text(const char *whole, const char *part);
 
 #endif

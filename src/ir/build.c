@@ -1,9 +1,9 @@
 // build.c: placing instructions, which is also value numbering and loop-invariant motion.
 #include "ir/build.h"
 
-#include <stdlib.h>
 #include <string.h>
 
+#include "base/sort.h"
 #include "ir/eval.h"
 #include "ir/facts.h"
 #include "ir/fold.h"
@@ -75,9 +75,7 @@ Def *builder_finish(Builder *b, Values results) {
     b->def->values.at[root->results[i]].inst = root;
   }
   Block *body = body_of(b->def);
-  if (b->constants.count) {
-    qsort(b->constants.at, b->constants.count, sizeof(ConstantKey), compare_keys);
-  }
+  list_sort(&b->scratch, b->constants, compare_keys);
   for (uint32_t i = b->constants.count; i--;) {
     b->constants.at[i].inst->next = body->first;
     body->first = b->constants.at[i].inst;

@@ -1,18 +1,13 @@
-// numbers.c: numbers to and from text. The C library never sees or supplies a decimal point here,
-// since its spelling depends on the locale.
+// numbers.c: numbers to and from text.
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "base/decimal.h"
 #include "base/unicode.h"
 #include "ir/eval.h"
 #include "loom/lexer.h"
 #include "loom/loom.h"
-
-// No halfway point between two doubles has more significant digits than this.
-enum { MAX_DIGITS = 768, MAX_EXPONENT = 1 << 28 };
 
 bool read_integer(Slice text, int64_t *integer) {
   bool negative = text.at[0] == '-';
@@ -29,44 +24,13 @@ bool read_integer(Slice text, int64_t *integer) {
   return true;
 }
 
-static int read_exponent(const char *at, const char *end) {
-  bool negative = *at == '-';
-  int exponent = 0;
-  for (at += negative || *at == '+'; at < end && exponent < MAX_EXPONENT / 2; at++) {
-    exponent = exponent * 10 + (*at - '0');
-  }
-  return negative ? -exponent : exponent;
-}
-
-// Any run of characters that are not digits counts as the point.
-static double read_magnitude(const char *at, const char *end) {
-  if (*at == 'i') return INFINITY;
-  if (*at == 'n') return NAN;
-  char digits[MAX_DIGITS + 16] = "0";
-  int count = 1;
-  int exponent = 0;
-  bool in_fraction = false;
-  for (; at < end && *at != 'e' && *at != 'E'; at++) {
-    if (*at < '0' || *at > '9') {
-      in_fraction = true;
-      continue;
-    }
-    exponent -= in_fraction;
-    if (count > MAX_DIGITS + 1) {
-      exponent++;
-      if (*at != '0') digits[count - 1] = '1';
-    } else if (count > 1 || *at != '0') {
-      digits[count++] = *at;
-    }
-  }
-  if (at < end) exponent += read_exponent(at + 1, end);
-  (void)snprintf(digits + count, sizeof digits - (size_t)count, "e%d", exponent);
-  return strtod(digits, NULL);
-}
-
 double read_float(Slice text) {
   bool negative = text.at[0] == '-';
-  return copysign(read_magnitude(text.at + negative, text.at + text.count), negative ? -1 : 1);
+  const char *at = text.at + negative;
+  double magnitude = *at == 'i'   ? INFINITY
+                     : *at == 'n' ? NAN
+                                  : read_decimal(at, text.at + text.count);
+  return copysign(magnitude, negative ? -1 : 1);
 }
 
 bool read_number(Token token, Attr *number, bool *too_large) {
@@ -113,18 +77,14 @@ bool parse_scalar(const char *text, Type type, int64_t *bits) {
 
 // Gives the exponent of the first digit.
 static int shortest_digits(double magnitude, Type type, char digits[static 18]) {
-  char text[40];
-  for (int precision = 0; precision < 17; precision++) {
-    (void)snprintf(text, sizeof text, "%.*e", precision, magnitude);
-    double again = read_float(slice_of(text));
-    if (bits_from_double(type, again) == bits_from_double(type, magnitude)) break;
+  for (int count = 1;; count++) {
+    int exponent = decimal_digits(magnitude, count, digits);
+    char text[32];
+    size_t length = format_into(text, sizeof text, "%se%d", digits, exponent + 1 - count);
+    double again = read_decimal(text, text + length);
+    if (count == 17 || bits_from_double(type, again) == bits_from_double(type, magnitude))
+      return exponent;
   }
-  const char *at = text;
-  for (; *at != 'e'; at++) {
-    if (*at >= '0' && *at <= '9') *digits++ = *at;
-  }
-  *digits = '\0';
-  return read_exponent(at + 1, at + strlen(at));
 }
 
 void print_float(double real, Type type, Text *out) {

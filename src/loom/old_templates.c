@@ -111,7 +111,7 @@ static Name family_name(Parser *p, const Table *symbols, Name key) {
 static void share_comment(Parser *p, Inst *decl, Inst *next) {
   const char *comment = next->comment ? next->comment : "";
   const char *split = *comment == ' ' || *comment == '\n' ? strchr(comment, '\n') + 1 : comment;
-  for (const char *at = comment; (at = strstr(at, "\n\n")) != NULL;) split = at += 2;
+  for (const char *at = comment; (at = find_text(at, "\n\n")) != NULL;) split = at += 2;
   decl->comment = token_name(p, (Token){.text = {comment, (uint32_t)(split - comment)}});
   next->comment = split;
 }

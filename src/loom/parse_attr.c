@@ -1,7 +1,7 @@
 // parse_attr.c: attributes, encodings and predicates.
-#include <stdlib.h>
 #include <string.h>
 
+#include "base/sort.h"
 #include "base/unicode.h"
 #include "loom/parser.h"
 
@@ -180,7 +180,7 @@ static Attr *parse_entries(Parser *p, ParseAttr *parse_item) {
     list_push(&p->scratch, entries, entry);
     if (p->in_core) attrs_push(&list, entry);
   } while (accept(p, ","));
-  qsort((void *)entries.at, entries.count, sizeof(Attr *), compare_entries);
+  list_sort(&p->scratch, entries, compare_entries);
   for (uint32_t i = 0; i < entries.count; i++) {
     Attr *entry = entries.at[i];
     if (i && entry->key == entries.at[i - 1]->key) {

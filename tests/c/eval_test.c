@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "random.h"
+
 typedef struct Case {
   Op op;
   Type from, to;
@@ -102,11 +104,6 @@ static int64_t bits_of(float real) {
   uint32_t word;
   memcpy(&word, &real, sizeof word);
   return isnan(real) ? 0x7FC00000 : word;
-}
-
-static uint64_t next_random(uint64_t *state) {
-  *state = *state * UINT64_C(6364136223846793005) + 1;
-  return *state ^ *state >> 32;
 }
 
 // Half of them are of similar size, so that sums cancel and round.
