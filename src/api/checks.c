@@ -5,7 +5,7 @@
 #include "api/json.h"
 #include "api/module.h"
 #include "api/pipeline.h"
-#include "ir/eval.h"
+#include "loom/lexer.h"
 #include "loom/loom.h"
 
 typedef struct Dump {
@@ -62,7 +62,7 @@ static void write_numbers(Text *json, const char *key, Values values) {
 static void write_float(Text *json, double real) {
   if (isfinite(real)) {
     text_put(json, "{\"float\":\"");
-    print_bits(bits_from_double(TYPE_F64, real), TYPE_F64, json);
+    print_float(real, TYPE_F64, json);
     text_put(json, "\"}");
   } else {
     text_format(json, "{\"float\":\"%s%s\"}", real < 0 ? "-" : "",
