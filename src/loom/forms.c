@@ -115,7 +115,7 @@ Op implied_terminator(Op op) {
     case FORM_FOR:
     case FORM_WHILE:
     case FORM_SWITCH: return OP_YIELD;
-    case FORM_SCHEDULE: return OP_KERNEL_LAUNCH_YIELD;
+    case FORM_SCHEDULE: return op >= OP_COMMAND_SERIAL ? OP_COMMAND_YIELD : OP_KERNEL_LAUNCH_YIELD;
     default: return OP_NONE;
   }
 }

@@ -13,6 +13,9 @@ static const struct {
     {"func.template", OP_TEMPLATE_DEF, NULL},
     {"func.ukernel", OP_TEMPLATE_UKERNEL, NULL},
     {"func.apply", OP_TEMPLATE_APPLY, NULL},
+    {"command.program.def", OP_COMMAND_DEF, NULL},
+    {"command.program.decl", OP_COMMAND_DECL, NULL},
+    {"command.program.launch", OP_COMMAND_LAUNCH, NULL},
     {"global.rodata", OP_GLOBAL_RODATA_DEF, "@ = BYTES:data{, align INT:align}"},
     {"kernel.exit", OP_FUNC_EXIT, "%c : $c{ REGION}"},
 };

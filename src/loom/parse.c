@@ -66,7 +66,7 @@ static void fail_unknown_op(Parser *p, Slice name) {
   split_name(name, &dialect, &rest);
   if (!at_kind(p, TOKEN_WORD) || !rest.count) {
     fail_expecting(p, p->region_depth ? "an op" : "a top-level op, such as kernel.def or func.def");
-  } else if (find_word("command pipeline low", dialect) >= 0) {
+  } else if (find_word("pipeline low", dialect) >= 0) {
     fail(p, span_of(p, name), "UNSUPPORTED/OP", "the %.*s ops are not supported",
          SLICE_ARGUMENTS(dialect));
   } else {

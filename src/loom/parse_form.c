@@ -232,6 +232,7 @@ static void parse_piece(Parser *p, Piece piece, const char *rest) {
     case PIECE_RESULTS: parse_signature_results(p); break;
     case PIECE_DECLARED: parse_declared_type(p); break;
     case PIECE_REGION: parse_region(p); break;
+    case PIECE_HEAD: add_head_region(p); break;
     case PIECE_NO_BODY: add_empty_region(p, OP_NONE); break;
     default: (piece_is_attr(piece) ? parse_keyed_attr : parse_irregular)(p, piece); break;
   }

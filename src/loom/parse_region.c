@@ -72,10 +72,14 @@ void end_block_with(Parser *p, Block *block, Op terminator) {
   block->last->span = span_of(p, (Slice){p->previous_end - 1, 1});
 }
 
-void add_empty_region(Parser *p, Op terminator) {
+Block *add_head_region(Parser *p) {
   Block *block = open_region(p);
   block->span = span_of(p, p->draft->name.text);
-  end_block_with(p, block, terminator);
+  return block;
+}
+
+void add_empty_region(Parser *p, Op terminator) {
+  end_block_with(p, add_head_region(p), terminator);
   close_scope(p);
 }
 

@@ -52,7 +52,8 @@ static void add_sparse(Parser *p, AttrList *items, const char *key, uint32_t ind
 void parse_params(Parser *p) {
   Op op = p->draft->inst.op;
   bool takes_dicts = p->region_depth == 0 && op != OP_KERNEL_DEF && op != OP_KERNEL_DECL &&
-                     op_has(op, SYMBOL) && !p->in_core;
+                     op != OP_COMMAND_DEF && op != OP_COMMAND_DECL && op_has(op, SYMBOL) &&
+                     !p->in_core;
   open_scope(p);
   uint32_t first = p->bindings.count;
   AttrList dicts = {0};

@@ -195,6 +195,8 @@ void check_draft(Parser *p);
 
 // A region of one block with the parameters so far, and with no ops but a terminator, if given.
 void add_empty_region(Parser *p, Op terminator);
+// An empty one, whose parameters stay in scope.
+Block *add_head_region(Parser *p);
 void parse_region(Parser *p);
 // Unless it has a terminator already.
 void end_block_with(Parser *p, Block *block, Op terminator);

@@ -121,7 +121,10 @@ void print_region(Printer *p, const Inst *inst, const Block *block) {
   put(p, "}");
 }
 
-static bool has_body(const Def *def) { return def->root->region_count && body_of(def)->first; }
+static bool has_body(const Def *def) {
+  const Inst *root = def->root;
+  return root->region_count && root->regions[root->region_count - 1]->first;
+}
 
 static void print_root(Printer *p, const Def *def) {
   const Inst *root = def->root;

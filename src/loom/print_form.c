@@ -327,6 +327,7 @@ static void print_piece(Printer *p, Cursor *cursor, Piece piece) {
     case PIECE_RESULTS: print_results(p, inst, params, true); break;
     case PIECE_DECLARED: print_next_result(p, cursor); break;
     case PIECE_REGION: print_next_region(p, cursor); break;
+    case PIECE_HEAD:
     case PIECE_NO_BODY: cursor->region++; break;
     case PIECE_GENERIC: print_generic(p, cursor); break;
     case PIECE_COUNTER: put_value(p, params.count ? params.at[0] : 0); break;

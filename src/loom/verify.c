@@ -68,7 +68,10 @@ static const Type *types_of(Verifier *v, Values values) {
   return types;
 }
 
-static bool is_launch(Op op) { return op >= OP_KERNEL_LAUNCH && op <= OP_KERNEL_LAUNCH_CONCURRENT; }
+static bool is_launch(Op op) {
+  return (op >= OP_KERNEL_LAUNCH && op <= OP_KERNEL_LAUNCH_CONCURRENT) ||
+         (op >= OP_COMMAND_LAUNCH && op <= OP_COMMAND_PARAMETER_BASE);
+}
 
 static bool is_core_branch(Op op) { return op == OP_CFG_BR || op == OP_CFG_COND_BR; }
 
@@ -92,6 +95,9 @@ static bool check_placement(Verifier *v) {
   if (v->in_launch_config && (needs_grid || op_has(op, WRITES | ATOMIC | EXITS))) {
     return reject(v, "KERNEL/PLACEMENT",
                   "cannot stand in a kernel's first region, which only computes the launch");
+  }
+  if (v->def->root->op == OP_COMMAND_DEF && (needs_grid || op_has(op, WRITES | ATOMIC))) {
+    return reject(v, "COMMAND/EFFECT", "cannot stand in a command program, which only launches");
   }
   if (v->in_check && (needs_grid || op == OP_FUNC_EXIT)) {
     return reject(v, "STRUCTURE/PLACEMENT", "cannot stand in a check");

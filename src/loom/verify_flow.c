@@ -203,6 +203,8 @@ bool check_control(Verifier *v) {
     case OP_FUNC_EXIT:
     case OP_KERNEL_LAUNCH_SERIAL:
     case OP_KERNEL_LAUNCH_CONCURRENT:
+    case OP_COMMAND_SERIAL:
+    case OP_COMMAND_CONCURRENT:
       for (uint32_t i = 0; i < inst->region_count; i++) {
         if (!expect_params(v, inst->regions[i], 0, TYPE_NONE)) return false;
       }
@@ -233,6 +235,9 @@ static Op terminator_of(const Verifier *v, const Inst *owner, uint32_t region) {
     case OP_SWITCH: return OP_YIELD;
     case OP_KERNEL_LAUNCH_SERIAL:
     case OP_KERNEL_LAUNCH_CONCURRENT: return OP_KERNEL_LAUNCH_YIELD;
+    case OP_COMMAND_DEF: return region == 0 ? OP_NONE : OP_COMMAND_RETURN;
+    case OP_COMMAND_SERIAL:
+    case OP_COMMAND_CONCURRENT: return OP_COMMAND_YIELD;
     case OP_CHECK_CASE:
     case OP_CHECK_SCENARIO: return OP_CHECK_RETURN;
     default: return op_is_core(owner->op) ? OP_YIELD : OP_NONE;

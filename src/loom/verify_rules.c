@@ -208,6 +208,8 @@ static const Slot form_rules[][MAX_SLOTS] = {
     [FORM_MATCH_ANY]         = {SCALAR, OUT | INT},
     [FORM_MATCH_ALL]         = {SCALAR, OUT | INT, OUT | I1},
 
+    [FORM_PARAMETER]         = {BUFFER, INDICES, OUT | VIEW},
+
     [FORM_STRIDED]           = {INDICES, OUT | LAYOUT},
     [FORM_ENCODING_DEFINE]   = {OUT | ENCODING},
     [FORM_ASSUME_LAYOUT]     = UNARY(LAYOUT),
@@ -306,6 +308,7 @@ static const Slot op_rules[OP_COUNT][MAX_SLOTS] = {
     [OP_VIEW_ATOMIC_STORE]           = {BYTES | ELEMENT(1), VIEW, INDICES},
     [OP_KERNEL_BARRIER_WAIT]         = {PHASE},
     [OP_KERNEL_SUBGROUP_ACTIVE_MASK] = {OUT | INT},
+    [OP_COMMAND_PARAMETER_BASE]      = {VIEW, OUT | BUFFER},
     [OP_ENCODING_LAYOUT_DENSE]       = {OUT | LAYOUT},
     [OP_KERNEL_ASYNC_CLUSTER_GATHER] = {VIEW, VIEW, I32, OUT | TOKEN},
     [OP_KERNEL_ASYNC_WAIT]           = {GROUP},

@@ -113,8 +113,8 @@ static Values arguments_of(const Def *def) {
   return params_of(def->root->regions[def->root->region_count - 1]);
 }
 
+// Adds to the current binding.
 static bool match_call(Verifier *v, const Def *callee, Values arguments, Values results) {
-  v->binding++;
   return (match_list(v, "argument", callee, arguments_of(callee), arguments) &&
           match_list(v, "result", callee, results_of(callee->root), results)) ||
          point_at(v, callee);
@@ -122,6 +122,7 @@ static bool match_call(Verifier *v, const Def *callee, Values arguments, Values 
 
 static bool check_call(Verifier *v, const char *key, const Op ops[], Values arguments) {
   const Def *callee = find_symbol(v, key, ops);
+  v->binding++;
   return callee && (attr_find(callee->root->attrs, "overloaded") ||
                     match_call(v, callee, arguments, results_of(v->inst)));
 }
@@ -130,14 +131,15 @@ static Values arguments_after_workload(const Inst *inst) {
   return values_after(operands_of(inst), (uint32_t)inst->immediate);
 }
 
-static bool is_kernel(const Def *def) { return def->root->region_count == 2; }
+// A command program's specializations stand where a kernel has its workload.
+static bool has_workload(const Def *def) { return def->root->region_count == 2; }
 
 // A check may leave the workload out, and then takes it from the arguments of the same names.
 static bool match_workload(Verifier *v, const Def *callee) {
   Values given = {v->inst->operands, (uint32_t)v->inst->immediate};
-  if (v->in_check && given.count == 0) return true;
-  Values formal = is_kernel(callee) ? params_of(body_of(callee)) : NO_VALUES;
   v->binding++;
+  if (v->in_check && given.count == 0) return true;
+  Values formal = has_workload(callee) ? params_of(body_of(callee)) : NO_VALUES;
   return match_list(v, "workload value", callee, formal, given) || point_at(v, callee);
 }
 
@@ -227,9 +229,36 @@ static bool check_kernel_params(Verifier *v) {
   return true;
 }
 
+static bool check_command_params(Verifier *v) {
+  for (uint32_t region = 0; region < 2; region++) {
+    const Block *block = v->inst->regions[region];
+    for (uint32_t i = 0; i < block->param_count; i++) {
+      Type type = type_of(v->def, block->params[i]);
+      if (region ? type == TYPE_BUFFER || info_of(v, type)->kind == TYPE_VIEW
+                 : type_is_scalar(type))
+        continue;
+      return reject(v, "COMMAND/ARGUMENT", "expects %s to be a %s, found %s",
+                    show_value(v, block->params[i]), region ? "buffer or view" : "scalar",
+                    show_type(v, type));
+    }
+  }
+  return true;
+}
+
+static bool check_parameter_key(Verifier *v) {
+  const Attr *key = attr_of(v, "key");
+  if (!key->length || strlen(key->text) != key->length)
+    return reject_attr(v, key, "a string that is not empty and holds no NUL");
+  uint32_t holes = 0;
+  for (const char *at = key->text; *at; at++) holes += at[0] == '{' && at[1] == '}';
+  return holes + 1 == v->inst->operand_count ||
+         reject_count(v, "key substitution", holes, v->inst->operand_count - 1);
+}
+
 bool check_symbols(Verifier *v) {
   static const Op functions[] = {OP_FUNC_DEF, OP_FUNC_DECL, OP_NONE};
-  static const Op subjects[] = {OP_FUNC_DEF, OP_FUNC_DECL, OP_KERNEL_DEF, OP_KERNEL_DECL, OP_NONE};
+  static const Op subjects[] = {OP_FUNC_DEF,    OP_FUNC_DECL,    OP_KERNEL_DEF, OP_KERNEL_DECL,
+                                OP_COMMAND_DEF, OP_COMMAND_DECL, OP_NONE};
   static const Op globals[] = {OP_GLOBAL_VARIABLE, OP_GLOBAL_CONSTANT, OP_GLOBAL_RODATA_DEF,
                                OP_GLOBAL_RODATA_DECL, OP_NONE};
   const Inst *inst = v->inst;
@@ -248,6 +277,10 @@ bool check_symbols(Verifier *v) {
       return check_call(v, "family", OPS(OP_TEMPLATE_DECL), arguments_of(v->def));
     case OP_KERNEL_LAUNCH: return check_launch(v, OPS(OP_KERNEL_DEF, OP_KERNEL_DECL), NO_VALUES);
     case OP_KERNEL_DISPATCH: return check_dispatch(v);
+    case OP_COMMAND_LAUNCH: return check_launch(v, OPS(OP_COMMAND_DEF, OP_COMMAND_DECL), NO_VALUES);
+    case OP_COMMAND_PARAMETER: return check_parameter_key(v);
+    case OP_COMMAND_DEF:
+    case OP_COMMAND_DECL: return check_command_params(v);
     case OP_CHECK_INVOKE: return check_launch(v, subjects, results_of(inst));
     case OP_CHECK_COMPARE: return check_comparison(v, subjects);
     case OP_CHECK_ORACLE_CALL: return find_symbol(v, "callee", subjects);
