@@ -10,7 +10,7 @@ import { Runtime } from "../runtime.js";
 import { onAbort } from "../stop.js";
 import { Heap } from "./heap.js";
 import { BLOCK, HEAP_ADDRESS, PADDING, PAGE_BYTES } from "./protocol.js";
-import type { CpuHost, RunCommand, RunReply, Span } from "./protocol.js";
+import type { CpuHost, Launch, RunReply, Span } from "./protocol.js";
 import { Queue } from "./queue.js";
 import { type Ticket, createTicket, stopRun } from "./ticket.js";
 
@@ -100,7 +100,8 @@ class CpuBackend implements Backend {
     const stale = Math.min(end, this.#untouched) - start;
     if (stale > 0) this.queue.send({ op: "zero", address: start, length: stale });
     if (end > this.#untouched) {
-      this.queue.send({ op: "grow", pages: Math.ceil(end / PAGE_BYTES) });
+      const growth = this.queue.request({ op: "grow", pages: Math.ceil(end / PAGE_BYTES) });
+      growth.catch((error: RuntimeError) => this.queue.close(error));
       this.#untouched = end;
     }
     return { address, length };
@@ -137,27 +138,18 @@ class CpuBackend implements Backend {
     if (predicate >= 0) return { status: "predicate", index: predicate };
     const grid = launcher.grid(dispatch);
     const { first, count } = selectWorkgroups(dispatch, grid);
-    const words = [0, 0, ...grid, 0];
+    const words = [...grid, 0];
     for (const value of dispatch.parameters) {
       if (typeof value === "bigint") words.push(Number(value & 0xffffffffn), Number(value >> 32n));
       else words.push(this.#address(value), value.length);
     }
     const entry = dispatch.entry.name;
     const resultCount = laneCount(dispatch.entry.results);
+    const steps: Launch[] = [{ op: "launch", program, entry, words, resultCount, first, count }];
     const stop = { isStoppable: signal !== undefined, ticket: signal && this.#stopOn(signal) };
-    const command: RunCommand = {
-      op: "run",
-      program,
-      entry,
-      words,
-      resultCount,
-      first,
-      count,
-      ...stop,
-    };
-    const reply = await this.queue.request<RunReply>(command);
-    return typeof reply === "number"
-      ? { status: "assertion", index: reply }
+    const reply = await this.queue.request<RunReply>({ op: "run", steps, ...stop });
+    return "assertion" in reply
+      ? { status: "assertion", index: reply.assertion }
       : { status: "done", results: reply, grid };
   }
 }

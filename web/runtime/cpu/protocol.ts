@@ -30,14 +30,29 @@ export interface Workspace {
   stride: number;
 }
 
-export interface RunCommand extends WorkgroupRange {
-  op: "run";
+export interface Launch extends WorkgroupRange {
+  op: "launch";
   /** The address of the program's code, which names it until it is unloaded. */
   program: number;
   entry: string;
-  /** The block's contents. The results follow them. */
+  /** The block's contents from the grid on. The results follow them. */
   words: number[];
   resultCount: number;
+  /** Runs the whole grid that is stored at `address`, or nothing if a count is above `most`. */
+  indirect?: { address: number; most: number };
+}
+
+/** Work on memory, which has no reply. `clock` stores the time in nanoseconds, in 8 bytes. */
+export type Move =
+  | ({ op: "zero" } & Span)
+  | ({ op: "copy"; from: number } & Span)
+  | { op: "write"; address: number; bytes: Uint8Array }
+  | { op: "clock"; address: number };
+
+/** Steps that run in order until one fails or the run is stopped. */
+export interface RunCommand {
+  op: "run";
+  steps: (Launch | Move)[];
   isStoppable: boolean;
   /** For a stoppable run, where memory is shared. */
   ticket?: Ticket;
@@ -46,18 +61,17 @@ export interface RunCommand extends WorkgroupRange {
 /** Addresses come from the caller's side, which can therefore refuse an allocation at once. */
 export type Command =
   | RunCommand
+  | Move
   | { op: "grow"; pages: number }
   | { op: "workspace"; workspace: Workspace }
-  | ({ op: "zero" } & Span)
   | ({ op: "read" } & Span)
-  | { op: "write"; address: number; bytes: Uint8Array }
   | ({ op: "load"; entries: string[] } & Span)
   | { op: "unload"; program: number };
 
-/** A run gives its results, or the position of the assertion that failed. */
-export type RunReply = bigint[] | number;
+/** A run gives the results of its last launch, or says which assertion of which step failed. */
+export type RunReply = bigint[] | { step: number; assertion: number };
 
-/** Each `run`, `read` and `load` has one reply, in order. */
+/** Each `run`, `read`, `load` and `grow` has one reply, in order. */
 export type Reply = RunReply | ArrayBuffer | null | { code: ErrorCode; message: string };
 
 /** A worker's first message. Thread 0 owns the memory and makes it; the others are given it. */

@@ -2,7 +2,7 @@
 
 import type { Port } from "../thread.js";
 import { BLOCK, HEAP_ADDRESS, MAXIMUM_PAGES, PAGE_BYTES } from "./protocol.js";
-import type { Command, Reply, RunCommand, Span, Start, Workspace } from "./protocol.js";
+import type { Command, Launch, Reply, RunCommand, Span, Start, Workspace } from "./protocol.js";
 import { type Kernel, Team, instantiate } from "./team.js";
 import { beginRun, endRun } from "./ticket.js";
 
@@ -33,7 +33,7 @@ class Owner {
   #unloadCount = 0;
   #workspace!: Workspace;
   #bytes: Uint8Array;
-  #words: Int32Array;
+  #words: Uint32Array;
 
   constructor(
     private readonly memory: WebAssembly.Memory,
@@ -41,7 +41,7 @@ class Owner {
   ) {
     this.#team = new Team(memory, 0);
     this.#bytes = new Uint8Array(memory.buffer);
-    this.#words = new Int32Array(memory.buffer);
+    this.#words = new Uint32Array(memory.buffer);
   }
 
   obey(batch: Command[], port: Port): void {
@@ -55,8 +55,17 @@ class Owner {
       // A run that may be stopped may be long. Earlier replies must not wait for it, or time out.
       const isStoppable = command.op === "run" && command.isStoppable;
       if (isStoppable) report();
-      const reply = this.#execute(command);
-      if (reply !== undefined) replies.push(reply);
+      try {
+        const reply = this.#execute(command);
+        if (reply !== undefined) replies.push(reply);
+      } catch (error) {
+        // Only commands with a reply can fail: code may be damaged, and the rest needs memory.
+        replies.push(
+          command.op === "load"
+            ? { code: "ARTIFACT/INVALID", message: `the code does not load: ${String(error)}` }
+            : { code: "LIMIT/MEMORY", message: String(error) },
+        );
+      }
       if (!isStoppable && performance.now() < due) continue;
       report();
       due = performance.now() + REPLY_MS;
@@ -78,9 +87,16 @@ class Owner {
       case "zero":
         this.#bytes.fill(0, command.address, command.address + command.length);
         break;
-      case "grow":
-        this.#grow(command.pages);
+      case "copy":
+        this.#bytes.copyWithin(command.address, command.from, command.from + command.length);
         break;
+      case "clock": {
+        const nanoseconds = performance.now() * 1e6;
+        this.#words.set([nanoseconds, nanoseconds / 2 ** 32], command.address / 4);
+        break;
+      }
+      case "grow":
+        return this.#grow(command.pages);
       case "workspace":
         this.#workspace = command.workspace;
         break;
@@ -91,53 +107,62 @@ class Owner {
     return undefined;
   }
 
-  #grow(pages: number): void {
-    const missing = pages - this.#bytes.length / PAGE_BYTES;
-    if (missing <= 0) return;
-    this.memory.grow(missing);
+  #grow(pages: number): null {
+    this.memory.grow(Math.max(pages - this.#bytes.length / PAGE_BYTES, 0));
     this.#bytes = new Uint8Array(this.memory.buffer);
-    this.#words = new Int32Array(this.memory.buffer);
+    this.#words = new Uint32Array(this.memory.buffer);
+    return null;
   }
 
-  #load(code: Span, names: string[]): Reply {
-    try {
-      const exports = instantiate(this.memory, code);
-      const indices = new Map(Object.keys(exports).map((name, index) => [name, index]));
-      const entries = new Map<string, LoadedEntry>();
-      for (const name of names) {
-        const index = indices.get(name);
-        if (index === undefined) throw new Error(`it does not export ${name}`);
-        entries.set(name, { code, index, kernel: exports[name] as Kernel });
-      }
-      this.#programs.set(code.address, entries);
-      return null;
-    } catch (error) {
-      return { code: "ARTIFACT/INVALID", message: `the code does not load: ${String(error)}` };
+  #load(code: Span, names: string[]): null {
+    const exports = instantiate(this.memory, code);
+    const indices = new Map(Object.keys(exports).map((name, index) => [name, index]));
+    const entries = new Map<string, LoadedEntry>();
+    for (const name of names) {
+      const index = indices.get(name);
+      if (index === undefined) throw new Error(`it does not export ${name}`);
+      entries.set(name, { code, index, kernel: exports[name] as Kernel });
     }
+    this.#programs.set(code.address, entries);
+    return null;
   }
 
-  #run(command: RunCommand): Reply {
-    const { ticket, words } = command;
+  #run({ ticket, steps }: RunCommand): Reply {
     const block = this.#workspace.block / 4;
-    this.#words.set(words, block);
-    if (ticket && !beginRun(ticket, block + BLOCK.stop)) return [];
-    const reply = this.#runParts(command, block);
-    if (ticket) endRun(ticket, block + BLOCK.stop);
+    const stop = block + BLOCK.stop;
+    let reply: Reply = [];
+    this.#words.fill(0, block, block + BLOCK.grid);
+    if (ticket && !beginRun(ticket, stop)) return reply;
+    for (let i = 0; i < steps.length && !this.#words[stop]; i++) {
+      const step = steps[i];
+      if (step.op === "launch") reply = this.#launch(step, i, block);
+      else this.#execute(step);
+    }
+    if (ticket) endRun(ticket, stop);
     return reply;
   }
 
-  #runParts(command: RunCommand, block: number): Reply {
-    const { program, entry: name, words, resultCount, first, count } = command;
+  #launch(launch: Launch, step: number, block: number): Reply {
+    const { program, entry: name, words, resultCount, first, indirect } = launch;
     const entry = this.#programs.get(program)!.get(name)!;
-    for (let done = 0; done < count; done += PART) {
+    let { count } = launch;
+    if (indirect) {
+      count = 1;
+      for (let axis = 0; axis < 3; axis++) {
+        words[axis] = this.#words[indirect.address / 4 + axis];
+        count *= words[axis] > indirect.most ? 0 : words[axis];
+      }
+    }
+    this.#words.set(words, block + BLOCK.grid);
+    for (let done = 0; done < count && !this.#words[block + BLOCK.stop]; done += PART) {
       const isWhole = this.#dispatch(entry, first + done, Math.min(count - done, PART));
       const assertion = this.#words[block + BLOCK.assertion];
-      if (assertion) return assertion - 1;
+      if (assertion) return { step, assertion: assertion - 1 };
       if (!isWhole) return { code: "KERNEL/TRAP", message: `${name} trapped, and was stopped` };
-      if (this.#words[block + BLOCK.stop]) break;
     }
     if (resultCount === 0) return [];
-    return [...new BigUint64Array(this.memory.buffer, 4 * (block + words.length), resultCount)];
+    const results = 4 * (block + BLOCK.grid + words.length);
+    return [...new BigUint64Array(this.memory.buffer, results, resultCount)];
   }
 
   #dispatch(entry: LoadedEntry, first: number, count: number): boolean {
