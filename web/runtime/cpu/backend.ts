@@ -9,7 +9,7 @@ import { Launcher } from "../launcher.js";
 import { Runtime } from "../runtime.js";
 import { onAbort } from "../stop.js";
 import { Heap } from "./heap.js";
-import { BLOCK, HEAP_ADDRESS, PADDING, PAGE_BYTES } from "./protocol.js";
+import { BLOCK, HEAP_ADDRESS, PADDING, PAGE_BYTES, padded } from "./protocol.js";
 import type { CpuHost, Launch, RunReply, Span } from "./protocol.js";
 import { Queue } from "./queue.js";
 import { type Ticket, createTicket, stopRun } from "./ticket.js";
@@ -18,10 +18,6 @@ const MAXIMUM_THREADS = 256;
 
 function laneCount(parameters: Parameter[]): number {
   return parameters.reduce((sum, { lanes = 1 }) => sum + lanes, 0);
-}
-
-function padded(length: number): number {
-  return Math.ceil(length / 64) * 64 + PADDING;
 }
 
 class CpuBackend implements Backend {

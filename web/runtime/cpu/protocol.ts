@@ -11,6 +11,11 @@ export const MAXIMUM_PAGES = 1 << 16;
 /** The bytes on either side of a buffer or scratch that a stray load may touch. */
 export const PADDING = 256;
 
+/** The room for a block or for one thread's scratch. */
+export function padded(length: number): number {
+  return Math.ceil(length / 64) * 64 + PADDING;
+}
+
 /** Kernels count on the first page holding nothing. The threads' control words come next. */
 export const CONTROL_ADDRESS = PAGE_BYTES;
 export const HEAP_ADDRESS = CONTROL_ADDRESS + 1024;
