@@ -37,6 +37,9 @@ if(EMSCRIPTEN)
     # second copy of its system libraries, which takes minutes.
     add_compile_options(-flto)
     compile_and_link_with(-Oz)
+    # Only a stack about to overflow reaches low memory. Functions in source order gzip better.
+    add_link_options(
+      -sBINARYEN_EXTRA_PASSES=--low-memory-unused,--skip-pass=reorder-functions,--converge)
   else()
     compile_and_link_with(-O1)
   endif()
@@ -77,7 +80,7 @@ if(EMSCRIPTEN)
     PROPERTIES COMPILE_OPTIONS -O2)
   # The stack comes first, so that overflowing it traps instead of overwriting data.
   target_link_options(loomc_wasm PRIVATE
-    --no-entry -sSTANDALONE_WASM -sFILESYSTEM=0 -sASSERTIONS=0 -Wl,--stack-first
+    --no-entry -sSTANDALONE_WASM -sFILESYSTEM=0 -sASSERTIONS=0 -sMALLOC=emmalloc -Wl,--stack-first
     -sSTACK_SIZE=2MB -sINITIAL_HEAP=2MB -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB)
   return()
 endif()

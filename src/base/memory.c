@@ -97,14 +97,16 @@ void arena_release(Arena *arena) {
   }
 }
 
-void *list_grow(Arena *arena, void *at, uint32_t count, uint32_t *capacity, size_t extra,
-                size_t size) {
-  if (at && extra <= *capacity - count) return at;
-  if (extra > LARGEST_REQUEST - count) out_of_memory(arena->heap);
-  size_t wanted = count + (extra > count ? extra : count);
+void list_grow(Arena *arena, void *list, size_t extra, size_t size) {
+  LIST(void) l;
+  memcpy(&l, list, sizeof l);
+  if (l.at && extra <= l.capacity - l.count) return;
+  if (extra > LARGEST_REQUEST - l.count) out_of_memory(arena->heap);
+  size_t wanted = l.count + (extra > l.count ? extra : l.count);
   if (wanted < 8) wanted = 8;
   void *grown = take(arena, wanted, size);
-  if (at) memcpy(grown, at, count * size);
-  *capacity = (uint32_t)wanted;
-  return grown;
+  if (l.at) memcpy(grown, l.at, l.count * size);
+  l.at = grown;
+  l.capacity = (uint32_t)wanted;
+  memcpy(list, &l, sizeof l);
 }

@@ -50,13 +50,12 @@ void arena_release(Arena *arena);
     uint32_t count, capacity; \
   }
 
-// Returns storage with room for `extra` more items.
-void *list_grow(Arena *arena, void *at, uint32_t count, uint32_t *capacity, size_t extra,
-                size_t size);
+// `list` points at the fields of a LIST.
+void list_grow(Arena *arena, void *list, size_t extra, size_t size);
 
-#define list_reserve(arena, list, extra)                                                  \
-  ((list).at = list_grow(arena, (void *)(list).at, (list).count, &(list).capacity, extra, \
-                         sizeof *(list).at))
+// Makes room for `extra` more items.
+#define list_reserve(arena, list, extra) \
+  list_grow(arena, (void *)&(list).at, extra, sizeof *(list).at)
 
 // The item's expression must not touch the list.
 #define list_push(arena, list, ...) \

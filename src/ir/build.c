@@ -45,9 +45,9 @@ Value build_param(Builder *b, Type type, Name name) {
   Block *body = body_of(b->def);
   uint32_t position = body->param_count;
   Value param = def_add_value(b->def, type);
-  body->params =
-      list_grow(&b->def->arena, body->params, position, &b->param_capacity, 1, sizeof(Value));
-  body->params[body->param_count++] = param;
+  list_push(&b->def->arena, b->params, param);
+  body->params = b->params.at;
+  body->param_count = b->params.count;
   ValueInfo *info = &b->def->values.at[param];
   info->name = name;
   if (type == TYPE_BUFFER) {

@@ -35,7 +35,8 @@ typedef struct Builder {
   LIST(ConstantKey) constants;
   uint64_t written[64];  // by root bit: the `clock` of the latest write
   uint64_t clock;
-  uint32_t allocations, buffer_params, param_capacity;
+  LIST(Value) params;
+  uint32_t allocations, buffer_params;
 } Builder;
 
 // `op` is OP_CORE_KERNEL or OP_CORE_FUNC. The root's attributes may still be replaced later, but
