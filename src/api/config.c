@@ -52,6 +52,7 @@ void apply_config(Call *call, const loomc_config_options_t *config, const Module
     bind_configs(call->module, bindings.at, bindings.count,
                  view_string(scratch, config->json_object), config->json_object.size);
   }
+  if (!call_failed(call)) check_linked_configs(call->module);
   if (config->flags && !call_failed(call)) report_unresolved(call->module);
 }
 

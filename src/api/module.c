@@ -73,21 +73,15 @@ static bool ends_with(const char *string, const char *suffix) {
   return length >= strlen(suffix) && !strcmp(string + length - strlen(suffix), suffix);
 }
 
-static void parse(Call *call) {
-  const loomc_module_deserialize_options_t *options = call->data;
-  Module *module = call->module;
-  module->arena.next_size = module_of(call)->workspace->block_size;
-  module_init(module);
-  const char *name =
-      options->identifier.size ? view_string(&module->arena, options->identifier) : "<source>";
-  if (options->format == LOOMC_SOURCE_FORMAT_BYTECODE ||
-      (!options->format && ends_with(name, ".loombc"))) {
+void parse_source(Module *module, const loomc_source_t *source, const char *name,
+                  loomc_source_format_t format) {
+  if (format == LOOMC_SOURCE_FORMAT_BYTECODE || (!format && ends_with(name, ".loombc"))) {
     report_error(&module->log, (Span){0}, "UNSUPPORTED/BYTECODE",
                  "%s is Loom bytecode (.loombc), and only text is supported; use its .loom source",
                  name);
     return;
   }
-  loomc_byte_span_t bytes = loomc_source_contents(call->source);
+  loomc_byte_span_t bytes = loomc_source_contents(source);
   SourceFile file;
   if (add_source_file(&module->log, name, bytes.data ? (const void *)bytes.data : "",
                       bytes.data_length, &file)) {
@@ -95,11 +89,38 @@ static void parse(Call *call) {
   }
 }
 
+static void parse(Call *call) {
+  const loomc_module_deserialize_options_t *options = call->data;
+  module_init(call->module);
+  const char *name =
+      options->identifier.size ? view_string(&call->scratch, options->identifier) : "<source>";
+  parse_source(call->module, call->source, name, options->format);
+}
+
 static void finalize_module(void *handle) {
   loomc_module_t *module = handle;
+  for (uint32_t i = 0; i < module->lenders.count; i++) handle_release(module->lenders.at[i]);
   heap_release(&module->ir.heap);
   handle_release(module->progress.plan);
   handle_release(module->workspace);
+}
+
+loomc_status_t make_module(loomc_context_t *context, loomc_workspace_t *workspace, Call call,
+                           loomc_allocator_t allocator, loomc_module_t **out_module,
+                           loomc_result_t **out_result) {
+  loomc_module_t *module;
+  LOOMC_RETURN_IF_ERROR(handle_create(sizeof *module, context, allocator, (void *)&module));
+  module->handle.finalize = finalize_module;
+  module->workspace = handle_retain(workspace);
+  share_allocator(&module->ir, &module->handle);
+  module->ir.arena.next_size = workspace->block_size;
+  loomc_status_t status = call_module(module, call, allocator, out_result);
+  if (loomc_result_succeeded(*out_result)) {
+    *out_module = module;
+  } else {
+    handle_release(module);
+  }
+  return status;
 }
 
 // `format` applies unless the options give one.
@@ -117,19 +138,8 @@ static loomc_status_t deserialize(loomc_context_t *context, loomc_workspace_t *w
   if (!given.format) given.format = format;
   if (!given.identifier.size) given.identifier = loomc_source_identifier(source);
 
-  loomc_module_t *module;
-  LOOMC_RETURN_IF_ERROR(handle_create(sizeof *module, context, allocator, (void *)&module));
-  module->handle.finalize = finalize_module;
-  module->workspace = handle_retain(workspace);
-  share_allocator(&module->ir, &module->handle);
   Call call = {.work = parse, .data = &given, .source = source, .max_errors = given.max_errors};
-  loomc_status_t status = call_module(module, call, allocator, out_result);
-  if (loomc_result_succeeded(*out_result)) {
-    *out_module = module;
-  } else {
-    handle_release(module);
-  }
-  return status;
+  return make_module(context, workspace, call, allocator, out_module, out_result);
 }
 
 loomc_status_t loomc_module_deserialize_from_source(
@@ -214,16 +224,25 @@ loomc_status_t loomc_module_serialize_text_to_source(
   return loomc_module_serialize_to_source(module, options, allocator, out_source);
 }
 
+loomc_status_t module_text(const loomc_module_t *module, loomc_allocator_t allocator,
+                           loomc_source_t **out_source) {
+  if (module->progress.edited)
+    return loomc_module_serialize_to_source(module, NULL, allocator, out_source);
+  const SourceFile *file = &module->ir.log.files.at[0];
+  loomc_source_options_t original = {.format = LOOMC_SOURCE_FORMAT_TEXT,
+                                     .identifier = loomc_make_cstring_view(file->name),
+                                     .contents = loomc_make_byte_span(file->text, file->length),
+                                     .storage = LOOMC_SOURCE_STORAGE_COPY};
+  return loomc_source_create(&original, allocator, out_source);
+}
+
 loomc_status_t loomc_module_clone(const loomc_module_t *module, loomc_workspace_t *workspace,
                                   loomc_allocator_t allocator, loomc_module_t **out_module) {
   CLEAR_OUT(out_module);
   LOOMC_RETURN_IF_ERROR(check_usable(module));
   const SourceFile *file = &module->ir.log.files.at[0];
-  loomc_source_options_t original = {.contents = loomc_make_byte_span(file->text, file->length)};
   loomc_source_t *text = NULL;
-  LOOMC_RETURN_IF_ERROR(module->progress.edited
-                            ? loomc_module_serialize_to_source(module, NULL, allocator, &text)
-                            : loomc_source_create(&original, allocator, &text));
+  LOOMC_RETURN_IF_ERROR(module_text(module, allocator, &text));
   loomc_module_deserialize_options_t options = {.identifier = loomc_make_cstring_view(file->name)};
   loomc_result_t *result;
   loomc_status_t status = loomc_module_deserialize_text_from_source(

@@ -33,8 +33,20 @@ struct loomc_module_t {
   loomc_workspace_t *workspace;
   Module ir;
   Progress progress;
-  bool spoiled;  // by an edit that failed or by lack of memory
+  bool spoiled;          // by an edit that failed or by lack of memory
+  LIST(void *) lenders;  // the retained handles that hold the text of a linked module's files
 };
+
+// Runs a call, whose work starts with module_init, on a new module. Gives that unless it fails.
+loomc_status_t make_module(loomc_context_t *context, loomc_workspace_t *workspace, Call call,
+                           loomc_allocator_t allocator, loomc_module_t **out_module,
+                           loomc_result_t **out_result);
+// Adds the source's defs to the module, or errors to its log.
+void parse_source(Module *module, const loomc_source_t *source, const char *name,
+                  loomc_source_format_t format);
+// The text that the module was read from, or after an edit, the module printed.
+loomc_status_t module_text(const loomc_module_t *module, loomc_allocator_t allocator,
+                           loomc_source_t **out_source);
 
 loomc_status_t check_usable(const loomc_module_t *module);
 // run_call on a handle's module. The caller sets `work`, and perhaps `data` and `max_errors`.

@@ -117,6 +117,27 @@ bool bind_config(Module *module, const char *key, const char *value) {
   return true;
 }
 
+void check_linked_configs(Module *module) {
+  for (uint32_t i = 0; i < module->defs.count; i++) {
+    const Def *def = module->defs.at[i];
+    if (def->root->op != OP_CONFIG_DEF || !attr_find(def->root->attrs, "merged")) continue;
+    const Attr *rival = attr_find(def->root->attrs, "rival");
+    if (rival) {
+      report_error(&module->log, rival->span, "LINK/MISMATCH",
+                   "config @%s has two values; bind it to settle which", def->name);
+      report_related(&module->log, def->root->span, "the other is here");
+    }
+    Text text = {.arena = &module->arena};
+    print_attr(def, attr_find(def->root->attrs, "value"), &text);
+    uint32_t errors = module->log.error_count;
+    int64_t bits = 0;
+    if (read_scalar(module, text_string(&text), type_of(def, def->root->results[0]), &bits))
+      check_predicates(def, text.at, bits);
+    if (module->log.error_count > errors)
+      report_related(&module->log, def->root->span, "given here");
+  }
+}
+
 typedef struct Binder {
   Module *module;
   Arena scratch;

@@ -17,4 +17,8 @@ typedef struct ConfigBinding {
 void bind_configs(Module *module, const ConfigBinding *bindings, size_t count, const char *json,
                   size_t json_length);
 
+// Reports what a link left to be judged after binding: definitions from several modules that
+// differ, and values that break the predicates of another module's declaration.
+void check_linked_configs(Module *module);
+
 #endif

@@ -36,10 +36,9 @@ typedef enum SymbolFlag {
   SYMBOL_GLOBAL = 1 << 11,
   SYMBOL_TARGET = 1 << 12,
   SYMBOL_TEMPLATE = 1 << 13,  // a family if it is a declaration, else a provider
-  SYMBOL_ALIAS = 1 << 14,
+  SYMBOL_BODILESS = 1 << 14,
   SYMBOL_IMPLIED = 1 << 15,  // a family of the old spelling, whose declaration has no text
   SYMBOL_CERTAIN = 1 << 16,  // a provider that fits every use of its family
-  SYMBOL_BODILESS = 1 << 17,
 } SymbolFlag;
 
 typedef struct LinkSymbol {
@@ -48,7 +47,7 @@ typedef struct LinkSymbol {
   const char *family;  // of a template, the key that all modules know it by; else empty
   const Def *def;      // in a provider that is a module
   uint32_t flags;
-  uint32_t start, body, end;  // in the text: the def, and the `{` of a kernel's body
+  uint32_t start, body;  // in the text: the def with its comment, and the `{` of a kernel's body
   int32_t priority;
 } LinkSymbol;
 
@@ -57,7 +56,7 @@ struct LinkIndex {
   Arena *arena;
   LIST(const LinkProvider *) providers;
   LIST(LinkSymbol) symbols;
-  LIST(struct Chain) chains;
+  LIST(struct Chain *) chains;
   Table heads;
 };
 
@@ -68,26 +67,40 @@ void index_module(LinkIndex *index, const Module *module, const char *name, bool
 void index_image(LinkIndex *index, Module *store, const uint8_t *image, size_t count);
 void freeze_index(LinkIndex *index);
 
-// Appends the image of a module that is verified, and still is what its one file says.
+// Appends the image of a module that is verified, and still is what its last file says.
 void write_image(Text *image, const Module *module, const char *name, bool is_library);
 
 // What a name can be looked up among, besides the symbols of one provider.
 typedef enum Listing {
   LISTED_GLOBAL,      // whatever is matched by name across modules
   LISTED_DEFINITION,  // what can resolve a declaration
+  LISTED_HIDDEN,      // what would, if its library exported it
   LISTED_PROVIDER,    // by family
-  LISTED_RETAINED,    // of the inputs, under the empty name
+  LISTED_INPUT,       // all symbols of the inputs, under the empty name
+  LISTED_RETAINED,    // those of them that are marked `retain`
 } Listing;
 
-// The symbols of one name in the order of their providers. It ends with a NULL symbol.
+// The symbols of one name: the inputs' and then the libraries', in the order of their providers.
 typedef struct Chain {
   const LinkSymbol *symbol;
   const struct Chain *next;
+  uintptr_t scope;
+  const char *name;
 } Chain;
 
+// NULL if there are none, or if `index` is NULL.
 const Chain *index_find(const LinkIndex *index, Listing listing, const char *name);
+// The same, where `scope` may also be the address of a provider, for all its symbols.
+const Chain *index_chain(const LinkIndex *index, uintptr_t scope, const char *name, size_t length);
 // NULL if the provider has none of that name.
 const LinkSymbol *find_local_symbol(const LinkProvider *provider, const char *name);
+// The declaration that a provider's text means by `name` in the place of a family.
+const LinkSymbol *find_local_family(const LinkProvider *provider, const char *name);
 bool symbol_is_global(const LinkSymbol *symbol);
+
+// For image.c. Symbols that are added next are the new provider's.
+LinkProvider *add_link_provider(LinkIndex *index, const char *name, bool is_library);
+// All but the provider and the offsets. An alias is no symbol.
+LinkSymbol describe_symbol(const Def *def, Arena *arena);
 
 #endif

@@ -6,6 +6,20 @@
 
 // Adds the defs of a file from add_source_file. After errors the module may only be released.
 void parse_module(Module *module, const SourceFile *file);
+// Reads single defs out of files that parse_module has accepted, and adds them to no module.
+typedef struct Parser Parser;
+Parser *open_parser(Module *module, Arena *arena);
+void close_parser(Parser *p);
+// The def at offset `start`, or NULL after errors. `aliases` holds those of the file that were read
+// so far. Unless `body` is 0, the region that opens there ends a kernel, and is left empty.
+Def *parse_def_at(Parser *p, const SourceFile *file, Table *aliases, uint32_t start, uint32_t body);
+// The template.decl of a family that the old spelling names, whose signature binds nobody.
+Def *overloaded_family(Module *module, Name name, Span span);
+// Whether the parser made this template.decl, which has no text.
+static inline bool is_implied_family(const Def *def) {
+  return def->root->op == OP_TEMPLATE_DECL && def->root->immediate;
+}
+
 // Reports what is wrong with a module that parsed. Later stages trust one that passed.
 void verify_module(Module *module);
 

@@ -30,9 +30,10 @@ static Type copy_type(Copier *copier, Type type) {
   return type_substitute(copier->to->module, type, copy_value, copier);
 }
 
-static Def *new_decl(Parser *p, Name name, Span span, uint32_t params, uint32_t results) {
-  Def *def = def_new(p->module, name);
+static Def *new_decl(Module *module, Name name, Span span, uint32_t params, uint32_t results) {
+  Def *def = def_new(module, name);
   def->root = def_new_inst(def, OP_TEMPLATE_DECL, 0, results, 1);
+  def->root->immediate = 1;  // for is_implied_family
   Block *block = def->root->regions[0] = arena_new(&def->arena, Block);
   block->span = def->root->span = span;
   block->param_count = params;
@@ -55,7 +56,7 @@ static Def *copy_signature(Parser *p, OldUse use, Name name) {
   Values params = is_provider ? params_of(use.inst->regions[0]) : operands_of(use.inst);
   Values results = results_of(use.inst);
   uint32_t count = params.count + results.count;
-  Copier copier = {.to = new_decl(p, name, use.family->span, params.count, results.count)};
+  Copier copier = {.to = new_decl(p->module, name, use.family->span, params.count, results.count)};
   for (uint32_t i = count; i > 0; i--) {
     table_set(&copier.to->arena, &copier.values, value_at(params, results, i - 1), i);
   }
@@ -116,14 +117,23 @@ static void share_comment(Parser *p, Inst *decl, Inst *next) {
   next->comment = split;
 }
 
+static void mark_overloaded(Def *decl) {
+  Attr *mark = attr_new(decl->module, ATTR_BOOL, "overloaded");
+  mark->integer = true;
+  mark->next = (Attr *)decl->root->attrs;
+  decl->root->attrs = mark;
+}
+
+Def *overloaded_family(Module *module, Name name, Span span) {
+  Def *decl = new_decl(module, name, span, 0, 0);
+  mark_overloaded(decl);
+  return decl;
+}
+
 static void add_decl(Parser *p, const Family *family, Def *next) {
-  Def *decl = family->decl ? family->decl : new_decl(p, family->name, next->root->span, 0, 0);
-  if (family->is_overloaded) {
-    Attr *mark = attr_new(p->module, ATTR_BOOL, "overloaded");
-    mark->integer = true;
-    mark->next = (Attr *)decl->root->attrs;
-    decl->root->attrs = mark;
-  }
+  Def *decl = family->decl;
+  if (decl && family->is_overloaded) mark_overloaded(decl);
+  if (!decl) decl = overloaded_family(p->module, family->name, next->root->span);
   share_comment(p, decl->root, next->root);
   module_add(p->module, decl);
 }

@@ -287,17 +287,42 @@ static void parse_def(Parser *p) {
   arena_release(&p->scratch);
 }
 
+static void start_parser(Parser *p, Module *module) {
+  p->module = module;
+  p->arena.heap = p->scratch.heap = &module->heap;
+  p->earlier_errors = module->log.error_count;
+  index_ops(p);
+}
+
+void close_parser(Parser *p) {
+  arena_release(&p->scratch);
+  arena_release(&p->arena);
+}
+
 void parse_module(Module *module, const SourceFile *file) {
-  Parser p = {.module = module,
-              .file = file,
-              .arena.heap = &module->heap,
-              .scratch.heap = &module->heap,
-              .earlier_errors = module->log.error_count};
-  index_ops(&p);
+  Parser p = {.file = file};
+  start_parser(&p, module);
   resume_at(&p, lex(file->text, false));
   while (!at_kind(&p, TOKEN_END) && !has_given_up(&p)) parse_def(&p);
   module->comment = take_comments(&p);
   if (module->log.error_count == p.earlier_errors) add_defs_with_families(&p);
-  arena_release(&p.scratch);
-  arena_release(&p.arena);
+  close_parser(&p);
+}
+
+Parser *open_parser(Module *module, Arena *arena) {
+  Parser *p = arena_new(arena, Parser);
+  start_parser(p, module);
+  return p;
+}
+
+Def *parse_def_at(Parser *p, const SourceFile *file, Table *aliases, uint32_t start,
+                  uint32_t body) {
+  p->file = file;
+  p->alias_names = *aliases;
+  p->skipped_body = body ? file->text + body : NULL;
+  p->earlier_errors = p->module->log.error_count;
+  resume_at(p, lex(file->text + start, false));
+  parse_def(p);
+  *aliases = p->alias_names;
+  return p->def->root && p->module->log.error_count == p->earlier_errors ? p->def : NULL;
 }

@@ -165,6 +165,10 @@ static void note_misclosed(Parser *p, Span opening) {
 }
 
 void parse_region(Parser *p) {
+  if (p->token.text.at == p->skipped_body) {
+    add_empty_region(p, OP_KERNEL_RETURN);
+    return;
+  }
   Block *block = open_region(p);
   expect(p, "{");
   uint32_t limit = p->in_core ? MAX_CORE_NESTING : MAX_SOURCE_NESTING;

@@ -66,7 +66,7 @@ typedef struct OldUse {
   uint32_t position;  // of the def, in the file
 } OldUse;
 
-typedef struct Parser {
+struct Parser {
   Module *module;
   const SourceFile *file;
   Arena arena;    // lasts for the file
@@ -75,6 +75,7 @@ typedef struct Parser {
 
   Token token;
   const char *previous_end;
+  const char *skipped_body;  // of the kernel being read; may be NULL
   bool in_dimensions;
   bool failed;
   bool unclosed;   // a region lacks its brace, so all of them end here
@@ -96,7 +97,7 @@ typedef struct Parser {
   LIST(const Attr *) aliases;
   Table alias_names;
   LIST(OldUse) old_uses;  // of template families
-} Parser;
+};
 
 // ---- parse_token.c ----
 

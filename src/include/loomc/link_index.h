@@ -18,7 +18,6 @@ typedef enum loomc_link_provider_role_t {
   LOOMC_LINK_PROVIDER_ROLE_LIBRARY = 1,
 } loomc_link_provider_role_t;
 
-// An index holds every provider as text, also one that was given as a module.
 typedef enum loomc_link_provider_kind_t {
   LOOMC_LINK_PROVIDER_KIND_UNKNOWN = 0,
   LOOMC_LINK_PROVIDER_KIND_TEXT = 1,
@@ -115,6 +114,7 @@ loomc_status_t loomc_link_index_image_from_module(
     const loomc_module_t *module, const loomc_link_index_provider_options_t *options,
     loomc_allocator_t allocator, loomc_result_t **out_result);
 // Checks an image and copies it, without parsing its text. A damaged one fails the result.
+// With a NULL context, the index serves the linkers of any.
 loomc_status_t loomc_link_index_load(loomc_context_t *context, loomc_byte_span_t image,
                                      loomc_allocator_t allocator, loomc_link_index_t **out_index,
                                      loomc_result_t **out_result);
