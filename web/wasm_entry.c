@@ -206,8 +206,10 @@ static loomc_status_t compile(Session *session, const Request *request, loomc_re
 }
 
 static loomc_status_t format(Session *session) {
+  loomc_module_serialize_options_t options = {.text_presentation =
+                                                  LOOMC_MODULE_TEXT_PRESENTATION_PRESERVE};
   LOOMC_RETURN_IF_ERROR(loomc_module_serialize_to_source(
-      session->module, NULL, loomc_allocator_system(), &session->printed));
+      session->module, &options, loomc_allocator_system(), &session->printed));
   loomc_byte_span_t text = loomc_source_contents(session->printed);
   deliver(OUTPUT, text.data, text.data_length);
   return loomc_ok_status();

@@ -190,10 +190,14 @@ void add_module_text(Call *call, loomc_artifact_kind_t kind, const char *identif
 }
 
 static void print(Call *call) {
-  const loomc_string_view_t *identifier = call->data;
-  add_module_text(call, LOOMC_ARTIFACT_KIND_MODULE,
-                  identifier->size ? view_string(&call->scratch, *identifier)
-                                   : call->module->log.files.at[0].name);
+  const loomc_module_serialize_options_t *options = call->data;
+  Text text = {.arena = &call->scratch};
+  Locations usual = options->text_presentation ? WRITTEN_LOCATIONS : NO_LOCATIONS;
+  print_module_with(call->module, options->print_locations ? ALL_LOCATIONS : usual, &text);
+  add_artifact(call, LOOMC_ARTIFACT_KIND_MODULE, LOOMC_ARTIFACT_FORMAT_LOOM_TEXT,
+               options->identifier.size ? view_string(&call->scratch, options->identifier)
+                                        : call->module->log.files.at[0].name,
+               &text);
 }
 
 loomc_status_t loomc_module_serialize_to_source(const loomc_module_t *module,
@@ -204,14 +208,14 @@ loomc_status_t loomc_module_serialize_to_source(const loomc_module_t *module,
   loomc_module_serialize_options_t given = {0};
   READ_OPTIONS(options, SLOT(MODULE_SERIALIZE_OPTIONS, given));
   REQUIRE(view_is_valid(given.identifier) && !given.reserved);
-  if (given.format > LOOMC_SOURCE_FORMAT_TEXT || given.print_locations ||
+  if (given.format > LOOMC_SOURCE_FORMAT_TEXT ||
       (given.text_presentation &&
        given.text_presentation != LOOMC_MODULE_TEXT_PRESENTATION_PRESERVE)) {
     return status_of(LOOMC_STATUS_UNIMPLEMENTED, "a module is written only as plain Loom text");
   }
   loomc_result_t *result;
   LOOMC_RETURN_IF_ERROR(
-      call_module(module, (Call){.work = print, .data = &given.identifier}, allocator, &result));
+      call_module(module, (Call){.work = print, .data = &given}, allocator, &result));
   loomc_status_t status = loomc_artifact_create_source(
       loomc_result_artifact_at(result, 0), LOOMC_SOURCE_FORMAT_TEXT, allocator, out_source);
   loomc_result_release(result);

@@ -1,9 +1,21 @@
 // buffer.c: allocation, and the ops on a buffer's raw bytes.
 #include "expand/expander.h"
+#include "loom/loom.h"
 
 // ---- Allocation ----
 
-static Value allocate(Expander *x, Space space, int64_t bytes) {
+bool may_use_memory(Expander *x) {
+  if (x->place != IN_LAUNCH_CONFIG) return true;
+  expand_error(x, "UNSUPPORTED/OP", "a launch configuration can use no memory but its workload");
+  return false;
+}
+
+void start_buffer(Expander *x, Bundle *bundle, Value buffer) {
+  bundle->parts[0] = buffer;
+  bundle->parts[BUFFER_ORIGIN] = build_i32(&x->b, ++x->origins);
+}
+
+Value allocate_memory(Expander *x, Space space, int64_t bytes) {
   enum { SLOT_ALIGNMENT = 16 };
   bool shared = space == SPACE_WORKGROUP;
   const char *name = shared ? "workgroup" : "private";
@@ -11,10 +23,9 @@ static Value allocate(Expander *x, Space space, int64_t bytes) {
   int64_t limit =
       shared ? x->options->profile->max_workgroup_bytes : x->options->profile->max_private_bytes;
   int64_t start = ((int64_t)*used + SLOT_ALIGNMENT - 1) / SLOT_ALIGNMENT * SLOT_ALIGNMENT;
+  if (!may_use_memory(x)) return 0;
   if (shared && x->place != IN_KERNEL) {
     expand_error(x, "KERNEL/OUTSIDE", "workgroup memory exists only in the body of a kernel");
-  } else if (x->place == IN_LAUNCH_CONFIG) {
-    expand_error(x, "UNSUPPORTED/OP", "a launch configuration that uses memory is not supported");
   } else if (bytes > limit - start) {
     expand_error(x, "LIMIT/MEMORY",
                  "%lld bytes of %s memory, after %lld before them, are above the target's %lld",
@@ -33,7 +44,7 @@ static void expand_alloca(Expander *x, const Step *s) {
                  "this size has no known maximum; give it one with index.assume");
     return;
   }
-  s->out[0]->parts[0] = allocate(x, (Space)s->inst->kind, size.max);
+  start_buffer(x, s->out[0], allocate_memory(x, (Space)s->inst->kind, size.max));
 }
 
 static void store_bytes(Expander *x, Value buffer, const Attr *data) {
@@ -47,21 +58,38 @@ static void store_bytes(Expander *x, Value buffer, const Attr *data) {
   }
 }
 
+Bundle *constant_buffer(Expander *x, const Attr *data) {
+  Bundle *bundle = new_bundle(x, TYPE_BUFFER);
+  uint32_t depth = x->b.open.count;
+  x->b.open.count = 1;
+  start_buffer(x, bundle, allocate_memory(x, SPACE_PRIVATE, data->length));
+  if (bundle->parts[0]) store_bytes(x, bundle->parts[0], data);
+  x->b.open.count = depth;
+  return bundle->parts[0] ? bundle : NULL;
+}
+
+static Bundle *location_buffer(Expander *x, const Inst *inst) {
+  Text text = {.arena = &x->arena};
+  print_attr(x->frame->def, attr_find(inst->attrs, "location"), &text);
+  return constant_buffer(x, &(Attr){.text = text.at, .length = text.count});
+}
+
 // In workgroup memory the first invocation writes, once no other still reads an earlier round.
 static void expand_initialized(Expander *x, const Step *s, Space space) {
   Builder *b = &x->b;
   const Attr *data = attr_find(s->inst->attrs, "data")->items;
-  Value buffer = s->out[0]->parts[0] = allocate(x, space, data->length);
+  Value buffer = allocate_memory(x, space, data->length);
+  start_buffer(x, s->out[0], buffer);
   if (!buffer) return;
   if (space != SPACE_WORKGROUP) {
     store_bytes(x, buffer, data);
     return;
   }
-  build(b, LIKE(OP_BARRIER, .kind = SCOPE_WORKGROUP), TYPE_NONE, NO_VALUES);
+  build_barrier(x, SCOPE_WORKGROUP);
   build_if(b, build_cmpi(b, CMP_EQ, flat_workitem_id(x), build_i32(b, 0)));
   store_bytes(x, buffer, data);
   build_end(b, NO_VALUES);
-  build(b, LIKE(OP_BARRIER, .kind = SCOPE_WORKGROUP), TYPE_NONE, NO_VALUES);
+  build_barrier(x, SCOPE_WORKGROUP);
 }
 
 static void align_up(Expander *x, Bundle *aligned, const Bundle *offset, int64_t alignment) {
@@ -127,15 +155,47 @@ static Value compare_bytes(Expander *x, const Step *s) {
   return build_with(b, OP_MAXSI, build_with(b, OP_MINSI, first, 1), -1);
 }
 
+// ---- Addresses ----
+
+static Value compare_addresses(Expander *x, const Step *s) {
+  Builder *b = &x->b;
+  Predicate predicate = (Predicate)s->inst->kind;
+  Value origins =
+      build_cmpi(b, predicate, s->in[0]->parts[BUFFER_ORIGIN], s->in[2]->parts[BUFFER_ORIGIN]);
+  Value left = wide_part(x, s->in[1]);
+  Value offsets = build_cmpi(b, predicate, left, wide_part(x, s->in[3]));
+  return build_binary(b, predicate == CMP_EQ ? OP_ANDI : OP_ORI, origins, offsets);
+}
+
+static Value measure_distance(Expander *x, const Step *s) {
+  if (s->in[0]->parts[BUFFER_ORIGIN] != s->in[2]->parts[BUFFER_ORIGIN])
+    expand_error(x, "TYPE/ORIGIN", "these buffers are not proved to have the same origin");
+  Value left = wide_part(x, s->in[1]);
+  Value distance = build_binary(&x->b, OP_SUBI, left, wide_part(x, s->in[3]));
+  return resize_integer(x, distance, core_type(s->out[0]->type), true);
+}
+
 bool expand_buffer(Expander *x, const Step *s) {
   Builder *b = &x->b;
   switch (s->inst->op) {
     case OP_BUFFER_ALLOCA: expand_alloca(x, s); return true;
     case OP_BUFFER_ALLOCA_INIT: expand_initialized(x, s, (Space)s->inst->kind); return true;
-    case OP_BUFFER_CONSTANT: expand_initialized(x, s, SPACE_PRIVATE); return true;
+    case OP_BUFFER_CONSTANT:
+      s->out[0] = constant_buffer(x, attr_find(s->inst->attrs, "data")->items);
+      return true;
+    case OP_FUNC_LOCATION: s->out[0] = location_buffer(x, s->inst); return true;
+    case OP_BUFFER_NULL:
+      if (may_use_memory(x)) s->out[0]->parts[0] = build_zero(b, TYPE_BUFFER);
+      s->out[0]->parts[BUFFER_ORIGIN] = build_i32(b, 0);
+      return true;
+    case OP_BUFFER_COMPARE_NULL:
+      s->out[0]->parts[0] = build_cmpi(b, CMP_EQ, s->in[0]->parts[BUFFER_ORIGIN], build_i32(b, 0));
+      return true;
+    case OP_BUFFER_COMPARE_ADDRESS: s->out[0]->parts[0] = compare_addresses(x, s); return true;
+    case OP_BUFFER_DISTANCE: s->out[0]->parts[0] = measure_distance(x, s); return true;
     case OP_BUFFER_PACK: expand_pack(x, s); return true;
     case OP_BUFFER_SIZE:
-      s->out[0]->parts[0] = build(b, LIKE(OP_BUFFER_LENGTH), TYPE_I32, parts_of(s->in[0]));
+      s->out[0]->parts[0] = build(b, LIKE(OP_BUFFER_LENGTH), TYPE_I32, VALUES(s->in[0]->parts[0]));
       return true;
     case OP_BUFFER_LOAD_I8_U:
       s->out[0]->parts[0] =

@@ -93,12 +93,15 @@ uint32_t lanes_from(const TypeInfo *vector, uint32_t axis) {
 Bundle *new_bundle(Expander *x, Type type) {
   const TypeInfo *info = type_info(x->module, type);
   uint32_t count = info->kind == TYPE_VIEW       ? VIEW_STRIDES + info->rank
-                   : info->kind == TYPE_ENCODING ? 0
+                   : info->kind == TYPE_ENCODING ? LAYOUT_PARTS
+                   : type == TYPE_BUFFER         ? BUFFER_PARTS
                    : info->kind == TYPE_VECTOR   ? lanes_from(info, 0)
                                                  : 1;
   Bundle *bundle = NEW_ARRAY(x, Bundle, 1);
   *bundle = (Bundle){
       .type = type, .count = count, .parts = NEW_ARRAY(x, Value, count), .range = whole_range()};
+  for (uint32_t k = 0; info->kind == TYPE_ENCODING && k < count; k++)
+    bundle->parts[k] = build_i32(&x->b, 0);
   return bundle;
 }
 

@@ -34,7 +34,9 @@ static Bundles zero_results(Expander *x) {
     }
     Bundle *bundle = new_bundle(x, type);
     for (uint32_t k = 0; k < bundle->count; k++) {
-      Type part = kind != TYPE_VIEW ? core_type(element_of(x, bundle)) : k ? TYPE_I32 : TYPE_BUFFER;
+      Type part = is_plain_data(x, type)       ? core_type(element_of(x, bundle))
+                  : k || kind == TYPE_ENCODING ? TYPE_I32
+                                               : TYPE_BUFFER;
       bundle->parts[k] = build_zero(&x->b, part);
     }
     results.at[i] = x->frame->bundles[def->root->results[i]] = bundle;

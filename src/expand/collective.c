@@ -10,8 +10,6 @@ static bool has_word(const Inst *inst, const char *key, const char *word) {
   return text && strcmp(text, word) == 0;
 }
 
-static uint32_t invocations(const Expander *x) { return x->size[0] * x->size[1] * x->size[2]; }
-
 // ---- Positions ----
 
 static Value query(Expander *x, Op op, uint32_t axis) {
@@ -28,7 +26,7 @@ Value flat_workitem_id(Expander *x) {
   return flat;
 }
 
-static Value lane_id(Expander *x) {
+Value subgroup_lane_id(Expander *x) {
   return build_with(&x->b, OP_ANDI, flat_workitem_id(x), x->subgroup_size - 1);
 }
 
@@ -51,10 +49,11 @@ static Value position(Expander *x, Op op, uint32_t axis) {
     case OP_KERNEL_CLUSTER_WORKGROUP_FLAT_ID: return build_i32(b, 0);
     case OP_TARGET_SUBGROUP_SIZE:
     case OP_KERNEL_SUBGROUP_SIZE: return build_i32(b, x->subgroup_size);
-    case OP_KERNEL_SUBGROUP_COUNT: return build_i32(b, (invocations(x) - 1) / x->subgroup_size + 1);
+    case OP_KERNEL_SUBGROUP_COUNT:
+      return build_i32(b, (invocations_of(x) - 1) / x->subgroup_size + 1);
     case OP_KERNEL_SUBGROUP_ID:
       return build_with(b, OP_DIVUI, flat_workitem_id(x), x->subgroup_size);
-    case OP_KERNEL_SUBGROUP_LANE_ID: return lane_id(x);
+    case OP_KERNEL_SUBGROUP_LANE_ID: return subgroup_lane_id(x);
     default: return 0;
   }
 }
@@ -139,16 +138,18 @@ static void read_payload(Expander *x, const Step *s, Value lane) {
   }
 }
 
-static Value first_active_lane(Expander *x) { return over_subgroup(x, OP_MINUI, lane_id(x)); }
+static Value first_active_lane(Expander *x) {
+  return over_subgroup(x, OP_MINUI, subgroup_lane_id(x));
+}
 
 // Where all invocations get here, only those past the end of the workgroup are missing.
 static Value is_lane_active(Expander *x, Value lane) {
   Builder *b = &x->b;
   if (!always_reached(x)) return read_lane(x, build_bool(b, true), lane);
-  if (invocations(x) % x->subgroup_size == 0) return build_bool(b, true);
+  if (invocations_of(x) % x->subgroup_size == 0) return build_bool(b, true);
   Value first = build_with(b, OP_ANDI, flat_workitem_id(x), -(int64_t)x->subgroup_size);
   return build_cmpi(b, CMP_ULT, build_binary(b, OP_ADDI, first, lane),
-                    build_i32(b, invocations(x)));
+                    build_i32(b, invocations_of(x)));
 }
 
 static void expand_shuffle(Expander *x, const Step *s) {
@@ -167,7 +168,7 @@ static void expand_shuffle(Expander *x, const Step *s) {
   Value distance = s->in[1]->parts[0];
   Value width = s->in[2]->parts[0];
   Value size = build_i32(b, x->subgroup_size);
-  Value lane = lane_id(x);
+  Value lane = subgroup_lane_id(x);
   Value block = build_binary(b, OP_SUBI, lane, build_binary(b, OP_REMUI, lane, width));
   Value start = s->inst->kind == SHUFFLE_INDEX ? block : lane;
   Value source = build_binary(b, steps[s->inst->kind], start, distance);
@@ -184,14 +185,14 @@ static void expand_shuffle(Expander *x, const Step *s) {
 
 // ---- Lane masks ----
 
-static uint32_t lanes_in_use(const Expander *x) {
-  return invocations(x) < x->subgroup_size ? invocations(x) : x->subgroup_size;
+uint32_t subgroup_lanes(const Expander *x) {
+  return invocations_of(x) < x->subgroup_size ? invocations_of(x) : x->subgroup_size;
 }
 
 // The type of the op's first result, which is to have a bit for each lane.
 static Type mask_type(Expander *x, const Step *s) {
   Type type = core_type(s->out[0]->type);
-  uint32_t lanes = lanes_in_use(x);
+  uint32_t lanes = subgroup_lanes(x);
   if (type_bits(type) < lanes) {
     expand_error(x, "KERNEL/SUBGROUP_WIDTH", "an %s cannot hold a mask of %u lanes",
                  type_name(s->out[0]->type), lanes);
@@ -206,7 +207,7 @@ static Value lane_bit(Expander *x, Type type, Value condition, Value lane) {
 }
 
 static Value ballot(Expander *x, Type type, Value condition) {
-  return over_subgroup(x, OP_ORI, lane_bit(x, type, condition, lane_id(x)));
+  return over_subgroup(x, OP_ORI, lane_bit(x, type, condition, subgroup_lane_id(x)));
 }
 
 // Lanes match by their bits, so a NaN matches itself.
@@ -214,7 +215,7 @@ static Value match_any(Expander *x, const Step *s) {
   Builder *b = &x->b;
   Type type = mask_type(x, s);
   Value own = raw_bits(x, s->in[0]);
-  uint32_t lanes = lanes_in_use(x);
+  uint32_t lanes = subgroup_lanes(x);
   Values params = build_for(b, build_i32(b, 0), build_i32(b, lanes), build_i32(b, 1),
                             VALUES(build_zero(b, type)));
   Value same = build_cmpi(b, CMP_EQ, read_lane(x, own, params.at[0]), own);
@@ -250,16 +251,16 @@ static Value vote(Expander *x, const Step *s) {
   }
 }
 
-// Outside a kernel there is nobody to wait for.
-static void expand_barrier(Expander *x, const Inst *inst) {
-  Scope scope = has_word(inst, "scope", "subgroup") ? SCOPE_SUBGROUP : SCOPE_WORKGROUP;
+void build_barrier(Expander *x, Scope scope) {
   if (x->place == IN_KERNEL) build(&x->b, LIKE(OP_BARRIER, .kind = scope), TYPE_NONE, NO_VALUES);
 }
 
 bool expand_collective(Expander *x, const Step *s) {
   const Inst *inst = s->inst;
   switch (inst->op) {
-    case OP_KERNEL_BARRIER: expand_barrier(x, inst); return true;
+    case OP_KERNEL_BARRIER:
+      build_barrier(x, has_word(inst, "scope", "subgroup") ? SCOPE_SUBGROUP : SCOPE_WORKGROUP);
+      return true;
     case OP_KERNEL_WORKGROUP_REDUCE: expand_combining(x, s, OP_WORKGROUP_REDUCE); return true;
     case OP_KERNEL_WORKGROUP_SCAN: expand_combining(x, s, OP_WORKGROUP_SCAN); return true;
     case OP_KERNEL_SUBGROUP_REDUCE: expand_combining(x, s, OP_SUBGROUP_REDUCE); return true;

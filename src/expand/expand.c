@@ -39,6 +39,21 @@ static Attr *describe_values(Expander *x, const char *key, Values values, Bundle
   return list.list;
 }
 
+// The buffers of variables come after the arguments that the source names.
+static Attr *describe_arguments(Expander *x, const Block *block, Bundles bundles) {
+  Attr *list = describe_values(x, "arguments", params_of(block), bundles);
+  for (uint32_t i = 0; i < x->states.count; i++) {
+    const Global *global = x->states.at[i];
+    Attr *item = attr_new(x->module, ATTR_DICT, NULL);
+    item->items = attr_new_int(x->module, "globalBytes", global->bytes);
+    attr_append(&item->items, attr_new_string(x->module, "name",
+                                              suffixed_name(x->module, "@", global->def->name)));
+    attr_append(&item->items, attr_new_string(x->module, "type", "buffer"));
+    attr_append(&list->items, item);
+  }
+  return list;
+}
+
 static Attr *describe_predicates(Expander *x, const Attr *predicates) {
   AttrList list = start_list(x->module, "where");
   EACH_ATTR (predicate, predicates ? predicates->items : NULL) {
@@ -86,17 +101,17 @@ static Attr *describe_workgroup(Expander *x) {
 
 // ---- Parameters and results ----
 
-static bool is_plain_data(const Expander *x, Type type) {
-  return type_is_scalar(type) || type_info(x->module, type)->kind == TYPE_VECTOR;
+static bool is_memory_type(const Expander *x, Type type) {
+  return type == TYPE_BUFFER || type_info(x->module, type)->kind == TYPE_VIEW;
 }
 
 static void declare_param(Expander *x, Value param, bool with_buffers) {
   const ValueInfo *info = &x->frame->def->values.at[param];
-  bool is_memory = info->type == TYPE_BUFFER || type_info(x->module, info->type)->kind == TYPE_VIEW;
-  if (is_memory && !with_buffers && x->place != IN_LAUNCH_CONFIG) return;
-  if (!is_plain_data(x, info->type) && !(is_memory && with_buffers)) {
-    expand_error(x, "UNSUPPORTED/TYPE", "the host cannot pass %%%s, of type %s, as %s", info->name,
-                 describe_type(x, info->type), with_buffers ? "an argument" : "a workload");
+  bool is_memory = is_memory_type(x, info->type);
+  if (is_memory && !with_buffers) return;
+  if (!is_plain_data(x, info->type) && !is_memory) {
+    expand_error(x, "UNSUPPORTED/TYPE", "the host cannot pass %%%s, of type %s, to an entry",
+                 info->name, describe_type(x, info->type));
     return;
   }
   Type type = resolve_type(x, info->type);
@@ -106,6 +121,7 @@ static void declare_param(Expander *x, Value param, bool with_buffers) {
   for (uint32_t k = 0; k < (is_memory ? 1 : bundle->count); k++) {
     bundle->parts[k] = build_param(&x->b, part, info->name);
   }
+  if (type == TYPE_BUFFER) start_buffer(x, bundle, bundle->parts[0]);
   x->frame->bundles[param] = bundle;
 }
 
@@ -173,6 +189,8 @@ static Attr *start_def(Expander *x, const Def *root, Place place, const char *su
   x->place = place;
   x->base_depth = x->b.open.count;
   x->premises = NULL;
+  x->globals = NULL;
+  x->phase = UNINITIALIZED;
   x->frame = NULL;
   x->frame = new_frame(x, root);
   return attrs;
@@ -183,12 +201,27 @@ static Def *finish_def(Expander *x, Values results) {
   return builder_finish(&x->b, results);
 }
 
-static Def *expand_grid(Expander *x, const Def *root, Attr **workload) {
+// A launch function has no memory. So where the workload has some, the counts come from a plain
+// function, `counts`, and the launch function only hands them on.
+static Def *expand_grid(Expander *x, const Def *root, Attr **workload, Def **counts) {
   const Block *block = root->root->regions[0];
+  bool has_memory = false;
+  for (uint32_t i = 0; i < block->param_count; i++)
+    has_memory |= is_memory_type(x, type_of(root, block->params[i]));
+  Attr *attrs = start_def(x, root, IN_LAUNCH_CONFIG, has_memory ? ".counts" : ".grid");
+  declare_params(x, block, has_memory);
+  Bundles given = bundles_of(x, params_of(block));
+  *workload = describe_values(x, "workload", params_of(block), given);
+  Def *def = finish_def(x, expand_launch_config(x, block));
+  if (!has_memory) return def;
+  *counts = def;
+  Values axes = {block->last->operands, 3};
+  attrs->next = attr_new_int(x->module, "is_counts", 1);
+  attr_append(&attrs, describe_arguments(x, block, given));
+  attr_append(&attrs, describe_values(x, "results", axes, bundles_of(x, axes)));
   start_def(x, root, IN_LAUNCH_CONFIG, ".grid");
-  declare_params(x, block, false);
-  *workload = describe_values(x, "workload", params_of(block), bundles_of(x, params_of(block)));
-  return finish_def(x, expand_launch_config(x, block));
+  for (uint32_t axis = 0; axis < 3; axis++) build_param(&x->b, TYPE_I32, NULL);
+  return finish_def(x, params_of(body_of(x->b.def)));
 }
 
 static Def *expand_where(Expander *x, const Def *root, const Block *body, const Attr *predicates) {
@@ -203,7 +236,7 @@ static Def *expand_entry(Expander *x, const Def *root, const Block *body, Attr *
   Bundles arguments = bundles_of(x, params_of(body));
   Bundles results = expand_body(x, body);
   Def *entry = finish_def(x, flatten_results(x, results));
-  attr_append(&attrs, describe_values(x, "arguments", params_of(body), arguments));
+  attr_append(&attrs, describe_arguments(x, body, arguments));
   attr_append(&attrs, describe_values(x, "results", results_of(root->root), results));
   attr_append(&attrs, describe_predicates(x, attr_find(root->root->attrs, "where")));
   attr_append(&attrs, describe_assertions(x));
@@ -229,8 +262,8 @@ static void expand_root(Expander *x, const Def *root, Arena *arena, Defs *out) {
   adopt_target(x, root);
 
   Attr *workload = NULL;
-  Def *defs[3] = {NULL};
-  if (is_kernel) defs[1] = expand_grid(x, root, &workload);
+  Def *defs[4] = {NULL};
+  if (is_kernel) defs[1] = expand_grid(x, root, &workload, &defs[3]);
   defs[0] = expand_entry(x, root, body, workload);
   x->b.span = root->root->span;
   if (is_kernel) check_target_limits(x);
@@ -287,12 +320,16 @@ void expand_module(Module *module, Def *const *roots, uint32_t root_count,
                       .arena = {.heap = &module->heap},
                       .size = {1, 1, 1},
                       .subgroup_size = own.profile->subgroup_size};
-    Expander x = fresh;
-    expand_root(&x, roots[i], &arena, &entries);
-    if (!x.restart) continue;
-    fresh.subgroup_size = x.subgroup_size;
-    fresh.subgroup_size_fixed = true;
-    expand_root(&fresh, roots[i], &arena, &entries);
+    for (bool again = true; again;) {
+      Expander x = fresh;
+      expand_root(&x, roots[i], &arena, &entries);
+      again = x.restart;
+      if (x.emulates_fragments == fresh.emulates_fragments) {
+        fresh.subgroup_size = x.subgroup_size;
+        fresh.subgroup_size_fixed = true;
+      }
+      fresh.emulates_fragments = x.emulates_fragments;
+    }
   }
   for (uint32_t i = 0; i < module->defs.count; i++) {
     if (!table_get(&kept, (uintptr_t)module->defs.at[i])) def_release(module->defs.at[i]);

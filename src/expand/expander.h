@@ -34,20 +34,25 @@ typedef struct Premise {
 // What a source value has become.
 //   scalar    one part; an `index` or `offset` is an i32, or an i64 if it may not fit in that
 //   vector    a part for each lane, in row-major order
-//   buffer    one part
+//   buffer    the buffer, and a number for its origin, which is 0 for null
 //   view      the buffer, a byte offset, and for each axis a stride in elements
-//   encoding  the strides of a strided layout, or no parts
+//   encoding  the rank of a strided layout or else 0, and MAX_RANK strides, the unused ones 0
 typedef struct Bundle {
   Type type;  // as in source, but a vector's extents are resolved
   uint32_t count;
   Value *parts;
   Range range;
   const Premise *premises;
-  const Attr *spec;  // of an encoding other than a layout
+  const Attr *spec;             // of an encoding other than a layout
+  const struct Matrix *matrix;  // of a vector that is a fragment
   bool is_poison;
 } Bundle;
 
+typedef struct Matrix Matrix;
+
+enum { BUFFER_ORIGIN = 1, BUFFER_PARTS };
 enum { VIEW_BUFFER, VIEW_OFFSET, VIEW_STRIDES };
+enum { LAYOUT_RANK, LAYOUT_STRIDES, LAYOUT_PARTS = LAYOUT_STRIDES + MAX_RANK };
 
 typedef struct Bundles {
   const Bundle **at;
@@ -75,6 +80,18 @@ typedef struct Frame {
   struct Frame *caller;
 } Frame;
 
+// A global that the def being built has used.
+typedef struct Global {
+  const Def *def;
+  const Bundle *value;   // that it starts with, or NULL
+  const Bundle **names;  // what the extents of its type and then its layout stand for
+  Value state;           // the parameter that holds a variable, once it is needed
+  uint32_t bytes;
+  struct Global *next;
+} Global;
+
+typedef enum Phase { UNINITIALIZED, INITIALIZING, INITIALIZED } Phase;
+
 typedef enum Place { IN_FUNCTION, IN_KERNEL, IN_LAUNCH_CONFIG } Place;
 
 // The template providers of a module, chained by family. Numbers are positions in `defs`, plus one.
@@ -97,7 +114,14 @@ typedef struct Expander {
   bool subgroup_size_fixed;
   uint32_t workgroup_bytes, private_bytes;
   LIST(Attr *) assertions;
-  Table noalias;  // core values
+  Table noalias;     // core values
+  uint32_t origins;  // of buffers so far
+  Global *globals;
+  Phase phase;
+  LIST(Global *) states;  // in the order of their parameters
+  Value exchange;         // where the factors of a matrix product are laid out
+  uint32_t exchange_bytes, matrix_variables;
+  bool emulates_fragments;
 
   Frame *frame;
   const Premise *premises;  // of the enclosing branches
@@ -107,7 +131,7 @@ typedef struct Expander {
   uint32_t doubts;  // enclosing conditions that failed, so that this code may well be dead
   bool left;        // a jump has ended the innermost scope's block
   bool stopped;
-  bool restart;  // with the subgroup size that the code has turned out to need
+  bool restart;  // with the subgroup size or the emulation that the code has turned out to need
 } Expander;
 
 // One op without regions or calls. Its results have their types and room for their parts.
@@ -136,6 +160,9 @@ static inline Type element_of(const Expander *x, const Bundle *bundle) {
 }
 static inline bool is_address_type(Type type) { return type == TYPE_INDEX || type == TYPE_OFFSET; }
 static inline Type core_type(Type element) { return is_address_type(element) ? TYPE_I32 : element; }
+static inline bool is_plain_data(const Expander *x, Type type) {
+  return type_is_scalar(type) || type_info(x->module, type)->kind == TYPE_VECTOR;
+}
 static inline Type part_type(const Expander *x, Value part) { return type_of(x->b.def, part); }
 static inline Values parts_of(const Bundle *bundle) {
   return (Values){bundle->parts, bundle->count};
@@ -190,6 +217,23 @@ void assume_condition(Expander *x, Value condition, bool truth);
 // For a kernel that names no subgroup size, but shows that the device's is too small for it: starts
 // again with the size that it has on a CPU.
 void widen_subgroups(Expander *x);
+static inline uint32_t invocations_of(const Expander *x) {
+  return x->size[0] * x->size[1] * x->size[2];
+}
+// The invocations of the first subgroup.
+uint32_t subgroup_lanes(const Expander *x);
+Value subgroup_lane_id(Expander *x);
+// Outside a kernel there is nobody to wait for.
+void build_barrier(Expander *x, Scope scope);
+
+// ---- cooperative.c ----
+
+// Whether the device holds this fragment, so that its parts mean nothing. `bundle` may be NULL.
+bool is_cooperative(const Bundle *bundle);
+// Starts the entry again without cooperative matrices.
+void emulate_fragments(Expander *x);
+const Matrix *new_matrix_variable(Expander *x, const Matrix *like);
+void assign_matrix(Expander *x, const Matrix *variable, const Bundle *bundle);
 
 // ---- walk.c ----
 
@@ -227,6 +271,11 @@ bool expand_encoding(Expander *x, const Step *s);
 bool expand_memory(Expander *x, const Step *s);
 bool expand_buffer(Expander *x, const Step *s);
 bool expand_collective(Expander *x, const Step *s);
+bool expand_async(Expander *x, const Step *s);
+bool expand_fragment(Expander *x, const Step *s);
+static inline bool is_fragment_op(Op op) { return op >= OP_VECTOR_FRAGMENT && op <= OP_VECTOR_MMA; }
+// A global.load or global.store.
+void expand_global(Expander *x, const Inst *inst);
 
 // ---- What the families lend one another ----
 
@@ -269,9 +318,28 @@ Value extract_bits(Expander *x, Values lanes, uint32_t start, uint32_t width, Ty
 uint32_t bundle_bits(const Expander *x, const Bundle *bundle);
 // A scalar's bits, zero-extended to i32 or i64.
 Value raw_bits(Expander *x, const Bundle *scalar);
+// One of the `count` lanes that lie `stride` apart. Out of range gives the first.
+Value pick_lane(Expander *x, const Value *lanes, uint32_t count, uint32_t stride, Value position);
 uint32_t lane_coordinate(const TypeInfo *vector, uint32_t lane, uint32_t axis);
 // The product of a vector's extents from `axis` on.
 uint32_t lanes_from(const TypeInfo *vector, uint32_t axis);
+// False after reporting.
+bool may_use_memory(Expander *x);
+// 0 after reporting.
+Value allocate_memory(Expander *x, Space space, int64_t bytes);
+// Makes `bundle` a buffer with an origin of its own.
+void start_buffer(Expander *x, Bundle *bundle, Value buffer);
+// A buffer with the bytes of an ATTR_STRING, which is filled once, ahead of all open constructs.
+Bundle *constant_buffer(Expander *x, const Attr *data);
+// 0 after reporting.
+uint32_t element_bytes(Expander *x, const Bundle *view);
+// The byte offset that lies `elements` past `offset`.
+Value advance_offset(Expander *x, const Bundle *view, Value offset, Value elements);
+// `at[0]` is a view, and its indices follow.
+Value view_offset(Expander *x, const Bundle *const at[]);
+// Of a type of the current frame. NULL if it has failed.
+const Bundle *extent_of(Expander *x, const TypeInfo *info, uint32_t axis);
+Type any_encoding(Expander *x);
 // Sets a view's strides from the layout and extents of its type. False after an error.
 bool set_view_strides(Expander *x, Bundle *view);
 // An encoding of this type with a static `spec`, whose run-time parameters are in `using`.

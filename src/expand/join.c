@@ -5,6 +5,7 @@ typedef struct Joined {
   const Bundle *first;  // NULL if it had failed, and then this item has no parts
   Value *constants;     // by part: the constant that every arrival has given, or 0
   Range range;
+  const Matrix *matrix;  // if it is cooperative, a variable that each arrival sets
   bool failed;
 } Joined;
 
@@ -22,9 +23,10 @@ static bool can_meet(Expander *x, const Bundle *first, const Bundle *bundle) {
                  describe_type(x, first->type), describe_type(x, bundle->type));
     return false;
   }
-  if (first->count != bundle->count || !attrs_equal(first->spec, bundle->spec)) {
-    expand_error(x, "UNSUPPORTED/ENCODING",
-                 "different encodings meet here; only strides may be chosen at run time");
+  if (!attrs_equal(first->spec, bundle->spec)) {
+    expand_error(
+        x, "UNSUPPORTED/ENCODING",
+        "different schemas or transforms meet here; only a layout may be chosen at run time");
     return false;
   }
   return true;
@@ -38,7 +40,9 @@ static void start_join(Expander *x, Join *join, Bundles bundles) {
     const Bundle *first = bundles.at[i];
     if (!first) continue;
     Joined *item = &join->items[i];
-    *item = (Joined){first, NEW_ARRAY(x, Value, first->count), range_of(x, first), false};
+    *item = (Joined){first, NEW_ARRAY(x, Value, first->count), range_of(x, first), first->matrix,
+                     false};
+    if (is_cooperative(first)) item->matrix = new_matrix_variable(x, first->matrix);
     for (uint32_t k = 0; k < first->count; k++) item->constants[k] = first->parts[k];
   }
 }
@@ -76,6 +80,11 @@ Values join_arrive(Expander *x, Join *join, Bundles bundles) {
     const Bundle *bundle = i < bundles.count ? bundles.at[i] : NULL;
     if (item->first && bundle && can_meet(x, item->first, bundle)) {
       item->range = range_either(item->range, range_of(x, bundle));
+      if (is_cooperative(item->first)) {
+        assign_matrix(x, item->matrix, bundle);
+      } else if (is_cooperative(bundle)) {
+        emulate_fragments(x);
+      }
     } else {
       item->failed = true;
     }
@@ -94,11 +103,18 @@ Bundles join_leave(Expander *x, const Join *join, Values parts) {
                        .count = count,
                        .parts = NEW_ARRAY(x, Value, count),
                        .range = join->is_loop ? whole_range() : item->range,
-                       .spec = item->first->spec};
+                       .spec = item->first->spec,
+                       .matrix = item->matrix};
     for (uint32_t k = 0; k < count; k++) {
       bundle->parts[k] = item->constants[k] && !join->is_loop ? item->constants[k] : parts.at[k];
     }
     parts = values_after(parts, count);
+    if (is_cooperative(bundle)) {
+      // The next arrival must not change it.
+      const Matrix *copy = new_matrix_variable(x, item->matrix);
+      assign_matrix(x, copy, bundle);
+      bundle->matrix = copy;
+    }
     if (!item->failed) bundles.at[i] = bundle;
   }
   return bundles;
@@ -124,6 +140,9 @@ static Bundles as_wide_as(Expander *x, Bundles bundles, Bundles others) {
 Bundles select_bundles(Expander *x, Value condition, Bundles if_true, Bundles if_false) {
   int64_t truth = 0;
   if (match_constant(x->b.def, condition, &truth)) return truth ? if_true : if_false;
+  for (uint32_t i = 0; i < if_true.count; i++) {
+    if (is_cooperative(if_true.at[i])) emulate_fragments(x);
+  }
   Join join = {0};
   Values yes = join_arrive(x, &join, as_wide_as(x, if_true, if_false));
   Values no = join_arrive(x, &join, if_false);

@@ -2,28 +2,27 @@
 #include "expand/expander.h"
 #include "loom/forms.h"
 
-static Value element_size(Expander *x, const Bundle *view) {
+uint32_t element_bytes(Expander *x, const Bundle *view) {
   Type element = element_of(x, view);
   if (element == TYPE_I1) {
     expand_error(x, "UNSUPPORTED/TYPE", "an i1 has no size in memory; use a view of i8");
   }
-  return build_i32(&x->b, type_bits(core_type(element)) / 8);
+  return type_bits(core_type(element)) / 8;
 }
 
-// The byte offset that lies `elements` past `offset`.
-static Value advance(Expander *x, const Bundle *view, Value offset, Value elements) {
-  return add_parts(x, offset, multiply_parts(x, elements, element_size(x, view)));
+Value advance_offset(Expander *x, const Bundle *view, Value offset, Value elements) {
+  return add_parts(x, offset,
+                   multiply_parts(x, elements, build_i32(&x->b, element_bytes(x, view))));
 }
 
-// `at[0]` is a view, and its indices follow.
-static Value offset_of(Expander *x, const Bundle *const at[]) {
+Value view_offset(Expander *x, const Bundle *const at[]) {
   const Bundle *view = at[0];
   Value elements = build_i32(&x->b, 0);
   for (uint32_t axis = 0; axis < info_of(x, view)->rank; axis++) {
     Value index = narrow_part(x, at[1 + axis]);
     elements = add_parts(x, elements, multiply_parts(x, index, view->parts[VIEW_STRIDES + axis]));
   }
-  return advance(x, view, view->parts[VIEW_OFFSET], elements);
+  return advance_offset(x, view, view->parts[VIEW_OFFSET], elements);
 }
 
 // ---- Views ----
@@ -38,13 +37,16 @@ static void start_view(Expander *x, Bundle *view, Value buffer, Value offset) {
 static void expand_subview(Expander *x, const Step *s) {
   Bundle *view = s->out[0];
   for (uint32_t k = 0; k < view->count; k++) view->parts[k] = s->in[0]->parts[k];
-  view->parts[VIEW_OFFSET] = offset_of(x, s->in);
+  view->parts[VIEW_OFFSET] = view_offset(x, s->in);
   for (uint32_t i = 1; i < s->inst->result_count; i++) {
     if (info_of(x, s->out[i])->kind != TYPE_ENCODING) {
       report_unsupported(x, s->inst, " with extents among its results");
+      return;
     }
-    s->out[i]->count = view->count - VIEW_STRIDES;
-    s->out[i]->parts = view->parts + VIEW_STRIDES;
+    uint32_t rank = view->count - VIEW_STRIDES;
+    s->out[i]->parts[LAYOUT_RANK] = build_i32(&x->b, rank);
+    for (uint32_t k = 0; k < rank; k++)
+      s->out[i]->parts[LAYOUT_STRIDES + k] = view->parts[VIEW_STRIDES + k];
   }
 }
 
@@ -101,7 +103,7 @@ static Value lane_offset(Expander *x, Access *a, uint32_t lane) {
       elements = add_parts(x, elements, multiply_parts(x, index, stride));
     }
   }
-  return advance(x, a->view, a->origin, elements);
+  return advance_offset(x, a->view, a->origin, elements);
 }
 
 static Value access_lane(Expander *x, Access *a, uint32_t lane) {
@@ -148,7 +150,7 @@ static void expand_access(Expander *x, const Step *s, Op op, uint32_t values, ui
   if (source == OP_VIEW_ATOMIC_STORE) op = OP_ATOMIC_STORE;
   Access a = {.step = s, .op = op, .value_count = values, .view = s->in[values]};
   a.shape = values ? s->in[0] : s->out[0];
-  a.origin = offset_of(x, s->in + values);
+  a.origin = view_offset(x, s->in + values);
   const Bundle *const *rest = s->in + values + 1 + info_of(x, a.view)->rank;
   if (extras & HAS_OFFSETS) a.offsets = *rest++;
   if (extras & HAS_MASK) a.mask = *rest++;

@@ -79,9 +79,7 @@ static bool expand_making(Expander *x, const Step *s) {
 
 // ---- Picking lanes by position ----
 
-// One of the `count` lanes that lie `stride` apart. Out of range gives the first.
-static Value pick(Expander *x, const Value *lanes, uint32_t count, uint32_t stride,
-                  Value position) {
+Value pick_lane(Expander *x, const Value *lanes, uint32_t count, uint32_t stride, Value position) {
   Builder *b = &x->b;
   int64_t known = 0;
   if (match_constant(b->def, position, &known)) {
@@ -117,7 +115,7 @@ static void expand_extract(Expander *x, const Step *s) {
   Bundles indices = {s->in + 1, s->inst->operand_count - 1};
   Value position = flat_position(x, info_of(x, vector), indices, unit);
   for (uint32_t i = 0; i < unit; i++) {
-    s->out[0]->parts[i] = pick(x, vector->parts + i, vector->count / unit, unit, position);
+    s->out[0]->parts[i] = pick_lane(x, vector->parts + i, vector->count / unit, unit, position);
   }
 }
 
@@ -152,7 +150,7 @@ static void expand_slice(Expander *x, const Step *s) {
     for (uint32_t axis = 0; axis < from->rank; axis++) {
       first += lane_coordinate(to, lane, axis) * lanes_from(from, axis + 1);
     }
-    s->out[0]->parts[lane] = pick(x, s->in[0]->parts + first, origins, 1, origin);
+    s->out[0]->parts[lane] = pick_lane(x, s->in[0]->parts + first, origins, 1, origin);
   }
 }
 
@@ -167,7 +165,7 @@ static void expand_lookup(Expander *x, const Step *s) {
                    (long long)known, table->count);
       return;
     }
-    s->out[0]->parts[lane] = pick(x, table->parts, table->count, 1, key);
+    s->out[0]->parts[lane] = pick_lane(x, table->parts, table->count, 1, key);
   }
 }
 

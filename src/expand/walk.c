@@ -118,8 +118,9 @@ static bool expand_inert(Expander *x, const Step *s) {
 }
 
 static bool (*const families[])(Expander *x, const Step *s) = {
-    expand_index,    expand_bits,   expand_elementwise, expand_vector,     expand_reduction,
-    expand_encoding, expand_memory, expand_buffer,      expand_collective, expand_inert,
+    expand_index,      expand_bits,     expand_elementwise, expand_vector,
+    expand_reduction,  expand_encoding, expand_memory,      expand_buffer,
+    expand_collective, expand_async,    expand_fragment,    expand_inert,
 };
 
 // Resolves the types of `values`, and notes whether that changed any. NULL after an error.
@@ -146,7 +147,8 @@ static bool prepare_step(Expander *x, Step *s) {
   const Inst *inst = s->inst;
   s->in = bundles_of(x, operands_of(inst)).at;
   for (uint32_t i = 0; i < inst->operand_count; i++) {
-    if (!s->in[i]) return false;
+    if (is_cooperative(s->in[i]) && !is_fragment_op(inst->op)) emulate_fragments(x);
+    if (!s->in[i] || x->stopped) return false;
   }
   bool dynamic = false;
   const Type *operands = resolve_types(x, operands_of(inst), &dynamic);
@@ -202,6 +204,8 @@ static void expand_step(Expander *x, const Inst *inst) {
 static void expand_inst(Expander *x, const Inst *inst) {
   switch (op_form(inst->op)) {
     case FORM_CONFIG_GET: expand_config(x, inst); break;
+    case FORM_GLOBAL_LOAD:
+    case FORM_GLOBAL_STORE: expand_global(x, inst); break;
     case FORM_CONSTEXPR: expand_constexpr(x, inst); break;
     case FORM_CALL:
     case FORM_APPLY: expand_call(x, inst); break;

@@ -182,7 +182,8 @@ struct Inst {
   int64_t immediate;
   const Attr *attrs;
   Span span;
-  const char *comment;  // the comment lines and blank lines before it, as written
+  const char *comment;   // the comment lines and blank lines before it, as written
+  const char *location;  // a `loc(..)` after it, as written
   Inst *next;
 };
 

@@ -285,11 +285,22 @@ static Value is_allowed(const Access *a, Value offset, Position p) {
   return both(b, allowed, build_cmpi(b, CMP_EQ, excess, build_i32(b, 0)));
 }
 
+// Gives the op a zero of the array's type, and its stride in such units.
+static Value access_matrix(const Access *a, Type element, Position p) {
+  Builder *b = a->b;
+  Value index = index_of(a, p, 0, false);
+  Value stride = build_with(b, OP_DIVUI, a->data.at[0], p.unit);
+  Inst like = {.op = a->inst->op, .kind = a->inst->kind, .attrs = a->inst->attrs};
+  return build(b, &like, TYPE_NONE,
+               VALUES(a->host->array, index, build_zero(b, element ? element : TYPE_I32), stride));
+}
+
 static Value access_host(const Access *a, Value offset) {
   Builder *b = a->b;
   Type element = direct_type(a->arrays, a->inst, a->host);
   if (op_has(a->inst->op, ATOMIC) && !a->host->is_atomic) element = TYPE_NONE;
   Position p = position_of(a, offset, element ? a->bytes : WORD);
+  if (op_is_matrix(a->inst->op)) return access_matrix(a, element, p);
   if (a->inst->op == OP_LOAD) return access_at(a, element, p);
   Value allowed = is_allowed(a, offset, p);
   Value zero = build_zero(b, a->type);

@@ -73,6 +73,8 @@ static void note_sizes(Arrays *a, const Inst *access, Root *root) {
   root->smallest = root->is_reached ? (uint32_t)least(root->smallest, bytes) : bytes;
   root->alignment = (uint32_t)most(root->alignment, type ? bytes : WORD);
   root->is_reached = true;
+  root->holds_matrices |= op_is_matrix(access->op);
+  if (root->holds_matrices) root->smallest = root->alignment = MATRIX_ALIGNMENT;
   // WGSL has atomics only in writable arrays.
   root->is_written |= op_has(access->op, WRITES | ATOMIC);
 }

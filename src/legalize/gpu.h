@@ -30,6 +30,9 @@
 //            MAX, ADDF, MULF, MINNUMF or MAXNUMF; SUBGROUP_SCAN forward with ADDI, MULI, ADDF or
 //            MULF; SUBGROUP_SHUFFLE from a lane below the size, which gives any value if that is
 //            inactive.
+// Matrices   With uses_addresses(), the MATRIX ops. Their accesses take the array, an index, a zero
+// of
+//            the accessed type, and a stride in units of that.
 // Control    SELECT of scalars, IF, FOR and WHILE.
 #ifndef LOOMC_LEGALIZE_GPU_H
 #define LOOMC_LEGALIZE_GPU_H

@@ -72,6 +72,7 @@ static bool uses_f16(const Def *def, const Inst *inst) {
 
 static bool uses_subgroups(const Def *def, const Inst *inst) {
   (void)def;
+  if (op_is_matrix(inst->op)) return true;
   return op_has(inst->op, CONVERGENT) && (inst->op != OP_BARRIER || inst->kind == SCOPE_SUBGROUP);
 }
 

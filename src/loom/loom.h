@@ -25,6 +25,9 @@ void verify_module(Module *module);
 
 // Canonical text in the new spellings, with comments and names.
 void print_module(const Module *module, Text *out);
+// Which ops get a `loc(..)`. With ALL, one that had none written gets its own place.
+typedef enum Locations { WRITTEN_LOCATIONS, NO_LOCATIONS, ALL_LOCATIONS } Locations;
+void print_module_with(const Module *module, Locations locations, Text *out);
 void print_def(const Def *def, Text *out);
 // `def` gives the names of values.
 void print_type(const Def *def, Type type, Text *out);

@@ -133,15 +133,18 @@ static void parse_result_names(Parser *p) {
   expect(p, "=");
 }
 
-// The op's place is always its own text, so a location is only checked for balance.
-static void skip_location(Parser *p) {
+// The op's place is always its own text, so a location is only checked for balance and kept.
+static void keep_location(Parser *p) {
+  const char *start = p->token.text.at;
   if (!accept(p, "loc")) return;
   expect(p, "(");
   while (!p->failed && !at(p, ")") && !at(p, "(") && !at(p, "}") && !at_kind(p, TOKEN_END) &&
          !at_kind(p, TOKEN_INVALID) && !at_kind(p, TOKEN_VALUE)) {
     advance(p);
   }
+  Slice text = {start, (uint32_t)(p->token.text.at + p->token.text.count - start)};
   expect(p, ")");
+  if (!p->failed) p->draft->inst.location = token_name(p, (Token){.text = text});
 }
 
 static void add_word(Parser *p, const char *key, Slice word) {
@@ -175,6 +178,7 @@ static Inst *make_inst(Parser *p) {
   inst->kind = draft->inst.kind;
   inst->immediate = draft->inst.immediate;
   inst->span = draft->inst.span;
+  inst->location = draft->inst.location;
   inst->attrs = draft->attrs.first;
   inst->comment = join_comments(p, draft->inst.comment, draft->comment);
   for (uint32_t i = 0; i < inst->operand_count; i++) inst->operands[i] = draft->operands.at[i];
@@ -257,7 +261,7 @@ Inst *parse_op(Parser *p) {
   if (!p->failed) parse_form(p, draft->format);
   draft->inst.span = span_from(p, first);
   close_scope(p);
-  skip_location(p);
+  keep_location(p);
   if (!p->failed && draft->is_old) finish_old_form(p);
   if (!p->failed) finish_named_ops(p);
   if (!p->failed) check_draft(p);

@@ -52,6 +52,20 @@ static void print_op_name(Printer *p, const Inst *inst) {
   }
 }
 
+static void print_location(Printer *p, const Inst *inst) {
+  if (inst->location && p->locations != NO_LOCATIONS) text_format(p->out, " %s", inst->location);
+  if (inst->location || p->locations != ALL_LOCATIONS) return;
+  Location start = locate(&p->def->module->log, inst->span.start);
+  Location end = locate(&p->def->module->log, inst->span.end);
+  if (!start.file) return;
+  text_put(p->out, " loc(");
+  p->wants_space = false;
+  put_attr(p, &(Attr){.kind = ATTR_STRING,
+                      .text = start.file->name,
+                      .length = (uint32_t)strlen(start.file->name)});
+  text_format(p->out, ":%u:%u to %u:%u)", start.line, start.column, end.line, end.column);
+}
+
 static void print_op(Printer *p, const Inst *inst) {
   start_line(p);
   trace_origin(p->def->module, p->out, inst->span);
@@ -63,6 +77,7 @@ static void print_op(Printer *p, const Inst *inst) {
   Cursor cursor = {.inst = inst};
   group_operands(&cursor, op_format(inst->op));
   print_form(p, &cursor, op_format(inst->op));
+  print_location(p, inst);
 }
 
 void print_params(Printer *p, Values params, const Attr *dicts) {
@@ -80,7 +95,7 @@ void print_params(Printer *p, Values params, const Attr *dicts) {
 static bool is_implied(const Inst *parent, const Block *block, const Inst *previous,
                        const Inst *inst) {
   return inst->op == implied_terminator(parent->op) && !inst->operand_count && !inst->next &&
-         !block->next && !(previous && op_has(previous->op, TERMINATOR));
+         !inst->location && !block->next && !(previous && op_has(previous->op, TERMINATOR));
 }
 
 static bool has_text(const char *comments) { return comments && strchr(comments, '/'); }
@@ -158,7 +173,12 @@ void print_def(const Def *def, Text *out) {
 }
 
 void print_module(const Module *module, Text *out) {
+  print_module_with(module, WRITTEN_LOCATIONS, out);
+}
+
+void print_module_with(const Module *module, Locations locations, Text *out) {
   Printer p = start_printer(module, out);
+  p.locations = locations;
   for (uint32_t i = 0; i < module->defs.count; i++) print_root(&p, module->defs.at[i]);
   print_comments(&p, module->comment);
   finish_printer(&p);

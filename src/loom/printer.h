@@ -8,6 +8,7 @@
 typedef struct Printer {
   Text *out;
   const Def *def;
+  Locations locations;
   Arena arena;    // lasts for the module
   Arena scratch;  // lasts for a def
 

@@ -220,8 +220,10 @@ static bool check_kernel_params(Verifier *v) {
     const Block *block = v->inst->regions[region];
     for (uint32_t i = 0; i < block->param_count; i++) {
       Type type = type_of(v->def, block->params[i]);
-      if (type > TYPE_BUFFER && info_of(v, type)->kind != TYPE_VIEW) {
-        return reject(v, "KERNEL/ARGUMENT", "expects %s to be a scalar, buffer or view, found %s",
+      TypeKind kind = info_of(v, type)->kind;
+      if (type > TYPE_BUFFER && kind != TYPE_VIEW && kind != TYPE_VECTOR) {
+        return reject(v, "KERNEL/ARGUMENT",
+                      "expects %s to be a scalar, vector, buffer or view, found %s",
                       show_value(v, block->params[i]), show_type(v, type));
       }
     }

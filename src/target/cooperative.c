@@ -11,11 +11,9 @@ static const char COMPONENTS[] =
 static const char STORAGE_CLASSES[] = "workgroup storageBuffer physicalStorageBuffer ";
 
 // Positions and bits among the words.
-enum { F16 = 1, F32 = 2, BF16 = 4, S8 = 5, S32 = 7, S64 = 8, U8 = 9, U32 = 11 };
 enum { V_F16 = 0, V_S8 = 3, V_S32 = 5, V_U32 = 9, V_S8_PACKED = 11, V_E4M3 = 13 };
-enum { SUBGROUP = 3, BOTH_MAJORS = 3, ANYWHERE = 7, IN_BUFFERS = 6, SIGNED_SATURATING = 31 };
+enum { IN_BUFFERS = 6, SIGNED_SATURATING = 31 };
 enum { FOR_INFERENCE = 7, FOR_TRAINING = 8, TRANSPOSE = 1, TRAINING = 2 };
-enum { FIRST_TYPE_FIELD = 3, OPERANDS_FIELD = 10 };
 
 const char *const ROW_LIST_KEYS[] = {"cooperativeMatrixRows", "cooperativeVectorRows"};
 
@@ -45,13 +43,17 @@ const RowField ROW_FIELDS[ROW_KIND_COUNT][MAX_ROW_FIELDS] = {
 
 static const CooperativeRow BUILT_IN[] = {
   MATRIX("f16.16x16x16.f32.subgroup", F(FLOAT16),
-         16, 16, 16, F16, F16, F32, F32, SUBGROUP, BOTH_MAJORS, ANYWHERE, 0),
+         16, 16, 16, ROW_F16, ROW_F16, ROW_F32, ROW_F32, ROW_SUBGROUP,
+         ROW_BOTH_MAJORS, ROW_ANYWHERE, 0),
   MATRIX("bf16.16x16x16.f32.subgroup", F(BFLOAT16_TYPE_KHR) | F(BFLOAT16_COOPERATIVE_MATRIX_KHR),
-         16, 16, 16, BF16, BF16, F32, F32, SUBGROUP, BOTH_MAJORS, ANYWHERE, 0),
+         16, 16, 16, ROW_BF16, ROW_BF16, ROW_F32, ROW_F32, ROW_SUBGROUP,
+         ROW_BOTH_MAJORS, ROW_ANYWHERE, 0),
   MATRIX("s8.16x16x32.s32.subgroup.signed_saturating", F(INT8) | F(STORAGE_BUFFER_8BIT_ACCESS),
-         16, 16, 32, S8, S8, S32, S32, SUBGROUP, BOTH_MAJORS, IN_BUFFERS, SIGNED_SATURATING),
+         16, 16, 32, ROW_S8, ROW_S8, ROW_S32, ROW_S32, ROW_SUBGROUP,
+         ROW_BOTH_MAJORS, IN_BUFFERS, SIGNED_SATURATING),
   MATRIX("u8.16x16x32.u32.subgroup", F(INT8) | F(STORAGE_BUFFER_8BIT_ACCESS),
-         16, 16, 32, U8, U8, U32, U32, SUBGROUP, BOTH_MAJORS, IN_BUFFERS, 0),
+         16, 16, 32, ROW_U8, ROW_U8, ROW_U32, ROW_U32, ROW_SUBGROUP,
+         ROW_BOTH_MAJORS, IN_BUFFERS, 0),
   VECTOR("f16.16x16.f16", 0,
          16, 16, V_F16, V_F16, V_F16, V_F16, V_F16, FOR_INFERENCE, IN_BUFFERS, TRANSPOSE),
   VECTOR("f16.16x32.e4m3", 0,
@@ -82,8 +84,8 @@ bool rows_match(const CooperativeRow *a, const CooperativeRow *b) {
 
 bool signs_agree(const CooperativeRow *row) {
   for (uint32_t i = 0; row->kind == MATRIX_ROW && i < 4; i++) {
-    uint32_t type = row->fields[FIRST_TYPE_FIELD + i];
-    if ((type >= S8 && type <= S64) != (row->fields[OPERANDS_FIELD] >> i & 1)) return false;
+    uint32_t type = row->fields[ROW_LHS + i];
+    if ((type >= ROW_S8 && type <= ROW_S64) != (row->fields[ROW_OPERANDS] >> i & 1)) return false;
   }
   return true;
 }
@@ -114,4 +116,22 @@ const CooperativeRow *next_row(const Device *device, RowKind kind, uint32_t *cur
       return row;
   }
   return NULL;
+}
+
+bool has_matrix_row(const Device *device, const uint32_t wanted[MAX_ROW_FIELDS]) {
+  uint32_t cursor = 0;
+  bool is_product = wanted[ROW_M] && wanted[ROW_N] && wanted[ROW_K];
+  for (const CooperativeRow *row; (row = next_row(device, MATRIX_ROW, &cursor));) {
+    const uint32_t *fields = row->fields;
+    bool fits = row->state == KNOWN_TRUE && fields[ROW_SCOPE] == ROW_SUBGROUP &&
+                (!is_product || (fields[ROW_OPERANDS] & ROW_SATURATING) == wanted[ROW_OPERANDS]);
+    for (uint32_t i = 0; i < ROW_OPERANDS; i++)
+      fits &= !wanted[i] || wanted[i] == (i < ROW_LAYOUTS ? fields[i] : fields[i] & wanted[i]);
+    if (fits) return true;
+  }
+  return false;
+}
+
+const CooperativeRow *built_in_matrix_row(uint32_t position) {
+  return BUILT_IN[position].kind == MATRIX_ROW ? &BUILT_IN[position] : NULL;
 }

@@ -8,6 +8,16 @@ typedef enum RowKind { MATRIX_ROW, VECTOR_ROW, ROW_KIND_COUNT } RowKind;
 
 enum { MAX_ROW_FIELDS = 11, MAX_ROWS = 1024 };
 
+// The fields of a matrix row, and the values that they take.
+// clang-format off
+enum { ROW_M, ROW_N, ROW_K, ROW_LHS, ROW_RHS, ROW_ACCUMULATOR, ROW_RESULT, ROW_SCOPE, ROW_LAYOUTS,
+       ROW_STORAGE, ROW_OPERANDS };
+enum { ROW_F16 = 1, ROW_F32, ROW_F64, ROW_BF16, ROW_S8, ROW_S16, ROW_S32, ROW_S64, ROW_U8, ROW_U16,
+       ROW_U32, ROW_U64 };
+enum { ROW_SUBGROUP = 3, ROW_BOTH_MAJORS = 3, ROW_IN_WORKGROUP = 1, ROW_BY_ADDRESS = 4,
+       ROW_ANYWHERE = 7, ROW_SATURATING = 16 };
+// clang-format on
+
 typedef struct CooperativeRow {
   RowKind kind;
   Knowledge state;
@@ -38,5 +48,10 @@ bool signs_agree(const CooperativeRow *row);
 // Steps through the rows that are usable or denied: the built-in ones first, then the stated ones.
 // Start `cursor` at 0. NULL comes after the last.
 const CooperativeRow *next_row(const Device *device, RowKind kind, uint32_t *cursor);
+// Whether a usable row of subgroup scope has these fields, of which 0 asks for nothing. Saturation
+// must agree once all three sizes are given.
+bool has_matrix_row(const Device *device, const uint32_t wanted[MAX_ROW_FIELDS]);
+// The built-in matrix row at that position, or NULL past the last.
+const CooperativeRow *built_in_matrix_row(uint32_t position);
 
 #endif

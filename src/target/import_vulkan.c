@@ -121,7 +121,7 @@ typedef struct Vulkan {
   const Json *root;
   Finding findings[FACT_COUNT];
   Finding conditions[COUNT_OF(FIELDS)];  // for the rows of ALSO and UNLESS_NO
-  bool is_dump;
+  bool is_dump, lists_matrices;
   Table visited;  // blocks and profiles, by position
   uint32_t references;
 } Vulkan;
@@ -223,6 +223,94 @@ static void read_device_type(Vulkan *v, const Json *json) {
   note(v, &v->findings[FACT_DEVICE_TYPE], GREATEST, json, json->key, type);
 }
 
+// ---- Cooperative matrices ----
+
+// A number, or the name of one among `words`. False for another name, which a later Vulkan may add.
+static bool read_enum(const Json *json, const char *prefix, const char *words, uint32_t *out) {
+  const char *name = json->kind == JSON_STRING ? after(json->text, prefix) : NULL;
+  for (*out = 0; name && word_at(words, *out); ++*out) {
+    const char *word = word_at(words, *out);
+    if (!strncmp(name, word, strcspn(word, " ")) && name[strcspn(word, " ")] == '_') return true;
+  }
+  return false;
+}
+
+// Of a VkCooperativeMatrixPropertiesKHR. False if it is of no use to us.
+static bool read_matrix_field(Vulkan *v, const Json *json, uint32_t field, CooperativeRow *row) {
+  // In the order of VkComponentTypeKHR, with bfloat16 moved up.
+  static const uint8_t scalars[] = {ROW_F16, ROW_F32, ROW_F64, ROW_S8,  ROW_S16, ROW_S32,
+                                    ROW_S64, ROW_U8,  ROW_U16, ROW_U32, ROW_U64, ROW_BF16};
+  static const uint8_t needs[ROW_U64 + 1] = {[ROW_F16] = FEATURE_FLOAT16,
+                                             [ROW_F64] = FEATURE_FLOAT64,
+                                             [ROW_S8] = FEATURE_INT8,
+                                             [ROW_S16] = FEATURE_INT16,
+                                             [ROW_BF16] = FEATURE_BFLOAT16_COOPERATIVE_MATRIX_KHR};
+  enum { VK_BFLOAT16 = 1000141000 };
+  uint64_t number = 0;
+  uint32_t word = 0;
+  if (field < ROW_LHS || json->kind != JSON_STRING) {
+    if (!read_unsigned(v->survey, json, json->key, &number)) return false;
+  } else if (field == ROW_SCOPE
+                 ? read_enum(json, "VK_SCOPE_", "- DEVICE WORKGROUP SUBGROUP ", &word)
+                 : read_enum(json, "VK_COMPONENT_TYPE_",
+                             "FLOAT16 FLOAT32 FLOAT64 SINT8 SINT16 SINT32 SINT64 UINT8 UINT16 "
+                             "UINT32 UINT64 BFLOAT16 ",
+                             &word)) {
+    number = word;
+  } else {
+    return false;
+  }
+  if (field >= ROW_LHS && field < ROW_SCOPE) {
+    if (number == VK_BFLOAT16) number = COUNT_OF(scalars) - 1;
+    if (number >= COUNT_OF(scalars)) return false;
+    number = scalars[number];
+    if (needs[number]) row->features |= FEATURE_BIT(needs[number]);
+    if (number >= ROW_S8 && number <= ROW_S64) row->fields[ROW_OPERANDS] |= 1U << (field - ROW_LHS);
+  }
+  row->fields[field] = (uint32_t)number;
+  return field_accepts(&ROW_FIELDS[MATRIX_ROW][field], number);
+}
+
+static void read_matrix_rows(Vulkan *v, const Json *list) {
+  static const char *const keys[] = {"MSize", "NSize", "KSize",      "AType",
+                                     "BType", "CType", "ResultType", "scope"};
+  if (!expect_json(v->survey, list, list->key, JSON_ARRAY)) return;
+  v->lists_matrices = true;
+  EACH_JSON (json, list) {
+    CooperativeRow row = {MATRIX_ROW,
+                          KNOWN_TRUE,
+                          "vulkan.cooperative_matrix",
+                          "vulkaninfo:VkCooperativeMatrixPropertiesKHR",
+                          FEATURE_BIT(FEATURE_COOPERATIVE_MATRIX_KHR),
+                          {[ROW_LAYOUTS] = ROW_BOTH_MAJORS, ROW_ANYWHERE}};
+    const Json *saturates = json_member(json, "saturatingAccumulation");
+    if (saturates && saturates->text && (*saturates->text == 't' || *saturates->text == '1'))
+      row.fields[ROW_OPERANDS] = ROW_SATURATING;
+    bool is_usable = true;
+    for (uint32_t i = 0; i < COUNT_OF(keys) && is_usable; i++) {
+      const Json *field = json_member(json, keys[i]);
+      is_usable = field ? read_matrix_field(v, field, i, &row)
+                        : bad_field(v->survey, json, keys[i], "in each row");
+    }
+    if (is_usable) state_row(v->survey, row, json->span);
+  }
+}
+
+// A device that lists its rows has no others.
+static void deny_unlisted_rows(Vulkan *v) {
+  for (uint32_t i = 0; v->lists_matrices && built_in_matrix_row(i); i++) {
+    CooperativeRow row = *built_in_matrix_row(i);
+    row.state = KNOWN_FALSE;
+    row.provenance = "vulkaninfo:VkCooperativeMatrixPropertiesKHR";
+    for (uint32_t k = 0; k < v->survey->rows.count; k++) {
+      if (rows_match(&row, &v->survey->rows.at[k])) row.state = NOT_KNOWN;
+    }
+    state_row(v->survey, row, v->root->span);
+  }
+}
+
+// ---- Blocks and profiles ----
+
 static bool holds_fields(const char *key) {
   const char *name = after(key, "VkPhysicalDevice");
   for (size_t i = 0; i < COUNT_OF(NAMESAKES); i++) {
@@ -237,6 +325,7 @@ static void read_block(Vulkan *v, const Json *block, const char *name) {
     const char *key = json->key;
     if (holds_fields(key)) read_block(v, json, key);
     if (!strcmp(key, "apiVersion")) read_api_version(v, json);
+    if (!strcmp(key, "VkCooperativeMatrixPropertiesKHR")) read_matrix_rows(v, json);
     if (!strcmp(key, "deviceType")) read_device_type(v, json);
     if (!strcmp(key, "supportedOperations") || !strcmp(key, "subgroupSupportedOperations"))
       read_subgroup_operations(v, json);
@@ -377,4 +466,5 @@ void read_vulkan_profile(Survey *survey, const Json *root, ImportChoice choice) 
   apply_conditions(v);
   find_fixed_subgroup_size(v->findings);
   state_findings(v);
+  deny_unlisted_rows(v);
 }

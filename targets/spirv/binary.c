@@ -134,7 +134,11 @@ Id spirv_pointer(Binary *b, StorageClass storage, Id type) {
 }
 
 Id spirv_constant(Binary *b, Type type, int64_t bits) {
-  Id id = spirv_scalar(b, type);
+  return spirv_constant_of(b, spirv_scalar(b, type), type, bits);
+}
+
+Id spirv_constant_of(Binary *b, Id id, Type type, int64_t bits) {
+  if (type_bits(type) < 32) bits &= (1 << type_bits(type)) - 1;
   if (type == TYPE_I1) return declare(b, bits ? S_CONSTANT_TRUE : S_CONSTANT_FALSE, id, NO_WORDS);
   const uint32_t halves[] = {(uint32_t)bits, (uint32_t)((uint64_t)bits >> 32)};
   return declare(b, S_CONSTANT, id, (Words){halves, type_bits(type) == 64 ? 2 : 1});

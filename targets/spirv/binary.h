@@ -69,6 +69,8 @@ Id spirv_scalar(Binary *b, Type type);
 Id spirv_vector(Binary *b, Type element, uint32_t count);
 Id spirv_pointer(Binary *b, StorageClass storage, Id type);
 Id spirv_constant(Binary *b, Type type, int64_t bits);
+// The same, where `id` is the declaration of `type`.
+Id spirv_constant_of(Binary *b, Id id, Type type, int64_t bits);
 static inline Id spirv_word(Binary *b, uint32_t word) { return spirv_constant(b, TYPE_I32, word); }
 
 #endif

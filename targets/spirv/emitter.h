@@ -13,6 +13,7 @@ typedef struct Emitter {
   Id workitem_id, workgroup_id;  // vectors
   Id label;                      // of the current block
   WordList interface;
+  Table matrices;     // from the number of a matrix variable to its id
   bool synchronizes;  // whether invocations may pass data through memory
 } Emitter;
 
@@ -30,6 +31,11 @@ Id spirv_compute(Emitter *e, const Inst *inst);
 void spirv_declare_variables(Emitter *e);
 // A load, store or atomic. 0 if it has no result.
 Id spirv_access(Emitter *e, const Inst *inst);
+Id spirv_declare_variable(Emitter *e, StorageClass storage, Id type);
+Id spirv_element_pointer(Emitter *e, const Inst *inst);
+// Writes the memory operands of a plain access, at most two, and gives their number.
+uint32_t spirv_access_operands(const Emitter *e, const Inst *inst, uint32_t *words);
+void spirv_matrix(Emitter *e, const Inst *inst);
 // A barrier or fence.
 void spirv_synchronize(Emitter *e, const Inst *inst);
 

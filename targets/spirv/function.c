@@ -157,6 +157,11 @@ static Values emit_block(Emitter *e, const Block *block) {
       case OP_WHILE: emit_while(e, inst); break;
       case OP_BARRIER:
       case OP_FENCE: spirv_synchronize(e, inst); break;
+      case OP_MATRIX_FILL:
+      case OP_MATRIX_COPY:
+      case OP_MATRIX_MULTIPLY:
+      case OP_MATRIX_LOAD:
+      case OP_MATRIX_STORE: spirv_matrix(e, inst); break;
       case OP_ALLOCATE: break;
       // A constant is shared with other entries, which have other names for it.
       case OP_CONSTANT: e->ids[inst->results[0]] = spirv_compute(e, inst); break;

@@ -14,7 +14,7 @@ static StorageClass storage_of(const Emitter *e, Value buffer) {
 
 // ---- Variables ----
 
-static Id declare_variable(Emitter *e, StorageClass storage, Id type) {
+Id spirv_declare_variable(Emitter *e, StorageClass storage, Id type) {
   Binary *b = e->b;
   Id pointer = spirv_pointer(b, storage, type);
   if (storage == IN_FUNCTION) return spirv_op(b, S_VARIABLE, pointer, WORDS(storage));
@@ -55,13 +55,13 @@ static void declare_allocation(Emitter *e, const Inst *allocate) {
   int64_t count = (most(allocate->immediate, 1) + bytes_of(element) - 1) / bytes_of(element);
   Id length = spirv_word(b, (uint32_t)count);
   Id array = spirv_declare_type(b, S_TYPE_ARRAY, WORDS(spirv_scalar(b, element), length));
-  spirv_define(e, buffer, declare_variable(e, storage_of(e, buffer), array));
+  spirv_define(e, buffer, spirv_declare_variable(e, storage_of(e, buffer), array));
 }
 
 static void declare_binding(Emitter *e, Value buffer, uint32_t binding) {
   ArrayUse use = e->arrays[buffer];
   if (!use.element) return;
-  Id variable = declare_variable(e, IN_STORAGE_BUFFER, buffer_type(e->b, use.element));
+  Id variable = spirv_declare_variable(e, IN_STORAGE_BUFFER, buffer_type(e->b, use.element));
   bind(e->b, variable, binding);
   if (!use.is_written) spirv_decorate(e->b, WORDS(variable, AS_NON_WRITABLE));
   if (use.is_written && e->synchronizes) spirv_decorate(e->b, WORDS(variable, AS_COHERENT));
@@ -110,7 +110,7 @@ static void load_members(Emitter *e, const Member *members, uint32_t count) {
   StorageClass storage = b->has_addresses ? IN_PUSH_CONSTANT : IN_UNIFORM;
   Id type = block_type(e, members, count);
   Id outer = is_indirect ? block_type(e, &(Member){.type = TYPE_I64}, 1) : type;
-  Id block = declare_variable(e, storage, outer);
+  Id block = spirv_declare_variable(e, storage, outer);
   spirv_name(b, block, "parameters");
   if (!b->has_addresses) bind(b, block, 0);
   if (is_indirect) {
@@ -155,7 +155,7 @@ static void declare_parameters(Emitter *e) {
 static Id load_built_in(Emitter *e, Op op, uint32_t built_in, const char *name) {
   if (!has_op(e->def->root, op)) return 0;
   Id type = spirv_vector(e->b, TYPE_I32, 3);
-  Id variable = declare_variable(e, IN_INPUT, type);
+  Id variable = spirv_declare_variable(e, IN_INPUT, type);
   spirv_name(e->b, variable, name);
   spirv_decorate(e->b, WORDS(variable, AS_BUILT_IN, built_in));
   return spirv_op(e->b, S_LOAD, type, WORDS(variable));
@@ -203,8 +203,10 @@ void spirv_synchronize(Emitter *e, const Inst *inst) {
 
 // ---- Accesses ----
 
-static Id element_pointer(Emitter *e, const Inst *inst, StorageClass storage, Type type) {
+Id spirv_element_pointer(Emitter *e, const Inst *inst) {
   Binary *b = e->b;
+  StorageClass storage = storage_of(e, inst->operands[0]);
+  Type type = accessed_type(e->def, inst);
   Id base = e->ids[inst->operands[0]];
   Id index = e->ids[inst->operands[1]];
   Id pointer = spirv_pointer(b, storage, spirv_scalar(b, type));
@@ -246,21 +248,25 @@ static Id access_atomically(Emitter *e, const Inst *inst, Id pointer, Type type)
   return 0;
 }
 
+uint32_t spirv_access_operands(const Emitter *e, const Inst *inst, uint32_t *words) {
+  StorageClass storage = storage_of(e, inst->operands[0]);
+  bool is_shared = e->b->has_addresses && e->synchronizes && storage != IN_FUNCTION;
+  bool is_physical = storage == IN_PHYSICAL_BUFFER;
+  words[0] = (is_shared ? ACCESS_NON_PRIVATE : 0) | (is_physical ? ACCESS_ALIGNED : 0);
+  words[1] = bytes_of(accessed_type(e->def, inst));
+  return is_physical ? 2 : is_shared;
+}
+
 Id spirv_access(Emitter *e, const Inst *inst) {
   Binary *b = e->b;
-  StorageClass storage = storage_of(e, inst->operands[0]);
-  Type type = type_of(e->def, inst->result_count ? inst->results[0] : inst->operands[2]);
-  Id pointer = element_pointer(e, inst, storage, type);
+  Type type = accessed_type(e->def, inst);
+  Id pointer = spirv_element_pointer(e, inst);
   if (op_has(inst->op, ATOMIC)) return access_atomically(e, inst, pointer, type);
 
   uint32_t words[4] = {pointer};
   uint32_t count = 1;
   if (inst->op == OP_STORE) words[count++] = e->ids[inst->operands[2]];
-  bool is_shared = b->has_addresses && e->synchronizes && storage != IN_FUNCTION;
-  bool is_physical = storage == IN_PHYSICAL_BUFFER;
-  uint32_t mask = (is_shared ? ACCESS_NON_PRIVATE : 0) | (is_physical ? ACCESS_ALIGNED : 0);
-  if (mask) words[count++] = mask;
-  if (is_physical) words[count++] = bytes_of(type);
+  count += spirv_access_operands(e, inst, words + count);
   if (inst->op == OP_LOAD) return spirv_op(b, S_LOAD, spirv_scalar(b, type), (Words){words, count});
   spirv_put(b, SECTION_CODE, S_STORE, (Words){words, count});
   return 0;

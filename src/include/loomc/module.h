@@ -52,8 +52,8 @@ typedef enum loomc_module_text_presentation_t {
   LOOMC_MODULE_TEXT_PRESENTATION_PRESERVE = 3,
 } loomc_module_text_presentation_t;
 
-// There is one text form, without locations. BYTECODE, GENERIC, LOW_ASM and `print_locations` give
-// UNIMPLEMENTED.
+// There is one text form. PRESERVE keeps each `loc(..)` of the source, and `print_locations` also
+// gives every other op its own place. BYTECODE, GENERIC and LOW_ASM give UNIMPLEMENTED.
 typedef struct loomc_module_serialize_options_t {
   loomc_structure_type_t type;
   loomc_host_size_t structure_size;
