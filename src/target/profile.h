@@ -15,6 +15,8 @@ typedef struct Profile {
   uint32_t max_workgroup_bytes, max_private_bytes;
   uint32_t lanes;  // invocations per vector on a CPU; 1 runs one at a time
   bool unchecked;  // leave out bounds checks
+  // Of a CPU that runs machine code: its buffers have no padding, and it has a fused multiply-add.
+  bool is_native;
   // Of a GPU, and NULL on a CPU. A named profile has a preset here, and a compile adds to that
   // what it is told. The fields above hold for the target on any device.
   const Device *device;
