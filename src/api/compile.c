@@ -3,6 +3,7 @@
 
 #include "api/emit.h"
 #include "api/pipeline.h"
+#include "api/product.h"
 #include "api/report.h"
 #include "loom/verify.h"
 
@@ -238,17 +239,12 @@ static loomc_status_t read_config_module(Job *job, const loomc_module_t *values,
   return loomc_ok_status();
 }
 
-loomc_status_t loomc_compile_module(loomc_compiler_t *compiler, loomc_workspace_t *workspace,
-                                    const loomc_pass_program_t *pass_program,
-                                    loomc_module_t *module, const loomc_compile_options_t *options,
-                                    loomc_allocator_t allocator, loomc_result_t **out_result) {
-  CLEAR_OUT(out_result);
-  REQUIRE(compiler && workspace && pass_program && module);
-  Job job = {.environment = environment_in(compiler->handle.parent)};
+static loomc_status_t read_module_job(Job *job, const loomc_compile_options_t *options,
+                                      const loomc_module_t *module) {
   loomc_compile_options_t given = {0};
-  READ_OPTIONS(options, SLOT(COMPILE_OPTIONS, given), SLOT(LOWERING_OPTIONS, job.lowering),
-               SLOT(TARGET_SPECIALIZATION_OPTIONS, job.rows),
-               SLOT(COMPILE_REPORT_OPTIONS, job.report));
+  READ_OPTIONS(options, SLOT(COMPILE_OPTIONS, given), SLOT(LOWERING_OPTIONS, job->lowering),
+               SLOT(TARGET_SPECIALIZATION_OPTIONS, job->rows),
+               SLOT(COMPILE_REPORT_OPTIONS, job->report));
   REQUIRE(view_is_valid(given.module_name));
   if (given.artifact_flags &
       ~(LOOMC_COMPILE_ARTIFACT_FLAG_MODULE_TEXT | LOOMC_COMPILE_ARTIFACT_FLAG_REPORT_JSON |
@@ -256,13 +252,40 @@ loomc_status_t loomc_compile_module(loomc_compiler_t *compiler, loomc_workspace_
     return status_of(LOOMC_STATUS_UNIMPLEMENTED,
                      "a compile gives only MODULE_TEXT, REPORT_JSON and LAUNCH_CONFIG");
   }
-  if (given.artifact_flags & LOOMC_COMPILE_ARTIFACT_FLAG_REPORT_JSON && !job.report.mode)
-    job.report.mode = LOOMC_COMPILE_REPORT_MODE_SUMMARY;
-  job.artifact_flags = given.artifact_flags;
-  job.emission.identifier = given.module_name;
-  job.config.flags = given.config_flags;
-  LOOMC_RETURN_IF_ERROR(read_config_module(&job, given.config_module, module));
+  if (given.artifact_flags & LOOMC_COMPILE_ARTIFACT_FLAG_REPORT_JSON && !job->report.mode)
+    job->report.mode = LOOMC_COMPILE_REPORT_MODE_SUMMARY;
+  job->artifact_flags = given.artifact_flags;
+  job->emission.identifier = given.module_name;
+  job->config.flags = given.config_flags;
+  return read_config_module(job, given.config_module, module);
+}
+
+loomc_status_t loomc_compile_module(loomc_compiler_t *compiler, loomc_workspace_t *workspace,
+                                    const loomc_pass_program_t *pass_program,
+                                    loomc_module_t *module, const loomc_compile_options_t *options,
+                                    loomc_allocator_t allocator, loomc_result_t **out_result) {
+  CLEAR_OUT(out_result);
+  REQUIRE(compiler && workspace && pass_program && module);
+  Job job = {.environment = environment_in(compiler->handle.parent)};
+  LOOMC_RETURN_IF_ERROR(read_module_job(&job, options, module));
   return run_job(&job, compiler, pass_program, module, allocator, out_result);
+}
+
+loomc_status_t compile_open_request(const loomc_compiler_t *compiler,
+                                    const loomc_pass_program_t *pass_program,
+                                    const loomc_request_t *request, const OpenRequest *open,
+                                    const loomc_compile_options_t *options,
+                                    loomc_allocator_t allocator, loomc_result_t **out_result) {
+  Job job = {.environment = environment_in(compiler->handle.parent),
+             .roots = open->roots,
+             .root_count = request->root_count,
+             .emits = !pass_program};
+  LOOMC_RETURN_IF_ERROR(read_emission(job.environment, NULL, &job.emission));
+  LOOMC_RETURN_IF_ERROR(read_module_job(&job, options, open->module));
+  job.lowering.flags |= request->lowering_flags;
+  if (!job.lowering.default_profile)
+    job.lowering.default_profile = (loomc_target_profile_t *)request->profile;
+  return run_job(&job, compiler, pass_program, open->module, allocator, out_result);
 }
 
 loomc_status_t loomc_compile_artifact(loomc_compiler_t *compiler, loomc_workspace_t *workspace,

@@ -165,10 +165,9 @@ static bool ordinals_are_valid(const size_t *ordinals, size_t count, size_t limi
   return true;
 }
 
-static loomc_status_t check_link_targets(const Job *job,
-                                         const loomc_target_environment_t *environment) {
-  const loomc_target_profile_t *profile = job->options.target_profile;
-  const loomc_target_specialization_options_t *rows = &job->rows;
+loomc_status_t check_link_targets(const loomc_target_profile_t *profile,
+                                  const loomc_target_specialization_options_t *rows,
+                                  const loomc_target_environment_t *environment) {
   REQUIRE(!profile || !(rows->specialization_count || rows->target_binding_count));
   for (size_t i = 0; i < rows->specialization_count; i++) {
     REQUIRE(rows->specializations && view_is_valid(rows->specializations[i].function_symbol));
@@ -210,7 +209,8 @@ static loomc_status_t check_link(const Job *job, const loomc_context_t *context)
     REQUIRE(given->module->handle.parent == context && !given->module->progress.plan &&
             provider_is_valid(given->provider_name, given->role));
   }
-  LOOMC_RETURN_IF_ERROR(check_link_targets(job, environment_in(context)));
+  LOOMC_RETURN_IF_ERROR(
+      check_link_targets(options->target_profile, &job->rows, environment_in(context)));
   return check_config(&options->config);
 }
 

@@ -28,4 +28,9 @@ loomc_status_t make_link_index(loomc_context_t *context, Call call, loomc_alloca
                                loomc_link_index_t **out_index, loomc_result_t **out_result);
 void fill_link_index(Call *call, loomc_byte_span_t image);
 
+// That the profiles are the environment's, and that `profile`, which may be NULL, has no rows.
+loomc_status_t check_link_targets(const loomc_target_profile_t *profile,
+                                  const loomc_target_specialization_options_t *rows,
+                                  const loomc_target_environment_t *environment);
+
 #endif

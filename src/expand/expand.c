@@ -255,9 +255,7 @@ static void expand_root(Expander *x, const Def *root, Arena *arena, Defs *out) {
   bool is_kernel = root->root->op == OP_KERNEL_DEF;
   const Block *body = root->root->regions[is_kernel];
   const Attr *predicates = attr_find(root->root->attrs, "where");
-  x->probe = def_new(x->module, NULL);
-  def_add_value(x->probe, TYPE_I64);
-  def_add_value(x->probe, TYPE_I64);
+  start_probe(x);
   x->b.span = root->root->span;
   adopt_target(x, root);
 

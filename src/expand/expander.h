@@ -107,6 +107,8 @@ typedef struct Expander {
   const Providers *providers;
   Arena arena;
   Def *probe;  // holds the operands of questions to facts_derive
+  // Sees each op first, and gives true for one that it has dealt with. May be NULL.
+  bool (*intercept)(struct Expander *x, const Inst *inst);
 
   Place place;
   const Def *target;  // the entry's authored target, or NULL
@@ -198,6 +200,8 @@ Values close_join_scope(Expander *x, Join *join);
 
 typedef enum Verdict { REFUTED, UNDECIDED, PROVEN } Verdict;
 
+// Sets `probe`, which the caller releases.
+void start_probe(Expander *x);
 Range whole_range(void);
 // Of a scalar integer, here.
 Range range_of(Expander *x, const Bundle *bundle);

@@ -33,6 +33,12 @@ static uint64_t product_or_larger(uint64_t a, uint64_t b) {
   return a * b;
 }
 
+void start_probe(Expander *x) {
+  x->probe = def_new(x->module, NULL);
+  def_add_value(x->probe, TYPE_I64);
+  def_add_value(x->probe, TYPE_I64);
+}
+
 Range whole_range(void) { return (Range){INT64_MIN, INT64_MAX, 1}; }
 
 static Range exactly(int64_t number) {

@@ -233,7 +233,7 @@ bool expand_insts(Expander *x, const Block *block) {
   for (const Inst *inst = block->first; inst != block->last; inst = inst->next) {
     if (x->left || !spend_work(x, 16)) break;
     x->b.span = inst->span;
-    expand_inst(x, inst);
+    if (!x->intercept || !x->intercept(x, inst)) expand_inst(x, inst);
   }
   x->depth--;
   x->b.span = block->last->span;

@@ -377,7 +377,7 @@ void link_symbols(Module *module, Link *link) {
   uint32_t errors = module->log.error_count;
   Entry **roots = arena_array(&l.arena, Entry *, link->root_count);
   for (uint32_t i = 0; i < link->root_count; i++) roots[i] = reach_root(&l, &link->roots[i]);
-  reach_inputs(&l);
+  if (!(link->flags & LINK_ONLY_ROOTS)) reach_inputs(&l);
   for (uint32_t i = 0; i < l.references.count; i++) {
     Entry *entry = reach(&l, l.references.at[i].symbol);
     l.references.at[i].entry = entry;

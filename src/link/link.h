@@ -15,6 +15,7 @@ typedef enum LinkFlag {
   // Each kernel.def comes with its signature and launch configuration, and an empty body. What
   // only the bodies reach is left out.
   LINK_NO_KERNEL_BODIES = 1 << 6,
+  LINK_ONLY_ROOTS = 1 << 7,  // not even what the inputs retain
 } LinkFlag;
 
 typedef struct LinkRoot {

@@ -8,5 +8,6 @@
 #include "loomc/compile.h"
 #include "loomc/link.h"
 #include "loomc/module_config.h"
+#include "loomc/product.h"
 
 #endif
