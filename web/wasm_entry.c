@@ -62,7 +62,7 @@ static loomc_status_code_t deliver_status(loomc_status_t status) {
   return loomc_status_consume_code(status);
 }
 
-typedef enum Action { CHECK, COMPILE, FORMAT, QUERY_CHECKS, PROFILE, DESCRIBE } Action;
+typedef enum Action { CHECK, COMPILE, FORMAT, QUERY_CHECKS, PROFILE, DESCRIBE, INDEX, LINK } Action;
 
 // A target, and perhaps the profile file of a device.
 typedef struct Choice {
@@ -98,6 +98,10 @@ typedef struct Request {
   const loomc_string_view_t *dumps;
   size_t dump_count;
   loomc_config_options_t config;
+  loomc_link_index_t *library_index;  // NULL if there are no libraries
+  uint32_t link_mode, link_flags;     // for INDEX, the mode is the provider's role
+  const size_t *root_providers;
+  size_t root_provider_count;
 } Request;
 
 typedef struct Session {
@@ -108,6 +112,7 @@ typedef struct Session {
   loomc_source_t *source, *printed;
   loomc_module_t *module;
   loomc_compiler_t *compiler;
+  loomc_linker_t *linker;
 } Session;
 
 static loomc_status_t open_session(Session *session, const Request *request) {
@@ -130,6 +135,7 @@ static loomc_status_t open_session(Session *session, const Request *request) {
 
 static void close_session(Session *session) {
   loomc_compiler_release(session->compiler);
+  loomc_linker_release(session->linker);
   loomc_module_release(session->module);
   loomc_source_release(session->printed);
   loomc_source_release(session->source);
@@ -215,6 +221,45 @@ static loomc_status_t format(Session *session) {
   return loomc_ok_status();
 }
 
+// Replaces the session's module, which is the input if there is one. It is NULL after diagnostics.
+static loomc_status_t link(Session *session, const Request *request) {
+  bool is_whole = request->action == LINK;
+  loomc_link_module_provider_t input = {.module = session->module};
+  loomc_link_options_t options = {.link_index = request->library_index,
+                                  .mode = request->link_mode,
+                                  .root_symbols = request->entries,
+                                  .root_symbol_count = request->entry_count,
+                                  .flags = request->link_flags,
+                                  .config = request->config,
+                                  .root_provider_ordinals = request->root_providers,
+                                  .root_provider_count = request->root_provider_count,
+                                  .module_providers = &input,
+                                  .module_provider_count = !is_whole,
+                                  .target_profile = is_whole ? request->choices->made : NULL,
+                                  .artifact_flags = is_whole};
+  LOOMC_RETURN_IF_ERROR(
+      loomc_linker_create(session->context, NULL, loomc_allocator_system(), &session->linker));
+  loomc_result_t *result;
+  loomc_status_t status =
+      loomc_link_module(session->linker, session->workspace, &options, &session->module, &result);
+  loomc_module_release((loomc_module_t *)input.module);
+  deliver_result(result);
+  return status || !is_whole || !session->module ? status : format(session);
+}
+
+EXPORT(load_index)
+loomc_status_code_t load_index(const void *image, size_t count, loomc_link_index_t **out_index) {
+  loomc_result_t *result;
+  loomc_status_t status = loomc_link_index_load(NULL, loomc_make_byte_span(image, count),
+                                                loomc_allocator_system(), out_index, &result);
+  deliver_result(result);
+  return deliver_status(status);
+}
+
+EXPORT(unload_index) void unload_index(loomc_link_index_t *index) {
+  loomc_link_index_release(index);
+}
+
 static loomc_status_t act(Session *session, const Request *request) {
   loomc_allocator_t system = loomc_allocator_system();
   loomc_result_t *result;
@@ -226,11 +271,21 @@ static loomc_status_t act(Session *session, const Request *request) {
     if (!choice->made) return loomc_ok_status();
   }
   if (request->action == PROFILE) return import_profile(session, request);
+  if (request->action == LINK) return link(session, request);
   LOOMC_RETURN_IF_ERROR(loomc_module_deserialize_from_source(session->context, session->workspace,
                                                              session->source, NULL, system,
                                                              &session->module, &result));
   if (!deliver_result(result)) return loomc_ok_status();
   if (request->action == FORMAT) return format(session);
+  if (request->action == INDEX) {
+    loomc_link_index_provider_options_t provider = {.role = request->link_mode};
+    loomc_status_t status =
+        loomc_link_index_image_from_module(session->module, &provider, system, &result);
+    deliver_result(result);
+    return status;
+  }
+  if (request->library_index && request->link_mode) LOOMC_RETURN_IF_ERROR(link(session, request));
+  if (!session->module) return loomc_ok_status();
 
   loomc_module_config_options_t config = {.config = request->config};
   LOOMC_RETURN_IF_ERROR(request->action == COMPILE

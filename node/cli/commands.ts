@@ -2,69 +2,26 @@
 
 import { runChecks } from "../../web/checks/index.js";
 import { declarationsPath, generateDeclarations } from "../generate.js";
-import type { CompileOptions, Compiler } from "../index.js";
+import type { Compiler } from "../index.js";
 import { createRuntime } from "../runtime.js";
 import { filesBeside } from "./check-files.js";
 import { renderReport, renderStages } from "./compile-report.js";
-import { FileError, isSameFile, isStream, readInput, writeOutputs } from "./files.js";
+import { isStream, writeOutputs } from "./files.js";
+import { eachFile, refuseOverwrite } from "./inputs.js";
+import { link } from "./link.js";
 import { type Command, type CommandLine, UsageError } from "./options.js";
 import { profile } from "./profile.js";
 
-/** Gives the number of files for which `work` did not succeed. */
-async function eachFile(
-  { files, values, config, report }: CommandLine,
-  work: (source: Uint8Array, options: CompileOptions, path: string) => Promise<boolean>,
-): Promise<number> {
-  const { target, entry, retarget, unchecked, scalar, "config-file": configFile } = values;
-  const fail = (error: unknown): false => {
-    if (!(error instanceof FileError)) throw error;
-    report.fail(error);
-    return false;
-  };
-  const [configJson, device] = await Promise.all(
-    [configFile, values.profile].map(async (path) =>
-      path === undefined ? undefined : readInput(path).catch(fail),
-    ),
-  );
-  if (configJson === false || device === false) return files.length;
-  const options = {
-    target,
-    entry,
-    retarget,
-    unchecked,
-    scalar,
-    config,
-    configJson,
-    profile: device,
-    profileFilename: values.profile,
-  };
-  let faults = 0;
-  for (const path of files) {
-    const filename = path === "-" ? "<stdin>" : path;
-    const run = (source: Uint8Array): Promise<boolean> =>
-      work(source, { ...options, filename }, path);
-    if (!(await readInput(path).then(run).catch(fail))) faults++;
-  }
-  return faults;
-}
-
 function check(compiler: Compiler, line: CommandLine): Promise<number> {
-  return eachFile(line, async (source, options) =>
+  return eachFile(compiler, line, async (source, options) =>
     line.report.add((await compiler.check(source, options)).diagnostics),
   );
-}
-
-async function refuseOverwrite({ files, values }: CommandLine, outputs: string[]): Promise<void> {
-  for (const input of [files[0], values["config-file"] ?? "", values.profile ?? ""])
-    for (const output of outputs)
-      if (await isSameFile(input, output))
-        throw new UsageError(`-o ${values.output} would overwrite ${input}`);
 }
 
 async function compile(compiler: Compiler, line: CommandLine): Promise<number> {
   const output = line.values.output!;
   await refuseOverwrite(line, [output, `${output}.json`]);
-  return eachFile(line, async (source, options) => {
+  return eachFile(compiler, line, async (source, options) => {
     const wishes = { dumpIrAfter: line.values["dump-ir-after"], report: line.values.report };
     const { diagnostics, artifact, stages, report } = await compiler.compile(source, {
       ...options,
@@ -87,7 +44,7 @@ async function compile(compiler: Compiler, line: CommandLine): Promise<number> {
 
 function format(compiler: Compiler, line: CommandLine): Promise<number> {
   const { output = "-", write, check: onlyCheck } = line.values;
-  return eachFile(line, async (source, { filename }, path) => {
+  return eachFile(compiler, line, async (source, { filename }, path) => {
     const { diagnostics, text } = await compiler.format(source, { filename });
     if (!line.report.add(diagnostics) || text === undefined) return false;
     const isCanonical = Buffer.from(text).equals(source);
@@ -105,7 +62,7 @@ function format(compiler: Compiler, line: CommandLine): Promise<number> {
 
 async function types(compiler: Compiler, line: CommandLine): Promise<number> {
   if (line.values.output) await refuseOverwrite(line, [line.values.output]);
-  return eachFile(line, async (source, options, path) => {
+  return eachFile(compiler, line, async (source, options, path) => {
     const { diagnostics, artifact } = await compiler.compile(source, options);
     if (!line.report.add(diagnostics) || !artifact) return false;
     const text = generateDeclarations(artifact.reflection);
@@ -128,7 +85,7 @@ async function test(compiler: Compiler, line: CommandLine): Promise<number> {
       : await createRuntime({ device: target.startsWith("wgsl:") ? "gpu" : "cpu" });
   const counts = { passed: 0, failed: 0, skipped: 0, "not run": 0 };
   try {
-    const faultyFiles = await eachFile(line, async (source, options, path) => {
+    const faultyFiles = await eachFile(compiler, line, async (source, options, path) => {
       const file = options.filename!;
       const { diagnostics, results } = await runChecks(compiler, runtime, source, {
         ...options,
@@ -161,6 +118,7 @@ export const COMMANDS: Record<Command, typeof check> = {
   check,
   compile,
   format,
+  link,
   test,
   types,
   profile,

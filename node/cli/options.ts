@@ -7,6 +7,7 @@ export const HELP = `Usage:
   loomc check   FILE...                   parse and verify
   loomc compile FILE --target T -o OUT    write the code to OUT and its reflection to OUT.json
   loomc test    FILE... [--target T]      run cases and scenarios, by default on wasm:simd128
+  loomc link    FILE... [-o OUT]          make one module of the files and what they use of libraries
   loomc format  FILE...                   print in the canonical layout
   loomc types   FILE...                   write TypeScript declarations to FILE.d.ts
   loomc profile [FILE...] [-o OUT]        show or save a device profile; each FILE refines the last
@@ -17,15 +18,28 @@ Options:
   --profile FILE       compile for this device: a saved profile, or vulkaninfo --json output
   --config NAME=VALUE  give a config symbol its value; may repeat
   --config-file FILE   take config values from a JSON object; --config wins
+  --library FILE       find definitions and template providers here; may repeat
   --entry NAME         compile this kernel or function, not the default ones; may repeat
   --retarget           set aside the targets that the source names
   --unchecked          leave out bounds checks
   --scalar             run one invocation at a time instead of one in each SIMD lane
+  --explain-templates  say at each use of a template why each provider won or lost
   --dump-ir-after S    compile: print the IR after expand, a pass or all; may repeat
   --report             compile: print the time of each pass and how each line is vectorized
-  -o, --output OUT     where compile, format, types or profile writes
+  -o, --output OUT     where compile, link, format, types or profile writes
   -w, --write          format: rewrite the files in place
   --check              format: only name the files that would change
+  --root NAME          link: keep this symbol and what it reaches; may repeat
+  --root-library FILE  link: a library whose exports are all roots; may repeat
+  --mode merge|link    link: keep all of the files, or only what the roots reach
+  --include-input-exports, --include-input-checks
+                       link: make these roots; with no root at all, both are
+  --strip-check        link: leave out the checks
+  --allow-unresolved   link: leave a declaration open if nothing defines it
+  --require-resolved-config
+                       link: fail if a config symbol is left without a value
+  --print-plan         link: print where each symbol is from
+  --index              link: write the files as a link index, which --library reads faster
   --preset P           profile: start from webgpu or vulkan1.3+bda
   --adapter            profile: start from this machine's WebGPU adapter
   --name NAME          profile: take this one of the first file's Vulkan profiles
@@ -48,6 +62,18 @@ const OPTIONS = {
   set: { type: "string", multiple: true },
   config: { type: "string", multiple: true },
   "config-file": { type: "string" },
+  library: { type: "string", multiple: true },
+  root: { type: "string", multiple: true },
+  "root-library": { type: "string", multiple: true },
+  mode: { type: "string" },
+  "include-input-exports": { type: "boolean" },
+  "include-input-checks": { type: "boolean" },
+  "strip-check": { type: "boolean" },
+  "allow-unresolved": { type: "boolean" },
+  "require-resolved-config": { type: "boolean" },
+  "print-plan": { type: "boolean" },
+  index: { type: "boolean" },
+  "explain-templates": { type: "boolean" },
   entry: { type: "string", multiple: true },
   retarget: { type: "boolean" },
   unchecked: { type: "boolean" },
@@ -62,13 +88,25 @@ const OPTIONS = {
   version: { type: "boolean", short: "v" },
 } as const;
 
-const CONFIG = ["config", "config-file"];
-const LOWERING = [...CONFIG, "target", "profile", "retarget", "unchecked", "scalar"];
+const CONFIG = ["config", "config-file", "library"];
+const LOWERING = [
+  ...CONFIG,
+  "target",
+  "profile",
+  "retarget",
+  "unchecked",
+  "scalar",
+  "explain-templates",
+];
+
+const ROOTS = ["root", "root-library", "include-input-exports", "include-input-checks"];
+const LINKING = ["mode", "strip-check", "allow-unresolved", "require-resolved-config"];
 
 const ACCEPTED = {
   check: CONFIG,
   compile: [...LOWERING, "entry", "dump-ir-after", "report", "output"],
   test: LOWERING,
+  link: [...CONFIG, ...ROOTS, ...LINKING, "target", "print-plan", "index", "output"],
   format: ["output", "write", "check"],
   types: [...CONFIG, "target", "profile", "retarget", "entry", "output"],
   profile: ["target", "adapter", "preset", "name", "device", "set", "output"],
@@ -130,15 +168,27 @@ function checkUsage({ command, files, values }: CommandLine): void {
   if (files.length === 0 && !hasFacts) throw new UsageError(`${command} needs a file`);
   if (command === "compile" && !target) throw new UsageError("compile needs --target");
   if (command === "compile" && !output) throw new UsageError("compile needs -o OUT");
-  if (output && files.length > 1 && command !== "profile")
+  if (output && files.length > 1 && command !== "profile" && command !== "link")
     throw new UsageError(`${command} -o takes one file, not ${files.length}`);
+  const idle = Object.keys(values).find((name) => !["index", "output", "json"].includes(name));
+  if (values.index && idle) throw new UsageError(`link --index does not take --${idle}`);
+  if (values.index && !output) throw new UsageError("link --index needs -o OUT");
   if ([output, write, check].filter(Boolean).length > 1)
     throw new UsageError("format takes only one of -o, --write and --check");
-  if ([...files, values["config-file"], values.profile].filter((path) => path === "-").length > 1)
+  const inputs = [
+    files,
+    values["config-file"],
+    values.profile,
+    values.library,
+    values["root-library"],
+  ];
+  if (inputs.flat().filter((path) => path === "-").length > 1)
     throw new UsageError("standard input can be read only once");
   if (write && files.includes("-")) throw new UsageError("--write cannot rewrite standard input");
   const printsByDefault =
-    command === "format" ? !write && !check : command === "types" && files.includes("-");
+    command === "format"
+      ? !write && !check
+      : command === "link" || (command === "types" && files.includes("-"));
   if (values.json && (output ? output === "-" : printsByDefault))
     throw new UsageError(`--json needs standard output for itself, so give ${command} -o FILE`);
 }

@@ -1,10 +1,17 @@
 // Turns one imported file into a JavaScript module, for any bundler.
 
 import { readFile } from "node:fs/promises";
-import { relative, sep } from "node:path";
-import { FileError, writeOutputs } from "../cli/files.js";
+import { relative, resolve, sep } from "node:path";
+import { FileError, readInput, writeOutputs } from "../cli/files.js";
 import { declarationsPath, generateDeclarations, generateModule } from "../generate.js";
-import type { Artifact, Compiler, Diagnostic, Message, TargetChoice } from "../index.js";
+import type {
+  Artifact,
+  Compiler,
+  Diagnostic,
+  Message,
+  NamedSource,
+  TargetChoice,
+} from "../index.js";
 import { CompilerError, createCompiler } from "../index.js";
 import { splitLines } from "./messages.js";
 import type { Options } from "./options.js";
@@ -17,6 +24,8 @@ export interface Compiled {
   errors: Diagnostic[];
   warnings: Diagnostic[];
   lines: string[];
+  /** The paths of the libraries, whose change calls for a new build. */
+  watched: string[];
 }
 
 /** Serves all builds of the process, which it does not keep running. */
@@ -31,7 +40,23 @@ function checkedTargets(options: Options): TargetChoice[] {
   return targets.map((target) => (typeof target === "string" ? { target } : target));
 }
 
-/** Bundlers take a line to be in the imported file, so one in a profile moves into the text. */
+function libraryPaths({ libraries = [] }: Options, root: string, importedPath: string): string[] {
+  if (!(libraries instanceof Array) || libraries.some((path) => typeof path !== "string")) {
+    const message = `the plugin takes a list of paths, as in { libraries: ["src/math.loom"] }`;
+    throw new CompilerError("COMPILER/OPTION", message);
+  }
+  const paths = new Set(libraries.map((path) => resolve(root, path)));
+  // A library may be imported too.
+  paths.delete(importedPath);
+  return [...paths];
+}
+
+function complaint(severity: Diagnostic["severity"], code: string, error: unknown): Diagnostic {
+  if (!(error instanceof FileError)) throw error;
+  return { severity, code, message: error.message, rendered: `${error.message}\n`, related: [] };
+}
+
+/** Bundlers take a line to be in the imported file, so any other moves into the text. */
 function placeIn<Place extends Message>(filename: string, place: Place): Place {
   const { file, line, column, message } = place;
   if (!line || file === filename) return place;
@@ -65,10 +90,7 @@ async function updateDeclarations(path: string, { reflection }: Artifact): Promi
       await writeOutputs([[output, text]]);
     return [];
   } catch (error) {
-    if (!(error instanceof FileError)) throw error;
-    const { message } = error;
-    const code = "PLUGIN/DECLARATIONS";
-    return [{ severity: "warning", code, message, rendered: `${message}\n`, related: [] }];
+    return [complaint("warning", "PLUGIN/DECLARATIONS", error)];
   }
 }
 
@@ -77,10 +99,20 @@ export async function compileFile(path: string, root: string, options: Options):
   const targets = checkedTargets(options);
   const { declarations = !path.split(/[\\/]/).includes("node_modules"), ...shared } = options;
   delete shared.targets;
-  const filename = relative(root, path).replaceAll(sep, "/");
+  const nameOf = (file: string): string => relative(root, file).replaceAll(sep, "/");
+  const filename = nameOf(path);
+  const watched = libraryPaths(options, root, path);
+  let libraries: NamedSource[];
+  try {
+    libraries = await Promise.all(
+      watched.map(async (file) => ({ source: await readInput(file), filename: nameOf(file) })),
+    );
+  } catch (error) {
+    return { errors: [complaint("error", "FILE/ACCESS", error)], warnings: [], lines: [], watched };
+  }
   const [source, ready] = await Promise.all([readFile(path), (compiler ??= createCompiler())]);
   const results = await Promise.all(
-    targets.map((target) => ready.compile(source, { ...shared, ...target, filename })),
+    targets.map((target) => ready.compile(source, { ...shared, ...target, filename, libraries })),
   );
   const diagnostics = mergeDiagnostics(
     results.map((result) => result.diagnostics),
@@ -92,8 +124,8 @@ export async function compileFile(path: string, root: string, options: Options):
   const errors = diagnostics.filter(({ severity }) => severity === "error");
   const warnings = diagnostics.filter(({ severity }) => severity !== "error");
   const lines = splitLines(source);
-  if (errors.length > 0) return { errors, warnings, lines };
+  if (errors.length > 0) return { errors, warnings, lines, watched };
   const artifacts = results.map(({ artifact }) => artifact!);
   if (declarations) warnings.push(...(await updateDeclarations(path, artifacts[0])));
-  return { code: generateModule(artifacts), errors, warnings, lines };
+  return { code: generateModule(artifacts), errors, warnings, lines, watched };
 }

@@ -51,7 +51,8 @@ function rollupHooks(compile: Compile, isVite: boolean): Hooks {
         if (EMBEDDED.test(id)) return emitRollupFile(this as unknown as PluginContext, id);
         // Vite watches every module, and would take this for an import of the file by itself.
         if (!isVite) this.addWatchFile(id);
-        const { code, errors, warnings, lines } = await compile(id, root);
+        const { code, errors, warnings, lines, watched } = await compile(id, root);
+        for (const path of watched) this.addWatchFile(path);
         for (const warning of warnings) this.warn(rollupMessage([warning], id, lines));
         if (code === undefined) this.error(rollupMessage(errors, id, lines));
         return { code: code!, map: { mappings: "" } };
@@ -69,13 +70,13 @@ function esbuildHooks(compile: Compile): Hooks {
       { filter: SOURCE, namespace: "file" },
       async ({ path, suffix, with: attributes }) => {
         if (suffix || attributes?.type) return undefined;
-        const { code, errors, warnings, lines } = await compile(path, root);
+        const { code, errors, warnings, lines, watched } = await compile(path, root);
         return {
           contents: code,
           loader: "js",
           errors: errors.map((error) => esbuildMessage(error, lines)),
           warnings: warnings.map((warning) => esbuildMessage(warning, lines)),
-          watchFiles: [path],
+          watchFiles: [path, ...watched],
         };
       },
     );
@@ -88,7 +89,8 @@ function webpackHooks(compile: Compile, compiler: Compiler): Hooks {
     load: {
       filter: { id: SOURCE },
       async handler(id) {
-        const { code, errors, warnings, lines } = await compile(id, compiler.context);
+        const { code, errors, warnings, lines, watched } = await compile(id, compiler.context);
+        for (const path of watched) this.addWatchFile(path);
         const native = this.getNativeBuildContext?.();
         const module = (native?.framework === "webpack" ? native : undefined)!.loaderContext!
           ._module!;

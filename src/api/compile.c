@@ -116,6 +116,7 @@ static void expand(Call *call, const Job *job) {
     Profile *profile = &job->plan->parts.at[i].profile;
     if (flags & LOOMC_LOWERING_FLAG_UNCHECKED) profile->unchecked = true;
     if (flags & LOOMC_LOWERING_FLAG_SCALAR) profile->lanes = 1;
+    profile->explains_templates = flags & LOOMC_LOWERING_FLAG_EXPLAIN_TEMPLATES;
   }
   start_edit(call);
   expand_plan(call, job->plan, flags & LOOMC_LOWERING_FLAG_RETARGET);
@@ -211,7 +212,7 @@ static loomc_status_t run_job(Job *job, const loomc_compiler_t *compiler,
                      "the compiler, the pass program and the module must share a context");
   }
   job->goal = program ? program->goal : STAGE_LOWERED;
-  REQUIRE(job->lowering.flags < 2 * LOOMC_LOWERING_FLAG_SCALAR);
+  REQUIRE(job->lowering.flags < 2 * LOOMC_LOWERING_FLAG_EXPLAIN_TEMPLATES);
   REQUIRE(job->goal || !(job->artifact_flags & LOOMC_COMPILE_ARTIFACT_FLAG_LAUNCH_CONFIG));
   LOOMC_RETURN_IF_ERROR(check_usable(module));
   LOOMC_RETURN_IF_ERROR(check_config(&job->config));

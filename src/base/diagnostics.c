@@ -19,7 +19,8 @@ static void report(Diagnostics *log, Diagnostic diagnostic, const char *format, 
   uint32_t kept = is_error ? log->kept_errors : log->list.count - log->kept_errors;
   log->error_count += is_error;
   log->dropped_last = true;
-  if (kept >= (log->max_errors ? log->max_errors : DEFAULT_MAX_ERRORS)) return;
+  uint32_t limit = log->max_errors ? log->max_errors : DEFAULT_MAX_ERRORS;
+  if (kept >= (diagnostic.severity == SEVERITY_NOTE ? MAX_NOTES : limit)) return;
   diagnostic.message = format_message(log, format, arguments);
   uint64_t key = hash_bytes(diagnostic.message, strlen(diagnostic.message));
   key = hash_word(key, diagnostic.span.start);
@@ -42,6 +43,14 @@ void report_warning(Diagnostics *log, Span span, const char *code, const char *f
   va_list arguments;
   va_start(arguments, format);
   report(log, (Diagnostic){.severity = SEVERITY_WARNING, .code = code, .span = span}, format,
+         arguments);
+  va_end(arguments);
+}
+
+void report_note(Diagnostics *log, Span span, const char *code, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  report(log, (Diagnostic){.severity = SEVERITY_NOTE, .code = code, .span = span}, format,
          arguments);
   va_end(arguments);
 }

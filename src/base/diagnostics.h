@@ -5,7 +5,7 @@
 #include "base/table.h"
 #include "base/text.h"
 
-enum { MAX_SOURCE_BYTES = 64 << 20, DEFAULT_MAX_ERRORS = 50 };
+enum { MAX_SOURCE_BYTES = 64 << 20, DEFAULT_MAX_ERRORS = 50, MAX_NOTES = 2000 };
 
 // All files of a module share one range of positions, which starts at 1. {0, 0} is nowhere.
 typedef struct Span {
@@ -57,6 +57,8 @@ PRINTF_LIKE(4)
 void report_error(Diagnostics *log, Span span, const char *code, const char *format, ...);
 PRINTF_LIKE(4)
 void report_warning(Diagnostics *log, Span span, const char *code, const char *format, ...);
+PRINTF_LIKE(4)
+void report_note(Diagnostics *log, Span span, const char *code, const char *format, ...);
 // Points the latest report at a second place.
 PRINTF_LIKE(3) void report_related(Diagnostics *log, Span span, const char *format, ...);
 

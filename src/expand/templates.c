@@ -261,6 +261,28 @@ static void report_no_provider(Expander *x, const Inst *use, Candidates list) {
   }
 }
 
+// A use that is inlined many times gets one note for each entry and winner.
+static void explain_choice(Expander *x, const Candidate *best, Candidates list) {
+  Diagnostics *log = &x->module->log;
+  const Frame *entry = x->frame;
+  while (entry->caller) entry = entry->caller;
+  report_note(log, x->b.span, "TEMPLATE/CHOICE", "in @%s, @%s provides @%s", entry->def->name,
+              best->def->name, attr_text(best->def->root->attrs, "family"));
+  for (const Candidate *each = list.at; each < list.at + list.count; each++) {
+    Text why = {.arena = &x->arena};
+    if (each == best) {
+      text_format(&why, "won: it applies, with priority %lld", (long long)best->priority);
+    } else if (each->verdict != PROVEN) {
+      text_format(&why, "lost: %s", each->obstacle);
+    } else if (each->fit != best->fit) {
+      text_put(&why, "lost: it is written for another target");
+    } else {
+      text_format(&why, "lost: it applies, but its priority is %lld", (long long)each->priority);
+    }
+    report_related(log, each->def->root->span, "@%s %s", each->def->name, text_string(&why));
+  }
+}
+
 // With an argument missing nothing can be ruled out, but a sole provider is still searched for
 // errors of its own.
 static bool has_failed_argument(Bundles arguments) {
@@ -300,5 +322,6 @@ const Def *choose_provider(Expander *x, const Inst *inst, Bundles arguments) {
     relate_error(x, rival->def->root->span, "the other");
     return NULL;
   }
+  if (x->options->profile->explains_templates) explain_choice(x, best, list);
   return best->def;
 }

@@ -34,7 +34,8 @@ static uint32_t start_with_comment(const SourceFile *file, uint32_t start) {
 
 void write_image(Text *image, const Module *module, const char *name, bool is_library) {
   const SourceFile *file = &module->log.files.at[module->log.files.count - 1];
-  Text out = {.arena = image->arena};
+  Arena scratch = {.heap = module->arena.heap};
+  Text out = {.arena = &scratch};
   put_word(&out, is_library);
   put_string(&out, name);
   put_string(&out, file->name);
@@ -54,6 +55,7 @@ void write_image(Text *image, const Module *module, const char *name, bool is_li
   put_word(image, out.count);
   put_word(image, checksum(out.at, out.count));
   text_append(image, out.at, out.count);
+  arena_release(&scratch);
 }
 
 // ---- Reading ----

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/bits.h"
 #include "loom/loom.h"
 
 // ---- Symbols ----
@@ -39,8 +40,7 @@ static uint32_t flags_of(const Def *def) {
 
 static bool has_conditions(const Def *def) {
   const Attr *attrs = def->root->attrs;
-  return attr_find(attrs, "target") || attr_find(attrs, "requires") || attr_find(attrs, "where") ||
-         attr_find(attrs, "overloaded") || is_implied_family(def);
+  return attr_find(attrs, "target") || attr_find(attrs, "requires") || attr_find(attrs, "where");
 }
 
 // The parser adds a suffix to an old family's key if a symbol of the file has that name.
@@ -57,14 +57,15 @@ LinkSymbol describe_symbol(const Def *def, Arena *arena) {
   if (!(symbol.flags & SYMBOL_TEMPLATE)) return symbol;
   Name family = attr_text(def->root->attrs, "family");
   symbol.family = family_key(arena, family ? family : def->name);
+  symbol.priority = INT32_MAX;
+  if (!family) return symbol;
+  // A provider whose signature the family does not bind may be the only one to fit some use.
+  const Def *decl = module_find(def->module, family);
+  if (is_implied_family(decl) || attr_find(decl->root->attrs, "overloaded")) return symbol;
   int64_t priority = attr_int(def->root->attrs, "priority", 0);
-  symbol.priority = priority < INT32_MIN   ? INT32_MIN
-                    : priority > INT32_MAX ? INT32_MAX
-                                           : (int32_t)priority;
-  if (def->root->op == OP_TEMPLATE_DEF && !has_conditions(def) &&
-      !has_conditions(module_find(def->module, family))) {
+  symbol.priority = (int32_t)most(INT32_MIN, least(priority, INT32_MAX));
+  if (def->root->op == OP_TEMPLATE_DEF && !has_conditions(def) && !has_conditions(decl))
     symbol.flags |= SYMBOL_CERTAIN;
-  }
   return symbol;
 }
 

@@ -48,7 +48,7 @@ typedef struct LinkSymbol {
   const Def *def;      // in a provider that is a module
   uint32_t flags;
   uint32_t start, body;  // in the text: the def with its comment, and the `{` of a kernel's body
-  int32_t priority;
+  int32_t priority;      // a provider is dropped beside a certain one that has more
 } LinkSymbol;
 
 // Start one as `LinkIndex index = {.arena = arena}`, add providers, and then freeze it.

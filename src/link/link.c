@@ -313,7 +313,8 @@ static void finish_entry(Linker *l, Entry *entry) {
   }
   if (!(symbol->flags & SYMBOL_DECLARATION) ||
       symbol->flags & (SYMBOL_CONFIG | SYMBOL_TEMPLATE | SYMBOL_TARGET | SYMBOL_IMPORT) ||
-      l->link->flags & (LINK_ALLOW_UNRESOLVED | LINK_MERGE)) {
+      l->link->flags & (LINK_ALLOW_UNRESOLVED | LINK_MERGE) ||
+      (l->link->flags & LINK_ALL_INPUTS && !entry->first_use.start && !entry->is_visible)) {
     return;
   }
   report_error(&l->module->log, entry->def->root->span, "LINK/UNRESOLVED",

@@ -17,6 +17,7 @@ typedef struct Profile {
   bool unchecked;  // leave out bounds checks
   // Of a CPU that runs machine code: its buffers have no padding, and it has a fused multiply-add.
   bool is_native;
+  bool explains_templates;
   // Of a GPU, and NULL on a CPU. A named profile has a preset here, and a compile adds to that
   // what it is told. The fields above hold for the target on any device.
   const Device *device;

@@ -1,7 +1,8 @@
 // One instance of loomc.wasm, and the layout of what its exports in wasm_entry.c take.
 
 import type { Grid, WorkgroupRange } from "../runtime/backend.js";
-import { ACTIONS, type Choice, type Request } from "./request.js";
+import { type Unpacked, freeze } from "./frozen.js";
+import { ACTIONS, type Choice } from "./request.js";
 import { CompilerError, type Diagnostic } from "./types.js";
 
 interface Exports {
@@ -13,6 +14,8 @@ interface Exports {
   load(code: number, length: number, outProgram: number): number;
   invoke(program: number, invocation: number): number;
   unload(program: number): void;
+  load_index(image: number, length: number, outIndex: number): number;
+  unload_index(index: number): void;
 }
 
 /** What one call delivered. */
@@ -35,6 +38,9 @@ export interface Invocation {
 const DELIVERY = { diagnostic: 0, output: 1, statusMessage: 2 };
 const RESOURCE_EXHAUSTED = 8;
 const DETAILED_REPORT = 2;
+/** The first byte of a link index image, with which no text starts. */
+const IMAGE_MARK = 0x89;
+const MOST_INDEXES = 8;
 
 const encoder = new TextEncoder();
 const decoder = new TextDecoder();
@@ -56,6 +62,8 @@ export class Binding {
   readonly #temporaries: number[] = [];
   #reply: Reply = { diagnostics: [], outputs: [] };
   #statusMessage = "";
+  /** The link indexes in this instance, from the least recently used. */
+  readonly #indexes = new Map<string, { address: number; bytes: number }>();
 
   constructor(module: WebAssembly.Module) {
     const host = { deliver: this.#deliver.bind(this), milliseconds: () => performance.now() };
@@ -65,6 +73,11 @@ export class Binding {
 
   get memoryBytes(): number {
     return this.#exports.memory.buffer.byteLength;
+  }
+
+  /** The size of the images that its link indexes were loaded from. */
+  get indexBytes(): number {
+    return [...this.#indexes.values()].reduce((sum, { bytes }) => sum + bytes, 0);
   }
 
   /** Zeros. */
@@ -83,8 +96,14 @@ export class Binding {
     return new Uint8Array(this.#exports.memory.buffer, address, length);
   }
 
-  perform(request: Request): Reply {
+  perform(request: Unpacked): Reply {
     this.#begin();
+    const { source } = request;
+    if (request.action === "index" && source[0] === IMAGE_MARK) {
+      const index = this.#loadIndex([source as Uint8Array]);
+      this.#exports.unload_index(index);
+      return { ...this.#reply, outputs: index ? [new Uint8Array(source as Uint8Array)] : [] };
+    }
     const views = (strings: string[]): number =>
       this.#struct(strings.flatMap((string) => this.#view(string)));
     const address = this.#struct([
@@ -103,7 +122,12 @@ export class Binding {
       views(request.bindings.flat()),
       request.bindings.length,
       ...this.#view(request.configJson),
-      0,
+      +!!request.requiresConfig,
+      this.#indexOf(request.index),
+      request.linkMode,
+      request.linkFlags,
+      this.#struct(request.rootProviders),
+      request.rootProviders.length,
     ]);
     return this.#finish(this.#exports.perform(address));
   }
@@ -165,8 +189,32 @@ export class Binding {
     return [address, bytes.length];
   }
 
+  /** 0 if an image is damaged. */
+  #loadIndex(images: Uint8Array[]): number {
+    const out = this.#struct([0]);
+    const image = images.length > 1 ? freeze(...images) : images[0];
+    this.#finish(this.#exports.load_index(...this.#view(image), out));
+    return new Uint32Array(this.#exports.memory.buffer, out, 1)[0];
+  }
+
+  #indexOf({ id, images }: Unpacked["index"]): number {
+    if (!id) return 0;
+    const index = this.#indexes.get(id) ?? {
+      address: this.#loadIndex(images),
+      bytes: images.reduce((sum, { length }) => sum + length, 0),
+    };
+    this.#indexes.delete(id);
+    this.#indexes.set(id, index);
+    if (this.#indexes.size > MOST_INDEXES) {
+      const [[oldest, { address }]] = this.#indexes;
+      this.#indexes.delete(oldest);
+      this.#exports.unload_index(address);
+    }
+    return index.address;
+  }
+
   /** Rows with the same target and profile share a choice, and so an artifact. */
-  #choices(request: Request): number[] {
+  #choices(request: Unpacked): number[] {
     const { target, profile, profileFilename, specializations, targetBindings } = request;
     const choices: Choice[] = [{ target, profile, profileFilename }];
     const rows = [...specializations, ...targetBindings].flatMap((row) => {

@@ -8,11 +8,18 @@ import { type Reply, decodeText } from "./binding.js";
 import { Cache, contentKey } from "./cache.js";
 import type { Host } from "./channel.js";
 import type { Checks } from "./checks.js";
+import { Librarian, Library } from "./library.js";
 import { Pool } from "./pool.js";
 import type { Profile, SavedProfile } from "./profile.js";
 import { ReferenceBackend } from "./reference.js";
 import type { CompileReport, ConfigSymbol, Stage } from "./report.js";
-import { type Request, makeProfileRequest, makeRequest } from "./request.js";
+import {
+  type Request,
+  librariesOf,
+  makeLinkRequest,
+  makeProfileRequest,
+  makeRequest,
+} from "./request.js";
 import { type ProfileSummary, type TargetEnv, targetEnvOf } from "./target-env.js";
 import { nextTask } from "./task.js";
 import type {
@@ -28,10 +35,17 @@ import type {
   Diagnostic,
   FormatOptions,
   FormatResult,
+  LibraryResult,
+  LibrarySource,
+  LinkOptions,
+  LinkResult,
+  NamedSource,
   Source,
   Verdict,
 } from "./types.js";
 import { CompilerError } from "./types.js";
+
+const NONE = { diagnostics: [], libraries: [] };
 
 function disposed(): CompilerError {
   return new CompilerError("COMPILER/DISPOSED", "the compiler is disposed; create another");
@@ -74,12 +88,14 @@ export class Compiler {
   readonly #runtimes = new Set<Runtime>();
   readonly #pool: Pool;
   readonly #cache: Cache;
+  readonly #librarian: Librarian;
   #disposal?: Promise<void>;
 
   private constructor(host: Host, workers: number, cacheBytes: number) {
     this.#host = host;
     this.#pool = new Pool(host, workers);
     this.#cache = new Cache(cacheBytes);
+    this.#librarian = new Librarian(cacheBytes);
   }
 
   /** @internal For `createCompiler`. Resolves when a worker is ready. */
@@ -147,6 +163,32 @@ export class Compiler {
     );
   }
 
+  /** Parses and verifies sources once, for the option `libraries` of any number of jobs. */
+  async createLibrary(
+    sources: LibrarySource | readonly LibrarySource[],
+    options: StopOptions = {},
+  ): Promise<LibraryResult> {
+    this.#checkWanted(options.signal);
+    const { diagnostics, libraries } = await this.#resolve(
+      librariesOf("library", sources),
+      options,
+    );
+    if (!libraries) return { ok: false, diagnostics };
+    return { ok: true, diagnostics, library: new Library(libraries.map(({ image }) => image)) };
+  }
+
+  /** Makes the text of one module from inputs and libraries. */
+  link(
+    inputs: Source | NamedSource | readonly (Source | NamedSource)[],
+    options: LinkOptions = {},
+  ): Promise<LinkResult> {
+    return this.#perform(
+      () => makeLinkRequest(inputs, options),
+      options,
+      ([plan, text]) => ({ text: decodeText(text), plan: decodeText(plan) }),
+    );
+  }
+
   /** Checks a profile, or reads a saved one, `vulkaninfo --json` output or Vulkan Profiles JSON. */
   importProfile(facts: Profile | Source, options: ProfileOptions = {}): Promise<ProfileResult> {
     return this.#perform(() => makeProfileRequest(undefined, facts, options), options, readProfile);
@@ -192,9 +234,22 @@ export class Compiler {
     options: StopOptions,
     read: (outputs: Reply["outputs"]) => Output,
   ): Promise<{ diagnostics: Diagnostic[] } & (({ ok: true } & Output) | { ok: false })> {
-    const { diagnostics, outputs } = await this.#schedule(request(), options);
+    const job = request();
+    const linked = job.libraries.length > 0 ? await this.#resolve(job.libraries, options) : NONE;
+    if (!linked.libraries) return { ok: false, diagnostics: linked.diagnostics };
+    const reply = await this.#schedule({ ...job, libraries: linked.libraries }, options);
+    const [diagnostics, outputs] = [[...linked.diagnostics, ...reply.diagnostics], reply.outputs];
     if (diagnostics.some(({ severity }) => severity === "error")) return { ok: false, diagnostics };
     return { ok: true, diagnostics, ...read(outputs) };
+  }
+
+  #resolve(
+    libraries: Request["libraries"],
+    { signal, timeout }: StopOptions,
+  ): ReturnType<Librarian["resolve"]> {
+    return this.#librarian.resolve(libraries, (job) =>
+      this.#pool.perform(job, { signal, timeout }),
+    );
   }
 
   async #schedule(request: Request, { signal, timeout }: StopOptions): Promise<Reply> {

@@ -1,13 +1,21 @@
-// Profiles reach each worker once. Where memory can be shared, all workers read the same bytes.
+// Profiles and libraries reach each worker once.
+// Where memory can be shared, all workers read the same bytes.
 
 import { contentKey } from "./cache.js";
+import type { Library } from "./library.js";
 import type { Request } from "./request.js";
 
 /** When the frozen profiles have grown past this, the pool and its workers start afresh. */
 const MOST_BYTES = 8 << 20;
 
-/** A request in which each profile is the number of its image. */
-export type Packed = Request;
+/** A worker that has been sent more than this starts afresh before it takes another library. */
+const MOST_LIBRARY_BYTES = 64 << 20;
+
+/** A request in which each profile and each library is the number of its image. */
+export type Packed = Omit<Request, "libraries"> & { libraries: string[] };
+
+/** What a worker runs. `id` is the same for the same images. */
+export type Unpacked = Omit<Request, "libraries"> & { index: { id: string; images: Uint8Array[] } };
 
 /** The images that a worker needs for a request and does not have, by number. */
 export interface Parcel {
@@ -18,7 +26,10 @@ export interface Parcel {
 
 type Profile = NonNullable<Request["profile"]>;
 
-function mapProfiles(request: Request, change: (profile: Profile) => Profile): Request {
+function mapProfiles<Job extends Omit<Request, "libraries">>(
+  request: Job,
+  change: (profile: Profile) => Profile,
+): Job {
   const changed = <Choice extends { profile?: Profile }>(choice: Choice): Choice =>
     choice.profile === undefined ? choice : { ...choice, profile: change(choice.profile) };
   return {
@@ -28,34 +39,49 @@ function mapProfiles(request: Request, change: (profile: Profile) => Profile): R
   };
 }
 
-function freeze(profile: Profile): Uint8Array {
-  const bytes = typeof profile === "string" ? new TextEncoder().encode(profile) : profile;
+/** One copy of all the parts, end to end. */
+export function freeze(...parts: Profile[]): Uint8Array {
+  const all = parts.map((part) =>
+    typeof part === "string" ? new TextEncoder().encode(part) : part,
+  );
   // Only pages have the flag.
-  if (globalThis.crossOriginIsolated === false) return bytes;
-  const shared = new Uint8Array(new SharedArrayBuffer(bytes.length));
-  shared.set(bytes);
-  return shared;
+  const Memory = globalThis.crossOriginIsolated === false ? ArrayBuffer : SharedArrayBuffer;
+  const frozen = new Uint8Array(new Memory(all.reduce((sum, { length }) => sum + length, 0)));
+  all.reduce((offset, bytes) => (frozen.set(bytes, offset), offset + bytes.length), 0);
+  return frozen;
 }
 
 /** The pool's side. */
 export class ProfileSender {
   readonly #images = new Map<string, { number: string; bytes: Uint8Array }>();
   #bytes = 0;
-  /** The numbers that each worker has. */
-  #sent = new WeakMap<object, Set<string>>();
+  /** The numbers that each worker has, and the size of their images. */
+  #sent = new WeakMap<object, { numbers: Set<string>; bytes: number }>();
 
   pack(request: Request, worker: object): [Packed, Parcel] {
     if (this.#bytes > MOST_BYTES) this.clear();
-    const parcel: Parcel = { images: new Map(), isFirst: !this.#sent.has(worker) };
-    const sent = this.#sent.get(worker) ?? new Set();
-    this.#sent.set(worker, sent);
+    const libraries = request.libraries as Library[];
+    let sent = this.#sent.get(worker);
+    const isFirst =
+      !sent ||
+      (sent.bytes > MOST_LIBRARY_BYTES && libraries.some(({ id }) => !sent!.numbers.has(id)));
+    if (isFirst) this.#sent.set(worker, (sent = { numbers: new Set(), bytes: 0 }));
+    const images: Parcel["images"] = new Map();
+    const send = (number: string, bytes: Uint8Array): string => {
+      if (sent!.numbers.has(number)) return number;
+      sent!.numbers.add(number);
+      sent!.bytes += bytes.length;
+      images.set(number, bytes);
+      return number;
+    };
     const packed = mapProfiles(request, (profile) => {
       const { number, bytes } = this.#imageOf(profile);
-      if (!sent.has(number)) parcel.images.set(number, bytes);
-      sent.add(number);
-      return number;
+      return send(number, bytes);
     });
-    return [packed, parcel];
+    return [
+      { ...packed, libraries: libraries.map(({ id, image }) => send(id, image)) },
+      { images, isFirst },
+    ];
   }
 
   clear(): void {
@@ -79,9 +105,12 @@ export class ProfileSender {
 export class ProfileReceiver {
   readonly #images = new Map<Profile, Uint8Array>();
 
-  unpack(request: Packed, { images, isFirst }: Parcel): Request {
+  unpack(request: Packed, { images, isFirst }: Parcel): Unpacked {
     if (isFirst) this.#images.clear();
     for (const [number, bytes] of images) this.#images.set(number, bytes);
-    return mapProfiles(request, (number) => this.#images.get(number)!);
+    const imageOf = (number: Profile): Uint8Array => this.#images.get(number)!;
+    const { libraries } = request;
+    const index = { id: libraries.join(), images: libraries.map(imageOf) };
+    return { ...mapProfiles(request, imageOf), index };
   }
 }

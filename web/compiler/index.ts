@@ -6,6 +6,7 @@ export type { Artifact, Entry, Parameter, Reflection } from "../runtime/artifact
 export type { Runtime } from "../runtime/runtime.js";
 export type * from "./checks.js";
 export type { Compiler } from "./compiler.js";
+export type { Library } from "./library.js";
 export * from "./profile.js";
 export * from "./profile-webgpu.js";
 export type * from "./report.js";

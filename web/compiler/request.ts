@@ -2,7 +2,14 @@
 
 import { describe } from "../runtime/arguments.js";
 import { checkStopOptions } from "../runtime/stop.js";
-import type { CompileOptions, ProfileOptions, TargetChoice } from "./types.js";
+import { Library } from "./library.js";
+import type {
+  CompileOptions,
+  LinkOptions,
+  NamedSource,
+  ProfileOptions,
+  TargetChoice,
+} from "./types.js";
 import { CompilerError } from "./types.js";
 
 /** In the order of `Action` in wasm_entry.c. */
@@ -13,15 +20,18 @@ export const ACTIONS = [
   "queryChecks",
   "profile",
   "describe",
+  "index",
+  "link",
 ] as const;
 
 /** In the order of the bits of `loomc_lowering_options_t`. */
-const FLAGS = ["retarget", "unchecked", "scalar"] as const;
+const FLAGS = ["retarget", "unchecked", "scalar", "explainTemplates"] as const;
 
 const OPTIONS = new Set([
   "filename",
   "config",
   "configJson",
+  "libraries",
   "target",
   "profile",
   "profileFilename",
@@ -37,6 +47,17 @@ const OPTIONS = new Set([
 
 const CHOICE_OPTIONS = new Set(["target", "profile", "profileFilename"]);
 const PROFILE_OPTIONS = new Set(["filename", "target", "name", "device", "signal", "timeout"]);
+
+/** In the order of the bits of `loomc_link_flags`. */
+const LINK_FLAGS = ["includeExports", "allowUnresolved", "stripChecks", "includeChecks"] as const;
+const [STRIP_CHECKS, ALL_INPUTS] = [4, 16];
+
+const LINK_OPTIONS = new Set([
+  ..."libraries rootLibraries roots mode requireConfig config configJson target".split(" "),
+  ...LINK_FLAGS,
+  "signal",
+  "timeout",
+]);
 
 const DEFAULT_TARGET = "wasm:simd128";
 
@@ -66,6 +87,14 @@ export interface Request extends Choice {
   deviceIndex: number;
   bindings: [key: string, value: string][];
   configJson: string | Uint8Array;
+  requiresConfig?: boolean;
+  /** A source is a request to index it, until the job is about to run. */
+  libraries: (Library | Request)[];
+  /** Whether the source is linked with them first. For `index`, whether it is a library. */
+  linkMode: number;
+  linkFlags: number;
+  /** The positions of the libraries whose exports are roots. */
+  rootProviders: number[];
 }
 
 export function mismatch(subject: string, expected: string, value: unknown): CompilerError {
@@ -157,6 +186,26 @@ function stagesOf(stages: unknown): string[] {
   return [stages].flat().map((name) => checkedString("dumpIrAfter", name));
 }
 
+function bitsOf<Name extends string>(
+  names: readonly Name[],
+  options: Partial<Record<Name, unknown>>,
+): number {
+  return names.reduce((bits, name, bit) => bits | (+checkedFlag(name, options[name]) << bit), 0);
+}
+
+/** Takes one source or a list of them. */
+export function librariesOf(subject: string, given: unknown = [], role = 1): Request["libraries"] {
+  return [given].flat().map((each, position) => {
+    if (each instanceof Library && role) return each;
+    const isNamed = (each as NamedSource | null)?.source !== undefined;
+    const { source, filename = `<${subject} ${position + 1}>` } = (
+      isNamed ? each : { source: each }
+    ) as NamedSource;
+    const checked = checkedSource(`${subject} ${position + 1}`, source);
+    return { ...makeRequest("index", checked, { filename }), linkMode: role };
+  });
+}
+
 export function makeRequest(
   action: Request["action"],
   source: unknown,
@@ -172,10 +221,7 @@ export function makeRequest(
   const isAimed = action === "compile" || action === "profile";
   return {
     action,
-    flags: FLAGS.reduce(
-      (flags, name, bit) => flags | (+checkedFlag(name, options[name]) << bit),
-      0,
-    ),
+    flags: bitsOf(FLAGS, options),
     source: checkedSource("the source", source),
     filename: checkedString("filename", filename),
     ...choiceOf(isAimed ? { ...options, target: target === undefined ? fallback : target } : {}),
@@ -188,6 +234,35 @@ export function makeRequest(
     report: checkedFlag("report", options.report),
     bindings: bindingsOf(config),
     configJson: checkedSource("configJson", configJson),
+    libraries: librariesOf("library", options.libraries),
+    linkMode: 1,
+    linkFlags: action === "compile" ? ALL_INPUTS | STRIP_CHECKS : ALL_INPUTS,
+    rootProviders: [],
+  };
+}
+
+/** Inputs and root libraries are indexed like any library, so each is one provider. */
+export function makeLinkRequest(sources: unknown, options: LinkOptions): Request {
+  checkOptionNames(options, LINK_OPTIONS);
+  const { config, configJson, libraries, target, roots, signal, timeout } = options;
+  const request = makeRequest("link", "", { config, configJson, libraries, signal, timeout });
+  const entries = [roots ?? []].flat().map((name) => checkedString("a root", name));
+  const inputs = librariesOf("input", sources, 0);
+  const rooted = librariesOf("root library", options.rootLibraries);
+  const { includeExports, includeChecks } = options;
+  const hasRoots = entries.length + rooted.length > 0 || includeExports || includeChecks;
+  const { mode = hasRoots || request.libraries.length > 0 ? "link" : "merge" } = options;
+  if (mode !== "link" && mode !== "merge") throw mismatch("mode", '"link" or "merge"', mode);
+  const defaults = mode === "link" && !hasRoots && { includeExports: true, includeChecks: true };
+  return {
+    ...request,
+    ...choiceOf({ target }),
+    entries,
+    requiresConfig: checkedFlag("requireConfig", options.requireConfig),
+    libraries: [...inputs, ...rooted, ...request.libraries],
+    linkMode: +(mode === "link"),
+    linkFlags: bitsOf(LINK_FLAGS, { ...options, ...defaults }),
+    rootProviders: rooted.map((_, position) => inputs.length + position),
   };
 }
 

@@ -4,6 +4,7 @@ import type { Artifact } from "../runtime/artifact.js";
 import type { WorkerSource } from "../runtime/thread.js";
 import type { StopOptions } from "../runtime/stop.js";
 import type { Checks } from "./checks.js";
+import type { Library } from "./library.js";
 import type { CompileReport, ConfigSymbol, Stage } from "./report.js";
 import type { Profile, SavedProfile } from "./profile.js";
 import type { TargetEnv } from "./target-env.js";
@@ -22,6 +23,15 @@ export interface CompilerOptions {
 /** Text, or the bytes of a file in UTF-8 or UTF-16. */
 export type Source = string | Uint8Array | ArrayBuffer;
 
+export interface NamedSource {
+  source: Source;
+  /** What diagnostics call it. */
+  filename?: string;
+}
+
+/** A source may also be what `Library.save` gave. */
+export type LibrarySource = Library | Source | NamedSource;
+
 /** Values by config symbol. The keys of nested objects join with dots. */
 export interface Config {
   [key: string]: string | number | bigint | boolean | Config | undefined;
@@ -38,6 +48,31 @@ export interface CheckOptions extends FormatOptions {
   config?: Config;
   /** More config, as a JSON object that may have comments. `config` wins over it. */
   configJson?: Source;
+  /** Where declarations find their definitions, and templates more providers. */
+  libraries?: readonly LibrarySource[];
+}
+
+export interface LinkOptions extends Omit<CheckOptions, "filename"> {
+  /**
+   * `merge` keeps all symbols of the inputs and takes none from libraries. `link` keeps what the
+   * roots reach, and is the default if there are roots or libraries. Without any root, the inputs'
+   * exports and checks are the roots.
+   */
+  mode?: "merge" | "link";
+  roots?: string | readonly string[];
+  /** Further libraries, each one file of text, whose exports are all roots. */
+  rootLibraries?: readonly (Source | NamedSource)[];
+  /** Makes roots of the inputs' kernels and public symbols. */
+  includeExports?: boolean;
+  /** Makes roots of the inputs' checks. */
+  includeChecks?: boolean;
+  stripChecks?: boolean;
+  /** Leaves a declaration open if nothing defines it. */
+  allowUnresolved?: boolean;
+  /** Fails if a config symbol is left without a value. */
+  requireConfig?: boolean;
+  /** Writes this target into the kernels and the `target.decl`s. */
+  target?: string;
 }
 
 export interface TargetChoice {
@@ -74,6 +109,8 @@ export interface CompileOptions extends CheckOptions, TargetChoice {
   unchecked?: boolean;
   /** Runs one invocation at a time instead of one in each SIMD lane. */
   scalar?: boolean;
+  /** Adds a note at each use of a template, which says why each provider won or lost. */
+  explainTemplates?: boolean;
   /** The stages whose IR the result holds: `expand` or a pass. `true` is all of them. */
   dumpIrAfter?: boolean | string | readonly string[];
   /** Adds the time of each pass and the vectorizer's decisions to the result. */
@@ -115,6 +152,9 @@ export type CompileResult = ResultWith<{
 export type DescribeResult = ResultWith<{ config: ConfigSymbol[] }>;
 export type ProfileResult = ResultWith<{ profile: SavedProfile; targetEnv: TargetEnv }>;
 export type FormatResult = ResultWith<{ text: string }>;
+export type LibraryResult = ResultWith<{ library: Library }>;
+/** `plan` has a line for each symbol, which says where it is from. */
+export type LinkResult = ResultWith<{ text: string; plan: string }>;
 export type ChecksResult = ResultWith<{ checks: Checks }>;
 
 export interface BatchJob extends Omit<CompileOptions, "signal"> {

@@ -9,6 +9,8 @@ import { CompilerError } from "./types.js";
 
 /** Wasm memory never shrinks, so an instance that has grown past this is replaced. */
 const IDLE_MEMORY_BYTES = 128 << 20;
+/** About the memory that loading a link index takes, for each byte of its image. */
+const INDEX_GROWTH = 4;
 
 /** The methods that a Channel can call. A worker either compiles or interprets. */
 export class Service extends Interpreter {
@@ -24,7 +26,10 @@ export class Service extends Interpreter {
     try {
       return this.binding.perform(this.#profiles.unpack(request, parcel));
     } finally {
-      if (this.binding.memoryBytes > IDLE_MEMORY_BYTES) this.binding = new Binding(this.module);
+      // Loading the libraries of this job again for each one like it would cost more than it saves.
+      const needed = request.libraries.length > 0 ? INDEX_GROWTH * this.binding.indexBytes : 0;
+      if (this.binding.memoryBytes > IDLE_MEMORY_BYTES + needed)
+        this.binding = new Binding(this.module);
     }
   }
 }

@@ -41,6 +41,8 @@ enum {
   LOOMC_LOWERING_FLAG_UNCHECKED = 2,
   // On a CPU, runs one invocation at a time instead of one in each SIMD lane.
   LOOMC_LOWERING_FLAG_SCALAR = 4,
+  // Adds a note at each use of a template, whose related places say why each provider won or lost.
+  LOOMC_LOWERING_FLAG_EXPLAIN_TEMPLATES = 8,
 };
 
 // Chained on the options of either compile.

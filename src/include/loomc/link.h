@@ -34,7 +34,8 @@ enum loomc_link_flags {
   LOOMC_LINK_FLAG_ALLOW_UNRESOLVED_SYMBOLS = 2,
   LOOMC_LINK_FLAG_STRIP_TEST_SYMBOLS = 4,
   LOOMC_LINK_FLAG_INCLUDE_INPUT_TESTS = 8,
-  // Every symbol of the inputs is a root, and no template provider is dropped.
+  // Keeps every symbol of the inputs and every template provider, as a compile wants. A
+  // declaration that nothing uses may stay open.
   LOOMC_LINK_FLAG_INCLUDE_ALL_INPUTS = 16,
 };
 
