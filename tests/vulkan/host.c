@@ -69,19 +69,23 @@ static uint32_t compute_family(VkPhysicalDevice physical) {
 
 // With every feature but robust access, which would hide a missing bounds check.
 static void create_device(Host *host, uint32_t family) {
+  VkPhysicalDeviceCooperativeMatrixFeaturesKHR matrices = {
+      TYPE(PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR)};
   VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomics = {
-      TYPE(PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT)};
+      TYPE(PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT), &matrices};
   VkPhysicalDeviceVulkan12Features v12 = {TYPE(PHYSICAL_DEVICE_VULKAN_1_2_FEATURES), &atomics};
   VkPhysicalDeviceVulkan11Features v11 = {TYPE(PHYSICAL_DEVICE_VULKAN_1_1_FEATURES), &v12};
   VkPhysicalDeviceFeatures2 features = {TYPE(PHYSICAL_DEVICE_FEATURES_2), &v11};
   vkGetPhysicalDeviceFeatures2(host->physical, &features);
   features.features.robustBufferAccess = VK_FALSE;
-  const char *extension = VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME;
+  matrices.cooperativeMatrixRobustBufferAccess = VK_FALSE;
+  const char *extensions[] = {VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME,
+                              VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME};
   VkDeviceQueueCreateInfo queue = {TYPE(DEVICE_QUEUE_CREATE_INFO), .queueFamilyIndex = family,
                                    .queueCount = 1, .pQueuePriorities = &(float){1}};
   VkDeviceCreateInfo info = {TYPE(DEVICE_CREATE_INFO),   &features,
                              .queueCreateInfoCount = 1,  .pQueueCreateInfos = &queue,
-                             .enabledExtensionCount = 1, .ppEnabledExtensionNames = &extension};
+                             .enabledExtensionCount = 2, .ppEnabledExtensionNames = extensions};
   CHECK(vkCreateDevice(host->physical, &info, NULL, &host->device));
   vkGetDeviceQueue(host->device, family, 0, &host->queue);
 }
