@@ -97,6 +97,8 @@ typedef struct Request {
   loomc_compile_report_mode_t report_mode;
   const loomc_string_view_t *dumps;
   size_t dump_count;
+  uint32_t checks, reporting, pipeline_kind, control_flow;
+  loomc_string_view_t passes;  // `data` is NULL for the target's pipeline
   loomc_config_options_t config;
   loomc_link_index_t *library_index;  // NULL if there are no libraries
   uint32_t link_mode, link_flags;     // for INDEX, the mode is the provider's role
@@ -113,6 +115,7 @@ typedef struct Session {
   loomc_module_t *module;
   loomc_compiler_t *compiler;
   loomc_linker_t *linker;
+  loomc_pass_program_t *program;
 } Session;
 
 static loomc_status_t open_session(Session *session, const Request *request) {
@@ -134,6 +137,7 @@ static loomc_status_t open_session(Session *session, const Request *request) {
 }
 
 static void close_session(Session *session) {
+  loomc_pass_program_release(session->program);
   loomc_compiler_release(session->compiler);
   loomc_linker_release(session->linker);
   loomc_module_release(session->module);
@@ -185,7 +189,28 @@ static loomc_status_t import_profile(Session *session, const Request *request) {
   return loomc_ok_status();
 }
 
+static loomc_status_t make_program(Session *session, const Request *request,
+                                   loomc_result_t **result) {
+  loomc_allocator_t system = loomc_allocator_system();
+  loomc_sanitizer_options_t sanitizer = {.type = LOOMC_STRUCTURE_TYPE_SANITIZER_OPTIONS,
+                                         .checks = request->checks,
+                                         .reporting_mode = request->reporting};
+  if (request->passes.data) {
+    return loomc_pass_program_create_from_pipeline_text(
+        session->context, request->passes, &(loomc_pass_program_options_t){.next = &sanitizer},
+        system, &session->program, result);
+  }
+  loomc_target_pipeline_options_t options = {.next = &sanitizer,
+                                             .kind = request->pipeline_kind,
+                                             .control_flow_lowering = request->control_flow};
+  return loomc_pass_program_create_from_target_pipeline(session->context, &options, system,
+                                                        &session->program, result);
+}
+
 static loomc_status_t compile(Session *session, const Request *request, loomc_result_t **result) {
+  LOOMC_RETURN_IF_ERROR(make_program(session, request, result));
+  if (!session->program) return loomc_ok_status();
+  loomc_result_release(*result);
   for (size_t i = 0; i < request->specialization_count + request->binding_count; i++)
     request->rows[i].profile = request->choices[request->rows[i].choice].made;
   loomc_target_specialization_options_t rows = {
@@ -207,8 +232,8 @@ static loomc_status_t compile(Session *session, const Request *request, loomc_re
                                               .roots = request->entries,
                                               .root_count = request->entry_count,
                                               .config = &request->config};
-  return loomc_compile_artifact(session->compiler, session->workspace, NULL, session->module,
-                                &options, loomc_allocator_system(), result);
+  return loomc_compile_artifact(session->compiler, session->workspace, session->program,
+                                session->module, &options, loomc_allocator_system(), result);
 }
 
 static loomc_status_t format(Session *session) {

@@ -2,7 +2,7 @@
 
 import { runChecks } from "../../web/checks/index.js";
 import { declarationsPath, generateDeclarations } from "../generate.js";
-import type { Compiler } from "../index.js";
+import type { Compiler, LowerOptions } from "../index.js";
 import { createRuntime } from "../runtime.js";
 import { filesBeside } from "./check-files.js";
 import { renderReport, renderStages } from "./compile-report.js";
@@ -38,6 +38,19 @@ async function compile(compiler: Compiler, line: CommandLine): Promise<number> {
         [`${output}.json`, reflection],
         [output, artifact.code],
       ]);
+    return true;
+  });
+}
+
+async function lower(compiler: Compiler, line: CommandLine): Promise<number> {
+  const { output = "-", "stop-at": stopAt, "control-flow": controlFlow } = line.values;
+  await refuseOverwrite(line, [output]);
+  return eachFile(line, async (source, options) => {
+    const wishes = { ...options, stopAt, controlFlow } as LowerOptions;
+    const { diagnostics, text } = await compiler.lower(source, wishes);
+    if (!line.report.add(diagnostics) || text === undefined) return false;
+    if (output === "-") process.stdout.write(text);
+    else await writeOutputs([[output, text]]);
     return true;
   });
 }
@@ -117,6 +130,7 @@ async function test(compiler: Compiler, line: CommandLine): Promise<number> {
 export const COMMANDS: Record<Command, typeof check> = {
   check,
   compile,
+  lower,
   format,
   link,
   test,

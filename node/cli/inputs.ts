@@ -5,6 +5,13 @@ import { FileError, isSameFile, readInput } from "./files.js";
 import { readLibraries } from "./libraries.js";
 import { type CommandLine, UsageError } from "./options.js";
 
+/** The compiler checks the words. */
+function pipelineOptions(values: CommandLine["values"]): CompileOptions {
+  const { sanitize, "sanitize-reporting": sanitizeReporting, passes } = values;
+  const list = sanitize === "" || sanitize?.split(/[,|]/);
+  return { sanitize: list, sanitizeReporting, passes } as CompileOptions;
+}
+
 /** Gives the number of files for which `work` did not succeed. */
 export async function eachFile(
   compiler: Compiler,
@@ -31,6 +38,7 @@ export async function eachFile(
     retarget,
     unchecked,
     scalar,
+    ...pipelineOptions(values),
     config,
     configJson,
     libraries,

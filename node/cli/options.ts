@@ -6,6 +6,7 @@ import { Report } from "./report.js";
 export const HELP = `Usage:
   loomc check   FILE...                   parse and verify
   loomc compile FILE --target T -o OUT    write the code to OUT and its reflection to OUT.json
+  loomc lower   FILE --target T [-o OUT]  print low IR, which compile takes as a FILE
   loomc test    FILE... [--target T]      run cases and scenarios, by default on wasm:simd128
   loomc link    FILE... [-o OUT]          make one module of the files and what they use of libraries
   loomc format  FILE...                   print in the canonical layout
@@ -24,6 +25,11 @@ Options:
   --unchecked          leave out bounds checks
   --scalar             run one invocation at a time instead of one in each SIMD lane
   --explain-templates  say at each use of a template why each provider won or lost
+  --sanitize[=LIST]    check at run time: access, value, operation, race, or all that T can
+  --sanitize-reporting M   default stops at the first report; or trap, or report-only
+  --passes LIST        run these passes; compile then runs the rest of the pipeline
+  --stop-at STAGE      lower: source-low, or by default prepared-low
+  --control-flow FORM  lower: cfg, or by default structured
   --dump-ir-after S    compile: print the IR after expand, a pass or all; may repeat
   --report             compile: print the time of each pass and how each line is vectorized
   -o, --output OUT     where compile, link, format, types or profile writes
@@ -78,6 +84,11 @@ const OPTIONS = {
   retarget: { type: "boolean" },
   unchecked: { type: "boolean" },
   scalar: { type: "boolean" },
+  sanitize: { type: "string" },
+  "sanitize-reporting": { type: "string" },
+  passes: { type: "string" },
+  "stop-at": { type: "string" },
+  "control-flow": { type: "string" },
   "dump-ir-after": { type: "string", multiple: true },
   report: { type: "boolean" },
   output: { type: "string", short: "o" },
@@ -97,6 +108,9 @@ const LOWERING = [
   "unchecked",
   "scalar",
   "explain-templates",
+  "sanitize",
+  "sanitize-reporting",
+  "passes",
 ];
 
 const ROOTS = ["root", "root-library", "include-input-exports", "include-input-checks"];
@@ -105,6 +119,7 @@ const LINKING = ["mode", "strip-check", "allow-unresolved", "require-resolved-co
 const ACCEPTED = {
   check: CONFIG,
   compile: [...LOWERING, "entry", "dump-ir-after", "report", "output"],
+  lower: [...LOWERING, "entry", "stop-at", "control-flow", "output"],
   test: LOWERING,
   link: [...CONFIG, ...ROOTS, ...LINKING, "target", "print-plan", "index", "output"],
   format: ["output", "write", "check"],
@@ -125,6 +140,14 @@ export interface CommandLine {
 }
 
 export class UsageError extends Error {}
+
+/** The list of --sanitize may be left out, so the next word is one only if it reads as one. */
+function withSanitizers(words: string[]): string[] {
+  const list = /^((access|value|operation|race|asan|ubsan|tsan|all)([,|]|$))+$/;
+  return words.map((word, at) =>
+    word === "--sanitize" && !list.test(words[at + 1] ?? "") ? "--sanitize=" : word,
+  );
+}
 
 function split(args: string[]): { values: Values; positionals: string[] } {
   const { tokens } = parseArgs({ args, options: OPTIONS, strict: false, tokens: true });
@@ -166,7 +189,10 @@ function checkUsage({ command, files, values }: CommandLine): void {
     command === "profile" &&
     (target ?? values.adapter ?? values.preset ?? values.set) !== undefined;
   if (files.length === 0 && !hasFacts) throw new UsageError(`${command} needs a file`);
-  if (command === "compile" && !target) throw new UsageError("compile needs --target");
+  if (["compile", "lower"].includes(command) && !target)
+    throw new UsageError(`${command} needs --target`);
+  if (values["sanitize-reporting"] && values.sanitize === undefined)
+    throw new UsageError("--sanitize-reporting needs --sanitize");
   if (command === "compile" && !output) throw new UsageError("compile needs -o OUT");
   if (output && files.length > 1 && command !== "profile" && command !== "link")
     throw new UsageError(`${command} -o takes one file, not ${files.length}`);
@@ -188,13 +214,13 @@ function checkUsage({ command, files, values }: CommandLine): void {
   const printsByDefault =
     command === "format"
       ? !write && !check
-      : command === "link" || (command === "types" && files.includes("-"));
+      : ["link", "lower"].includes(command) || (command === "types" && files.includes("-"));
   if (values.json && (output ? output === "-" : printsByDefault))
     throw new UsageError(`--json needs standard output for itself, so give ${command} -o FILE`);
 }
 
 export function parseCommandLine(words: string[]): CommandLine | "help" | "version" {
-  const { values, positionals } = split(words);
+  const { values, positionals } = split(withSanitizers(words));
   const [command, ...files] = positionals;
   if (values.help || command === "help") return "help";
   if (values.version) return "version";

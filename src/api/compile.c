@@ -1,25 +1,20 @@
-// compile.c: compilers, pass programs, and the two calls that lower a module with them.
+// compile.c: compilers, and the calls that lower a module.
 #include "loomc/compile.h"
 
 #include "api/emit.h"
-#include "api/pipeline.h"
+#include "api/low_text.h"
+#include "api/pass_program.h"
 #include "api/product.h"
 #include "api/report.h"
 #include "loom/verify.h"
+#include "sanitize/sanitize.h"
 
-// The parent of each is its context.
+// Its parent is its context.
 struct loomc_compiler_t {
   Handle handle;
 };
 
-struct loomc_pass_program_t {
-  Handle handle;
-  Stage goal;
-  uint32_t max_errors;
-};
-
 DEFINE_HANDLE(compiler)
-DEFINE_HANDLE(pass_program)
 
 loomc_status_t loomc_compiler_create(loomc_context_t *context,
                                      const loomc_compiler_options_t *options,
@@ -31,49 +26,12 @@ loomc_status_t loomc_compiler_create(loomc_context_t *context,
   return handle_create(sizeof **out_compiler, context, allocator, (void *)out_compiler);
 }
 
-loomc_status_t loomc_pass_program_create_empty(loomc_context_t *context,
-                                               const loomc_pass_program_options_t *options,
-                                               loomc_allocator_t allocator,
-                                               loomc_pass_program_t **out_pass_program) {
-  CLEAR_OUT(out_pass_program);
-  REQUIRE(context);
-  loomc_pass_program_options_t given = {0};
-  READ_OPTIONS(options, SLOT(PASS_PROGRAM_OPTIONS, given));
-  return handle_create(sizeof **out_pass_program, context, allocator, (void *)out_pass_program);
-}
-
-loomc_status_t loomc_pass_program_create_from_target_pipeline(
-    loomc_context_t *context, const loomc_target_pipeline_options_t *options,
-    loomc_allocator_t allocator, loomc_pass_program_t **out_pass_program,
-    loomc_result_t **out_result) {
-  CLEAR_OUT(out_pass_program);
-  CLEAR_OUT(out_result);
-  REQUIRE(context);
-  loomc_target_pipeline_options_t given = {0};
-  READ_OPTIONS(options, SLOT(TARGET_PIPELINE_OPTIONS, given));
-  REQUIRE(given.kind <= LOOMC_TARGET_PIPELINE_KIND_SOURCE_LOW);
-  REQUIRE(given.control_flow_lowering <= LOOMC_TARGET_CONTROL_FLOW_LOWERING_STRUCTURED_LOW);
-  if (!environment_in(context)) {
-    return status_of(LOOMC_STATUS_FAILED_PRECONDITION, "the context has no target environment");
-  }
-  loomc_pass_program_t *program;
-  LOOMC_RETURN_IF_ERROR(loomc_pass_program_create_empty(context, NULL, allocator, &program));
-  program->goal =
-      given.kind == LOOMC_TARGET_PIPELINE_KIND_SOURCE_LOW ? STAGE_EXPANDED : STAGE_LOWERED;
-  program->max_errors = given.source_to_low_max_errors;
-  loomc_status_t status = empty_result(allocator, out_result);
-  if (status) {
-    handle_release(program);
-  } else {
-    *out_pass_program = program;
-  }
-  return status;
-}
-
 // What either call asks for.
 typedef struct Job {
   const loomc_target_environment_t *environment;
+  const loomc_pass_program_t *program;  // may be NULL
   Stage goal;
+  loomc_sanitizer_options_t sanitizer;
   const loomc_target_profile_t *profile;  // may be NULL
   loomc_lowering_options_t lowering;
   loomc_target_specialization_options_t rows;
@@ -96,48 +54,52 @@ static RootNames root_names(Call *call, const Job *job) {
   return (RootNames){names, (uint32_t)job->root_count, job->roots_excluded};
 }
 
+static Wishes wishes_of(Call *call, const Job *job) {
+  Wishes wishes = {.roots = root_names(call, job),
+                   .rows = job->rows,
+                   .profile = job->profile,
+                   .target = job->emission.target,
+                   .flags = job->lowering.flags,
+                   .sanitizer = job->sanitizer};
+  if (!wishes.target && job->environment && job->environment->count == 1)
+    wishes.target = job->environment->targets[0];
+  return wishes;
+}
+
 static void make_plan(Call *call, const Job *job) {
-  // Core text may come from any stage, but only what expansion could have made can go on.
+  // Without a seal, only what expansion could have made can go on.
   for (uint32_t i = 0; i < call->module->defs.count; i++) {
     const Def *def = call->module->defs.at[i];
     if (op_is_core(def->root->op)) verify_unlowered(def);
   }
   if (call_failed(call)) return;
-  Wishes wishes = {root_names(call, job), job->rows, job->profile, job->emission.target};
-  if (!wishes.target && job->environment && job->environment->count == 1)
-    wishes.target = job->environment->targets[0];
+  Wishes wishes = wishes_of(call, job);
   fill_plan(call, job->plan, &wishes);
+}
+
+static void check_part(Call *call, const Part *part, const void *unused) {
+  (void)unused;
+  run_pass(call->module, &(Pass){.run = insert_checks}, &part->profile);
 }
 
 static void expand(Call *call, const Job *job) {
   Progress *progress = &module_of(call)->progress;
-  uint32_t flags = job->lowering.flags;
-  for (uint32_t i = 0; i < job->plan->parts.count; i++) {
-    Profile *profile = &job->plan->parts.at[i].profile;
-    if (flags & LOOMC_LOWERING_FLAG_UNCHECKED) profile->unchecked = true;
-    if (flags & LOOMC_LOWERING_FLAG_SCALAR) profile->lanes = 1;
-    profile->explains_templates = flags & LOOMC_LOWERING_FLAG_EXPLAIN_TEMPLATES;
-  }
+  rebuild_entries(call, false);
+  if (call_failed(call)) return;
   start_edit(call);
-  expand_plan(call, job->plan, flags & LOOMC_LOWERING_FLAG_RETARGET);
+  expand_plan(call, job->plan, job->lowering.flags & LOOMC_LOWERING_FLAG_RETARGET);
+  each_part(call, job->plan, check_part, NULL);
   progress->plan = handle_retain(job->plan);
   progress->stage = STAGE_EXPANDED;
+  progress->is_built = true;
   report_stage(call->report, "expand", true);
 }
 
-static void lower_part(Call *call, const Part *part, const void *unused) {
-  (void)unused;
-  for (uint32_t i = 0; i < part->target->pass_count && !call_failed(call); i++) {
-    const Pass *pass = &part->target->passes[i];
-    report_stage(call->report, pass->name, run_pass(call->module, pass, &part->profile));
-  }
-}
-
-static void lower(Call *call) {
-  Progress *progress = &module_of(call)->progress;
-  start_edit(call);
-  each_part(call, progress->plan, lower_part, NULL);
-  progress->stage = STAGE_LOWERED;
+// Checks need the source, so a module that is past that must have them already.
+static void expect_checks(Call *call, const Job *job) {
+  const Def *entry = call->module->defs.at[0];
+  if (job->sanitizer.checks & ~(uint64_t)attr_int(entry->root->attrs, "sanitizers", 0))
+    refuse_late_checks(entry);
 }
 
 static void add_text_artifact(Call *call, const Job *job, loomc_artifact_kind_t kind,
@@ -151,15 +113,21 @@ static void add_text_artifact(Call *call, const Job *job, loomc_artifact_kind_t 
 
 static void compile(Call *call) {
   const Job *job = call->data;
-  const Progress *progress = &module_of(call)->progress;
-  bool expands = job->goal >= STAGE_EXPANDED && progress->stage < STAGE_EXPANDED;
+  const loomc_pass_program_t *program = job->program;
+  Progress *progress = &module_of(call)->progress;
   call->report = start_report(call, &job->report);
+  if (job->goal) take_up_low_text(call, job->plan, wishes_of(call, job), job->environment);
+  if (call_failed(call)) return;
+  bool expands = job->goal >= STAGE_EXPANDED && progress->stage < STAGE_EXPANDED;
   bool has_rows = job->rows.specialization_count || job->rows.target_binding_count;
   if (ensure_verified(call) && (expands || (has_rows && !progress->plan))) make_plan(call, job);
   if (!call_failed(call)) apply_config(call, &job->config, job->config_module);
   if (!call_failed(call) && expands) expand(call, job);
+  if (!call_failed(call) && !expands && job->sanitizer.checks) expect_checks(call, job);
+  if (!call_failed(call) && program && program->passes.count) run_named_passes(call, program);
   if (!call_failed(call) && job->goal == STAGE_LOWERED && progress->stage < STAGE_LOWERED)
-    lower(call);
+    finish_pipeline(call);
+  if (job->goal) progress->is_cfg = program && program->is_cfg;
   if (!call_failed(call) && job->emits) emit_artifacts(call, &job->emission);
   if (call_failed(call)) return;
   if (job->artifact_flags & LOOMC_COMPILE_ARTIFACT_FLAG_MODULE_TEXT)
@@ -203,16 +171,24 @@ static loomc_status_t check_profiles(Job *job, const Plan *plan) {
   return job->profile ? check_profile(job, plan, job->profile) : loomc_ok_status();
 }
 
-static loomc_status_t run_job(Job *job, const loomc_compiler_t *compiler,
+static loomc_status_t run_job(Job *job, const loomc_context_t *context,
                               const loomc_pass_program_t *program, loomc_module_t *module,
                               loomc_allocator_t allocator, loomc_result_t **out_result) {
-  const void *context = compiler->handle.parent;
   if (module->handle.parent != context || (program && program->handle.parent != context)) {
     return status_of(LOOMC_STATUS_INVALID_ARGUMENT,
                      "the compiler, the pass program and the module must share a context");
   }
-  job->goal = program ? program->goal : STAGE_LOWERED;
-  REQUIRE(job->lowering.flags < 2 * LOOMC_LOWERING_FLAG_EXPLAIN_TEMPLATES);
+  REQUIRE(!program || !job->sanitizer.checks);
+  LOOMC_RETURN_IF_ERROR(check_sanitizer(&job->sanitizer));
+  job->program = program;
+  if (program) job->sanitizer = program->sanitizer;
+  if (job->lowering.flags & LOOMC_LOWERING_FLAG_MODULE_TEXT) {
+    job->lowering.flags &= ~(uint32_t)LOOMC_LOWERING_FLAG_MODULE_TEXT;
+    job->artifact_flags |= LOOMC_COMPILE_ARTIFACT_FLAG_MODULE_TEXT;
+    job->emits = false;
+  }
+  job->goal = program && !(program->text && job->emits) ? program->goal : STAGE_LOWERED;
+  REQUIRE(job->lowering.flags < LOOMC_LOWERING_FLAG_MODULE_TEXT);
   REQUIRE(job->goal || !(job->artifact_flags & LOOMC_COMPILE_ARTIFACT_FLAG_LAUNCH_CONFIG));
   LOOMC_RETURN_IF_ERROR(check_usable(module));
   LOOMC_RETURN_IF_ERROR(check_config(&job->config));
@@ -269,7 +245,7 @@ loomc_status_t loomc_compile_module(loomc_compiler_t *compiler, loomc_workspace_
   REQUIRE(compiler && workspace && pass_program && module);
   Job job = {.environment = environment_in(compiler->handle.parent)};
   LOOMC_RETURN_IF_ERROR(read_module_job(&job, options, module));
-  return run_job(&job, compiler, pass_program, module, allocator, out_result);
+  return run_job(&job, compiler->handle.parent, pass_program, module, allocator, out_result);
 }
 
 loomc_status_t compile_open_request(const loomc_compiler_t *compiler,
@@ -286,7 +262,7 @@ loomc_status_t compile_open_request(const loomc_compiler_t *compiler,
   job.lowering.flags |= request->lowering_flags;
   if (!job.lowering.default_profile)
     job.lowering.default_profile = (loomc_target_profile_t *)request->profile;
-  return run_job(&job, compiler, pass_program, open->module, allocator, out_result);
+  return run_job(&job, compiler->handle.parent, pass_program, open->module, allocator, out_result);
 }
 
 loomc_status_t loomc_compile_artifact(loomc_compiler_t *compiler, loomc_workspace_t *workspace,
@@ -300,7 +276,7 @@ loomc_status_t loomc_compile_artifact(loomc_compiler_t *compiler, loomc_workspac
   loomc_compile_artifact_options_t given = {0};
   READ_OPTIONS(options, SLOT(COMPILE_ARTIFACT_OPTIONS, given), SLOT(LOWERING_OPTIONS, job.lowering),
                SLOT(TARGET_SPECIALIZATION_OPTIONS, job.rows),
-               SLOT(COMPILE_REPORT_OPTIONS, job.report));
+               SLOT(COMPILE_REPORT_OPTIONS, job.report), SLOT(SANITIZER_OPTIONS, job.sanitizer));
   REQUIRE(!(given.artifact_flags & ~LOOMC_COMPILE_ARTIFACT_FLAG_LAUNCH_CONFIG));
   REQUIRE(!given.root_count || !given.excluded_root_count);
   job.roots_excluded = given.excluded_root_count != 0;
@@ -311,5 +287,18 @@ loomc_status_t loomc_compile_artifact(loomc_compiler_t *compiler, loomc_workspac
   job.artifact_flags = given.artifact_flags;
   if (given.config) job.config = *given.config;
   LOOMC_RETURN_IF_ERROR(read_emission(job.environment, given.emit_options, &job.emission));
-  return run_job(&job, compiler, pass_program, module, allocator, out_result);
+  return run_job(&job, compiler->handle.parent, pass_program, module, allocator, out_result);
+}
+
+loomc_status_t loomc_pass_program_run(const loomc_pass_program_t *pass_program,
+                                      loomc_workspace_t *workspace, loomc_module_t *module,
+                                      const loomc_pass_run_options_t *options,
+                                      loomc_allocator_t allocator, loomc_result_t **out_result) {
+  CLEAR_OUT(out_result);
+  REQUIRE(pass_program && workspace && module);
+  Job job = {.environment = environment_in(pass_program->handle.parent)};
+  loomc_pass_run_options_t given = {0};
+  READ_OPTIONS(options, SLOT(PASS_RUN_OPTIONS, given), SLOT(LOWERING_OPTIONS, job.lowering),
+               SLOT(TARGET_SPECIALIZATION_OPTIONS, job.rows));
+  return run_job(&job, pass_program->handle.parent, pass_program, module, allocator, out_result);
 }

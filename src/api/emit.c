@@ -1,6 +1,7 @@
 // emit.c: asking a module's target for its code, and describing that code.
 #include "api/emit.h"
 
+#include "api/low_text.h"
 #include "api/reflection.h"
 #include "api/report.h"
 
@@ -110,7 +111,16 @@ void emit_artifacts(Call *call, const Emission *emission) {
     each_part(call, module_of(call)->progress.plan, emit_part, emission);
 }
 
-static void emit(Call *call) { emit_artifacts(call, call->data); }
+typedef struct Emitting {
+  Emission emission;
+  Plan *plan;  // for a module that is parsed from low text
+} Emitting;
+
+static void emit(Call *call) {
+  const Emitting *emitting = call->data;
+  take_up_low_text(call, emitting->plan, (Wishes){0}, emitting->emission.environment);
+  if (!call_failed(call)) emit_artifacts(call, &emitting->emission);
+}
 
 loomc_status_t loomc_emit_module(loomc_target_environment_t *target_environment,
                                  loomc_workspace_t *workspace, loomc_module_t *module,
@@ -121,7 +131,12 @@ loomc_status_t loomc_emit_module(loomc_target_environment_t *target_environment,
   if (environment_in(module->handle.parent) != target_environment) {
     return status_of(LOOMC_STATUS_INVALID_ARGUMENT, "the module's context has another environment");
   }
-  Emission emission;
-  LOOMC_RETURN_IF_ERROR(read_emission(target_environment, options, &emission));
-  return call_module(module, (Call){.work = emit, .data = &emission}, allocator, out_result);
+  Emitting emitting;
+  LOOMC_RETURN_IF_ERROR(read_emission(target_environment, options, &emitting.emission));
+  LOOMC_RETURN_IF_ERROR(
+      handle_create(sizeof(Plan), NULL, module->handle.allocator, (void *)&emitting.plan));
+  loomc_status_t status =
+      call_module(module, (Call){.work = emit, .data = &emitting}, allocator, out_result);
+  handle_release(emitting.plan);
+  return status;
 }

@@ -1,6 +1,7 @@
 // module.c: making, copying, verifying and printing modules.
 #include "api/module.h"
 
+#include "api/low_text.h"
 #include "loom/loom.h"
 
 enum { SMALLEST_BLOCK = 256, LARGEST_BLOCK = 1 << 26 };
@@ -185,7 +186,11 @@ loomc_status_t loomc_module_verify(loomc_module_t *module,
 
 void add_module_text(Call *call, loomc_artifact_kind_t kind, const char *identifier) {
   Text text = {.arena = &call->scratch};
-  print_module(call->module, &text);
+  if (module_of(call)->progress.is_built && kind == LOOMC_ARTIFACT_KIND_MODULE) {
+    print_low_text(call, &text);
+  } else {
+    print_module(call->module, &text);
+  }
   add_artifact(call, kind, LOOMC_ARTIFACT_FORMAT_LOOM_TEXT, identifier, &text);
 }
 
@@ -253,6 +258,7 @@ loomc_status_t loomc_module_clone(const loomc_module_t *module, loomc_workspace_
       module->handle.parent, workspace, text, &options, allocator, out_module, &result);
   if (*out_module) {
     (*out_module)->progress = module->progress;
+    (*out_module)->progress.is_built = false;
     handle_retain((*out_module)->progress.plan);
     // Later stages may rely on what the verifier notes, so the copy is verified anew.
     if (module->progress.stage == STAGE_VERIFIED) (*out_module)->progress.stage = STAGE_PARSED;

@@ -24,8 +24,11 @@ typedef enum Stage { STAGE_PARSED, STAGE_VERIFIED, STAGE_EXPANDED, STAGE_LOWERED
 
 typedef struct Progress {
   Stage stage;
-  bool edited;  // it no longer says what its source does
-  Plan *plan;   // from STAGE_EXPANDED on
+  bool edited;              // it no longer says what its source does
+  Plan *plan;               // from STAGE_EXPANDED on
+  const char *latest_pass;  // of its targets' own, between the last two stages; may be NULL
+  bool is_built;            // its entries come from the builder, not from the parser
+  bool is_cfg;              // the form in which they are written
 } Progress;
 
 struct loomc_module_t {

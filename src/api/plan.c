@@ -2,6 +2,7 @@
 #include "api/plan.h"
 
 #include "api/module.h"
+#include "loomc/compile.h"
 #include "target/survey.h"
 
 typedef struct Planner {
@@ -88,6 +89,15 @@ static const Device *confine(Planner *p, const Device *device, const Device *pre
   return finish_survey(&survey);
 }
 
+static void apply_options(const Wishes *wishes, Profile *profile) {
+  profile->checks = (uint8_t)wishes->sanitizer.checks;
+  profile->reporting = (uint8_t)wishes->sanitizer.reporting_mode;
+  if (wishes->flags & LOOMC_LOWERING_FLAG_UNCHECKED) profile->unchecked = true;
+  profile->explains_templates = wishes->flags & LOOMC_LOWERING_FLAG_EXPLAIN_TEMPLATES;
+  // Each lane would get a copy of the code of every report.
+  if (wishes->flags & LOOMC_LOWERING_FLAG_SCALAR || profile->checks) profile->lanes = 1;
+}
+
 static Part *find_part(Planner *p, const Def *root, const loomc_target_profile_t *origin) {
   const Target *target = origin ? origin->target : p->wishes->target;
   if (origin && !target) target = spirv_target_in(origin->handle.parent);
@@ -97,7 +107,7 @@ static Part *find_part(Planner *p, const Def *root, const loomc_target_profile_t
                  root->name);
     return NULL;
   }
-  const Profile *named = origin ? origin->named : NULL;
+  const Profile *named = origin ? origin->named : p->wishes->named;
   if (!named) named = choose_flavour(p, target, origin ? origin->device : &(Device){0}, root);
   const Device *device = origin ? origin->device : named->device;
   Plan *plan = p->plan;
@@ -106,6 +116,7 @@ static Part *find_part(Planner *p, const Def *root, const loomc_target_profile_t
     if (origin && !origin->named) device = confine(p, device, named->device);
     list_push(&plan->handle.arena, plan->parts,
               (Part){target, profile_on_device(named, device), .origin = handle_retain(origin)});
+    apply_options(p->wishes, &plan->parts.at[plan->parts.count - 1].profile);
     table_set(&p->call->scratch, &p->parts, key, plan->parts.count);
   }
   return &plan->parts.at[table_get(&p->parts, key) - 1];

@@ -26,6 +26,9 @@ typedef struct Wishes {
   loomc_target_specialization_options_t rows;
   const loomc_target_profile_t *profile;  // for roots that no row covers; may be NULL
   const Target *target;                   // whose first profile stands in for that; may be NULL
+  const Profile *named;                   // or this one of its profiles; may be NULL
+  uint32_t flags;                         // of loomc_lowering_options_t
+  loomc_sanitizer_options_t sanitizer;
 } Wishes;
 
 // Checks all rows against the module, which it does not change. Errors go to the module's log.

@@ -14,11 +14,18 @@ typedef struct Field {
 } Field;
 
 static const Field FIELDS[] = {
-    {"arguments", "arguments", true},         {"results", "results", true},
-    {"workload", "workload", false},          {"where", "where", true},
-    {"assertions", "assertions", true},       {"workgroup_size", "workgroupSize", false},
-    {"subgroup_size", "subgroupSize", false}, {"workgroup_bytes", "workgroupBytes", false},
-    {"scratch_bytes", "scratchBytes", false}, {"layout", "layout", false},
+    {"arguments", "arguments", true},
+    {"results", "results", true},
+    {"workload", "workload", false},
+    {"where", "where", true},
+    {"assertions", "assertions", true},
+    {"workgroup_size", "workgroupSize", false},
+    {"subgroup_size", "subgroupSize", false},
+    {"workgroup_bytes", "workgroupBytes", false},
+    {"scratch_bytes", "scratchBytes", false},
+    {"layout", "layout", false},
+    {"checks", "checks", false},
+    {"sanitizers", "sanitizers", false},
 };
 
 static void write_attr(Text *json, const char *key, const Def *def, const Attr *attr) {

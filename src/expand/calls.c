@@ -53,6 +53,8 @@ static bool runs_straight_through(const Block *entry) {
 
 Bundles expand_body(Expander *x, const Block *entry) {
   const Attr *predicates = attr_find(x->frame->def->root->attrs, "where");
+  // The host tests those of an entry.
+  if (x->frame->caller) check_promises(x, predicates);
   for (uint32_t i = 0; i < entry->param_count; i++) {
     bind_bundle(x, entry->params[i], assume_predicates(x, entry->params[i], predicates));
   }
@@ -88,6 +90,10 @@ static bool can_inline(Expander *x, const Def *callee) {
 static void assume_of_results(Expander *x, Bundles results) {
   const Inst *root = x->frame->def->root;
   bind_bundles(x, results_of(root), results);
+  Span end = x->b.span;
+  x->b.span = x->frame->call;
+  if (results.count) check_promises(x, attr_find(root->attrs, "where"));
+  x->b.span = end;
   for (uint32_t i = 0; i < results.count; i++) {
     results.at[i] = assume_predicates(x, root->results[i], attr_find(root->attrs, "where"));
   }

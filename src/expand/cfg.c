@@ -76,7 +76,7 @@ static Node *expand_terminator(Expander *x, const Node *node) {
     case OP_CFG_BR: return follow_edge(x, node, node->successors.at[0], operands_of(inst));
     case OP_CFG_COND_BR: return expand_conditional(x, node);
     case OP_CFG_SWITCH: return expand_cases(x, node);
-    case OP_FUNC_UNREACHABLE: return NULL;
+    case OP_FUNC_UNREACHABLE: check_unreachable(x); return NULL;
     default:
       jump_to_join(x, &x->frame->exit, build_bool(&x->b, true), bundles_of(x, operands_of(inst)));
       return NULL;

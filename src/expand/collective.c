@@ -4,6 +4,7 @@
 
 #include "expand/expander.h"
 #include "ir/kinds.h"
+#include "sanitize/sanitize.h"
 
 static bool has_word(const Inst *inst, const char *key, const char *word) {
   const char *text = attr_text(inst->attrs, key);
@@ -259,7 +260,10 @@ bool expand_collective(Expander *x, const Step *s) {
   const Inst *inst = s->inst;
   switch (inst->op) {
     case OP_KERNEL_BARRIER:
-      build_barrier(x, has_word(inst, "scope", "subgroup") ? SCOPE_SUBGROUP : SCOPE_WORKGROUP);
+      if (x->place != IN_KERNEL) return true;
+      build_barrier_of(&x->b, x->options->profile,
+                       has_word(inst, "scope", "subgroup") ? SCOPE_SUBGROUP : SCOPE_WORKGROUP,
+                       (Space)inst->kind);
       return true;
     case OP_KERNEL_WORKGROUP_REDUCE: expand_combining(x, s, OP_WORKGROUP_REDUCE); return true;
     case OP_KERNEL_WORKGROUP_SCAN: expand_combining(x, s, OP_WORKGROUP_SCAN); return true;

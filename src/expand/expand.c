@@ -306,8 +306,13 @@ void expand_module(Module *module, Def *const *roots, uint32_t root_count,
   index_providers(module, &arena, &providers);
   for (uint32_t i = 0; i < root_count; i++) {
     if (op_is_core(roots[i]->root->op)) {
-      list_push(&arena, entries, roots[i]);
-      table_set(&arena, &kept, (uintptr_t)roots[i], 1);
+      static const char *const suffixes[] = {"", ".grid", ".where"};
+      for (size_t k = 0; k < COUNT_OF(suffixes); k++) {
+        Def *def = module_find(module, suffixed_name(module, roots[i]->name, suffixes[k]));
+        if (!def || (k && !attr_int(def->root->attrs, "launcher", 0))) continue;
+        list_push(&arena, entries, def);
+        table_set(&arena, &kept, (uintptr_t)def, 1);
+      }
       continue;
     }
     ExpandOptions own = *options;

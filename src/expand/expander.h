@@ -351,10 +351,24 @@ Bundle *define_encoding(Expander *x, Type type, const Attr *spec, const Attr *us
 Value flat_workitem_id(Expander *x);
 void add_assertion(Expander *x, Value condition, const char *message);
 
+// ---- checks.c. Each does nothing unless its sanitizer is on. ----
+
+// One lane of an access through the view at this `position` among the operands. `shift` is a
+// gathered lane's distance from the origin, and 0 for a lane of the block `shape`.
+void check_view_access(Expander *x, const Step *s, uint32_t position, const Bundle *shape,
+                       uint32_t lane, Value shift);
+// An ATTR_LIST, which may be NULL.
+void check_promises(Expander *x, const Attr *predicates);
+void check_operation(Expander *x, const Step *s);
+void check_unreachable(Expander *x);
+// Stands on one side of an atomic, and `weaker` is the ordering that has only the other.
+void mark_ordering(Expander *x, const Inst *inst, const char *weaker);
+
 // ---- launcher.c ----
 
 // Expands a kernel's first region, sets `size`, and gives the workgroup counts.
 Values expand_launch_config(Expander *x, const Block *block);
+Value test_predicate(Expander *x, const Attr *predicate);
 // Gives 0, or 1 plus the position of the first of an ATTR_LIST of predicates that fails.
 Value build_first_failure(Expander *x, const Attr *predicates);
 

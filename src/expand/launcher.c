@@ -93,7 +93,7 @@ static Value test_integers(Expander *x, Relation relation, const Value terms[]) 
 }
 
 // A predicate on a result is a promise of the entry's own, and passes.
-static Value test_predicate(Expander *x, const Attr *predicate) {
+Value test_predicate(Expander *x, const Attr *predicate) {
   Relation relation = relation_of(predicate);
   bool is_unsigned = (int)relation >= CMP_ULT && (int)relation <= CMP_UGE;
   Value terms[MAX_RELATION_ARGUMENTS] = {0};

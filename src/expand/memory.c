@@ -96,7 +96,11 @@ static Value lane_offset(Expander *x, Access *a, uint32_t lane) {
     Value index =
         a->packed ? a->packed : resize_integer(x, a->offsets->parts[lane], TYPE_I32, true);
     elements = a->view->count > VIEW_STRIDES ? multiply_parts(x, index, strides_end[-1]) : index;
+    check_view_access(x, a->step, a->value_count, a->shape, lane, index);
   } else {
+    // The corners of a whole block speak for all of it.
+    if (a->mask || lane == 0 || lane + 1 == a->shape->count)
+      check_view_access(x, a->step, a->value_count, a->shape, lane, 0);
     for (uint32_t axis = 0; axis < shape->rank; axis++) {
       Value index = build_i32(&x->b, lane_coordinate(shape, lane, axis));
       Value stride = (strides_end - shape->rank)[axis];
@@ -158,10 +162,12 @@ static void expand_access(Expander *x, const Step *s, Op op, uint32_t values, ui
   if (source == OP_VECTOR_LOAD_EXPAND || source == OP_VECTOR_STORE_COMPRESS) {
     a.packed = build_i32(&x->b, 0);
   }
+  mark_ordering(x, s->inst, "acquire");
   for (uint32_t lane = 0; lane < a.shape->count && spend_work(x, 1); lane++) {
     Value result = access_if_active(x, &a, lane);
     if (s->inst->result_count) s->out[0]->parts[lane] = result;
   }
+  mark_ordering(x, s->inst, "release");
 }
 
 bool expand_memory(Expander *x, const Step *s) {

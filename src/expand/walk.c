@@ -73,6 +73,7 @@ static void expand_copies(Expander *x, const Inst *inst) {
   for (uint32_t i = 0; predicates && i < inst->result_count; i++)
     heed_subgroup_promise(x, inst->operands[i], predicates);
   if (predicates) warn_of_false_promises(x, predicates);
+  check_promises(x, predicates);
   for (uint32_t i = 0; i < inst->result_count; i++) {
     const Bundle *bundle = assume_predicates(x, inst->operands[i], predicates);
     bind_bundle(x, inst->results[i], bundle);
@@ -193,6 +194,7 @@ static void expand_step(Expander *x, const Inst *inst) {
   uint32_t errors = x->errors;
   if (!is_allowed_here(x, inst) || !prepare_step(x, &s)) return;
   spread_poison(x, &s);
+  check_operation(x, &s);
   size_t family = 0;
   while (family < COUNT_OF(families) && !families[family](x, &s)) family++;
   x->b.float_flags = 0;

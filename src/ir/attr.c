@@ -28,6 +28,20 @@ void attr_append(Attr **list, Attr *attr) {
   *list = attr;
 }
 
+Attr *attr_copy(Module *module, const Attr *attr) {
+  Attr *copy = arena_new(&module->arena, Attr);
+  *copy = *attr;
+  copy->next = NULL;
+  return copy;
+}
+
+Attr *attrs_with(Module *module, const Attr *list, const char *key, Attr *attr) {
+  EACH_ATTR (old, list) {
+    if (strcmp(old->key, key) != 0) attr_append(&attr, attr_copy(module, old));
+  }
+  return attr;
+}
+
 const Attr *attr_find(const Attr *list, const char *key) {
   EACH_ATTR (attr, list) {
     if (attr->key && strcmp(attr->key, key) == 0) return attr;

@@ -72,6 +72,10 @@ Attr *attr_new(Module *module, AttrKind kind, const char *key);
 Attr *attr_new_int(Module *module, const char *key, int64_t integer);
 Attr *attr_new_string(Module *module, const char *key, const char *text);
 void attr_append(Attr **list, Attr *attr);
+// Apart from its neighbours.
+Attr *attr_copy(Module *module, const Attr *attr);
+// A copy of `list` in which `attr`, or nothing if that is NULL, has this key.
+Attr *attrs_with(Module *module, const Attr *list, const char *key, Attr *attr);
 const Attr *attr_find(const Attr *list, const char *key);
 int64_t attr_int(const Attr *list, const char *key, int64_t absent);
 // NULL when absent.

@@ -75,13 +75,17 @@ static void branch(Converter *c, Values operands, const Place *first, const Plac
 
 static Values convert_block(Converter *c, const Block *block);
 
+bool counter_may_wrap(const Def *def, const Inst *loop) {
+  Facts steps = facts_of(def, loop->operands[2]);
+  return steps.min < 0 || facts_of(def, loop->operands[1]).max - 1 + steps.max > INT32_MAX;
+}
+
 static Value next_counter(Converter *c, const Inst *loop) {
   Value counter = loop->regions[0]->params[0];
   Value upper = loop->operands[1];
   Value step = loop->operands[2];
-  Facts steps = facts_of(c->def, step);
   Value next = compute(c, OP_ADDI, 0, VALUES(counter, step));
-  if (steps.min >= 0 && facts_of(c->def, upper).max - 1 + steps.max <= INT32_MAX) return next;
+  if (!counter_may_wrap(c->def, loop)) return next;
   Value left = compute(c, OP_SUBI, 0, VALUES(upper, counter));
   Value goes_on = compute(c, OP_CMPI, CMP_UGT, VALUES(left, step));
   return compute(c, OP_SELECT, 0, VALUES(goes_on, next, upper));
@@ -91,6 +95,11 @@ static Value next_counter(Converter *c, const Inst *loop) {
 static Values convert_for(Converter *c, const Inst *loop, uint32_t number) {
   Values params = params_of(loop->regions[0]);
   Place *header = new_place(c, "for", number, params);
+  if (loop->immediate) {
+    Text hint = {.arena = &c->scratch};
+    text_format(&hint, loop->immediate > 0 ? "_%d" : "_", (int)loop->immediate);
+    header->block.label = suffixed_name(c->def->module, header->block.label, text_string(&hint));
+  }
   Place *body = new_place(c, "body", number, NO_VALUES);
   Place *exit = new_place(c, "exit", number, NO_VALUES);
   Values initial = values_after(operands_of(loop), 3);

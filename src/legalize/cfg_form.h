@@ -14,6 +14,7 @@
 //
 // Each is followed by ^endN, which takes its results. `next` is i + step, or where that might
 // wrap, select(upper - i >u step, i + step, upper). The last block ends in scf.yield.
+// A loop that asks to be unrolled has ^forN_FACTOR, or ^forN_ for all its trips.
 #ifndef LOOMC_LEGALIZE_CFG_FORM_H
 #define LOOMC_LEGALIZE_CFG_FORM_H
 
@@ -21,6 +22,10 @@
 
 // Values keep their numbers, names and facts. Leaves a def with core.invocations as it is.
 PassFunction convert_to_cfg;
+// The inverse, for verified text, which also copies a structured def to derive its facts. NULL
+// after reporting other shapes. Trusted text need not show that its counters cannot wrap.
+Def *convert_to_structured(const Def *from, bool is_trusted);
+bool counter_may_wrap(const Def *def, const Inst *loop);
 
 // The blocks that a branch names: each has a label in `text` and a position in `integer`.
 static inline const Attr *branch_targets(const Inst *branch) { return branch->attrs->items; }

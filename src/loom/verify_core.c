@@ -141,6 +141,9 @@ bool check_core(Verifier *v) {
     case OP_SHUFFLE: return check_lane_shuffle(v);
     case OP_ALLOCATE: return expect_immediate(v, 0, INT32_MAX);
     case OP_ASSERT: return expect_immediate(v, 0, INT32_MAX - 1);
+    case OP_CHECK:
+      return attr_text(inst->attrs, "message") ||
+             reject(v, "TYPE/ATTRIBUTE", "needs the attribute '%s'", "message");
     case OP_WORKITEM_ID:
     case OP_WORKGROUP_ID:
     case OP_WORKGROUP_COUNT: return expect_kind(v, 0, 2);
@@ -166,22 +169,24 @@ static bool has_vectors(const Verifier *v, Values values) {
   return false;
 }
 
-static bool has_gpu_attribute(const Inst *inst) {
+static bool has_target_attribute(const Inst *inst) {
   return attr_find(inst->attrs, "layout") || attr_find(inst->attrs, "general") ||
-         attr_find(inst->attrs, "is_general");
+         attr_find(inst->attrs, "is_general") || attr_find(inst->attrs, "lowered") ||
+         attr_find(inst->attrs, "checks") || attr_find(inst->attrs, "scratch_bytes");
 }
 
 static bool check_unlowered(Verifier *v, const Inst *inst) {
   v->inst = inst;
   const Inst *root = v->def->root;
-  bool is_lowered = inst->op >= OP_INVOCATIONS || body_of(v->def)->next ||
-                    has_gpu_attribute(inst) ||
+  bool is_lowered = (inst->op >= OP_INVOCATIONS && op_is_core(inst->op)) ||
+                    has_target_attribute(inst) ||
                     (inst->flags & (FLAG_IN_BOUNDS | FLAG_RELAXED | FLAG_UNIFORM | FLAG_HALF)) ||
                     has_vectors(v, results_of(inst)) ||
                     (inst == root && has_vectors(v, params_of(body_of(v->def))));
   if (is_lowered) {
-    return reject(v, "UNSUPPORTED/LOWERED",
-                  "is already lowered for a target, so it can be printed but not compiled");
+    return reject(
+        v, "UNSUPPORTED/LOWERED",
+        "is lowered for a target, and can be compiled only in the sealed text of a whole module");
   }
   if (op_has(inst->op, KERNEL_ONLY) && root->op != OP_CORE_KERNEL) {
     return reject(v, "KERNEL/OUTSIDE", "can only stand in a kernel");
@@ -191,8 +196,10 @@ static bool check_unlowered(Verifier *v, const Inst *inst) {
     return reject(v, "KERNEL/PLACEMENT", "cannot stand in a launch function");
   }
   for (uint32_t i = 0; i < inst->region_count; i++) {
-    EACH_INST (inner, inst->regions[i]) {
-      if (!check_unlowered(v, inner)) return false;
+    for (const Block *block = inst->regions[i]; block; block = block->next) {
+      EACH_INST (inner, block) {
+        if (!check_unlowered(v, inner)) return false;
+      }
     }
   }
   return true;

@@ -267,6 +267,7 @@ static const Slot op_rules[OP_COUNT][MAX_SLOTS] = {
     [OP_ATOMIC_RMW]       = {BUFFER, I32, BYTES, OUT | SAME(2)},
     [OP_ATOMIC_CMPXCHG]   = {BUFFER, I32, INT, SAME(2), OUT | SAME(2)},
     [OP_ASSERT]           = {I1},
+    [OP_CHECK]            = {I1, I32, I32},
     [OP_WORKITEM_ID]      = {OUT | I32},
     [OP_WORKGROUP_ID]     = {OUT | I32},
     [OP_WORKGROUP_COUNT]  = {OUT | I32},

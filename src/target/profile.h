@@ -18,6 +18,8 @@ typedef struct Profile {
   // Of a CPU that runs machine code: its buffers have no padding, and it has a fused multiply-add.
   bool is_native;
   bool explains_templates;
+  // The Check bits that the target can make and that are asked for, and the Reporting.
+  uint8_t can_check, checks, reporting;
   // Of a GPU, and NULL on a CPU. A named profile has a preset here, and a compile adds to that
   // what it is told. The fields above hold for the target on any device.
   const Device *device;

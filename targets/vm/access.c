@@ -93,3 +93,14 @@ void step_atomic(const Machine *m, const Inst *inst, Active active) {
     if (inst->result_count > 0) column(m, inst->results[0])[id] = (int64_t)((old ^ sign) - sign);
   }
 }
+
+void watch_accesses(Machine *m, const Inst *inst, Active active) {
+  Access access = access_of(m, inst);
+  EACH_ACTIVE(id, active) {
+    Place place = place_of(access, id);
+    Touch touch = {inst, id, (uint32_t)access.buffers[id],
+                   (uint32_t)access.offsets[id] / access.bytes};
+    if (place.bytes == access.bytes || inst->op == OP_LOAD)
+      watch_access(m, &touch, place.at, place.bytes);
+  }
+}

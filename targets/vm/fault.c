@@ -1,41 +1,26 @@
 // fault.c: carry source places into the artifact, and turn a fault into a diagnostic there.
 #include "vm/fault.h"
 
-#include <string.h>
+#include "sanitize/sanitize.h"
 
-// Longer lines are not quoted, and places beyond these are not believed.
-enum { MAX_QUOTED_LINE = 400, MAX_POSITION = 1 << 22 };
+// Places beyond this are not believed.
+enum { MAX_POSITION = 1 << 22 };
 
-static const char *quote_line(Module *module, Location place) {
-  const char *text = place.file->text;
-  uint32_t start = place.offset;
-  uint32_t end = place.offset;
-  while (end - start <= MAX_QUOTED_LINE && start > 0 && text[start - 1] != '\n') start--;
-  while (end - start <= MAX_QUOTED_LINE && !strchr("\r\n", text[end])) end++;
-  if (end - start > MAX_QUOTED_LINE) return "";
-  return names_intern(&module->arena, &module->names, text + start, end - start);
-}
-
-static void record_site(Module *module, Inst *inst) {
-  Location place = locate(&module->log, inst->span.start);
-  if (!place.file) return;
-  Attr *attrs = NULL;
-  attr_append(&attrs, attr_new_int(module, "column", place.column));
-  attr_append(&attrs, attr_new_string(module, "file", place.file->name));
-  attr_append(&attrs, attr_new_int(module, "line", place.line));
-  attr_append(&attrs, attr_new_string(module, "text", quote_line(module, place)));
-  inst->attrs = attrs;
-}
-
-void record_fault_sites(Module *module, Inst *inst) {
+static void record_sites(Module *module, Inst *inst) {
   if (!inst->attrs && (inst->op == OP_ASSERT || needs_whole_workgroup(inst))) {
-    record_site(module, inst);
+    inst->attrs = describe_site(module, inst->span);
   }
   for (uint32_t i = 0; i < inst->region_count; i++) {
     for (Inst *inner = inst->regions[i]->first; inner; inner = inner->next) {
-      record_fault_sites(module, inner);
+      record_sites(module, inner);
     }
   }
+}
+
+Def *record_fault_sites(const Def *def, const Profile *profile) {
+  (void)profile;
+  record_sites(def->module, def->root);
+  return NULL;
 }
 
 // Adds to `log` a stand-in for the source file, blank but for the recorded line.
@@ -67,17 +52,94 @@ static const char *assertion_message(const Def *def, int64_t number) {
   return "";
 }
 
-void report_fault(const Plan *plan, const Fault *fault, Diagnostics *log) {
-  const Inst *inst = fault->inst;
-  const uint32_t *group = fault->workgroup;
-  Span span = restore_site(inst->attrs, log);
-  if (inst->op == OP_ASSERT) {
-    report_error(log, span, "KERNEL/ASSERTION", "assertion failed in %s: %s",
-                 export_name(plan->def), assertion_message(plan->def, inst->immediate));
-    return;
+static void fail_assertion(Machine *m, Span span, const char *message) {
+  report_error(m->log, span, "KERNEL/ASSERTION", "assertion failed in %s: %s",
+               export_name(m->plan->def), message);
+}
+
+void report_assertion(Machine *m, const Inst *inst) {
+  fail_assertion(m, restore_site(inst->attrs, m->log),
+                 assertion_message(m->plan->def, inst->immediate));
+}
+
+// Fills in a message's numbers, as for invocation `who` of the run.
+static const char *describe(Machine *m, const char *message, int64_t first, int64_t second,
+                            uint64_t who) {
+  int32_t words[RECORD_COUNT] = {(int32_t)first, (int32_t)second};
+  who += m->call->range_first * m->plan->invocations;
+  for (int i = 0; i < 6; i++) {
+    uint32_t extent = i < 3 ? m->plan->size[i] : m->grid[i - 3];
+    words[i < 3 ? RECORD_INVOCATION + i : RECORD_WORKGROUP + i - 3] = (int32_t)(who % extent);
+    who /= extent;
   }
-  report_error(log, span, "KERNEL/DIVERGENT_BARRIER",
+  Text text = {.arena = m->log->arena};
+  for (const char *at = suffixed_name(m->host, message, CHECK_ORIGIN); *at; at++) {
+    if (at[0] == '{' && at[1] >= '0' && at[1] < '0' + RECORD_COUNT && at[2] == '}') {
+      text_format(&text, "%d", words[at[1] - '0']);
+      at += 2;
+    } else {
+      text_byte(&text, *at);
+    }
+  }
+  return text_string(&text);
+}
+
+void report_divergence(Machine *m, const Inst *inst, Active arrived) {
+  const uint32_t *group = m->workgroup;
+  Span span = restore_site(inst->attrs, m->log);
+  report_error(m->log, span, "KERNEL/DIVERGENT_BARRIER",
                "only %u of the %u invocations of workgroup (%u, %u, %u) reached this %s",
-               fault->arrived, plan->invocations, group[0], group[1], group[2],
+               arrived.count, m->plan->invocations, group[0], group[1], group[2],
                inst->op == OP_BARRIER ? "barrier" : "workgroup collective");
+  uint32_t absent = 0;
+  while (absent < arrived.count && arrived.ids[absent] == absent) absent++;
+  report_related(m->log, (Span){0}, "%s", describe(m, "it is missed", 0, 0, m->base + absent));
+}
+
+// Whether a finding is still to be put into words.
+static bool is_news(Machine *m, uint64_t identity) {
+  if (m->log->error_count || m->reported.count >= DEFAULT_MAX_ERRORS ||
+      table_get(&m->reported, identity)) {
+    return false;
+  }
+  table_set(m->arena, &m->reported, identity, 1);
+  if (m->reporting == STOP_ONLY) fail_assertion(m, (Span){0}, SILENT_CHECK_MESSAGE);
+  return m->reporting != STOP_ONLY;
+}
+
+static void report_finding(Machine *m, const Inst *inst, const char *code, const char *message) {
+  (m->reporting == REPORT_ONLY ? report_warning : report_error)(
+      m->log, restore_site(inst->attrs, m->log), code, "%s", message);
+}
+
+void report_check(Machine *m, const Inst *inst, uint32_t id) {
+  if (!is_news(m, check_identity(inst))) return;
+  report_finding(m, inst, check_code(inst->kind),
+                 describe(m, attr_text(inst->attrs, "message"), column(m, inst->operands[1])[id],
+                          column(m, inst->operands[2])[id], m->base + id));
+}
+
+static const char *access_noun(const Inst *inst) {
+  return inst->op == OP_LOAD ? "load" : inst->op == OP_STORE ? "store" : "atomic";
+}
+
+void report_race(Machine *m, const Touch *touch, const Inst *earlier, uint32_t who) {
+  const Inst *inst = touch->inst;
+  const Plan *plan = m->plan;
+  // A race is the same whichever of its accesses came first.
+  if (!is_news(m, check_identity(inst) + (earlier ? check_identity(earlier) : 0))) return;
+  uint32_t slot = touch->buffer - 1;
+  Value buffer = slot < plan->allocations.count
+                     ? plan->allocations.at[slot]->results[0]
+                     : body_of(plan->def)->params[slot - plan->allocations.count];
+  Text text = {.arena = m->log->arena};
+  text_format(&text, "this %s of element {0} of '%s' %s", access_noun(inst),
+              buffer_label(plan->def, buffer),
+              earlier ? "is in a race" : "reads what nothing has written");
+  report_finding(m, inst, earlier ? "SANITIZER/RACE" : "SANITIZER/UNWRITTEN",
+                 describe(m, text_string(&text), touch->element, 0, m->base + touch->id));
+  if (!earlier) return;
+  Span span = restore_site(earlier->attrs, m->log);
+  report_related(m->log, span, "nothing orders it with this %s",
+                 describe(m, access_noun(earlier), 0, 0, who));
 }

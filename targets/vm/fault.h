@@ -2,10 +2,17 @@
 #ifndef LOOMC_VM_FAULT_H
 #define LOOMC_VM_FAULT_H
 
-#include "vm/interpret.h"
+#include "target/profile.h"
+#include "vm/machine.h"
 
-// Gives each op under `inst` that can fault its file, line, column and source text as attributes.
-void record_fault_sites(Module *module, Inst *inst);
-void report_fault(const Plan *plan, const Fault *fault, Diagnostics *log);
+// Gives each op that can fault its file, line, column and source text as attributes, in place.
+PassFunction record_fault_sites;
+
+void report_assertion(Machine *m, const Inst *inst);
+void report_divergence(Machine *m, const Inst *inst, Active arrived);
+// These two log an error only if the run is to stop.
+void report_check(Machine *m, const Inst *inst, uint32_t id);
+// With the `earlier` access by invocation `who` of the run, or else a read of unwritten memory.
+void report_race(Machine *m, const Touch *touch, const Inst *earlier, uint32_t who);
 
 #endif

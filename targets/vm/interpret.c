@@ -5,16 +5,14 @@
 #include <string.h>
 
 #include "ir/eval.h"
-#include "vm/machine.h"
+#include "vm/fault.h"
 
 // After a fault every invocation leaves for this label, which no scope has.
 #define FAULTED UINT32_MAX
 
 static Values run_block(Machine *m, const Block *block, Active *active);
 
-static void fail(Machine *m, const Inst *inst, Active *active) {
-  m->fault = (Fault){.inst = inst, .arrived = active->count};
-  memcpy(m->fault.workgroup, m->workgroup, sizeof m->workgroup);
+static void stop(Machine *m, Active *active) {
   for (uint32_t id = 0; id < m->plan->invocations; id++) m->leaving[id] = FAULTED;
   active->count = 0;
 }
@@ -161,12 +159,17 @@ static void step_length(const Machine *m, const Inst *inst, Active active) {
   EACH_ACTIVE(id, active) result[id] = bits_wrap(TYPE_I32, buffer_named(m, buffer[id])->length);
 }
 
-static bool holds_for_all(const Machine *m, Value value, Active active) {
-  const int64_t *condition = column(m, value);
+static void step_test(Machine *m, const Inst *inst, Active active) {
+  const int64_t *condition = column(m, inst->operands[0]);
   EACH_ACTIVE(id, active) {
-    if (!condition[id]) return false;
+    if (condition[id]) continue;
+    if (inst->op == OP_ASSERT) {
+      report_assertion(m, inst);
+    } else {
+      report_check(m, inst, id);
+    }
+    return;
   }
-  return true;
 }
 
 static void step(Machine *m, const Inst *inst, Active *active) {
@@ -190,10 +193,11 @@ static void step(Machine *m, const Inst *inst, Active *active) {
     case OP_SUBGROUP_SCAN: step_combine(m, inst, *active); break;
     case OP_SUBGROUP_SHUFFLE: step_shuffle(m, inst, *active); break;
     case OP_ASSERT:
-      if (!holds_for_all(m, inst->operands[0], *active)) fail(m, inst, active);
-      break;
+    case OP_CHECK: step_test(m, inst, *active); break;
     case OP_BARRIER:
-    case OP_FENCE: break;
+    case OP_FENCE:
+      if (m->races) watch_barrier(m, inst, *active);
+      break;
     default: step_control(m, inst, active); break;
   }
 }
@@ -208,10 +212,12 @@ static Values run_block(Machine *m, const Block *block, Active *active) {
     } else if (traits & LANEWISE) {
       step_lanewise(m, inst, *active);
     } else if (needs_whole_workgroup(inst) && active->count < m->plan->invocations) {
-      fail(m, inst, active);
+      report_divergence(m, inst, *active);
     } else {
-      step(m, inst, active);
+      if (m->races && traits & (READS | WRITES)) watch_accesses(m, inst, *active);
+      if (!m->log->error_count) step(m, inst, active);
     }
+    if (m->log->error_count) stop(m, active);
   }
   return operands_of(block->last);
 }
@@ -240,6 +246,8 @@ static void make_buffers(Machine *m, Arena *arena) {
 // Allocations start as zeros, so no result depends on which workgroups ran before.
 static void start_workgroup(Machine *m, uint64_t number, Active *all) {
   const Plan *plan = m->plan;
+  m->base = (number - m->call->range_first) * plan->invocations;
+  if (m->races) watch_workgroup(m);
   for (int axis = 0; axis < 3; axis++) {
     m->workgroup[axis] = (uint32_t)(number % m->grid[axis]);
     number /= m->grid[axis];
@@ -264,26 +272,33 @@ static uint64_t count_workgroups(const uint32_t grid[3]) {
   return grid[2] != 0 && layer > UINT64_MAX / grid[2] ? UINT64_MAX : layer * grid[2];
 }
 
-Fault interpret(const Plan *plan, const loomc_vm_invocation_t *call, Arena *arena) {
+void interpret(const Plan *plan, const loomc_vm_invocation_t *call, Module *host, Arena *arena) {
   size_t width = plan->invocations;
   loomc_dimension3_t grid = call->workgroup_count;
-  Machine m = {.plan = plan, .call = call, .grid = {grid.x, grid.y, grid.z}};
+  Machine m = {.plan = plan,
+               .call = call,
+               .grid = {grid.x, grid.y, grid.z},
+               .arena = arena,
+               .host = host,
+               .log = &host->log};
+  m.reporting = (Reporting)attr_int(plan->def->root->attrs, "reporting", 0);
   m.columns = arena_allocate(arena, plan->column_count + 1, width * sizeof(int64_t));
   m.leaving = arena_array(arena, Value, width);
   m.totals = arena_array(arena, int64_t, width);
   m.started = arena_array(arena, bool, width);
   make_buffers(&m, arena);
+  if (attr_int(plan->def->root->attrs, "sanitizers", 0) & CHECK_RACE) m.races = start_races(&m);
   Active all = {arena_array(arena, uint16_t, (plan->depth + 1) * width), 0};
 
   uint64_t end = count_workgroups(m.grid);
   for (uint64_t number = call->range_first;
-       number < end && number - call->range_first < call->range_length && !m.fault.inst; number++) {
+       number < end && number - call->range_first < call->range_length && !m.log->error_count;
+       number++) {
     start_workgroup(&m, number, &all);
     Values results = run_block(&m, body_of(plan->def), &all);
-    for (uint32_t i = 0; i < results.count && !m.fault.inst; i++) {
+    for (uint32_t i = 0; i < results.count && !m.log->error_count; i++) {
       call->results[i] =
           bits_unsigned(type_of(plan->def, results.at[i]), column(&m, results.at[i])[0]);
     }
   }
-  return m.fault;
 }

@@ -2,6 +2,7 @@
 #ifndef LOOMC_VM_MACHINE_H
 #define LOOMC_VM_MACHINE_H
 
+#include "sanitize/sanitize.h"
 #include "vm/interpret.h"
 
 // Invocation `id` sees the `length` bytes from `data + id * stride`.
@@ -19,6 +20,8 @@ typedef struct Active {
 #define EACH_ACTIVE(id, active) \
   for (uint32_t at = 0, id; at < (active).count && (id = (active).ids[at], true); at++)
 
+typedef struct Races Races;
+
 typedef struct Machine {
   const Plan *plan;
   const loomc_vm_invocation_t *call;
@@ -30,7 +33,14 @@ typedef struct Machine {
   Value *leaving;   // by invocation: the label of the scope that it is breaking out of, or 0
   int64_t *totals;  // for collectives: a running total by cluster,
   bool *started;    // and whether it has begun
-  Fault fault;
+  Arena *arena;
+
+  Module *host;
+  Diagnostics *log;  // the host's. An error there stops the run.
+  uint64_t base;     // how many invocations the run had before this workgroup
+  Reporting reporting;
+  Table reported;
+  Races *races;  // NULL unless they are looked for
 } Machine;
 
 static inline int64_t *column(const Machine *m, Value value) {
@@ -45,6 +55,17 @@ static inline const Buffer *buffer_named(const Machine *m, int64_t value) {
 void step_load(const Machine *m, const Inst *inst, Active active);
 void step_store(const Machine *m, const Inst *inst, Active active);
 void step_atomic(const Machine *m, const Inst *inst, Active active);
+void watch_accesses(Machine *m, const Inst *inst, Active active);
+// race.c
+typedef struct Touch {
+  const Inst *inst;
+  uint32_t id, buffer, element;
+} Touch;
+Races *start_races(const Machine *m);
+void watch_workgroup(const Machine *m);
+// A barrier or a fence.
+void watch_barrier(const Machine *m, const Inst *inst, Active active);
+void watch_access(Machine *m, const Touch *touch, const uint8_t *at, uint32_t bytes);
 // collective.c
 void step_combine(const Machine *m, const Inst *inst, Active active);
 void step_shuffle(const Machine *m, const Inst *inst, Active active);

@@ -8,7 +8,7 @@
 #include "api/pipeline.h"
 #include "loom/loom.h"
 #include "loom/verify.h"
-#include "vm/fault.h"
+#include "vm/interpret.h"
 #include "vm/vm.h"
 
 DEFINE_HANDLE(vm_program)
@@ -28,7 +28,7 @@ typedef struct Loading {
 
 static Plan load_entry(Def *def, bool will_run) {
   Diagnostics *log = &def->module->log;
-  if (def->root->op != OP_CORE_KERNEL && def->root->op != OP_CORE_FUNC) {
+  if (!op_is_core(def->root->op) || body_of(def)->next) {
     report_error(log, def->root->span, "TARGET/ARTIFACT",
                  "this is source that has not been compiled for vm:core");
     return (Plan){0};
@@ -114,8 +114,7 @@ typedef struct Running {
 static void run(Call *call) {
   const Running *running = call->data;
   module_init(call->module);
-  Fault fault = interpret(running->plan, &running->invocation, &call->scratch);
-  if (fault.inst) report_fault(running->plan, &fault, &call->module->log);
+  interpret(running->plan, &running->invocation, call->module, &call->scratch);
 }
 
 static loomc_status_t check_count(const Def *def, const char *noun, uint32_t wanted, size_t given) {

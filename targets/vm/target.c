@@ -6,11 +6,10 @@
 // The launch functions stay, since the interpreter can run them too.
 static void emit_text(Module *module, const Profile *profile, Text *out) {
   (void)profile;
-  for (uint32_t i = 0; i < module->defs.count; i++) {
-    record_fault_sites(module, module->defs.at[i]->root);
-    print_def(module->defs.at[i], out);
-  }
+  for (uint32_t i = 0; i < module->defs.count; i++) print_def(module->defs.at[i], out);
 }
+
+static const Pass passes[] = {{"record_fault_sites", record_fault_sites}};
 
 static const Profile core_profile = {
     .family = "vm",
@@ -20,6 +19,7 @@ static const Profile core_profile = {
     .max_workgroup_bytes = 1 << 20,
     .max_private_bytes = 1 << 16,
     .lanes = 1,
+    .can_check = ALL_CHECKS,
 };
 
 const Target vm_target = {
@@ -27,5 +27,7 @@ const Target vm_target = {
     .format = "loom-text",
     .profiles = &core_profile,
     .profile_count = 1,
+    .passes = passes,
+    .pass_count = COUNT_OF(passes),
     .emit = emit_text,
 };

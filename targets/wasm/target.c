@@ -6,6 +6,7 @@
 #include "loomc/artifact.h"
 #include "loomc/target/wasm.h"
 #include "optimize/optimize.h"
+#include "sanitize/sanitize.h"
 #include "vectorize/vectorize.h"
 #include "wasm/emitter.h"
 #include "wasm/wasm.h"
@@ -14,26 +15,13 @@
   { #name, name }
 
 static const Pass passes[] = {
-    PASS(remove_exits),
-    PASS(simplify),
-    PASS(unroll_loops),
-    PASS(promote_private),
-    PASS(simplify),
-    PASS(check_convergence),
-    PASS(lower_collectives),
-    PASS(lower_atomics),
-    PASS(lower_narrow_types),
-    PASS(lower_math),
-    PASS(spread_private_memory),
-    PASS(unroll_rounds),
-    PASS(hoist_bounds_checks),
-    PASS(align_loops),
-    PASS(split_at_barriers),
-    PASS(vectorize),
-    PASS(lower_constant_division),
-    PASS(lower_simd),
-    PASS(cut_long_loops),
-    PASS(flatten_memory),
+    PASS(lower_checks),       PASS(remove_exits),        PASS(simplify),
+    PASS(unroll_loops),       PASS(promote_private),     PASS(simplify),
+    PASS(check_convergence),  PASS(lower_collectives),   PASS(lower_atomics),
+    PASS(lower_narrow_types), PASS(lower_math),          PASS(spread_private_memory),
+    PASS(unroll_rounds),      PASS(hoist_bounds_checks), PASS(align_loops),
+    PASS(split_at_barriers),  PASS(vectorize),           PASS(lower_constant_division),
+    PASS(lower_simd),         PASS(cut_long_loops),      PASS(flatten_memory),
 };
 
 static PassFunction *const launcher_passes[] = {remove_exits, simplify, lower_narrow_types,
@@ -47,6 +35,7 @@ static const Profile simd128 = {
     .max_workgroup_bytes = 1 << 20,
     .max_private_bytes = 1 << 16,
     .lanes = LANES,
+    .can_check = CPU_CHECKS,
     .has_vector_op = wasm_has_vector_op,
 };
 

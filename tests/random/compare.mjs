@@ -34,12 +34,13 @@ export function planFor(family, seed) {
 const MARGIN = 1024;
 const FENCE = 0xa5;
 
-/** Gives the contents of each of the kernel's buffers afterwards. */
+/** Gives the contents of each of the kernel's buffers afterwards. `build` may replace `compile`. */
 async function run(kernel, values, options) {
   const runtime = await runtimeFor(options.target);
   const filename = `seed-${kernel.seed}.loom`;
+  const { build = compile, ...rest } = options;
   const program = await runtime.load(
-    await compile(kernel.source, { ...options, filename, retarget: true }),
+    await build(kernel.source, { ...rest, filename, retarget: true }),
   );
   const fenced = runtime.createBuffer(new Uint8Array(kernel.strayBytes + 2 * MARGIN).fill(FENCE));
   const bound = { ...values, stray: fenced.slice(MARGIN, kernel.strayBytes) };
@@ -74,14 +75,14 @@ function firstDifference({ name, arrays }, expected, actual, gpu) {
   }
 }
 
-/** Gives `{ variant, problem }` for the first variant that goes wrong, or undefined. */
+/** Gives `{ variant, problem }` for the first variant, a name or options, that goes wrong. */
 export async function findFailure(kernel, variants) {
   const values = kernel.makeArguments();
   let variant = "reference";
   try {
     const expected = await run(kernel, values, REFERENCE);
     for (variant of variants) {
-      const options = VARIANTS[variant];
+      const options = VARIANTS[variant] ?? variant;
       const unchecked = options.unchecked && !kernel.strays;
       const actual = await run(kernel, values, { ...options, unchecked });
       for (const [i, buffer] of kernel.buffers.entries()) {

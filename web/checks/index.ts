@@ -5,8 +5,9 @@ import type { Compiler } from "../compiler/compiler.js";
 import { profileFromWebGpu } from "../compiler/profile-webgpu.js";
 import type { CompileOptions, Diagnostic, Source } from "../compiler/types.js";
 import type { Runtime } from "../runtime/runtime.js";
-import { bodyOf, elementType, opsIn, optionsOf, toElement } from "./attributes.js";
+import { bodyOf, elementType, opsIn } from "./attributes.js";
 import { CheckFailure, isScalarType } from "./elements.js";
+import { eventLack, sanitizerFor, watchingOptions } from "./events.js";
 import type { CheckFiles } from "./npy.js";
 import { ORACLES } from "./oracles.js";
 import { PARAMETERS, type Sweep } from "./parameters.js";
@@ -41,9 +42,7 @@ const ORACLE_TARGET = "vm:core";
 
 /** No provider knows a CPU's features: a requirement is never met, and a skip_if never true. */
 function isIdle(op: CheckOp): boolean {
-  if (op.op !== "check.expect.event") return op.op === "check.skip_if" || op.op === "check.return";
-  const { count } = optionsOf(op);
-  return count ? toElement(count) === 0n : false;
+  return op.op === "check.skip_if" || op.op === "check.return";
 }
 
 /** What an op needs that is not supported, if anything. */
@@ -61,13 +60,13 @@ function lack(def: CheckDef, op: CheckOp, files?: CheckFiles): string | undefine
 }
 
 /** Why a def does not run at all, if it does not. */
-function obstacle(def: CheckDef, files?: CheckFiles): Verdict | undefined {
+function obstacle(def: CheckDef, { runtime, files }: Subject): Verdict | undefined {
   const ops = opsIn(def);
   const required = ops.find(({ op }) => op === "check.requires");
   if (required)
     return verdictAt(required, "skipped", `requires ${required.attributes.provider as string}`);
   for (const op of ops) {
-    const reason = lack(def, op, files);
+    const reason = lack(def, op, files) ?? eventLack(op, runtime.targets);
     if (reason) return verdictAt(op, "not run", reason);
   }
   return undefined;
@@ -119,7 +118,7 @@ async function* runCase(def: CheckDef, subject: Subject): AsyncGenerator<Verdict
 }
 
 function verdictsOf(def: CheckDef, sides: Sides): AsyncIterable<Verdict> | Verdict[] {
-  const verdict = obstacle(def, sides.target.files);
+  const verdict = obstacle(def, sides.target);
   if (verdict) return [verdict];
   return def.op === "check.case" ? runCase(def, sides.target) : runScenario(def, sides);
 }
@@ -140,7 +139,7 @@ function entriesOf(runnable: CheckDef[]): Record<keyof Sides, Set<string>> {
 
 /** The oracle keeps the config and the profile's subgroup size, and always checks bounds. */
 function oracleOptions(options: CompileOptions): CompileOptions {
-  const aims = { specializations: undefined, targetBindings: undefined };
+  const aims = { specializations: undefined, targetBindings: undefined, passes: undefined };
   return { ...options, ...aims, target: ORACLE_TARGET, retarget: true, unchecked: false };
 }
 
@@ -157,15 +156,23 @@ export async function runChecks(
   const report: CheckReport = { diagnostics, results: [] };
   if (!checks) return report;
   const defs = checks.defs.filter(({ op }) => op !== "check.benchmark");
-  const entries = entriesOf(defs.filter((def) => !obstacle(def, files)));
-  const load = async (side: keyof Sides, choices: CompileOptions): Promise<boolean> => {
-    if (entries[side].size === 0) return true;
-    const compiled = await compiler.compile(source, { ...choices, entry: [...entries[side]] });
+  const runnable = defs.filter((def) => !obstacle(def, { runtime, files }));
+  const entries = entriesOf(runnable);
+  // Checks that expect a sanitizer's report get code of their own, in which it is on.
+  const watching = runnable.filter((def) => opsIn(def).some(sanitizerFor));
+  const watched: Subject = { runtime, files };
+  const load = async (
+    subject: Subject | undefined,
+    names: Set<string>,
+    choices: CompileOptions,
+  ): Promise<boolean> => {
+    if (!subject || names.size === 0) return true;
+    const compiled = await compiler.compile(source, { ...choices, entry: [...names] });
     const known = new Set(report.diagnostics.map(({ rendered }) => rendered));
     report.diagnostics = report.diagnostics.concat(
       compiled.diagnostics.filter(({ rendered }) => !known.has(rendered)),
     );
-    if (compiled.ok) sides[side]!.program = await sides[side]!.runtime.load(compiled.artifact);
+    if (compiled.ok) subject.program = await subject.runtime.load(compiled.artifact);
     return compiled.ok;
   };
   const sides: Sides = { target: { runtime, files } };
@@ -173,10 +180,14 @@ export async function runChecks(
   if (entries.oracle.size > 0)
     sides.oracle = { runtime: isReference ? runtime : compiler.createReferenceRuntime(), files };
   try {
-    if (!((await load("target", options)) && (await load("oracle", oracleOptions(options)))))
-      return report;
+    const isLoaded =
+      (await load(sides.target, entries.target, options)) &&
+      (await load(sides.oracle, entries.oracle, oracleOptions(options))) &&
+      (await load(watched, entriesOf(watching).target, watchingOptions(watching, options)));
+    if (!isLoaded) return report;
     for (const def of defs) {
-      for await (const verdict of verdictsOf(def, sides)) {
+      const own = watching.includes(def) ? { ...sides, target: watched } : sides;
+      for await (const verdict of verdictsOf(def, own)) {
         const result = { name: def.name ?? "", sample: "", location: def.location, ...verdict };
         report.results.push(result);
         onResult?.(result);
@@ -184,7 +195,7 @@ export async function runChecks(
       }
     }
   } finally {
-    for (const side of [sides.target, sides.oracle]) side?.program?.destroy();
+    for (const side of [sides.target, sides.oracle, watched]) side?.program?.destroy();
     if (!isReference) await sides.oracle?.runtime.dispose();
   }
   return report;

@@ -2,6 +2,8 @@
 
 import type { CheckDef, CheckOp } from "../compiler/checks.js";
 import type { Entry, Parameter } from "../runtime/artifact.js";
+import { RuntimeError } from "../runtime/arguments.js";
+import type { SanitizerReport } from "../runtime/reports.js";
 import type { Argument, Buffer, Program, Result, Runtime } from "../runtime/runtime.js";
 import type { Scalar } from "../runtime/scalars.js";
 import { elementType, floatAt, hasFloats, opsIn } from "./attributes.js";
@@ -13,6 +15,7 @@ import {
   byteLength,
   product,
 } from "./elements.js";
+import { EVENT, expectEvents, refuseUnexpected } from "./events.js";
 import { COMPARISONS, compare, showElement, showList } from "./expectations.js";
 import { GENERATORS } from "./generators.js";
 import { type CheckFiles, readNpy, writeNpy } from "./npy.js";
@@ -30,6 +33,7 @@ export const WRITE = "check.file.write.npy";
 
 const OTHERS = new Set([
   WRITE,
+  EVENT,
   "check.file.read.npy",
   "check.tensor.view",
   "check.expect.shape",
@@ -62,6 +66,7 @@ export class Sample {
   readonly #drafts = new Map<CheckOp, Tensor | undefined>();
   /** The results of parameter ops, by the parameter's name. */
   readonly #parameters = new Map<string, number>();
+  readonly #reports: SanitizerReport[] = [];
 
   constructor(
     private readonly def: CheckDef,
@@ -114,6 +119,7 @@ export class Sample {
     else if (op.op.startsWith("check.entropy.")) this.#draw(op);
     else if (op.op === "check.oracle.call") await this.#consult(op);
     else if (op.op === "check.file.read.npy") await this.#load(op);
+    else if (op.op === EVENT) expectEvents(op, this.#reports);
     else if (op.op === WRITE) await this.#draft(op);
     else if (op.op === "check.tensor.view") this.#view(op);
     else if (op.op === "check.expect.shape")
@@ -252,9 +258,25 @@ export class Sample {
     const entry = program.reflection.entries.find(({ symbol }) => symbol === callee)!;
     const workloadCount = Math.max(operands.length - entry.arguments.length, 0);
     const values = this.#bind(entry.arguments, operands.slice(workloadCount));
-    if (entry.kind === "function") return program.call(entry.name, values);
-    const workload = this.#workload(entry, operands.slice(0, workloadCount));
-    await program.launch(entry.name, values, { workload: workload as Record<string, Scalar> });
+    const onReports = (reports: SanitizerReport[] = []): void => {
+      refuseUnexpected(opsIn(this.def), reports);
+      this.#reports.push(...reports);
+    };
+    try {
+      if (entry.kind === "function") {
+        const results = await program.call(entry.name, values);
+        onReports(results.reports);
+        return results;
+      }
+      const workload = this.#workload(entry, operands.slice(0, workloadCount));
+      const options = { workload: workload as Record<string, Scalar> };
+      onReports((await program.launch(entry.name, values, options)).reports);
+    } catch (error) {
+      if (!(error instanceof RuntimeError && error.reports?.length)) throw error;
+      onReports(error.reports);
+      // A function that was stopped has no results to go on with.
+      if (entry.results.length > 0) throw error;
+    }
     return [];
   }
 

@@ -119,6 +119,8 @@ export class Binding {
       request.report ? DETAILED_REPORT : 0,
       views(request.dumps),
       request.dumps.length,
+      ...request.pipeline.words,
+      ...(request.pipeline.passes === undefined ? [0, 0] : this.#view(request.pipeline.passes)),
       views(request.bindings.flat()),
       request.bindings.length,
       ...this.#view(request.configJson),

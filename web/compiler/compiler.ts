@@ -17,6 +17,7 @@ import {
   type Request,
   librariesOf,
   makeLinkRequest,
+  makeLowerRequest,
   makeProfileRequest,
   makeRequest,
 } from "./request.js";
@@ -40,6 +41,7 @@ import type {
   LinkOptions,
   LinkResult,
   NamedSource,
+  LowerOptions,
   Source,
   Verdict,
 } from "./types.js";
@@ -113,6 +115,15 @@ export class Compiler {
         ...readArtifacts(outputs),
         ...readReport(outputs, options),
       }),
+    );
+  }
+
+  /** Gives low IR as text, which `compile` takes as a source. */
+  lower(source: Source, options: LowerOptions = {}): Promise<FormatResult> {
+    return this.#perform(
+      () => makeLowerRequest(source, options),
+      options,
+      ([text]) => ({ text: decodeText(text) }),
     );
   }
 

@@ -3,6 +3,7 @@
 export * from "../checks/index.js";
 export { type ErrorCode, RuntimeError } from "../runtime/arguments.js";
 export type { Artifact, Entry, Parameter, Reflection } from "../runtime/artifact.js";
+export type { SanitizerReport } from "../runtime/reports.js";
 export type { Runtime } from "../runtime/runtime.js";
 export type * from "./checks.js";
 export type { Compiler } from "./compiler.js";

@@ -5,11 +5,8 @@ import type { Entry } from "../runtime/artifact.js";
 import type { Binding as BufferPart, Dispatch, Grid, Outcome } from "../runtime/backend.js";
 import { selectWorkgroups } from "../runtime/grid.js";
 import type { Binding, Invocation, Slot } from "./binding.js";
+import { place, reportsIn } from "./findings.js";
 import type { Diagnostic } from "./types.js";
-
-function place({ file, line, column }: Diagnostic): string {
-  return file ? `${file}:${line}:${column}` : "";
-}
 
 /** A failed assertion is an outcome, as on every back end. Any other fault is thrown. */
 function outcomeOfFault(entry: Entry, fault: Diagnostic): Outcome {
@@ -70,7 +67,10 @@ export class Interpreter {
     const grid = (entry.kind === "kernel" ? ask(".grid", workload, 3) : [1, 1, 1]) as Grid;
     const { results, diagnostics } = this.binding.invoke(program, this.#invocation(dispatch, grid));
     const fault = diagnostics.find(({ severity }) => severity === "error");
-    return fault ? outcomeOfFault(entry, fault) : { status: "done", results, grid };
+    const reports = entry.sanitizers ? reportsIn(diagnostics) : undefined;
+    if (!fault) return { status: "done", results, grid, reports };
+    if (reports?.at(-1)?.code !== fault.code) return outcomeOfFault(entry, fault);
+    return { status: "assertion", index: -1, reports: reports.reverse() };
   }
 
   #invocation(dispatch: Dispatch, grid: Grid): Invocation {

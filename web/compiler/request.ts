@@ -3,9 +3,11 @@
 import { describe } from "../runtime/arguments.js";
 import { checkStopOptions } from "../runtime/stop.js";
 import { Library } from "./library.js";
+import { type Pipeline, pipelineOf } from "./pipeline.js";
 import type {
   CompileOptions,
   LinkOptions,
+  LowerOptions,
   NamedSource,
   ProfileOptions,
   TargetChoice,
@@ -26,6 +28,7 @@ export const ACTIONS = [
 
 /** In the order of the bits of `loomc_lowering_options_t`. */
 const FLAGS = ["retarget", "unchecked", "scalar", "explainTemplates"] as const;
+const MODULE_TEXT = 16;
 
 const OPTIONS = new Set([
   "filename",
@@ -40,11 +43,17 @@ const OPTIONS = new Set([
   "entry",
   "dumpIrAfter",
   "report",
+  "sanitize",
+  "sanitizeReporting",
+  "passes",
   ...FLAGS,
   "signal",
   "timeout",
 ]);
 
+const LOWER_OPTIONS = new Set(
+  [...OPTIONS, "stopAt", "controlFlow"].filter((name) => !["dumpIrAfter", "report"].includes(name)),
+);
 const CHOICE_OPTIONS = new Set(["target", "profile", "profileFilename"]);
 const PROFILE_OPTIONS = new Set(["filename", "target", "name", "device", "signal", "timeout"]);
 
@@ -80,6 +89,7 @@ export interface Request extends Choice {
   entries: string[];
   dumps: string[];
   report: boolean;
+  pipeline: Pipeline;
   specializations: Row[];
   targetBindings: Row[];
   /** Which device of a profile file that is the source. */
@@ -232,6 +242,7 @@ export function makeRequest(
     entries: [entry].flat().map((name) => checkedString("entry", name)),
     dumps: stagesOf(options.dumpIrAfter ?? false),
     report: checkedFlag("report", options.report),
+    pipeline: pipelineOf(options),
     bindings: bindingsOf(config),
     configJson: checkedSource("configJson", configJson),
     libraries: librariesOf("library", options.libraries),
@@ -264,6 +275,13 @@ export function makeLinkRequest(sources: unknown, options: LinkOptions): Request
     linkFlags: bitsOf(LINK_FLAGS, { ...options, ...defaults }),
     rootProviders: rooted.map((_, position) => inputs.length + position),
   };
+}
+
+export function makeLowerRequest(source: unknown, options: LowerOptions): Request {
+  checkOptionNames(options, LOWER_OPTIONS);
+  const rest = { ...options, stopAt: undefined, controlFlow: undefined };
+  const request = makeRequest("compile", source, rest);
+  return { ...request, flags: request.flags | MODULE_TEXT, pipeline: pipelineOf(options) };
 }
 
 export function makeProfileRequest(

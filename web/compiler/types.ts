@@ -115,6 +115,23 @@ export interface CompileOptions extends CheckOptions, TargetChoice {
   dumpIrAfter?: boolean | string | readonly string[];
   /** Adds the time of each pass and the vectorizer's decisions to the result. */
   report?: boolean;
+  /** Checks that the code makes as it runs. `true` is all that the target can make. */
+  sanitize?: boolean | Sanitizer | readonly Sanitizer[];
+  /** By default the first failure rejects the launch with a report. */
+  sanitizeReporting?: "default" | "trap" | "report-only";
+  /** Names of passes, as in `"remove_exits, simplify"`. The rest of the pipeline follows them. */
+  passes?: string;
+}
+
+export type Sanitizer =
+  "access" | "value" | "operation" | "race" | "asan" | "ubsan" | "tsan" | "all";
+
+/** With `passes`, it stops after those. */
+export interface LowerOptions extends Omit<CompileOptions, "dumpIrAfter" | "report"> {
+  /** Before the target's passes, or by default after them. */
+  stopAt?: "source-low" | "prepared-low";
+  /** Nested regions, which is the default, or blocks and branches. */
+  controlFlow?: "structured" | "cfg";
 }
 
 /** A message about a range, if it has one. Lines and columns count from 1; the end is exclusive. */

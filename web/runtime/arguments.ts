@@ -1,9 +1,11 @@
 // Checks named values against an entry's parameters, and says what is wrong with them.
 
 import type { Parameter, ScalarType } from "./artifact.js";
+import type { SanitizerReport } from "./reports.js";
 import { BIT_WIDTHS, encodeScalar, isFloat } from "./scalars.js";
 
 export type ErrorCode =
+  | SanitizerReport["code"]
   | "ARGUMENT/MISSING"
   | "ARGUMENT/UNKNOWN"
   | "ARGUMENT/TYPE"
@@ -34,6 +36,8 @@ export type ErrorCode =
 /** What every failure of a runtime throws. `code` is stable, and the message is for people. */
 export class RuntimeError extends Error {
   override name = "RuntimeError";
+  /** If a sanitizer stopped the run. */
+  declare reports?: SanitizerReport[];
 
   constructor(
     readonly code: ErrorCode,

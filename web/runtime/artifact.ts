@@ -1,5 +1,7 @@
 // What the compiler hands to a runtime: plain data that survives structured cloning.
 
+import type { Check } from "./reports.js";
+
 /** The layout of reflection that this runtime reads. */
 export const REFLECTION_VERSION = 1;
 
@@ -54,6 +56,10 @@ export interface Entry {
   /** The text of each predicate that the arguments must satisfy. */
   where: string[];
   assertions: Assertion[];
+  /** The bits of the sanitizers that it was compiled with. */
+  sanitizers?: number;
+  /** If present, the code takes one more buffer: a log with a record for each. */
+  checks?: Check[];
   /** The positions of parameters that are promised not to overlap one another. */
   noalias: number[];
   workgroupSize?: [number, number, number];

@@ -2,6 +2,7 @@
 
 import type { Artifact, Entry } from "./artifact.js";
 import type { GpuBuffer, GpuDevice } from "./gpu/types.js";
+import type { SanitizerReport } from "./reports.js";
 
 /** Some bytes of the buffer that `Backend.createBuffer` was given this number for. */
 export interface Binding {
@@ -28,10 +29,14 @@ export interface Dispatch {
 export type Grid = [x: number, y: number, z: number];
 
 /** Predicates and assertions are numbered from 0, as the entry lists them. */
-export type Outcome =
+export type Outcome = {
+  /** Of an entry with sanitizers. */
+  reports?: SanitizerReport[];
+} & (
   | { status: "done"; results: bigint[]; grid: Grid }
   | { status: "predicate"; index: number }
-  | { status: "assertion"; index: number };
+  | { status: "assertion"; index: number }
+);
 
 /** A loaded artifact. */
 export interface Executable {

@@ -15,3 +15,4 @@ export type {
 } from "./runtime.js";
 export { type HalfType, type Scalar, decodeHalf, encodeHalf } from "./scalars.js";
 export type { StopOptions } from "./stop.js";
+export type { SanitizerReport } from "./reports.js";

@@ -11,10 +11,18 @@ import {
   listNames,
   mismatch,
 } from "./arguments.js";
-import type { Artifact, CompiledEntry, Entry, Reflection, ScalarType } from "./artifact.js";
+import type {
+  Artifact,
+  Assertion,
+  CompiledEntry,
+  Entry,
+  Reflection,
+  ScalarType,
+} from "./artifact.js";
 import { REFLECTION_VERSION } from "./artifact.js";
 import type { Backend, Binding, Dispatch, Executable, Grid, WorkgroupRange } from "./backend.js";
 import type { GpuBuffer, GpuDevice } from "./gpu/types.js";
+import type { SanitizerReport } from "./reports.js";
 import { type Scalar, decodeScalar } from "./scalars.js";
 import { type StopOptions, checkStopOptions, stoppable } from "./stop.js";
 
@@ -144,6 +152,8 @@ function workloadBits(entry: Entry, values: Arguments, given: LaunchOptions["wor
   return parameters.flatMap((parameter) => checkedLanes(noun, parameter, sizes[parameter.name]));
 }
 
+type Fault = Assertion & { code?: undefined };
+
 /** A loaded artifact, whose entries run by name. */
 export class Program {
   readonly #device: Device;
@@ -163,20 +173,25 @@ export class Program {
     name: string,
     values: Arguments = {},
     options: LaunchOptions = {},
-  ): Promise<{ grid: Grid }> {
-    const { grid } = await this.#run(this.#entry(name, "kernel"), values, options);
-    return { grid };
+  ): Promise<{ grid: Grid; reports?: SanitizerReport[] }> {
+    const { grid, reports } = await this.#run(this.#entry(name, "kernel"), values, options);
+    return Object.assign({ grid }, reports && { reports });
   }
 
   /** Queues a plain function. Resolves with its results, in order. */
-  async call(name: string, values: Arguments = {}, options: StopOptions = {}): Promise<Result[]> {
+  async call(
+    name: string,
+    values: Arguments = {},
+    options: StopOptions = {},
+  ): Promise<Result[] & { reports?: SanitizerReport[] }> {
     const entry = this.#entry(name, "function");
-    const { results } = await this.#run(entry, values, options);
+    const { results, reports } = await this.#run(entry, values, options);
     let next = 0;
-    return entry.results.map(({ type, lanes }) => {
+    const decoded = entry.results.map(({ type, lanes }) => {
       const lane = (): Scalar => decodeScalar(type as ScalarType, results[next++]);
       return lanes === undefined ? lane() : Array.from({ length: lanes }, lane);
     });
+    return Object.assign(decoded, reports && { reports });
   }
 
   /** Frees the code, after the work that is already queued. */
@@ -216,7 +231,7 @@ export class Program {
     entry: Entry,
     values: Arguments,
     options: LaunchOptions,
-  ): Promise<{ results: bigint[]; grid: Grid }> {
+  ): Promise<{ results: bigint[]; grid: Grid; reports?: SanitizerReport[] }> {
     this.#device.checkOpen();
     const executable = this.#executable;
     if (!executable) throw new RuntimeError("PROGRAM/DESTROYED", "the program is destroyed");
@@ -226,9 +241,10 @@ export class Program {
     const outcome = await stoppable(options, late, (signal) => executable.run(dispatch, signal));
     if (outcome.status === "done") return outcome;
     if (outcome.status === "assertion") {
-      const { location, message } = entry.assertions[outcome.index];
-      const text = `${location}: assertion failed in ${entry.name}: ${message}`;
-      throw new RuntimeError("KERNEL/ASSERTION", text);
+      const { reports, index } = outcome;
+      const { code, location, message } = reports?.[0] ?? (entry.assertions[index] as Fault);
+      const text = `${location}: ${code ? "" : `assertion failed in ${entry.name}: `}${message}`;
+      throw Object.assign(new RuntimeError(code ?? "KERNEL/ASSERTION", text), { reports });
     }
     const given = entry.arguments
       .filter(({ type, lanes }) => type !== "buffer" && lanes === undefined)

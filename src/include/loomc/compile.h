@@ -43,6 +43,8 @@ enum {
   LOOMC_LOWERING_FLAG_SCALAR = 4,
   // Adds a note at each use of a template, whose related places say why each provider won or lost.
   LOOMC_LOWERING_FLAG_EXPLAIN_TEMPLATES = 8,
+  // Gives the module's text where the pass program stops, and no code.
+  LOOMC_LOWERING_FLAG_MODULE_TEXT = 16,
 };
 
 // Chained on the options of either compile.
@@ -103,7 +105,8 @@ typedef struct loomc_compile_artifact_options_t {
   uint32_t artifact_flags;  // only LAUNCH_CONFIG
 } loomc_compile_artifact_options_t;
 
-// Both loomc_compile_module and loomc_emit_module. A NULL pass program is the target's pipeline.
+// Both loomc_compile_module and loomc_emit_module. A NULL pass program is the target's pipeline,
+// and one from text is followed by what it leaves of that.
 loomc_status_t loomc_compile_artifact(loomc_compiler_t *compiler, loomc_workspace_t *workspace,
                                       const loomc_pass_program_t *pass_program,
                                       loomc_module_t *module,

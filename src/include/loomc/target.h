@@ -4,6 +4,7 @@
 
 #include "loomc/pass.h"
 #include "loomc/result.h"
+#include "loomc/sanitizer.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -105,7 +106,7 @@ typedef enum loomc_target_pipeline_kind_t {
   LOOMC_TARGET_PIPELINE_KIND_SOURCE_LOW = 1,    // expanded to core ops, before the target's passes
 } loomc_target_pipeline_kind_t;
 
-// Control flow stays structured with either.
+// The form of the module's text. Either parses back, and the code is the same.
 typedef enum loomc_target_control_flow_lowering_t {
   LOOMC_TARGET_CONTROL_FLOW_LOWERING_CFG = 0,
   LOOMC_TARGET_CONTROL_FLOW_LOWERING_STRUCTURED_LOW = 1,

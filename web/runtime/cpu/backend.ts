@@ -6,6 +6,7 @@ import type { Backend, Binding, Dispatch, Executable, Outcome } from "../backend
 import { engineProblem } from "../engine.js";
 import { selectWorkgroups } from "../grid.js";
 import { Launcher } from "../launcher.js";
+import { RECORD_BYTES, readReports } from "../reports.js";
 import { Runtime } from "../runtime.js";
 import { onAbort } from "../stop.js";
 import { Heap } from "./heap.js";
@@ -139,14 +140,19 @@ class CpuBackend implements Backend {
       if (typeof value === "bigint") words.push(Number(value & 0xffffffffn), Number(value >> 32n));
       else words.push(this.#address(value), value.length);
     }
-    const entry = dispatch.entry.name;
+    const { name: entry, checks } = dispatch.entry;
+    // Its slot lies in the block's padding, if not before.
+    const log = checks && this.#allocate("a buffer", RECORD_BYTES * checks.length);
+    if (log) words.push(log.address, log.length);
     const resultCount = laneCount(dispatch.entry.results);
     const steps: Launch[] = [{ op: "launch", program, entry, words, resultCount, first, count }];
     const stop = { isStoppable: signal !== undefined, ticket: signal && this.#stopOn(signal) };
     const reply = await this.queue.request<RunReply>({ op: "run", steps, ...stop });
+    const reports = log && readReports(checks, await this.queue.request({ op: "read", ...log }));
+    if (log) this.#heap.free(log);
     return "assertion" in reply
-      ? { status: "assertion", index: reply.assertion }
-      : { status: "done", results: reply, grid };
+      ? { status: "assertion", index: reply.assertion, reports }
+      : { status: "done", results: reply, grid, reports };
   }
 }
 

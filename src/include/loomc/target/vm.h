@@ -43,7 +43,8 @@ typedef struct loomc_vm_invocation_t {
 
 // Launches a kernel or calls a function. An unknown entry is NOT_FOUND, and a wrong number of
 // arguments or results INVALID_ARGUMENT. A false assertion, or a barrier that only part of a
-// workgroup reaches, gives a failed result, and the program stays usable.
+// workgroup reaches, gives a failed result, and the program stays usable. A sanitizer's reports are
+// the result's diagnostics: an error, or with REPORT_ONLY warnings.
 loomc_status_t loomc_vm_program_invoke(loomc_vm_program_t *program,
                                        const loomc_vm_invocation_t *invocation,
                                        loomc_result_t **out_result);
