@@ -1,6 +1,6 @@
 // Times and checks a run.
 
-const BUDGET_MS = 400;
+export const BUDGET_MS = 400;
 
 /** Launches that are queued together, and so share one round trip to the device. */
 export const BATCH = 2;

@@ -1,5 +1,5 @@
 // Checks and times the kernels of examples/, and the compiler's pool.
-// Usage: run.mjs [--cpu | --gpu | --pool] [--unchecked] [NAME...]
+// Usage: run.mjs [--cpu | --gpu | --native | --pool] [--unchecked] [NAME...]
 
 import { existsSync, readFileSync } from "node:fs";
 import { cpus } from "node:os";
@@ -12,14 +12,14 @@ import { printTable } from "./table.mjs";
 import { workloads } from "./workloads.mjs";
 import { hasYardstick, measureYardstick, prepareYardstickShader } from "./yardstick.mjs";
 
-const FLAGS = ["--cpu", "--gpu", "--pool", "--unchecked"];
-const [cpu, gpu, pool, unchecked] = FLAGS.map((flag) => process.argv.includes(flag));
-const all = !cpu && !gpu && !pool;
+const FLAGS = ["--cpu", "--gpu", "--native", "--pool", "--unchecked"];
+const [cpu, gpu, native, pool, unchecked] = FLAGS.map((flag) => process.argv.includes(flag));
+const all = !cpu && !gpu && !native && !pool;
 const asked = process.argv.slice(2).filter((arg) => !FLAGS.includes(arg));
 const names = asked.length > 0 ? asked : Object.keys(workloads);
 if (!names.every((name) => Object.hasOwn(workloads, name))) {
   const choices = Object.keys(workloads).join(" | ");
-  console.error(`usage: npm run bench -- [--cpu | --gpu | --pool] [--unchecked] [${choices}]...`);
+  console.error(`usage: npm run bench -- [--cpu | --gpu | --native | --pool] [--unchecked] [${choices}]...`);
   process.exit(2);
 }
 
@@ -65,6 +65,21 @@ async function measureCpu(name) {
   return { compile: time, baseline, one, two, ...(await measureYardstick(name, workload)) };
 }
 
+async function measureNative(name) {
+  const { timeNatively } = await import("./native.mjs");
+  const workload = workloads[name];
+  const data = workload.data();
+  workload.baseline(data);
+  const expected = Object.values(data).at(-1);
+  const { artifact, time } = await compile(name, { target: "llvm:host" });
+  const wasm = await compile(name, { target: "wasm:simd128" });
+  return {
+    compile: time,
+    wasm: await timeOnCpu(name, wasm.artifact, expected, 1),
+    ...timeNatively(artifact, workload, expected),
+  };
+}
+
 /** The two take turns, so that a busy spell of the machine does not fall on one alone. */
 async function measureGpu(runtime, name) {
   const workload = workloads[name];
@@ -95,6 +110,14 @@ const CPU_COLUMNS = [
   { title: "1 / 2", of: (row) => row.one / row.two, isRatio: true },
 ];
 
+const NATIVE_COLUMNS = [
+  { title: "compile", of: (row) => row.compile },
+  { title: "wasm", of: (row) => row.wasm },
+  { title: "any cpu", of: (row) => row.portable },
+  { title: "native", of: (row) => row.native },
+  { title: "wasm / n", of: (row) => row.wasm / row.native, isRatio: true },
+];
+
 const GPU_COLUMNS = [
   { title: "compile", of: (row) => row.compile },
   { title: "by hand", of: (row) => row.byHand, isOutside: true },
@@ -107,6 +130,10 @@ console.log(
 );
 if (!hasYardstick) console.log("There is no ../shared/yardstick, so its columns are left out.");
 if (cpu || all) await printTable(CPU_COLUMNS, names, measureCpu);
+if (native || all) {
+  console.log("\nllvm:host on one thread, by clang -O2 for any CPU of this kind and for this one.");
+  await printTable(NATIVE_COLUMNS, names, measureNative);
+}
 if (gpu || all) {
   if (!existsSync("/dev/dri") && !process.env.VK_ICD_FILENAMES) await useLavapipe();
   const runtime = await createRuntime({ device: "gpu" });

@@ -16,6 +16,8 @@ const TOOLS = {
   emcc: { programs: ["emcc"], conda: "emscripten=4.0.9", debian: "emscripten" },
   // Emscripten's package pins Binaryen 117, which lacks an option that it passes when optimizing.
   "wasm-opt": { programs: [], conda: "binaryen=121" },
+  // Reads our LLVM IR. Emscripten's package brings one, with the back ends for CPUs and NVPTX.
+  clang: { programs: ["clang-21", "clang-20", "clang-19"], conda: "emscripten=4.0.9" },
   cmake: { programs: ["cmake"], conda: "cmake", debian: "cmake" },
   ninja: { programs: ["ninja"], conda: "ninja", debian: "ninja-build" },
   cc: { programs: ["cc", "gcc", "clang"], debian: "gcc" },

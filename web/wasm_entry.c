@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "loomc/loomc.h"
+#include "loomc/target/llvm.h"
 #include "loomc/target/spirv/base.h"
 #include "loomc/target/vm.h"
 #include "loomc/target/wasm.h"
@@ -99,6 +100,8 @@ typedef struct Request {
   size_t dump_count;
   uint32_t checks, reporting, pipeline_kind, control_flow;
   loomc_string_view_t passes;  // `data` is NULL for the target's pipeline
+  const loomc_option_entry_t *emit_options;
+  size_t emit_option_count;
   loomc_config_options_t config;
   loomc_link_index_t *library_index;  // NULL if there are no libraries
   uint32_t link_mode, link_flags;     // for INDEX, the mode is the provider's role
@@ -107,7 +110,7 @@ typedef struct Request {
 } Request;
 
 typedef struct Session {
-  loomc_target_environment_t *families[4], *environment;
+  loomc_target_environment_t *families[5], *environment;
   loomc_target_profile_t *imported;
   loomc_context_t *context;
   loomc_workspace_t *workspace;
@@ -124,8 +127,9 @@ static loomc_status_t open_session(Session *session, const Request *request) {
   LOOMC_RETURN_IF_ERROR(loomc_target_environment_create_wasm(system, &session->families[1]));
   LOOMC_RETURN_IF_ERROR(loomc_target_environment_create_wgsl(system, &session->families[2]));
   LOOMC_RETURN_IF_ERROR(loomc_target_environment_create_spirv(system, &session->families[3]));
+  LOOMC_RETURN_IF_ERROR(loomc_target_environment_create_llvm(system, &session->families[4]));
   LOOMC_RETURN_IF_ERROR(
-      loomc_target_environment_create(4, session->families, system, &session->environment));
+      loomc_target_environment_create(5, session->families, system, &session->environment));
   loomc_context_target_options_t targets = {.type = LOOMC_STRUCTURE_TYPE_CONTEXT_TARGET_OPTIONS,
                                             .target_environment = session->environment};
   LOOMC_RETURN_IF_ERROR(loomc_context_create(&(loomc_context_options_t){.next = &targets}, system,
@@ -228,7 +232,12 @@ static loomc_status_t compile(Session *session, const Request *request, loomc_re
                                            .mode = request->report_mode,
                                            .dump_ir_after = request->dumps,
                                            .dump_count = request->dump_count};
+  loomc_option_dict_t dict = {.type = LOOMC_STRUCTURE_TYPE_OPTION_DICT,
+                              .entries = request->emit_options,
+                              .entry_count = request->emit_option_count};
+  loomc_emit_options_t emit = {.next = &dict};
   loomc_compile_artifact_options_t options = {.next = &report,
+                                              .emit_options = &emit,
                                               .roots = request->entries,
                                               .root_count = request->entry_count,
                                               .config = &request->config};

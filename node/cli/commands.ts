@@ -2,11 +2,11 @@
 
 import { runChecks } from "../../web/checks/index.js";
 import { declarationsPath, generateDeclarations } from "../generate.js";
-import type { Compiler, LowerOptions } from "../index.js";
+import type { CompileOptions, Compiler, LowerOptions } from "../index.js";
 import { createRuntime } from "../runtime.js";
 import { filesBeside } from "./check-files.js";
 import { renderReport, renderStages } from "./compile-report.js";
-import { isStream, writeOutputs } from "./files.js";
+import { isStream, readInput, writeOutputs } from "./files.js";
 import { eachFile, refuseOverwrite } from "./inputs.js";
 import { link } from "./link.js";
 import { type Command, type CommandLine, UsageError } from "./options.js";
@@ -20,9 +20,18 @@ function check(compiler: Compiler, line: CommandLine): Promise<number> {
 
 async function compile(compiler: Compiler, line: CommandLine): Promise<number> {
   const output = line.values.output!;
-  await refuseOverwrite(line, [output, `${output}.json`]);
+  const { target, runtime: llvmRuntime, "runtime-module": runtimePath } = line.values;
+  const [header, runtime] = [".h", ".rt.ll"].map((end) => output.replace(/\.ll$/, "") + end);
+  const isHost = target === "llvm:host";
+  const writesRuntime = llvmRuntime === "ext" && runtimePath === undefined;
+  await refuseOverwrite(line, [output, `${output}.json`, ...(isHost ? [header] : [])]);
   return eachFile(compiler, line, async (source, options) => {
-    const wishes = { dumpIrAfter: line.values["dump-ir-after"], report: line.values.report };
+    const wishes = {
+      dumpIrAfter: line.values["dump-ir-after"],
+      report: line.values.report,
+      llvmRuntime: llvmRuntime as CompileOptions["llvmRuntime"],
+      llvmRuntimeModule: runtimePath && new TextDecoder().decode(await readInput(runtimePath)),
+    };
     const { diagnostics, artifact, stages, report } = await compiler.compile(source, {
       ...options,
       ...wishes,
@@ -31,13 +40,12 @@ async function compile(compiler: Compiler, line: CommandLine): Promise<number> {
     if (stages) process.stderr.write(renderStages(stages));
     if (report) process.stderr.write(renderReport(report, options.filename!));
     const reflection = `${JSON.stringify(artifact.reflection, null, 2)}\n`;
+    const beside: [string, string][] = [[`${output}.json`, reflection]];
+    if (artifact.header) beside.push([header, artifact.header]);
+    if (artifact.runtime && writesRuntime) beside.push([runtime, artifact.runtime]);
     if (output === "-") process.stdout.write(artifact.code);
     else if (await isStream(output)) await writeOutputs([[output, artifact.code]]);
-    else
-      await writeOutputs([
-        [`${output}.json`, reflection],
-        [output, artifact.code],
-      ]);
+    else await writeOutputs([...beside, [output, artifact.code]]);
     return true;
   });
 }
@@ -92,6 +100,8 @@ async function test(compiler: Compiler, line: CommandLine): Promise<number> {
   await compiler.compile("", { target });
   if (target.startsWith("spirv:"))
     throw new UsageError(`nothing here runs ${target}; wgsl:webgpu runs the cases on a GPU`);
+  if (target.startsWith("llvm:"))
+    throw new UsageError(`nothing here runs ${target}; wasm:simd128 runs the cases on the CPU`);
   const runtime =
     target === "vm:core"
       ? compiler.createReferenceRuntime()

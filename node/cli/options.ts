@@ -14,8 +14,8 @@ export const HELP = `Usage:
   loomc profile [FILE...] [-o OUT]        show or save a device profile; each FILE refines the last
 
 Options:
-  --target T           wasm:simd128, wgsl:webgpu, spirv:webgpu, spirv:vulkan1.3+bda, or
-                       vm:core for the reference interpreter
+  --target T           wasm:simd128, wgsl:webgpu, spirv:webgpu, spirv:vulkan1.3+bda,
+                       llvm:host, llvm:nvptx, or vm:core for the reference interpreter
   --profile FILE       compile for this device: a saved profile, or vulkaninfo --json output
   --config NAME=VALUE  give a config symbol its value; may repeat
   --config-file FILE   take config values from a JSON object; --config wins
@@ -30,6 +30,8 @@ Options:
   --passes LIST        run these passes; compile then runs the rest of the pipeline
   --stop-at STAGE      lower: source-low, or by default prepared-low
   --control-flow FORM  lower: cfg, or by default structured
+  --runtime embed|ext  llvm:host: hold the runtime in OUT.ll, or write it to OUT.rt.ll
+  --runtime-module F   llvm:host: take the runtime from this LLVM module
   --dump-ir-after S    compile: print the IR after expand, a pass or all; may repeat
   --report             compile: print the time of each pass and how each line is vectorized
   -o, --output OUT     where compile, link, format, types or profile writes
@@ -89,6 +91,8 @@ const OPTIONS = {
   passes: { type: "string" },
   "stop-at": { type: "string" },
   "control-flow": { type: "string" },
+  runtime: { type: "string" },
+  "runtime-module": { type: "string" },
   "dump-ir-after": { type: "string", multiple: true },
   report: { type: "boolean" },
   output: { type: "string", short: "o" },
@@ -118,7 +122,7 @@ const LINKING = ["mode", "strip-check", "allow-unresolved", "require-resolved-co
 
 const ACCEPTED = {
   check: CONFIG,
-  compile: [...LOWERING, "entry", "dump-ir-after", "report", "output"],
+  compile: [...LOWERING, "entry", "dump-ir-after", "report", "output", "runtime", "runtime-module"],
   lower: [...LOWERING, "entry", "stop-at", "control-flow", "output"],
   test: LOWERING,
   link: [...CONFIG, ...ROOTS, ...LINKING, "target", "print-plan", "index", "output"],
@@ -194,6 +198,8 @@ function checkUsage({ command, files, values }: CommandLine): void {
   if (values["sanitize-reporting"] && values.sanitize === undefined)
     throw new UsageError("--sanitize-reporting needs --sanitize");
   if (command === "compile" && !output) throw new UsageError("compile needs -o OUT");
+  if ((values.runtime ?? values["runtime-module"]) !== undefined && target !== "llvm:host")
+    throw new UsageError("only llvm:host has a runtime");
   if (output && files.length > 1 && command !== "profile" && command !== "link")
     throw new UsageError(`${command} -o takes one file, not ${files.length}`);
   const idle = Object.keys(values).find((name) => !["index", "output", "json"].includes(name));

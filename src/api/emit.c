@@ -4,6 +4,11 @@
 #include "api/low_text.h"
 #include "api/reflection.h"
 #include "api/report.h"
+#include "loomc/target/llvm.h"
+
+static bool view_is(loomc_string_view_t view, const char *text) {
+  return loomc_string_view_equal(view, loomc_make_cstring_view(text));
+}
 
 // read_options has checked the chain.
 static loomc_status_t read_dictionaries(const loomc_option_dict_t *dict, Emission *out) {
@@ -13,8 +18,15 @@ static loomc_status_t read_dictionaries(const loomc_option_dict_t *dict, Emissio
     for (size_t i = 0; i < dict->entry_count; i++) {
       loomc_option_entry_t entry = dict->entries[i];
       REQUIRE(entry.key.data && view_is_valid(entry.value));
-      if (loomc_string_view_equal(entry.key, loomc_make_cstring_view("emit.identifier"))) {
+      if (view_is(entry.key, "emit.identifier")) {
         out->identifier = entry.value;
+      } else if (view_is(entry.key, LOOMC_LLVM_OPTION_RUNTIME_MODULE)) {
+        out->own_runtime = entry.value;
+      } else if (view_is(entry.key, LOOMC_LLVM_OPTION_RUNTIME)) {
+        out->runtime_is_external = view_is(entry.value, "ext");
+        if (out->runtime_is_external || view_is(entry.value, "embed")) continue;
+        return status_of(LOOMC_STATUS_INVALID_ARGUMENT, "the runtime is embed or ext, not '%.*s'",
+                         VIEW_ARGUMENTS(entry.value));
       } else {
         out->unknown_key = entry.key;
       }
@@ -37,8 +49,7 @@ loomc_status_t read_emission(const loomc_target_environment_t *environment,
   *out = (Emission){.environment = environment, .identifier = given.identifier};
   for (size_t i = 0; environment && i < environment->count; i++) {
     const Target *target = environment->targets[i];
-    if (loomc_string_view_equal(given.artifact_format, loomc_make_cstring_view(target->format)))
-      out->target = target;
+    if (view_is(given.artifact_format, target->format)) out->target = target;
   }
   if (given.artifact_format.size && !out->target) {
     return status_of(LOOMC_STATUS_NOT_FOUND, "no target of the environment writes '%.*s'",
@@ -81,6 +92,11 @@ static void emit_launcher(Module *module, const loomc_target_environment_t *envi
   }
 }
 
+static void add_companion(Call *call, loomc_artifact_kind_t kind, const char *format,
+                          const char *name, const char *suffix, Text *contents) {
+  add_artifact(call, kind, format, suffixed_name(call->module, name, suffix), contents);
+}
+
 static void emit_part(Call *call, const Part *part, const void *data) {
   const Emission *emission = data;
   if (emission->target && emission->target != part->target) return;
@@ -89,7 +105,14 @@ static void emit_part(Call *call, const Part *part, const void *data) {
   Text reflection = code;
   Text name = code;
   report_before_code(call->report);
-  part->target->emit(call->module, &part->profile, &code);
+  Linkage linkage = {emission->runtime_is_external, NULL, name, name};
+  if (emission->own_runtime.data)
+    linkage.own_runtime = view_string(&call->scratch, emission->own_runtime);
+  if (part->target->emit_linked) {
+    part->target->emit_linked(call->module, &part->profile, &linkage, &code);
+  } else {
+    part->target->emit(call->module, &part->profile, &code);
+  }
   report_code(call->report, &code);
   if (!call_failed(call)) emit_launcher(call->module, emission->environment, &launcher);
   if (call_failed(call)) return;
@@ -101,9 +124,13 @@ static void emit_part(Call *call, const Part *part, const void *data) {
     text_format(&name, ".%s", call->module->defs.at[0]->name);
   add_artifact(call, LOOMC_ARTIFACT_KIND_EXECUTABLE, part->target->format, text_string(&name),
                &code);
-  text_put(&name, ".json");
-  add_artifact(call, LOOMC_ARTIFACT_KIND_REPORT, LOOMC_ARTIFACT_FORMAT_JSON, text_string(&name),
-               &reflection);
+  add_companion(call, LOOMC_ARTIFACT_KIND_REPORT, LOOMC_ARTIFACT_FORMAT_JSON, name.at, ".json",
+                &reflection);
+  if (!linkage.header.count) return;
+  add_companion(call, LOOMC_ARTIFACT_KIND_TEXT, LOOMC_ARTIFACT_FORMAT_C_HEADER, name.at, ".h",
+                &linkage.header);
+  add_companion(call, LOOMC_ARTIFACT_KIND_TEXT, part->target->format, name.at, ".rt.ll",
+                &linkage.runtime);
 }
 
 void emit_artifacts(Call *call, const Emission *emission) {

@@ -9,6 +9,8 @@ typedef struct Emission {
   const loomc_target_environment_t *environment;
   const Target *target;  // the one that writes the format asked for, or NULL if none was
   loomc_string_view_t identifier;
+  loomc_string_view_t own_runtime;  // `data` is NULL if there is none
+  bool runtime_is_external;
   loomc_string_view_t unknown_key;  // of an option dictionary; `data` is NULL if there is none
 } Emission;
 

@@ -26,6 +26,7 @@ static const Field FIELDS[] = {
     {"layout", "layout", false},
     {"checks", "checks", false},
     {"sanitizers", "sanitizers", false},
+    {"native", "native", false},
 };
 
 static void write_attr(Text *json, const char *key, const Def *def, const Attr *attr) {

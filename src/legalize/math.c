@@ -35,7 +35,7 @@ static bool visit(Rewriter *r, const Inst *inst) {
   Method method = methods[inst->op];
   if (!method.formula) return false;
   Type type = type_of(r->from, inst->results[0]);
-  if (r->profile->device && inst->op == OP_FMAF) return false;
+  if ((r->profile->device || r->profile->is_native) && inst->op == OP_FMAF) return false;
   if (r->profile->device && type == TYPE_F32) {
     const Value *x = rewrite_values(r, operands_of(inst)).at;
     Value result = build_gpu_math(&r->b, inst->op, x, inst->flags);

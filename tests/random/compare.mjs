@@ -6,6 +6,12 @@ import { isNaNBits, isZeroBits, readBits } from "./types.mjs";
 
 const REFERENCE = { target: "vm:core" };
 
+const LLVM_VARIANTS = {
+  "host-embed": { target: "llvm:host" },
+  "host-ext": { target: "llvm:host", llvmRuntime: "ext" },
+  nvptx: { target: "llvm:nvptx" },
+};
+
 /** The compile options of everything that must agree with the reference. */
 const VARIANTS = {
   simd: { target: "wasm:simd128" },
@@ -13,17 +19,24 @@ const VARIANTS = {
   unchecked: { target: "wasm:simd128", unchecked: true },
   ...GPU_VARIANTS,
   "wgsl-unchecked": { ...GPU_VARIANTS["wgsl-device"], unchecked: true },
+  ...LLVM_VARIANTS,
 };
 
 const CPU_NAMES = ["simd", "scalar", "unchecked"];
-const GPU_NAMES = Object.keys(VARIANTS).filter((name) => !CPU_NAMES.includes(name));
+const GPU_NAMES = [...Object.keys(GPU_VARIANTS), "wgsl-unchecked"];
+const LLVM_NAMES = Object.keys(LLVM_VARIANTS);
 
 /**
- * For "cpu" or "gpu": the `gpu` option of `generate` for a seed, and the variants to try. A GPU's
- * driver takes long to compile, so each of its kernels goes to one variant, in turn.
+ * For "cpu", "gpu" or "llvm": the `gpu` option of `generate` for a seed, and the variants to try. A GPU's
+ * driver and clang take long to compile, so each of their kernels goes to one variant, in turn.
  */
 export function planFor(family, seed) {
   if (family === "cpu") return { variants: CPU_NAMES };
+  if (family === "llvm") {
+    const variant = LLVM_NAMES[seed % LLVM_NAMES.length];
+    const gpu = variant === "nvptx" ? { subgroupSize: 32, doubles: true } : undefined;
+    return { variants: [variant], gpu };
+  }
   const variant = GPU_NAMES[seed % GPU_NAMES.length];
   // Half the size makes the kernel's subgroups clusters within the device's.
   const size = VARIANTS[variant].profile?.limits && subgroupSize >> Number(seed % 3 === 0);

@@ -17,7 +17,7 @@ test("a seed always gives the same kernel and data", () => {
 
 for (const [family, usual] of Object.entries({ cpu: 300, gpu: 21 })) {
   const count = Number(process.env.RANDOM_COUNT ?? (process.env.RANDOM_SEED ? 1 : usual));
-  test(`${count} random kernels from seed ${first} agree with vm:core on a ${family}`, async () => {
+  test(`${count} random kernels from seed ${first} agree with vm:core: ${family}`, async () => {
     const reports = [];
     for (let seed = first; seed < first + count; seed++) {
       const { gpu, variants } = planFor(family, seed);

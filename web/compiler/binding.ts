@@ -121,6 +121,8 @@ export class Binding {
       request.dumps.length,
       ...request.pipeline.words,
       ...(request.pipeline.passes === undefined ? [0, 0] : this.#view(request.pipeline.passes)),
+      views(request.emitOptions.flat()),
+      request.emitOptions.length,
       views(request.bindings.flat()),
       request.bindings.length,
       ...this.#view(request.configJson),

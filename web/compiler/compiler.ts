@@ -53,12 +53,16 @@ function disposed(): CompilerError {
   return new CompilerError("COMPILER/DISPOSED", "the compiler is disposed; create another");
 }
 
-/** The outputs are code and reflection in turn. */
+/** The outputs come in pairs: code and reflection, and after those of llvm:host, header and runtime. */
 function readArtifacts(outputs: Reply["outputs"]): { artifact: Artifact; artifacts: Artifact[] } {
-  const artifacts = Array.from({ length: outputs.length >> 1 }, (_, index) => {
-    const reflection = JSON.parse(decodeText(outputs[2 * index + 1])) as Reflection;
-    return { target: reflection.target, code: outputs[2 * index], reflection };
-  });
+  const artifacts: Artifact[] = [];
+  for (let at = 0; at + 1 < outputs.length; at += 2) {
+    const reflection = JSON.parse(decodeText(outputs[at + 1])) as Reflection;
+    const artifact: Artifact = { target: reflection.target, code: outputs[at], reflection };
+    if (reflection.target === "llvm:host")
+      [artifact.header, artifact.runtime] = outputs.slice((at += 2), at + 2).map(decodeText);
+    artifacts.push(artifact);
+  }
   return { artifact: artifacts[0], artifacts };
 }
 

@@ -46,6 +46,8 @@ const OPTIONS = new Set([
   "sanitize",
   "sanitizeReporting",
   "passes",
+  "llvmRuntime",
+  "llvmRuntimeModule",
   ...FLAGS,
   "signal",
   "timeout",
@@ -105,6 +107,7 @@ export interface Request extends Choice {
   linkFlags: number;
   /** The positions of the libraries whose exports are roots. */
   rootProviders: number[];
+  emitOptions: [key: string, value: string][];
 }
 
 export function mismatch(subject: string, expected: string, value: unknown): CompilerError {
@@ -216,6 +219,16 @@ export function librariesOf(subject: string, given: unknown = [], role = 1): Req
   });
 }
 
+const EMIT_KEYS = [
+  ["llvmRuntime", "emit.llvm.runtime"],
+  ["llvmRuntimeModule", "emit.llvm.runtime_module"],
+] as const;
+
+function emitOptionsOf(options: CompileOptions): Request["emitOptions"] {
+  const given = EMIT_KEYS.filter(([name]) => options[name] !== undefined);
+  return given.map(([name, key]) => [key, checkedString(name, options[name])]);
+}
+
 export function makeRequest(
   action: Request["action"],
   source: unknown,
@@ -244,6 +257,7 @@ export function makeRequest(
     report: checkedFlag("report", options.report),
     pipeline: pipelineOf(options),
     bindings: bindingsOf(config),
+    emitOptions: emitOptionsOf(options),
     configJson: checkedSource("configJson", configJson),
     libraries: librariesOf("library", options.libraries),
     linkMode: 1,

@@ -111,6 +111,10 @@ export interface CompileOptions extends CheckOptions, TargetChoice {
   scalar?: boolean;
   /** Adds a note at each use of a template, which says why each provider won or lost. */
   explainTemplates?: boolean;
+  /** Whether `llvm:host` holds the runtime that it calls, which is the default, or declares it. */
+  llvmRuntime?: "embed" | "ext";
+  /** The text of an LLVM module that takes the place of that runtime. */
+  llvmRuntimeModule?: string;
   /** The stages whose IR the result holds: `expand` or a pass. `true` is all of them. */
   dumpIrAfter?: boolean | string | readonly string[];
   /** Adds the time of each pass and the vectorizer's decisions to the result. */

@@ -44,6 +44,18 @@ export interface Layout {
   subgroupSize?: number;
 }
 
+/** A function of an LLVM module. docs/llvm.md explains each field. */
+export interface NativeFunction {
+  symbol: string;
+  /** These two are for `llvm:nvptx`. */
+  parameters?: {
+    role: "value" | "address" | "length" | "status";
+    type: "i32" | "i64" | "u64" | "f32" | "f64";
+    position?: number;
+  }[];
+  dynamicSharedBytes?: number;
+}
+
 export interface Entry {
   name: string;
   /** Its name in the source, which `export("name")` may have replaced. */
@@ -71,6 +83,8 @@ export interface Entry {
   layout?: Layout;
   /** The variant for arguments that share a buffer, or whose offsets `layout` does not allow. */
   general?: Layout;
+  /** In LLVM IR: its function, and those that work out its grid and test its predicates. */
+  native?: NativeFunction & { grid?: NativeFunction; where?: NativeFunction };
 }
 
 export interface Reflection {
@@ -93,4 +107,7 @@ export interface Artifact {
   target: string;
   code: Uint8Array;
   reflection: Reflection;
+  /** For `llvm:host`: the C header, and the runtime as an LLVM module of its own. */
+  header?: string;
+  runtime?: string;
 }

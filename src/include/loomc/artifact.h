@@ -20,6 +20,7 @@ typedef enum loomc_artifact_kind_t {
 #define LOOMC_ARTIFACT_FORMAT_LOOM_TEXT "loom-text"
 #define LOOMC_ARTIFACT_FORMAT_JSON "json"
 #define LOOMC_ARTIFACT_FORMAT_COMPILE_REPORT_JSON "loom-compile-report-json"
+#define LOOMC_ARTIFACT_FORMAT_C_HEADER "c-header"
 #define LOOMC_ARTIFACT_FORMAT_SPIRV "spirv"
 
 typedef struct loomc_artifact_t {

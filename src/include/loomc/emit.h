@@ -11,7 +11,7 @@ extern "C" {
 
 enum { LOOMC_EMIT_ARTIFACT_FLAG_PRIMARY = 1 };
 
-// May chain loomc_option_dict_t, with the key "emit.identifier".
+// May chain loomc_option_dict_t, with the key "emit.identifier" and those of target/llvm.h.
 typedef struct loomc_emit_options_t {
   loomc_structure_type_t type;
   loomc_host_size_t structure_size;
