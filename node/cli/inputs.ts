@@ -66,6 +66,7 @@ export async function refuseOverwrite(
     ...(values["root-library"] ?? []),
     values["config-file"] ?? "",
     values.profile ?? "",
+    values["runtime-module"] ?? "",
   ])
     for (const output of outputs)
       if (await isSameFile(input, output))
