@@ -91,6 +91,7 @@ bool expand_async(Expander *x, const Step *s) {
       match_constant(x->b.def, s->in[0]->parts[0], &in_subgroup);
       build_barrier(x, in_subgroup ? SCOPE_SUBGROUP : SCOPE_WORKGROUP);
       return true;
+    case OP_KERNEL_TENSOR_LDS_DESCRIPTOR:  // only words, until a copy uses them
     case OP_KERNEL_ASYNC_GROUP: break;
     case OP_KERNEL_ASYNC_WAIT: return true;
     default: return false;

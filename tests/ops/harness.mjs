@@ -232,7 +232,11 @@ function* gpuRuns(all) {
   }
 }
 
+/** The Loom text of every case that has been given to `testCases`. */
+export const testedCode = [];
+
 export function testCases(name, table) {
+  for (const { code, functions = "" } of table.flat(Infinity)) testedCode.push(code, functions);
   test(name, async () => {
     const all = table.flat(Infinity);
     const failures = [];

@@ -1,0 +1,38 @@
+// Reads the op tables of src/ir/ and the text forms of src/loom/forms.def.
+
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { root } from "../steps.mjs";
+
+export const read = (path) => readFileSync(join(root, path), "utf8");
+
+// What only the compiler writes, and the two rows that are no op of their own.
+const INTERNAL = /^(core\.|scf\.scope|scf\.break|\*\.mulhui|#$)/;
+
+function readForms() {
+  const text = read("src/loom/forms.def").replace(/\\\n/g, "");
+  const macros = Object.fromEntries(
+    Array.from(text.matchAll(/^#define (\w+) +(.*)/gm), (match) => match.slice(1)),
+  );
+  const rows = text.matchAll(/^FORM\((\w+),((?:\s*(?:"[^"]*"|[A-Z]+))+)\)/gm);
+  const expand = (pieces) =>
+    pieces
+      .match(/"[^"]*"|[A-Z]+/g)
+      .map((piece) => (macros[piece] ? expand(macros[piece]) : piece.slice(1, -1)))
+      .join("");
+  return Object.fromEntries(Array.from(rows, ([, id, pieces]) => [id, expand(pieces)]));
+}
+
+/** The ops of Loom source: `{ id, spelling, format }`. A `*` stands for `scalar` and `vector`. */
+export function readOps() {
+  const forms = readForms();
+  const text = read("src/ir/core_ops.def") + read("src/ir/source_ops.def");
+  return Array.from(text.matchAll(/^OP\((\w+),\s*"([^"]+)",\s*(\w+)/gm))
+    .map(([, id, spelling, form]) => ({ id, spelling, format: forms[form] }))
+    .filter(({ id, spelling }) => !INTERNAL.test(spelling) && id !== "ENCODING_CATEGORY");
+}
+
+export const namesOf = ({ spelling }) =>
+  spelling.startsWith("*")
+    ? ["scalar", "vector"].map((dialect) => dialect + spelling.slice(1))
+    : [spelling];
