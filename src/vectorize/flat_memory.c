@@ -3,6 +3,7 @@
 #include "ir/linear.h"
 #include "ir/rewrite.h"
 #include "vectorize/clamp.h"
+#include "vectorize/neighbours.h"
 
 enum {
   SCRATCH_ALIGNMENT = 64,
@@ -17,6 +18,7 @@ typedef struct Flattener {
   Rewriter r;
   Extent *extents;  // by value, for buffers made here, which keeps their lengths constant
   uint64_t scratch_bytes;
+  uint64_t sink;  // where in scratch unwanted stores go, plus one
 } Flattener;
 
 static Type retype(Rewriter *r, Type type) {
@@ -40,13 +42,20 @@ static void define(Flattener *f, Value buffer, Extent extent) {
       build_binary(b, OP_ORI, build_cast(b, OP_EXTUI, TYPE_I64, extent.address), high);
 }
 
+static uint64_t reserve_scratch(Flattener *f, int64_t bytes) {
+  uint64_t start = f->scratch_bytes;
+  f->scratch_bytes += (uint64_t)(bytes + SCRATCH_ALIGNMENT - 1) & -(uint64_t)SCRATCH_ALIGNMENT;
+  return start;
+}
+
+static Value scratch_address(Builder *b, uint64_t offset) {
+  return build_with(b, OP_ADDI, build(b, LIKE(OP_SCRATCH), TYPE_I32, NO_VALUES), (int64_t)offset);
+}
+
 static void allocate(Flattener *f, const Inst *inst) {
   Builder *b = &f->r.b;
-  Value scratch = build(b, LIKE(OP_SCRATCH), TYPE_I32, NO_VALUES);
-  Value address = build_with(b, OP_ADDI, scratch, (int64_t)f->scratch_bytes);
+  Value address = scratch_address(b, reserve_scratch(f, inst->immediate));
   define(f, inst->results[0], (Extent){address, build_i32(b, inst->immediate)});
-  f->scratch_bytes +=
-      (uint64_t)(inst->immediate + SCRATCH_ALIGNMENT - 1) & -(uint64_t)SCRATCH_ALIGNMENT;
 }
 
 static Value address_of(Builder *b, Extent extent, Value offset) {
@@ -148,9 +157,42 @@ static void flatten_access(Flattener *f, const Inst *inst) {
   rewrite_bind(r, results_of(inst), (Values){&result, inst->result_count});
 }
 
+// The store of an scf.if that does nothing else, and depends on one lane of a mask. Or NULL.
+static const Inst *masked_store(const Def *def, const Inst *inst) {
+  if (inst->op != OP_IF || inst->result_count || !match_op(def, inst->operands[0], OP_LANE) ||
+      inst->regions[1]->first != inst->regions[1]->last) {
+    return NULL;
+  }
+  const Inst *store = inst->regions[0]->first;
+  while (op_has(store->op, PURE)) store = store->next;
+  return store->op == OP_STORE && store->next == inst->regions[0]->last ? store : NULL;
+}
+
+// Masks often follow the data, so a branch would be mispredicted. A lane that is off stores to a
+// word that nothing reads instead.
+static void flatten_masked_store(Flattener *f, const Inst *branch, const Inst *store) {
+  Rewriter *r = &f->r;
+  Builder *b = &r->b;
+  for (const Inst *inst = branch->regions[0]->first; inst != store; inst = inst->next)
+    rewrite_inst(r, inst);
+  Extent extent = extent_of(f, store->operands[0]);
+  Value offset = r->map[store->operands[1]];
+  Value happens = r->map[branch->operands[0]];
+  if (!(store->flags & FLAG_IN_BOUNDS))
+    happens =
+        build_binary(b, OP_ANDI, happens, fits(b, extent, offset, access_bytes(r->from, store)));
+  if (!f->sink) f->sink = reserve_scratch(f, ROW_BYTES) + 1;
+  Value address = address_of(b, extent, offset);
+  address = build_select(b, happens, address, scratch_address(b, f->sink - 1));
+  access_memory(b, store, TYPE_NONE, address, VALUES(r->map[store->operands[2]]));
+}
+
 static bool visit(Rewriter *r, const Inst *inst) {
   Flattener *f = (Flattener *)r;
-  if (op_has(inst->op, READS | WRITES)) {
+  const Inst *store = masked_store(r->from, inst);
+  if (store) {
+    flatten_masked_store(f, inst, store);
+  } else if (op_has(inst->op, READS | WRITES)) {
     flatten_access(f, inst);
   } else if (inst->op == OP_ALLOCATE) {
     allocate(f, inst);

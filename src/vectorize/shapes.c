@@ -32,7 +32,7 @@ Shape shape_of(const Shapes *shapes, Value value) {
   return knowing(uniform, facts_of(shapes->def, rest).zeros, (uint32_t)displacement);
 }
 
-static bool has_steps(const Shape *shape) {
+bool has_steps(const Shape *shape) {
   return memcmp(shape->steps, uniform.steps, sizeof shape->steps) != 0;
 }
 
@@ -109,18 +109,22 @@ static Shape of_bit_op(const Shapes *shapes, const Inst *inst, Shape x, Shape y)
   return knowing(result, inst->op == OP_DIVUI ? 0 : bits - (is_shift ? constant & 31 : 0), first);
 }
 
+static Shape as_guessed(const Shapes *shapes, Value value) {
+  Shape shape = shape_of(shapes, value);
+  shape.varies = false;
+  return shape;
+}
+
 static Shape of_lanewise(const Shapes *shapes, const Inst *inst) {
   bool all_uniform = true;
-  for (uint32_t i = 0; i < inst->operand_count; i++) {
-    if (shapes->of[inst->operands[i]].varies) return varying;
-    all_uniform &= is_uniform(shapes, inst->operands[i]);
-  }
+  for (uint32_t i = 0; i < inst->operand_count; i++)
+    all_uniform &= !has_steps(&shapes->of[inst->operands[i]]);
   if (inst->op == OP_SELECT) {
-    return either(shape_of(shapes, inst->operands[1]), shape_of(shapes, inst->operands[2]));
+    return either(as_guessed(shapes, inst->operands[1]), as_guessed(shapes, inst->operands[2]));
   }
   if (inst->operand_count == 2 && type_of(shapes->def, inst->operands[0]) == TYPE_I32) {
-    Shape x = shape_of(shapes, inst->operands[0]);
-    Shape y = shape_of(shapes, inst->operands[1]);
+    Shape x = as_guessed(shapes, inst->operands[0]);
+    Shape y = as_guessed(shapes, inst->operands[1]);
     switch (inst->op) {
       case OP_ADDI:
       case OP_SUBI:
@@ -140,13 +144,27 @@ static Shape of_lanewise(const Shapes *shapes, const Inst *inst) {
   return all_uniform ? uniform : varying;
 }
 
+static Shape of_inst(const Shapes *shapes, const Inst *inst) {
+  for (uint32_t i = 0; i < inst->operand_count; i++) {
+    const Shape *operand = &shapes->of[inst->operands[i]];
+    if (operand->varies && (!operand->guess_depth || !op_has(inst->op, LANEWISE))) return varying;
+  }
+  Shape sure = of_lanewise(shapes, inst);
+  sure.guess_depth = sure.is_assumed = 0;
+  return op_has(inst->op, LANEWISE) ? guess_shape(shapes, inst, sure) : sure;
+}
+
 static void set_shape(Shapes *shapes, Value value, Shape shape) {
   Shape *old = &shapes->of[value];
-  if (old->is_set) shape = either(*old, shape);
   shapes->changed |= old->is_set && (shape.varies != old->varies || shape.known != old->known ||
                                      shape.axes != old->axes);
   shapes->needs_scalar |= shape.varies && type_of(shapes->def, value) == TYPE_BUFFER;
   *old = shape;
+}
+
+// No guess passes through a merge.
+static void merge_shape(Shapes *shapes, Value value, Shape shape) {
+  set_shape(shapes, value, either(shapes->of[value].is_set ? shapes->of[value] : shape, shape));
 }
 
 // `control` is the shape of what decides which values arrive.
@@ -155,7 +173,7 @@ static void flow(Shapes *shapes, Values values, Values receivers, Shape control)
     Shape shape = shape_of(shapes, values.at[i]);
     if (control.varies) shape = either(shape, control);
     shape.axes |= control.axes;
-    set_shape(shapes, receivers.at[i], shape);
+    merge_shape(shapes, receivers.at[i], shape);
   }
 }
 
@@ -171,7 +189,7 @@ static void visit_for(Shapes *shapes, const Inst *loop) {
   }
   Shape lower = shape_of(shapes, loop->operands[0]);
   int64_t known = least(lower.known, facts_of(shapes->def, loop->operands[2]).zeros);
-  set_shape(shapes, body->params[0], knowing(control, known, lower.low));
+  merge_shape(shapes, body->params[0], knowing(control, known, lower.low));
   flow(shapes, values_after(operands_of(loop), 3), carried, uniform);
   visit_block(shapes, body);
   flow(shapes, operands_of(body->last), carried, uniform);
@@ -192,7 +210,16 @@ static void visit_while(Shapes *shapes, const Inst *loop) {
   flow(shapes, forwarded, results_of(loop), shape_of(shapes, test->last->operands[0]));
 }
 
+// pack_within_invocations has found better use for the lanes.
+static bool works_on_vectors(const Def *def, const Inst *inst) {
+  bool found = inst->result_count && type_of(def, inst->results[0]) > TYPE_LABEL;
+  for (uint32_t i = 0; i < inst->operand_count; i++)
+    found |= type_of(def, inst->operands[i]) > TYPE_LABEL;
+  return found;
+}
+
 static void visit_inst(Shapes *shapes, const Inst *inst) {
+  shapes->needs_scalar |= works_on_vectors(shapes->def, inst);
   if (op_has(inst->op, ATOMIC) || is_serial(inst)) {
     Shape own = {.is_set = true, .varies = true, .axes = ALONG_X | ALONG_Y};
     for (uint32_t i = 0; i < inst->result_count; i++) set_shape(shapes, inst->results[i], own);
@@ -207,7 +234,7 @@ static void visit_inst(Shapes *shapes, const Inst *inst) {
   } else if (inst->op == OP_WHILE) {
     visit_while(shapes, inst);
   } else if (inst->result_count) {
-    Shape shape = of_lanewise(shapes, inst);
+    Shape shape = of_inst(shapes, inst);
     uint32_t zeros = facts_of(shapes->def, inst->results[0]).zeros;
     if (!shape.varies && !has_steps(&shape) && zeros > shape.known)
       shape = knowing(shape, zeros, 0);

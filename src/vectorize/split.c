@@ -1,5 +1,6 @@
 // split.c: builds a kernel's spine as scalar code and its sections as loops over invocations, which
 // leaves nothing for a barrier to do.
+#include "vectorize/neighbours.h"
 #include "vectorize/sections.h"
 #include "vectorize/vectorize.h"
 
@@ -16,30 +17,39 @@ typedef struct Splitter {
 static Home home_of(const Splitter *s, Value value) { return s->plan.places[value].home; }
 
 static Type stored_type(const Splitter *s, Value value) {
+  Module *module = s->r.b.module;
   Type type = type_of(s->r.from, value);
-  return type == TYPE_I1 ? TYPE_I32 : type;
+  if (type_element(module, type) != TYPE_I1) return type;
+  return type == TYPE_I1 ? TYPE_I32 : type_vector(module, TYPE_I32, ROW_WORDS);
+}
+
+static uint32_t stored_bytes(const Splitter *s, Value value) {
+  Type type = stored_type(s, value);
+  return type > TYPE_LABEL ? ROW_BYTES : type_bits(type) / 8;
 }
 
 // A uniform value is read from its first element, which keeps it uniform.
 static Value own_element(Splitter *s, Value value, bool is_read) {
   Value index = is_read && !s->plan.varying[value] ? build_i32(&s->r.b, 0) : s->flat_id;
-  return build_with(&s->r.b, OP_MULI, index, type_bits(stored_type(s, value)) / 8);
+  return build_with(&s->r.b, OP_MULI, index, stored_bytes(s, value));
 }
 
 static void spill(Splitter *s, Value destination, Value value) {
   Builder *b = &s->r.b;
-  if (type_of(b->def, value) == TYPE_I1)
-    value = build_select(b, value, build_i32(b, 1), build_i32(b, 0));
+  Type type = stored_type(s, destination);
+  if (type_of(b->def, value) != type)
+    value = build_select(b, value, build_constant(b, type, 1), build_zero(b, type));
   build(b, LIKE(OP_STORE, .flags = FLAG_IN_BOUNDS), TYPE_NONE,
         VALUES(s->arrays[destination], own_element(s, destination, false), value));
 }
 
 static Value reload(Splitter *s, Value value) {
   Builder *b = &s->r.b;
-  Value loaded = build(b, LIKE(OP_LOAD, .flags = FLAG_IN_BOUNDS), stored_type(s, value),
+  Type type = stored_type(s, value);
+  Value loaded = build(b, LIKE(OP_LOAD, .flags = FLAG_IN_BOUNDS), type,
                        VALUES(s->arrays[value], own_element(s, value, true)));
-  return type_of(s->r.from, value) == TYPE_I1 ? build_cmpi(b, CMP_NE, loaded, build_i32(b, 0))
-                                              : loaded;
+  return type == type_of(s->r.from, value) ? loaded
+                                           : build_cmpi(b, CMP_NE, loaded, build_zero(b, type));
 }
 
 // Maps a value of the spine for the place that is being built.
@@ -225,7 +235,8 @@ static void share_arrays(Splitter *s, const Section *section) {
 // In a kernel with a race, invocations may load different values from one address. A guard that
 // then tests the first one's says nothing about what the others have made of theirs.
 static bool may_mislead_guards(const Splitter *s, Value kept) {
-  return !s->plan.varying[kept] && !type_is_float(type_of(s->r.from, kept));
+  Type element = type_element(s->r.b.module, type_of(s->r.from, kept));
+  return !s->plan.varying[kept] && !type_is_float(element);
 }
 
 Def *split_at_barriers(const Def *def, const Profile *profile) {
@@ -242,8 +253,7 @@ Def *split_at_barriers(const Def *def, const Profile *profile) {
   s.arrays = arena_array(&b->scratch, Value, def->values.count);
   for (uint32_t i = 0; i < s.plan.kept.count; i++) {
     Value value = s.plan.kept.at[i];
-    uint32_t bytes = type_bits(stored_type(&s, value)) / 8;
-    s.arrays[value] = build_allocate(b, SPACE_WORKGROUP, invocations * bytes);
+    s.arrays[value] = build_allocate(b, SPACE_WORKGROUP, invocations * stored_bytes(&s, value));
     s.drops_proofs |= !profile->unchecked && may_mislead_guards(&s, value);
   }
   share_arrays(&s, s.plan.first);

@@ -25,10 +25,15 @@ static void build_vectors(const Nest *nest, Value x, Value y, Jam jam) {
   const Value *params = nest->body->params;
   Strands strands = {w->strands, jam.vectors * jam.rows};
   w->axes = (jam.vectors > 1 ? ALONG_X : 0) | (jam.rows > 1 ? ALONG_Y : 0);
+  w->columns = (int64_t)jam.vectors * w->shapes.lanes;
   for (uint32_t s = 0; s < strands.count; s++) {
     Strand *strand = &strands.at[s];
-    if (!strand->map) strand->map = arena_array(&b->scratch, Value, w->r.from->values.count);
-    strand->map[params[0]] = build_with(b, OP_ADDI, x, (int64_t)(s / jam.rows) * w->shapes.lanes);
+    if (!strand->map) {
+      strand->map = arena_array(&b->scratch, Value, w->r.from->values.count);
+      strand->guesses = arena_array(&b->scratch, Guess, w->r.from->values.count);
+    }
+    strand->column = (int64_t)(s / jam.rows) * w->shapes.lanes;
+    strand->map[params[0]] = build_with(b, OP_ADDI, x, strand->column);
     strand->map[params[1]] = build_with(b, OP_ADDI, y, s % jam.rows);
     strand->map[params[2]] = nest->ids[2];
   }
@@ -106,5 +111,7 @@ Def *vectorize(const Def *def, const Profile *profile) {
   w.r.b.loads_never_fault = true;
   w.shapes = (Shapes){.def = def, .lanes = (uint32_t)least(profile->lanes, MAX_LANES)};
   w.shapes.of = arena_array(&w.r.b.scratch, Shape, def->values.count);
+  w.rebuilt = arena_array(&w.r.b.scratch, uint32_t, def->values.count);
+  find_neighbours(&w.neighbours, def, &w.r.b.scratch);
   return rewrite_finish(&w.r);
 }

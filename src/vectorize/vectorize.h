@@ -18,6 +18,9 @@ PassFunction spread_private_memory;
 PassFunction unroll_rounds;
 // Tests once per workgroup that its accesses stay in bounds, and if so runs a copy without checks.
 PassFunction hoist_bounds_checks;
+// Makes vectors of the adjacent words that one invocation works on, where that beats vectors across
+// invocations. What then holds a vector runs one invocation at a time.
+PassFunction pack_within_invocations;
 // Gives loops that start at a different place in each invocation a counter that all share.
 PassFunction align_loops;
 // Splits a kernel at its barriers into core.invocations loops. Leaves: no barrier or workitem id.

@@ -5,8 +5,26 @@ static bool is_inside(const Widener *w, Value value) {
   return w->r.from->values.at[value].depth >= w->depth;
 }
 
-Value held(const Widener *w, const Strand *strand, Value value) {
-  return is_inside(w, value) ? strand->map[value] : w->r.map[value];
+static void widen_computed(Widener *w, const Strand *strand, const Inst *inst);
+
+// Each value is built once, however many ways lead to it.
+static void rebuild(Widener *w, const Strand *strand, Value value) {
+  if (!w->shapes.of[value].guess_depth || w->rebuilt[value] == w->rebuilding) return;
+  const Inst *inst = inst_of(w->r.from, value);
+  for (uint32_t i = 0; i < inst->operand_count; i++) rebuild(w, strand, inst->operands[i]);
+  widen_computed(w, strand, inst);
+  w->rebuilt[value] = w->rebuilding;
+}
+
+Value held(Widener *w, const Strand *strand, Value value) {
+  if (!is_inside(w, value)) return w->r.map[value];
+  if (!w->is_rebuilding) {
+    w->is_rebuilding = true;
+    w->rebuilding++;
+    rebuild(w, strand, value);
+    w->is_rebuilding = false;
+  }
+  return strand->map[value];
 }
 
 Type vector_of(const Widener *w, Type element) {
@@ -58,6 +76,11 @@ static void map_lane(void *data, Value value) {
   w->r.map[value] = scalar;
 }
 
+static void prepare(void *data, Value value) {
+  const OneLane *one = data;
+  held(one->w, one->strand, value);
+}
+
 static Values copy_for_lane(OneLane *one, const Inst *inst) {
   Widener *w = one->w;
   Builder *b = &w->r.b;
@@ -74,6 +97,7 @@ static Values copy_for_lane(OneLane *one, const Inst *inst) {
 void widen_by_lane(Widener *w, const Strand *strand, const Inst *inst) {
   uint32_t lanes = w->shapes.lanes;
   Values results[MAX_LANES] = {0};
+  each_operand(inst, prepare, &(OneLane){w, strand, 0});
   for (uint32_t lane = 0; lane < lanes; lane++) {
     results[lane] = copy_for_lane(&(OneLane){w, strand, lane}, inst);
   }
@@ -98,7 +122,7 @@ static bool has_vector_form(const Widener *w, const Inst *inst) {
          w->profile->has_vector_op(inst->op, from, type_of(def, inst->results[0]));
 }
 
-static Decision widen_pure(Widener *w, const Strand *strand, const Inst *inst) {
+static void widen_pure(Widener *w, const Strand *strand, const Inst *inst) {
   Value result = inst->results[0];
   Type type = type_of(w->r.from, result);
   bool varies = w->shapes.of[result].varies;
@@ -114,27 +138,36 @@ static Decision widen_pure(Widener *w, const Strand *strand, const Inst *inst) {
     like.op = OP_VECTOR_SELECT;
   strand->map[result] = build(&w->r.b, &like, varies ? vector_of(w, type) : type,
                               (Values){operands, inst->operand_count});
-  if (varies) return DECISION_VECTOR;
-  return is_uniform(&w->shapes, result) ? DECISION_UNIFORM : DECISION_AFFINE;
+}
+
+static bool runs_by_lane(const Widener *w, const Inst *inst) {
+  return !op_has(inst->op, PURE) ||
+         (w->shapes.of[inst->results[0]].varies && !has_vector_form(w, inst));
+}
+
+static void widen_computed(Widener *w, const Strand *strand, const Inst *inst) {
+  (runs_by_lane(w, inst) ? widen_by_lane : widen_pure)(w, strand, inst);
 }
 
 void widen_inst(Widener *w, const Strand *strand, const Inst *inst) {
   w->r.b.span = inst->span;
+  Value result = inst->result_count ? inst->results[0] : 0;
+  const Shape *shape = &w->shapes.of[result];
   Decision decision = DECISION_SCALAR;
   if (inst->op == OP_LOAD) {
     decision = widen_load(w, strand, inst);
   } else if (inst->op == OP_STORE) {
     decision = widen_store(w, strand, inst);
-  } else if (op_has(inst->op, PURE) &&
-             (!w->shapes.of[inst->results[0]].varies || has_vector_form(w, inst))) {
-    decision = widen_pure(w, strand, inst);
   } else {
-    widen_by_lane(w, strand, inst);
+    (shape->guess_depth ? widen_guess : widen_computed)(w, strand, inst);
+    if (!runs_by_lane(w, inst)) {
+      decision = shape->varies      ? DECISION_VECTOR
+                 : has_steps(shape) ? DECISION_AFFINE
+                                    : DECISION_UNIFORM;
+    }
   }
   trace_decision(w->r.b.module, inst->span, decision);
   if (strand->mask) trace_decision(w->r.b.module, inst->span, DECISION_MASKED);
-  if (inst->result_count) {
-    builder_name(&w->r.b, strand->map[inst->results[0]],
-                 w->r.from->values.at[inst->results[0]].name);
-  }
+  if (result && !shape->guess_depth)
+    builder_name(&w->r.b, strand->map[result], w->r.from->values.at[result].name);
 }

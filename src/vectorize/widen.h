@@ -8,13 +8,21 @@
 #include "ir/rewrite.h"
 #include "ir/trace.h"
 #include "target/profile.h"
+#include "vectorize/neighbours.h"
 #include "vectorize/shapes.h"
 
 enum { MAX_STRANDS = 8 };
 
+// If `holds` is true at run time, a value has its guessed shape, and `first` is its lane 0.
+typedef struct Guess {
+  Value first, holds;
+} Guess;
+
 typedef struct Strand {
-  Value *map;  // by value of the region: a vector if it varies, else the scalar of lane 0
-  Value mask;  // of the lanes that run, or 0 when all do
+  Value *map;      // by value of the region: a vector if it varies, else the scalar of lane 0
+  Guess *guesses;  // likewise; the vector of a guess is built only where it is wanted
+  Value mask;      // of the lanes that run, or 0 when all do
+  int64_t column;  // of its first invocation, among those that go together
 } Strand;
 
 typedef struct Strands {
@@ -26,8 +34,12 @@ typedef struct Widener {
   Rewriter r;
   const Profile *profile;
   Shapes shapes;
-  uint32_t depth;  // of the region's own values; those further out are in r.map
-  uint8_t axes;    // along which the strands lie
+  uint32_t depth;   // of the region's own values; those further out are in r.map
+  uint8_t axes;     // along which the strands lie
+  int64_t columns;  // the invocations along x that go together
+  Neighbours neighbours;
+  uint32_t *rebuilt, rebuilding;  // by value: the `rebuilding` that last made a guess's vector
+  bool is_rebuilding;
   Strand strands[MAX_STRANDS];
 } Widener;
 
@@ -42,13 +54,14 @@ Jam choose_jam(const Shapes *shapes, const Inst *invocations);
 void widen_block(Widener *w, Strands strands, const Block *block);
 // These take an instruction without regions.
 void widen_inst(Widener *w, const Strand *strand, const Inst *inst);
+void widen_guess(Widener *w, const Strand *strand, const Inst *inst);
 Decision widen_load(Widener *w, const Strand *strand, const Inst *load);
 Decision widen_store(Widener *w, const Strand *strand, const Inst *store);
 // Runs any instruction as scalar code for each lane in turn.
 void widen_by_lane(Widener *w, const Strand *strand, const Inst *inst);
 
 // A value as its shape holds it, and as a vector.
-Value held(const Widener *w, const Strand *strand, Value value);
+Value held(Widener *w, const Strand *strand, Value value);
 Value as_vector(Widener *w, const Strand *strand, Value value);
 Type vector_of(const Widener *w, Type element);
 Value lane_of(Widener *w, Value vector, uint32_t lane);

@@ -281,7 +281,7 @@ static void widen_varying_while(Widener *w, Strands outer, const Inst *loop) {
   }
 }
 
-static bool strands_agree(const Widener *w, Strands strands, Values control) {
+static bool strands_agree(Widener *w, Strands strands, Values control) {
   for (uint32_t i = 0; i < control.count; i++) {
     for (uint32_t s = 1; s < strands.count; s++) {
       if (held(w, &strands.at[s], control.at[i]) != held(w, strands.at, control.at[i]))
@@ -293,7 +293,7 @@ static bool strands_agree(const Widener *w, Strands strands, Values control) {
 
 // Whether the strands can go through a construct together. A strand whose lanes are all off must
 // not reach an inner loop, whose bounds might then be anything.
-static bool stay_together(const Widener *w, Strands strands, const Inst *inst, Value condition) {
+static bool stay_together(Widener *w, Strands strands, const Inst *inst, Value condition) {
   if (inst->op == OP_FOR) return strands_agree(w, strands, (Values){inst->operands, 3});
   bool agree = is_uniform(&w->shapes, condition);
   if (inst->op == OP_IF) return !agree || strands_agree(w, strands, VALUES(condition));

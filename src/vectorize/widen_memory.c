@@ -2,40 +2,71 @@
 // the instructions.
 //
 // A load may touch bytes next to those it wants, which the padding of buffers allows. A store
-// never does, since another thread may own them.
+// to a buffer never does, since another thread may own them.
 #include "base/bits.h"
 #include "vectorize/clamp.h"
 #include "vectorize/widen.h"
 
-enum { WORD = 4, SHUFFLED_LANES = 4, SHUFFLED_BYTES = WORD * SHUFFLED_LANES };
-
 typedef struct Access {
   Widener *w;
+  const Strand *strand;
+  const Inst *inst;
   Inst like;
   Type element;
   Value buffer, offset;
-  const Shape *shape;  // of the offset
+  Shape shape;  // of the offset
   Decision decision;
   uint32_t bytes;  // of each lane
 } Access;
 
+// The offset is left for later, since that of a guess is built on the side of a branch.
 static Access describe(Widener *w, const Strand *strand, const Inst *inst) {
   const Def *def = w->r.from;
-  return (Access){w,
-                  *inst,
-                  type_of(def, inst->result_count ? inst->results[0] : inst->operands[2]),
-                  held(w, strand, inst->operands[0]),
-                  held(w, strand, inst->operands[1]),
-                  &w->shapes.of[inst->operands[1]],
-                  DECISION_SHUFFLED,
-                  access_bytes(def, inst)};
+  return (Access){
+      .w = w,
+      .strand = strand,
+      .inst = inst,
+      .like = *inst,
+      .element = type_of(def, inst->result_count ? inst->results[0] : inst->operands[2]),
+      .buffer = held(w, strand, inst->operands[0]),
+      .shape = w->shapes.of[inst->operands[1]],
+      .decision = DECISION_SHUFFLED,
+      .bytes = access_bytes(def, inst)};
+}
+
+static void take_offset(Access *a) { a->offset = held(a->w, a->strand, a->inst->operands[1]); }
+
+static bool has_even_steps(const Access *a, int64_t stride) {
+  for (uint32_t lane = 0; lane < a->w->shapes.lanes; lane++) {
+    if (a->shape.steps[lane] != lane * stride) return false;
+  }
+  return true;
 }
 
 static bool has_stride(const Access *a, int64_t stride) {
-  for (uint32_t lane = 0; lane < a->w->shapes.lanes; lane++) {
-    if (a->shape->steps[lane] != lane * stride) return false;
-  }
-  return !a->shape->varies;
+  return !a->shape.varies && has_even_steps(a, stride);
+}
+
+// Opens a branch, in whose first arm the access has its guessed shape.
+static Access trust_guess(const Access *a) {
+  Access likely = *a;
+  Guess guess = a->strand->guesses[a->inst->operands[1]];
+  build_if(&a->w->r.b, guess.holds);
+  likely.offset = guess.first;
+  likely.shape.varies = false;
+  return likely;
+}
+
+static Value offset_of_lane(const Access *a, uint32_t lane) {
+  Builder *b = &a->w->r.b;
+  if (!a->shape.varies) return build_with(b, OP_ADDI, a->offset, a->shape.steps[lane]);
+  int64_t displacement = 0;
+  Value offsets = split_displacement(b->def, a->offset, &displacement);
+  return build_with(b, OP_ADDI, lane_of(a->w, offsets, lane), displacement);
+}
+
+static bool can_shuffle(const Access *a) {
+  return a->bytes == WORD && a->w->shapes.lanes == ROW_WORDS;
 }
 
 static Value load_at(const Access *a, Type type, Value offset, int64_t displacement) {
@@ -47,79 +78,93 @@ static Value load_vector(const Access *a, int64_t displacement) {
   return load_at(a, vector_of(a->w, a->element), a->offset, displacement);
 }
 
-static Value shuffle(const Access *a, Value x, Value y, const int64_t lanes[SHUFFLED_LANES]) {
-  int64_t packed = lanes[0] | lanes[1] << 8 | lanes[2] << 16 | lanes[3] << 24;
+// Byte i of `lanes` is the lane of x ++ y that becomes lane i.
+static Value shuffle(const Access *a, Value x, Value y, uint32_t lanes) {
   Builder *b = &a->w->r.b;
-  return build(b, LIKE(OP_SHUFFLE, .immediate = packed), type_of(b->def, x), VALUES(x, y));
+  return build(b, LIKE(OP_SHUFFLE, .immediate = lanes), type_of(b->def, x), VALUES(x, y));
 }
 
-// One field of records of two or four words. Loads of the other fields come to the same vector
-// loads and first shuffles, which value numbering then shares.
-static Value load_field(const Access *a, int64_t stride) {
+// The first or the second halves of x and y, lane about.
+static Value interleave(const Access *a, Value x, Value y, int64_t half) {
+  return shuffle(a, x, y, half ? 0x07030602 : 0x05010400);
+}
+
+// Word `which` of each of four vectors. Each of these shuffles is one instruction on x86 and ARM.
+static Value transpose(const Access *a, const Value rows[ROW_WORDS], int64_t which) {
+  Value upper = interleave(a, rows[0], rows[1], which / 2);
+  Value lower = interleave(a, rows[2], rows[3], which / 2);
+  return shuffle(a, upper, lower, which % 2 ? 0x07060302 : 0x05040100);
+}
+
+// Which word of its record of `bytes` the access is.
+static int64_t field_of(const Access *a, int64_t bytes) {
   int64_t displacement = 0;
   split_displacement(a->w->r.b.def, a->offset, &displacement);
-  int64_t field = (displacement & (stride - 1)) / WORD;
-  Value rows[SHUFFLED_LANES] = {0};
-  for (int64_t i = 0; i < stride / WORD; i++)
-    rows[i] = load_vector(a, i * SHUFFLED_BYTES - field * WORD);
-  if (stride / WORD == 4) {
-    int64_t pair = field & 2;
-    const int64_t lanes[] = {pair, pair + 1, pair + 4, pair + 5};
-    rows[0] = shuffle(a, rows[0], rows[1], lanes);
-    rows[1] = shuffle(a, rows[2], rows[3], lanes);
-  }
-  field &= 1;
-  return shuffle(a, rows[0], rows[1], (int64_t[]){field, field + 2, field + 4, field + 6});
+  return (displacement & (bytes - 1)) / WORD;
+}
+
+// Loads of the other fields come to the same vector loads and first shuffles here and in the next,
+// which value numbering then shares.
+static Value load_from_pairs(const Access *a) {
+  int64_t field = field_of(a, (int64_t)2 * WORD);
+  Value first = load_vector(a, -field * WORD);
+  return shuffle(a, first, load_vector(a, ROW_BYTES - field * WORD),
+                 field ? 0x07050301 : 0x06040200);
+}
+
+static Value load_from_rows(const Access *a) {
+  int64_t field = field_of(a, ROW_BYTES);
+  Value rows[ROW_WORDS];
+  for (uint32_t lane = 0; lane < ROW_WORDS; lane++)
+    rows[lane] = load_at(a, vector_of(a->w, a->element), offset_of_lane(a, lane), -field * WORD);
+  return transpose(a, rows, field);
 }
 
 // Words in any order within one vector, as when they are reversed or repeated.
 static Value load_permuted(const Access *a) {
   int64_t first = 0;
-  int64_t lanes[SHUFFLED_LANES];
-  for (int lane = 0; lane < SHUFFLED_LANES; lane++) first = least(first, a->shape->steps[lane]);
-  for (int lane = 0; lane < SHUFFLED_LANES; lane++) {
-    int64_t distance = a->shape->steps[lane] - first;
-    if (distance % WORD || distance >= SHUFFLED_BYTES) return 0;
-    lanes[lane] = distance / WORD;
+  uint32_t lanes = 0;
+  for (int lane = 0; lane < ROW_WORDS; lane++) first = least(first, a->shape.steps[lane]);
+  for (int lane = 0; lane < ROW_WORDS; lane++) {
+    int64_t distance = a->shape.steps[lane] - first;
+    if (distance % WORD || distance >= ROW_BYTES) return 0;
+    lanes |= (uint32_t)(distance / WORD) << 8 * lane;
   }
   Value words = load_vector(a, first);
   return shuffle(a, words, words, lanes);
 }
 
-static Value load_shuffled(const Access *a) {
-  if (a->shape->varies || a->bytes != WORD || a->w->shapes.lanes != SHUFFLED_LANES) return 0;
-  for (int64_t words = 2; words <= 4; words *= 2) {
-    if (has_stride(a, words * WORD)) return load_field(a, words * WORD);
-  }
-  return load_permuted(a);
+// Without padding, a proof about the bytes that are wanted does not cover their neighbours.
+static void touch_neighbours(Access *a) {
+  if (a->w->profile->is_native) a->like.flags &= ~(uint32_t)FLAG_IN_BOUNDS;
 }
 
-static Value gather(Access *a) {
+static Value load_shuffled(Access a) {
+  touch_neighbours(&a);
+  if (has_stride(&a, (int64_t)2 * WORD)) return load_from_pairs(&a);
+  Value permuted = a.shape.varies ? 0 : load_permuted(&a);
+  if (permuted) return permuted;
+  return has_stride(&a, ROW_BYTES) || shares_row(&a.w->neighbours, a.inst) ? load_from_rows(&a) : 0;
+}
+
+static Value load_scattered(Access *a) {
   Widener *w = a->w;
   Builder *b = &w->r.b;
-  a->decision = DECISION_GATHERED;
-  if (a->shape->varies && !(a->like.flags & FLAG_IN_BOUNDS)) {
+  if (a->shape.varies && !(a->like.flags & FLAG_IN_BOUNDS) && !w->profile->is_native) {
     // One clamp serves all lanes.
     Value length = build(b, LIKE(OP_BUFFER_LENGTH), TYPE_I32, VALUES(a->buffer));
     Value limit = build(b, LIKE(OP_SPLAT), vector_of(w, TYPE_I32), VALUES(length));
     a->offset = clamp_offset(b, a->offset, limit);
     a->like.flags |= FLAG_IN_BOUNDS;
   }
+  Value shuffled = can_shuffle(a) ? load_shuffled(*a) : 0;
+  if (shuffled) return shuffled;
+  a->decision = DECISION_GATHERED;
   Value elements[MAX_LANES];
-  int64_t displacement = 0;
-  Value offsets = split_displacement(b->def, a->offset, &displacement);
-  for (uint32_t lane = 0; lane < w->shapes.lanes; lane++) {
-    elements[lane] = a->shape->varies
-                         ? load_at(a, a->element, lane_of(w, offsets, lane), displacement)
-                         : load_at(a, a->element, a->offset, a->shape->steps[lane]);
-  }
+  for (uint32_t lane = 0; lane < w->shapes.lanes; lane++)
+    elements[lane] = load_at(a, a->element, offset_of_lane(a, lane), 0);
   return build(b, LIKE(OP_FROM_ELEMENTS), vector_of(w, a->element),
                (Values){elements, w->shapes.lanes});
-}
-
-static Value load_scattered(Access *a) {
-  Value shuffled = load_shuffled(a);
-  return shuffled ? shuffled : gather(a);
 }
 
 // Loads the words that hold the bytes or halves. Their neighbours then come from the same loads.
@@ -131,6 +176,7 @@ static Value load_from_words(Access *a) {
   int64_t bits = a->like.immediate;
   bool is_signed = a->like.flags & FLAG_SIGNED;
   a->offset = build_with(b, OP_SUBI, a->offset, skipped);
+  touch_neighbours(a);
   a->bytes = WORD;
   a->like.immediate = 0;
   a->like.flags &= ~(uint32_t)FLAG_SIGNED;
@@ -142,44 +188,116 @@ static Value load_from_words(Access *a) {
   return build_with(b, OP_ANDI, build_with(b, OP_SHRUI, words, 8 * skipped), (1 << bits) - 1);
 }
 
+static Value load_lanes(Access *a) {
+  if (has_stride(a, 0)) {  // only by a guess
+    Value same = load_at(a, a->element, a->offset, 0);
+    return build(&a->w->r.b, LIKE(OP_SPLAT), vector_of(a->w, a->element), VALUES(same));
+  }
+  if (!has_stride(a, a->bytes)) return a->like.immediate ? load_from_words(a) : load_scattered(a);
+  a->decision = DECISION_CONTIGUOUS;
+  return load_vector(a, 0);
+}
+
 Decision widen_load(Widener *w, const Strand *strand, const Inst *load) {
+  Builder *b = &w->r.b;
   Access a = describe(w, strand, load);
+  Value *result = &strand->map[load->results[0]];
   // Lanes that are off load too, from addresses of which nothing is proved.
   if (strand->mask) a.like.flags &= ~(uint32_t)FLAG_IN_BOUNDS;
-  Value result = 0;
-  if (!w->shapes.of[load->results[0]].varies) {
-    a.decision = DECISION_UNIFORM;
-    result = load_at(&a, a.element, a.offset, 0);
-  } else if (has_stride(&a, a.bytes)) {
-    a.decision = DECISION_CONTIGUOUS;
-    result = load_vector(&a, 0);
-  } else {
-    result = load->immediate ? load_from_words(&a) : load_scattered(&a);
+  if (a.shape.guess_depth && (has_even_steps(&a, 0) || has_even_steps(&a, a.bytes))) {
+    Access likely = trust_guess(&a);
+    build_else(b, VALUES(load_lanes(&likely)));
+    take_offset(&a);
+    *result = build_end(b, VALUES(load_lanes(&a))).at[0];
+    return DECISION_CONTIGUOUS;
   }
-  strand->map[load->results[0]] = result;
-  return a.decision;
+  take_offset(&a);
+  bool varies = w->shapes.of[load->results[0]].varies;
+  *result = varies ? load_lanes(&a) : load_at(&a, a.element, a.offset, 0);
+  return varies ? a.decision : DECISION_UNIFORM;
+}
+
+// ---- Stores ----
+
+static void store_at(const Access *a, Value offset, int64_t displacement, Value value) {
+  Builder *b = &a->w->r.b;
+  offset = build_with(b, OP_ADDI, offset, displacement);
+  build(b, &a->like, TYPE_NONE, VALUES(a->buffer, offset, value));
+}
+
+static void store_contiguous(Access *a) {
+  Widener *w = a->w;
+  Builder *b = &w->r.b;
+  Value mask = a->strand->mask;
+  Value vector = as_vector(w, a->strand, a->inst->operands[2]);
+  if (mask && !(facts_of(b->def, a->buffer).roots & ROOTS_GLOBAL)) {  // this thread owns it all
+    a->like.flags &= ~(uint32_t)FLAG_IN_BOUNDS;
+    Value old = build(b, LIKE(OP_LOAD, .immediate = a->like.immediate), type_of(b->def, vector),
+                      VALUES(a->buffer, a->offset));
+    vector = build_select(b, mask, vector, old);
+    mask = 0;
+  }
+  if (mask) build_if(b, vote(w, OP_ALL_LANES, mask));
+  store_at(a, a->offset, 0, vector);
+  if (!mask) return;
+  build_else(b, NO_VALUES);
+  widen_by_lane(w, a->strand, a->inst);
+  build_end(b, NO_VALUES);
+}
+
+// A run of stores becomes vectors when it fills a row in each lane, or a pair and they adjoin.
+static bool stores_whole_vectors(const Access *a, const Run *run) {
+  return run && can_shuffle(a) && !a->strand->mask &&
+         (run->count == ROW_WORDS || (run->count == 2 && has_stride(a, (int64_t)2 * WORD)));
+}
+
+static void store_run(Access *a, const Run *run) {
+  Value fields[ROW_WORDS] = {0};
+  for (uint32_t i = 0; i < run->count; i++)
+    fields[i] = as_vector(a->w, a->strand, run->stores[i]->operands[2]);
+  a->like = store_of_run(run);
+  a->inst = run->stores[0];
+  take_offset(a);
+  for (uint32_t i = 0; i < run->count; i++) {
+    if (run->count == 2) {
+      store_at(a, a->offset, (int64_t)i * ROW_BYTES, interleave(a, fields[0], fields[1], i));
+    } else {
+      Value row = transpose(a, fields, i);
+      store_at(a, offset_of_lane(a, i), 0, row);
+    }
+  }
 }
 
 Decision widen_store(Widener *w, const Strand *strand, const Inst *store) {
   Builder *b = &w->r.b;
   Access a = describe(w, strand, store);
   Value value = store->operands[2];
+  const Run *run = run_of(&w->neighbours, store);
+  if (stores_whole_vectors(&a, run)) {
+    if (store == run->stores[run->count - 1]) store_run(&a, run);
+    return DECISION_SHUFFLED;
+  }
   if (has_stride(&a, 0) && is_uniform(&w->shapes, value)) {
+    take_offset(&a);
     if (strand->mask) build_if(b, vote(w, OP_ANY_LANE, strand->mask));
-    build(b, store, TYPE_NONE, VALUES(a.buffer, a.offset, held(w, strand, value)));
+    store_at(&a, a.offset, 0, held(w, strand, value));
     if (strand->mask) build_end(b, NO_VALUES);
     return DECISION_UNIFORM;
   }
-  if (!has_stride(&a, a.bytes) || a.element == TYPE_BUFFER) {
+  if (!has_even_steps(&a, a.bytes) || a.element == TYPE_BUFFER ||
+      (a.shape.varies && !a.shape.guess_depth)) {
     widen_by_lane(w, strand, store);
     return DECISION_SCATTERED;
   }
-  if (strand->mask) build_if(b, vote(w, OP_ALL_LANES, strand->mask));
-  build(b, store, TYPE_NONE, VALUES(a.buffer, a.offset, as_vector(w, strand, value)));
-  if (strand->mask) {
+  if (a.shape.varies) {
+    Access likely = trust_guess(&a);
+    store_contiguous(&likely);
     build_else(b, NO_VALUES);
     widen_by_lane(w, strand, store);
     build_end(b, NO_VALUES);
+  } else {
+    take_offset(&a);
+    store_contiguous(&a);
   }
   return DECISION_CONTIGUOUS;
 }

@@ -1,0 +1,161 @@
+// guesses.c: indices that are affine nearly everywhere, as `min(x, last)` and `x % width` are.
+//
+// Such a value is held as the scalar that its first lane probably has, and a flag that says whether
+// the guess is right. An access branches on the flag, and only the slow side works out the vector.
+#include "base/bits.h"
+#include "vectorize/widen.h"
+
+// The vector of a guess is rebuilt from this many ops deep, at most.
+enum { MAX_GUESS_DEPTH = 32 };
+// A constant period below this many vectors would make the guess wrong too often.
+enum { MIN_PERIOD = 8 };
+
+static bool is_extreme(Op op) {
+  return op == OP_MINSI || op == OP_MAXSI || op == OP_MINUI || op == OP_MAXUI;
+}
+
+// All lanes then give the same result, where the others keep their steps.
+static bool is_flattening(Op op) {
+  return op == OP_DIVSI || op == OP_DIVUI || op == OP_SHRSI || op == OP_SHRUI || op == OP_CMPI;
+}
+
+// Which operand has the steps.
+static uint32_t stepping_side(const Shapes *shapes, const Inst *inst) {
+  return has_steps(&shapes->of[inst->operands[1]]);
+}
+
+// How far apart the places are at which `x op constant` jumps.
+static int64_t period_of(Op op, int64_t constant) {
+  switch (op) {
+    case OP_ANDI: return (constant & ~(constant + 1) & INT32_MAX) + 1;
+    case OP_ORI:
+    case OP_XORI: return INT64_C(1) << trailing_zeros((uint32_t)constant | 1U << 31);
+    case OP_SHRSI:
+    case OP_SHRUI: return INT64_C(1) << (constant & 31);
+    default: return constant;
+  }
+}
+
+static bool may_guess_op(const Shapes *shapes, const Inst *inst) {
+  Op op = inst->op;
+  if (inst->operand_count != 2 || type_of(shapes->def, inst->operands[0]) != TYPE_I32) return false;
+  uint32_t side = stepping_side(shapes, inst);
+  const Shape *x = &shapes->of[inst->operands[side]];
+  int64_t step = x->steps[1], constant = 0;
+  if (has_steps(&shapes->of[inst->operands[!side]]) || step <= 0 || step > 1 << 16) return false;
+  for (uint32_t lane = 0; lane < shapes->lanes; lane++) {
+    if (x->steps[lane] != lane * step) return false;
+  }
+  if (is_extreme(op) || op == OP_CMPI) return true;
+  bool is_bitwise = op == OP_ANDI || op == OP_ORI || op == OP_XORI;
+  if (!is_bitwise && (side || (!is_flattening(op) && op != OP_REMSI && op != OP_REMUI)))
+    return false;
+  return !match_constant(shapes->def, inst->operands[!side], &constant) ||
+         period_of(op, constant) >= MIN_PERIOD * shapes->lanes * step;
+}
+
+Shape guess_shape(const Shapes *shapes, const Inst *inst, Shape sure) {
+  Shape shape = sure;
+  if (sure.varies) {
+    shape = (Shape){.is_set = true, .is_assumed = true};
+    const Shape *model = NULL;
+    if (inst->op == OP_SELECT && type_of(shapes->def, inst->results[0]) == TYPE_I32) {
+      model = &shapes->of[inst->operands[has_steps(&shapes->of[inst->operands[1]]) ? 1 : 2]];
+    } else if (!may_guess_op(shapes, inst)) {
+      return sure;
+    } else if (!is_flattening(inst->op)) {
+      model = &shapes->of[inst->operands[stepping_side(shapes, inst)]];
+    }
+    for (uint32_t lane = 0; model && lane < shapes->lanes; lane++)
+      shape.steps[lane] = model->steps[lane];
+  }
+  for (uint32_t i = 0; i < inst->operand_count; i++)
+    shape.guess_depth = (uint8_t)most(shape.guess_depth, shapes->of[inst->operands[i]].guess_depth);
+  if (!shape.guess_depth && !shape.is_assumed) return shape;
+  Type type = type_of(shapes->def, inst->results[0]);
+  bool is_index = type == TYPE_I32 || type == TYPE_I1;
+  shape.varies = true;
+  shape.guess_depth = is_index && shape.guess_depth < MAX_GUESS_DEPTH ? shape.guess_depth + 1 : 0;
+  return shape;
+}
+
+// ---- Building ----
+
+// Whether `first` to `first + span` all lie among the `count` numbers from 0, read as unsigned.
+static Value fits(Builder *b, Value first, int64_t span, Value count) {
+  Value room = build_with(b, OP_SUBI, build_with(b, OP_MAXUI, count, span), span);
+  return build_cmpi(b, CMP_ULT, first, room);
+}
+
+// Whether `x op y` does the same, or moves along with x, from x to x + span.
+static Value stays_on_course(Builder *b, const Inst *inst, Value x, Value y, int64_t span) {
+  Op op = inst->op;
+  bool is_signed = op == OP_MINSI || op == OP_MAXSI || op == OP_DIVSI || op == OP_REMSI ||
+                   (op == OP_CMPI && inst->kind < CMP_ULT);
+  int64_t lowest = is_signed ? INT32_MIN : 0;
+  if (op == OP_MINSI || op == OP_MINUI) {
+    Value count = build_with(b, OP_ADDI, y, 1 - lowest);
+    return fits(b, build_with(b, OP_SUBI, x, lowest), span, count);
+  }
+  if (op == OP_MAXSI || op == OP_MAXUI) {
+    Value count = build_binary(b, OP_SUBI, build_i32(b, lowest), y);
+    return fits(b, build_binary(b, OP_SUBI, x, y), span, count);
+  }
+  if (op == OP_CMPI) {
+    Value misses = build_cmpi(b, CMP_UGT, build_binary(b, OP_SUBI, y, x), build_i32(b, span));
+    Value from_lowest = build_with(b, OP_SUBI, x, lowest);
+    return build_binary(b, OP_ANDI, misses, fits(b, from_lowest, span, build_i32(b, -1)));
+  }
+  if (op == OP_DIVSI || op == OP_DIVUI || op == OP_REMSI || op == OP_REMUI) {
+    Value divisor = build_with(b, OP_MAXSI, y, 0);
+    Value within = fits(b, build_binary(b, is_signed ? OP_REMSI : OP_REMUI, x, y), span, divisor);
+    return build_binary(b, OP_ANDI, within, fits(b, x, span, build_i32(b, INT32_MAX)));
+  }
+  // The rest treat alike all x that differ only in the bits below `period`.
+  Value period = op == OP_ANDI ? build_with(b, OP_ADDI, y, 1) : y;
+  if (op == OP_SHRSI || op == OP_SHRUI) period = build_binary(b, OP_SHLI, build_i32(b, 1), y);
+  period = build_binary(b, OP_ANDI, period, build_binary(b, OP_SUBI, build_i32(b, 0), period));
+  Value low = build_binary(b, OP_ANDI, x, build_with(b, OP_SUBI, period, 1));
+  return fits(b, low, span, period);
+}
+
+// The test covers all the strands of a row, which then share it and any division.
+static Guess assume_op(Widener *w, const Strand *strand, const Inst *inst, Value operands[3]) {
+  Builder *b = &w->r.b;
+  uint32_t side = stepping_side(&w->shapes, inst);
+  int64_t step = w->shapes.of[inst->operands[side]].steps[1];
+  Value x = operands[side] = build_with(b, OP_SUBI, operands[side], strand->column * step);
+  Guess guess = {x, stays_on_course(b, inst, x, operands[!side], (w->columns - 1) * step)};
+  if (!is_extreme(inst->op))
+    guess.first = build(b, inst, type_of(w->r.from, inst->results[0]), (Values){operands, 2});
+  if (!is_flattening(inst->op))
+    guess.first = build_with(b, OP_ADDI, guess.first, strand->column * step);
+  return guess;
+}
+
+void widen_guess(Widener *w, const Strand *strand, const Inst *inst) {
+  Builder *b = &w->r.b;
+  const Shape *shapes = w->shapes.of;
+  Value result = inst->results[0];
+  Value operands[3] = {0};
+  Value holds = build_bool(b, true);
+  for (uint32_t i = 0; i < inst->operand_count; i++) {
+    Value operand = inst->operands[i];
+    bool is_guess = shapes[operand].guess_depth;
+    operands[i] = is_guess ? strand->guesses[operand].first : held(w, strand, operand);
+    if (is_guess) holds = build_binary(b, OP_ANDI, holds, strand->guesses[operand].holds);
+  }
+  Guess guess = {0, holds};
+  if (!shapes[result].is_assumed) {
+    guess.first =
+        build(b, inst, type_of(w->r.from, result), (Values){operands, inst->operand_count});
+  } else if (inst->op == OP_SELECT) {
+    bool takes_first = has_steps(&shapes[inst->operands[1]]);
+    guess = (Guess){operands[takes_first ? 1 : 2],
+                    takes_first ? operands[0] : build_not(b, operands[0])};
+  } else {
+    guess = assume_op(w, strand, inst, operands);
+  }
+  guess.holds = build_binary(b, OP_ANDI, guess.holds, holds);
+  strand->guesses[result] = guess;
+}
