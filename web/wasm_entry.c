@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "loomc/loomc.h"
+#include "loomc/target/cmd/program.h"
 #include "loomc/target/llvm.h"
 #include "loomc/target/spirv/base.h"
 #include "loomc/target/vm.h"
@@ -63,7 +64,17 @@ static loomc_status_code_t deliver_status(loomc_status_t status) {
   return loomc_status_consume_code(status);
 }
 
-typedef enum Action { CHECK, COMPILE, FORMAT, QUERY_CHECKS, PROFILE, DESCRIBE, INDEX, LINK } Action;
+typedef enum Action {
+  CHECK,
+  COMPILE,
+  FORMAT,
+  QUERY_CHECKS,
+  PROFILE,
+  DESCRIBE,
+  INDEX,
+  LINK,
+  BUILD
+} Action;
 
 // A target, and perhaps the profile file of a device.
 typedef struct Choice {
@@ -107,6 +118,9 @@ typedef struct Request {
   uint32_t link_mode, link_flags;     // for INDEX, the mode is the provider's role
   const size_t *root_providers;
   size_t root_provider_count;
+  const loomc_config_binding_t *arguments;  // from here on, for BUILD
+  size_t argument_count;
+  uint32_t product_flags, wants_requests;
 } Request;
 
 typedef struct Session {
@@ -294,6 +308,43 @@ EXPORT(unload_index) void unload_index(loomc_link_index_t *index) {
   loomc_link_index_release(index);
 }
 
+// Delivers the name and then the text.
+static loomc_status_t deliver_request(void *unused, loomc_request_t *request) {
+  (void)unused;
+  loomc_string_view_t name = loomc_source_identifier(loomc_request_source(request));
+  loomc_byte_span_t text = loomc_source_contents(loomc_request_source(request));
+  deliver(OUTPUT, name.data, name.size);
+  deliver(OUTPUT, text.data, text.data_length);
+  loomc_request_release(request);
+  return loomc_ok_status();
+}
+
+// The result holds the images, and they hold all else.
+static loomc_status_t build(Session *session, const Request *request) {
+  loomc_cmd_argument_options_t arguments = {.type = LOOMC_STRUCTURE_TYPE_CMD_ARGUMENT_OPTIONS,
+                                            .arguments = request->arguments,
+                                            .argument_count = request->argument_count};
+  loomc_lowering_options_t lowering = {.type = LOOMC_STRUCTURE_TYPE_LOWERING_OPTIONS,
+                                       .next = &arguments,
+                                       .flags = request->lowering_flags};
+  loomc_cmd_program_module_options_t options = {
+      .next = &lowering,
+      .library_index = request->library_index,
+      .root_symbols = request->entries,
+      .root_symbol_count = request->entry_count,
+      .flags = request->product_flags,
+      .config = request->config,
+      .target_profile = request->choices->made,
+      .request_sink.publish = request->wants_requests ? deliver_request : NULL};
+  loomc_product_t *product;
+  loomc_result_t *result;
+  loomc_status_t status = loomc_cmd_program_product_build_module(
+      session->workspace, session->module, &options, loomc_allocator_system(), &product, &result);
+  loomc_product_release(product);
+  deliver_result(result);
+  return status;
+}
+
 static loomc_status_t act(Session *session, const Request *request) {
   loomc_allocator_t system = loomc_allocator_system();
   loomc_result_t *result;
@@ -311,6 +362,7 @@ static loomc_status_t act(Session *session, const Request *request) {
                                                              &session->module, &result));
   if (!deliver_result(result)) return loomc_ok_status();
   if (request->action == FORMAT) return format(session);
+  if (request->action == BUILD) return build(session, request);
   if (request->action == INDEX) {
     loomc_link_index_provider_options_t provider = {.role = request->link_mode};
     loomc_status_t status =

@@ -111,7 +111,7 @@ static void choose_roots(Job *job) {
     }
   }
   if (job->roots.count || call_failed(job->call)) return;
-  report_error(&job->call->module->log, (Span){0}, "NAME/ENTRY",
+  report_error(&job->call->module->log, (Span){0}, "COMMAND/NO_ROOTS",
                "there is no command program to build; name one, or make one public");
 }
 

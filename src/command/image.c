@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-static const char MAGIC[4] = "LCMD";
+static const char MAGIC[] = {'L', 'C', 'M', 'D'};
 
 static void write_field(Text *out, Field field) {
   for (; field >= 0x80; field >>= 7) text_byte(out, (int)(field & 0x7F) | 0x80);

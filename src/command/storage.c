@@ -178,8 +178,8 @@ static void allocate_scratch(Scheduler *s, const Inst *inst) {
   const Bundle *size = bundle_of(x, inst->operands[0]);
   if (!size) return;
   Range range = range_of(x, size);
-  if (inst->kind == SPACE_WORKGROUP || inst->kind == SPACE_PRIVATE) {
-    expand_error(x, "COMMAND/EFFECT", "a command program can allocate only global memory");
+  if (inst->kind == SPACE_WORKGROUP) {
+    expand_error(x, "COMMAND/EFFECT", "a command program has no workgroup memory");
   } else if (range.min < 0 || range.max > MAX_BUFFER_BYTES) {
     report_unknown(s, "a bound below 2 GiB on this size");
   } else {

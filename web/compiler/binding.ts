@@ -41,6 +41,7 @@ const DETAILED_REPORT = 2;
 /** The first byte of a link index image, with which no text starts. */
 const IMAGE_MARK = 0x89;
 const MOST_INDEXES = 8;
+const NO_BUILD = { arguments: [], includesExports: false, wantsRequests: false };
 
 const encoder = new TextEncoder();
 const decoder = new TextDecoder();
@@ -98,7 +99,7 @@ export class Binding {
 
   perform(request: Unpacked): Reply {
     this.#begin();
-    const { source } = request;
+    const { source, build = NO_BUILD } = request;
     if (request.action === "index" && source[0] === IMAGE_MARK) {
       const index = this.#loadIndex([source as Uint8Array]);
       this.#exports.unload_index(index);
@@ -132,6 +133,10 @@ export class Binding {
       request.linkFlags,
       this.#struct(request.rootProviders),
       request.rootProviders.length,
+      views(build.arguments.flat()),
+      build.arguments.length,
+      +build.includesExports,
+      +build.wantsRequests,
     ]);
     return this.#finish(this.#exports.perform(address));
   }

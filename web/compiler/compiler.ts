@@ -10,12 +10,14 @@ import type { Host } from "./channel.js";
 import type { Checks } from "./checks.js";
 import { Librarian, Library } from "./library.js";
 import { Pool } from "./pool.js";
+import { REQUEST_FILE, readProduct, takeArtifact } from "./product.js";
 import type { Profile, SavedProfile } from "./profile.js";
 import { ReferenceBackend } from "./reference.js";
 import type { CompileReport, ConfigSymbol, Stage } from "./report.js";
 import {
   type Request,
   librariesOf,
+  makeBuildRequest,
   makeLinkRequest,
   makeLowerRequest,
   makeProfileRequest,
@@ -27,6 +29,8 @@ import type {
   BatchJob,
   BatchOptions,
   BatchResult,
+  BuildOptions,
+  BuildResult,
   ProfileOptions,
   ProfileResult,
 } from "./types.js";
@@ -48,6 +52,16 @@ import type {
 import { CompilerError } from "./types.js";
 
 const NONE = { diagnostics: [], libraries: [] };
+
+const KERNEL_JOB: Partial<Request> = {
+  action: "compile",
+  filename: REQUEST_FILE,
+  entries: [],
+  bindings: [],
+  configJson: "",
+  libraries: [],
+  build: undefined,
+};
 
 function disposed(): CompilerError {
   return new CompilerError("COMPILER/DISPOSED", "the compiler is disposed; create another");
@@ -136,6 +150,37 @@ export class Compiler {
     this.#checkWanted();
     // With a job waiting for each worker, none idles while the next is prepared.
     return runBatch(this.compile.bind(this), 2 * this.#pool.size, jobs, options);
+  }
+
+  /** Builds command programs into a product, and compiles the kernels that they launch. */
+  async buildCommands(source: Source, options: BuildOptions = {}): Promise<BuildResult> {
+    let request!: Request;
+    const built = await this.#perform(
+      () => (request = makeBuildRequest(source, options)),
+      options,
+      (outputs) => ({ product: readProduct(outputs, request.target!) }),
+    );
+    if (!built.ok || options.kernels === "requests") return built;
+    const open = built.product.requirements.filter((requirement) => requirement.request);
+    const { signal, timeout } = options;
+    const results = await runBatch(
+      (text, stop) =>
+        this.#perform(
+          // A request holds all that it needs of libraries and config.
+          () => ({ ...request, ...KERNEL_JOB, source: text as string }),
+          stop,
+          readArtifacts,
+        ),
+      2 * this.#pool.size,
+      open.map((requirement) => ({ source: requirement.request! })),
+      { signal, timeout },
+    );
+    const diagnostics = built.diagnostics;
+    results.forEach((result, i) => {
+      if (result.error) throw result.error;
+      diagnostics.push(...takeArtifact(open[i], result));
+    });
+    return results.every(({ ok }) => ok) ? built : { ok: false, diagnostics };
   }
 
   /** Parses and verifies, and checks any config values that are given. */

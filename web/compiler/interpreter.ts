@@ -64,7 +64,10 @@ export class Interpreter {
     const [failed] = entry.where.length > 0 ? ask(".where", scalars, 1) : [0];
     if (failed) return { status: "predicate", index: failed - 1 };
 
-    const grid = (entry.kind === "kernel" ? ask(".grid", workload, 3) : [1, 1, 1]) as Grid;
+    const stored = dispatch.indirect && [...new Int32Array(this.read(dispatch.indirect))];
+    const grid = (stored?.map((count) => Math.max(count, 0)) ??
+      dispatch.grid ??
+      ask(".grid", workload, 3)) as Grid;
     const { results, diagnostics } = this.binding.invoke(program, this.#invocation(dispatch, grid));
     const fault = diagnostics.find(({ severity }) => severity === "error");
     const reports = entry.sanitizers ? reportsIn(diagnostics) : undefined;

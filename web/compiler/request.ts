@@ -5,6 +5,7 @@ import { checkStopOptions } from "../runtime/stop.js";
 import { Library } from "./library.js";
 import { type Pipeline, pipelineOf } from "./pipeline.js";
 import type {
+  BuildOptions,
   CompileOptions,
   LinkOptions,
   LowerOptions,
@@ -24,6 +25,7 @@ export const ACTIONS = [
   "describe",
   "index",
   "link",
+  "build",
 ] as const;
 
 /** In the order of the bits of `loomc_lowering_options_t`. */
@@ -70,6 +72,10 @@ const LINK_OPTIONS = new Set([
   "timeout",
 ]);
 
+const BUILD_OPTIONS = new Set([...OPTIONS, "includeExports", "arguments", "kernels"]);
+for (const name of ["specializations", "targetBindings", "dumpIrAfter", "report"])
+  BUILD_OPTIONS.delete(name);
+
 const DEFAULT_TARGET = "wasm:simd128";
 
 export interface Choice {
@@ -108,6 +114,7 @@ export interface Request extends Choice {
   /** The positions of the libraries whose exports are roots. */
   rootProviders: number[];
   emitOptions: [key: string, value: string][];
+  build?: { arguments: Request["bindings"]; includesExports: boolean; wantsRequests: boolean };
 }
 
 export function mismatch(subject: string, expected: string, value: unknown): CompilerError {
@@ -296,6 +303,20 @@ export function makeLowerRequest(source: unknown, options: LowerOptions): Reques
   const rest = { ...options, stopAt: undefined, controlFlow: undefined };
   const request = makeRequest("compile", source, rest);
   return { ...request, flags: request.flags | MODULE_TEXT, pipeline: pipelineOf(options) };
+}
+
+export function makeBuildRequest(source: unknown, options: BuildOptions): Request {
+  checkOptionNames(options, BUILD_OPTIONS);
+  const { includeExports, arguments: values = {}, kernels = "compiled", ...rest } = options;
+  if (!["compiled", "requests", "none"].includes(kernels))
+    throw mismatch("kernels", '"compiled", "requests" or "none"', kernels);
+  const request = makeRequest("compile", source, rest);
+  const build = {
+    arguments: bindingsOf(values),
+    includesExports: checkedFlag("includeExports", includeExports ?? request.entries.length === 0),
+    wantsRequests: kernels !== "none",
+  };
+  return { ...request, action: "build", build };
 }
 
 export function makeProfileRequest(

@@ -1,6 +1,7 @@
 // The options and results of the compiler's calls.
 
 import type { Artifact } from "../runtime/artifact.js";
+import type { Product } from "../runtime/product.js";
 import type { WorkerSource } from "../runtime/thread.js";
 import type { StopOptions } from "../runtime/stop.js";
 import type { Checks } from "./checks.js";
@@ -138,6 +139,23 @@ export interface LowerOptions extends Omit<CompileOptions, "dumpIrAfter" | "repo
   controlFlow?: "structured" | "cfg";
 }
 
+export interface BuildOptions extends Omit<
+  CompileOptions,
+  "specializations" | "targetBindings" | "dumpIrAfter" | "report"
+> {
+  /** The command programs, which may be private. Their order and repeats are kept. */
+  entry?: string | readonly string[];
+  /** Adds the public programs that `entry` does not name. The default is true without `entry`. */
+  includeExports?: boolean;
+  /** Values for the specializations of those programs, by name. */
+  arguments?: Config;
+  /**
+   * What each requirement with a body gets: its artifact, which is the default, or only its request.
+   * With `none`, no kernel's body is opened.
+   */
+  kernels?: "compiled" | "requests" | "none";
+}
+
 /** A message about a range, if it has one. Lines and columns count from 1; the end is exclusive. */
 export interface Message {
   message: string;
@@ -170,6 +188,7 @@ export type CompileResult = ResultWith<{
   stages?: Stage[];
   report?: CompileReport;
 }>;
+export type BuildResult = ResultWith<{ product: Product }>;
 export type DescribeResult = ResultWith<{ config: ConfigSymbol[] }>;
 export type ProfileResult = ResultWith<{ profile: SavedProfile; targetEnv: TargetEnv }>;
 export type FormatResult = ResultWith<{ text: string }>;

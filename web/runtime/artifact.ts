@@ -14,6 +14,8 @@ export interface Parameter {
   type: ScalarType | "buffer";
   /** Present for a vector. */
   lanes?: number;
+  /** Present for the buffer of a global variable, which starts as so many zeros. */
+  globalBytes?: number;
 }
 
 export interface Assertion {
@@ -110,4 +112,11 @@ export interface Artifact {
   /** For `llvm:host`: the C header, and the runtime as an LLVM module of its own. */
   header?: string;
   runtime?: string;
+}
+
+/** Takes bytes, or base64. */
+export function bytesOf(data: Uint8Array | string): Uint8Array<ArrayBuffer> {
+  return typeof data === "string"
+    ? Uint8Array.from(atob(data), (character) => character.charCodeAt(0))
+    : (data as Uint8Array<ArrayBuffer>);
 }

@@ -22,6 +22,10 @@ export interface Dispatch {
   entry: Entry;
   parameters: (bigint | Binding)[];
   workload: bigint[];
+  /** Instead of what the workload gives. */
+  grid?: Grid;
+  /** Where the grid is when the run starts, as three 32-bit counts. `grid` is then one workgroup. */
+  indirect?: Binding;
   /** The whole grid if absent. Workgroups past the grid's end are left out. */
   range?: WorkgroupRange;
 }

@@ -4,6 +4,8 @@ export { type ErrorCode, RuntimeError } from "./arguments.js";
 export type { Artifact, Assertion, Entry, Parameter, Reflection, ScalarType } from "./artifact.js";
 export type { BufferLayout, CompiledEntry, Layout } from "./artifact.js";
 export type { Grid, WorkgroupRange } from "./backend.js";
+export type { CommandOptions, Commands } from "./commands.js";
+export type * from "./product.js";
 export type {
   Argument,
   Arguments,

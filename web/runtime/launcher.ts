@@ -1,7 +1,7 @@
 // Runs an artifact's launcher: the small wasm module that checks predicates and works out grids.
 
 import { RuntimeError } from "./arguments.js";
-import type { Parameter, Reflection } from "./artifact.js";
+import { type Parameter, type Reflection, bytesOf } from "./artifact.js";
 import type { Dispatch, Grid } from "./backend.js";
 import { type Scalar, decodeScalar } from "./scalars.js";
 
@@ -28,8 +28,8 @@ export class Launcher {
   static async load({ launcher }: Reflection): Promise<Launcher> {
     if (!launcher) return new Launcher({});
     try {
-      const bytes = Uint8Array.from(atob(launcher), (character) => character.charCodeAt(0));
-      return new Launcher((await WebAssembly.instantiate(bytes)).instance.exports as Exports);
+      const { instance } = await WebAssembly.instantiate(bytesOf(launcher));
+      return new Launcher(instance.exports as Exports);
     } catch (error) {
       throw new RuntimeError("ARTIFACT/INVALID", `the launcher is damaged: ${String(error)}`);
     }
@@ -41,9 +41,8 @@ export class Launcher {
     return (this.#call(`${entry.name}.where`, entry.arguments, parameters) as number) - 1;
   }
 
-  grid({ entry, workload }: Dispatch): Grid {
-    if (entry.kind === "function") return [1, 1, 1];
-    return this.#call(`${entry.name}.grid`, entry.workload ?? [], workload) as Grid;
+  grid({ entry, workload, grid }: Dispatch): Grid {
+    return grid ?? (this.#call(`${entry.name}.grid`, entry.workload ?? [], workload) as Grid);
   }
 
   #call(name: string, parameters: Parameter[], bits: Dispatch["parameters"]): unknown {

@@ -16,12 +16,15 @@ import type {
   Assertion,
   CompiledEntry,
   Entry,
+  Parameter,
   Reflection,
   ScalarType,
 } from "./artifact.js";
 import { REFLECTION_VERSION } from "./artifact.js";
 import type { Backend, Binding, Dispatch, Executable, Grid, WorkgroupRange } from "./backend.js";
+import { type CommandOptions, type Commands, loadCommands } from "./commands.js";
 import type { GpuBuffer, GpuDevice } from "./gpu/types.js";
+import type { Product } from "./product.js";
 import type { SanitizerReport } from "./reports.js";
 import { type Scalar, decodeScalar } from "./scalars.js";
 import { type StopOptions, checkStopOptions, stoppable } from "./stop.js";
@@ -30,12 +33,15 @@ export type Argument = Scalar | ArrayLike<Scalar> | Buffer;
 export type Arguments = Record<string, Argument>;
 export type Result = Scalar | Scalar[];
 
-const OPTIONS = ["workload", "range", "signal", "timeout"];
+const OPTIONS = ["workload", "grid", "range", "signal", "timeout"];
+const ONE_WORKGROUP: Grid = [1, 1, 1];
 
 /** `timeout` counts from the call, and so includes the work that was queued before. */
 export interface LaunchOptions extends StopOptions {
   /** The sizes that give the grid. Each defaults to the argument of the same name. */
-  workload?: Record<string, Scalar>;
+  workload?: Arguments;
+  /** The workgroup counts themselves, or a buffer that holds three of 32 bits when the launch runs. */
+  grid?: Grid | Buffer;
   /** Runs only these workgroups. */
   range?: WorkgroupRange;
 }
@@ -143,26 +149,19 @@ export class Buffer {
   }
 }
 
-function workloadBits(entry: Entry, values: Arguments, given: LaunchOptions["workload"]): bigint[] {
-  const noun = `${entry.name}: workload size`;
-  const parameters = entry.workload ?? [];
-  const sizes: Arguments = {};
-  for (const { name } of parameters) if (Object.hasOwn(values, name)) sizes[name] = values[name];
-  checkNames(noun, parameters, Object.assign(sizes, given));
-  return parameters.flatMap((parameter) => checkedLanes(noun, parameter, sizes[parameter.name]));
-}
-
 type Fault = Assertion & { code?: undefined };
 
 /** A loaded artifact, whose entries run by name. */
 export class Program {
   readonly #device: Device;
+  readonly #globals: Record<string, Buffer> = {};
   #executable?: Executable;
 
   constructor(
     device: Device,
     executable: Executable,
     readonly reflection: Reflection,
+    private readonly runtime: Runtime,
   ) {
     this.#device = device;
     this.#executable = executable;
@@ -198,6 +197,7 @@ export class Program {
   destroy(): void {
     if (!this.#device.disposal) this.#executable?.destroy();
     this.#executable = undefined;
+    for (const buffer of Object.values(this.#globals)) buffer.destroy();
   }
 
   #entry(name: string, kind: Entry["kind"]): Entry {
@@ -211,20 +211,42 @@ export class Program {
   }
 
   #prepare(entry: Entry, values: Arguments, options: LaunchOptions): Dispatch {
-    checkOptions(entry.name, options, OPTIONS);
+    const { name } = entry;
+    const { grid = entry.kind === "kernel" ? undefined : ONE_WORKGROUP } = options;
+    checkOptions(name, options, OPTIONS);
     checkStopOptions(options, mismatch);
-    const noun = `${entry.name}: argument`;
-    checkNames(noun, entry.arguments, values);
-    const parameters: Dispatch["parameters"] = [];
-    for (const parameter of entry.arguments) {
-      const value = values[parameter.name];
-      if (parameter.type !== "buffer") parameters.push(...checkedLanes(noun, parameter, value));
-      else parameters.push(Buffer.bind(this.#device, `${noun} "${parameter.name}"`, value));
-    }
+    for (const { name, globalBytes } of entry.arguments)
+      if (globalBytes)
+        values = {
+          [name]: (this.#globals[name] ??= this.runtime.createBuffer(globalBytes)),
+          ...values,
+        };
+    const parameters = this.#check(`${name}: argument`, entry.arguments, values);
     const range = options.range && { first: options.range.first, count: options.range.count };
     for (const [key, value] of Object.entries(range ?? {}))
-      checkInteger(`${entry.name}: range.${key}`, value, 0, Number.MAX_SAFE_INTEGER);
-    return { entry, parameters, workload: workloadBits(entry, values, options.workload), range };
+      checkInteger(`${name}: range.${key}`, value, 0, Number.MAX_SAFE_INTEGER);
+    const dispatch: Dispatch = { entry, parameters, workload: [], range };
+    if (grid instanceof Buffer) {
+      if (range || grid.byteOffset % 4)
+        throw mismatch(`${name}: a stored grid`, "aligned to 4 bytes, and without a range", grid);
+      dispatch.indirect = Buffer.bind(this.#device, `${name}: the grid`, grid.slice(0, 12));
+      dispatch.grid = ONE_WORKGROUP;
+    } else if (grid) {
+      checkedLanes(`${name}: option`, { name: "grid", type: "index", lanes: 3 }, grid);
+      dispatch.grid = [...grid];
+    }
+    return dispatch;
+  }
+
+  #check(noun: string, parameters: Parameter[], values: Arguments): Dispatch["parameters"] {
+    checkNames(noun, parameters, values);
+    const checked: Dispatch["parameters"] = [];
+    for (const parameter of parameters) {
+      const value = values[parameter.name];
+      if (parameter.type !== "buffer") checked.push(...checkedLanes(noun, parameter, value));
+      else checked.push(Buffer.bind(this.#device, `${noun} "${parameter.name}"`, value));
+    }
+    return checked;
   }
 
   async #run(
@@ -232,13 +254,43 @@ export class Program {
     values: Arguments,
     options: LaunchOptions,
   ): Promise<{ results: bigint[]; grid: Grid; reports?: SanitizerReport[] }> {
-    this.#device.checkOpen();
+    const { backend } = this.#device;
     const executable = this.#executable;
     if (!executable) throw new RuntimeError("PROGRAM/DESTROYED", "the program is destroyed");
     const dispatch = this.#prepare(entry, values, options);
+    if (!dispatch.grid) {
+      const sizes: Arguments = {};
+      for (const { name } of entry.workload!)
+        if (Object.hasOwn(values, name)) sizes[name] = values[name];
+      const bits = this.#check(
+        `${entry.name}: workload size`,
+        entry.workload!,
+        Object.assign(sizes, options.workload),
+      );
+      dispatch.workload = bits as bigint[];
+      // A launch function has no memory, so a workload with buffers has a function of its own.
+      if (bits.some((value) => typeof value === "object")) {
+        const { signal, timeout } = options;
+        dispatch.grid = (await this.call(`${entry.name}.counts`, sizes, {
+          signal,
+          timeout,
+        })) as Grid;
+      }
+    }
     const late = (): Error =>
       new RuntimeError("LIMIT/TIME", `${entry.name} took over ${options.timeout} ms`);
-    const outcome = await stoppable(options, late, (signal) => executable.run(dispatch, signal));
+    const outcome = await stoppable(options, late, async (signal) => {
+      if (!dispatch.indirect) return executable.run(dispatch, signal);
+      // A device runs nothing for counts above its limit, and does not say so.
+      const [stored, outcome] = await Promise.all([
+        backend.read(dispatch.indirect),
+        executable.run(dispatch, signal),
+      ]);
+      const grid = [...new Uint32Array(stored)] as Grid;
+      const most = backend.sharing?.device.limits.maxComputeWorkgroupsPerDimension ?? 2 ** 31 - 1;
+      checkInteger(`${entry.name}: a stored count`, Math.max(...grid), 0, most);
+      return { ...outcome, grid };
+    });
     if (outcome.status === "done") return outcome;
     if (outcome.status === "assertion") {
       const { reports, index } = outcome;
@@ -268,7 +320,9 @@ function checkArtifact(artifact: Artifact | undefined): void {
 }
 
 function narrow({ reflection, ...rest }: Artifact, name: string): Artifact {
-  const entries = reflection.entries.filter((entry) => entry.name === name);
+  const entries = reflection.entries.filter((entry) =>
+    [name, `${name}.counts`].includes(entry.name),
+  );
   return { ...rest, reflection: { ...reflection, entries } };
 }
 
@@ -311,6 +365,16 @@ export class Runtime {
     return Object.assign(run, { program });
   }
 
+  /** Of products of one program for several targets, takes the first that the device can run. */
+  loadCommands<Bindings = Record<string, Buffer>>(
+    product: Product<Bindings> | readonly Product<Bindings>[],
+    options: CommandOptions = {},
+  ): Promise<Commands<Bindings>> {
+    const check = (subject: string, value: unknown): Binding =>
+      Buffer.bind(this.#device, subject, value);
+    return loadCommands(this, check, [product].flat(), options) as Promise<Commands<Bindings>>;
+  }
+
   async #loadFirst(all: Artifact[]): Promise<Program> {
     all.forEach(checkArtifact);
     const given = all.map(({ reflection }) => reflection.target).join(", ") || "no target";
@@ -320,7 +384,7 @@ export class Runtime {
       if (!this.targets.includes(artifact.reflection.target)) continue;
       try {
         const executable = await this.#device.backend.load(artifact);
-        return new Program(this.#device, executable, artifact.reflection);
+        return new Program(this.#device, executable, artifact.reflection, this);
       } catch (error) {
         if (!(error instanceof RuntimeError && error.code.startsWith("DEVICE/"))) throw error;
         failure = error;

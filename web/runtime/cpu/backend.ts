@@ -145,7 +145,13 @@ class CpuBackend implements Backend {
     const log = checks && this.#allocate("a buffer", RECORD_BYTES * checks.length);
     if (log) words.push(log.address, log.length);
     const resultCount = laneCount(dispatch.entry.results);
-    const steps: Launch[] = [{ op: "launch", program, entry, words, resultCount, first, count }];
+    const indirect = dispatch.indirect && {
+      address: this.#address(dispatch.indirect),
+      most: 2 ** 31 - 1,
+    };
+    const steps: Launch[] = [
+      { op: "launch", program, entry, words, resultCount, first, count, indirect },
+    ];
     const stop = { isStoppable: signal !== undefined, ticket: signal && this.#stopOn(signal) };
     const reply = await this.queue.request<RunReply>({ op: "run", steps, ...stop });
     const reports = log && readReports(checks, await this.queue.request({ op: "read", ...log }));

@@ -116,9 +116,11 @@ export class GpuBackend implements Backend, Sharing {
       new Map([[1, "storage"]]),
     );
     const range = cover([{ buffer, offset, length: bytes.length }]);
-    const block = new Uint8Array(Uint32Array.of((offset - range.offset) >> 2, 0, 0, 0).buffer);
+    const block = Uint32Array.of((offset - range.offset) >> 2, 0, 0, 0);
     const first = offset % 4;
-    block.fill(0xff, 4 + first, 4 + first + bytes.length).set(bytes, 8 + first);
+    new Uint8Array(block.buffer)
+      .fill(0xff, 4 + first, 4 + first + bytes.length)
+      .set(bytes, 8 + first);
     void this.#queue.dispatch(this.#patcher, new Map([[1, range]]), block, [1, 1, 1]);
   }
 }

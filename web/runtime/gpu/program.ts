@@ -73,11 +73,12 @@ export class GpuProgram implements Executable {
     this.#checkSizes(entry, layout, bindings);
     const block = parameterBlock(dispatch, layout, grid, words);
     const temporaries = this.#bindRest(layout, bindings);
+    const stored = dispatch.indirect && this.locate(dispatch.indirect);
     try {
       const batches = new Set<Promise<unknown>>();
       for (const { first, counts } of boxes) {
         block.set(first);
-        batches.add(queue.dispatch(kernel, bindings, new Uint8Array(block.buffer), counts));
+        batches.add(queue.dispatch(kernel, bindings, block, stored ?? counts));
       }
       const { status } = layout;
       const end = status

@@ -1,15 +1,24 @@
 // Gathers the commands of one turn into one submission, and reports how it ended.
 
 import { RuntimeError } from "../arguments.js";
+import type { Grid } from "../backend.js";
+import type { Extent } from "./bind.js";
 
 /** GPUBufferUsage, which is no global in Node. */
-export const USAGE = { MAP_READ: 1, COPY_SRC: 4, COPY_DST: 8, UNIFORM: 64, STORAGE: 128 };
+export const USAGE = {
+  MAP_READ: 1,
+  COPY_SRC: 4,
+  COPY_DST: 8,
+  UNIFORM: 64,
+  STORAGE: 128,
+  INDIRECT: 256,
+};
 
 /** Any device can bind a buffer at a multiple of this. */
 export const BINDING_ALIGNMENT = 256;
 
-/** For the parameter blocks of one submission. */
-const BLOCKS_BYTES = 1 << 18;
+/** Where a parameter block has the workgroup counts, and how long they are. */
+const COUNTS_BYTES = 12;
 
 export function roundUp(size: number, unit: number): number {
   return Math.ceil(size / unit) * unit;
@@ -28,7 +37,8 @@ class Batch {
   readonly touched = new Set<GPUBuffer>();
   /** Mapping these waits for the batch. */
   readonly readbacks: GPUBuffer[] = [];
-  blockBytes = 0;
+  /** The parameter blocks, each at an offset that can be bound. */
+  readonly words: number[] = [];
   encoder!: GPUCommandEncoder;
   pass?: GPUComputePassEncoder;
   resolve!: () => void;
@@ -45,15 +55,13 @@ class Batch {
 }
 
 export class GpuQueue {
-  readonly #blocks = new Uint8Array(BLOCKS_BYTES);
-  readonly #blocksBuffer: GPUBuffer;
+  /** As large as the largest submission has needed. */
+  #blocks?: GPUBuffer;
   readonly #pending = new Set<Batch>();
   #open?: Batch;
   #failure?: RuntimeError;
 
   constructor(readonly device: GPUDevice) {
-    const usage = USAGE.UNIFORM | USAGE.COPY_DST;
-    this.#blocksBuffer = device.createBuffer({ size: BLOCKS_BYTES, usage });
     void device.lost.then(({ reason, message }) =>
       this.close(new RuntimeError("RUNTIME/LOST", `the device is lost (${reason}): ${message}`)),
     );
@@ -63,22 +71,40 @@ export class GpuQueue {
     if (this.#failure) throw this.#failure;
   }
 
-  dispatch(kernel: Kernel, bindings: Bindings, block: Uint8Array, counts: number[]): Promise<void> {
-    if (this.#open && this.#open.blockBytes + block.length > BLOCKS_BYTES) this.flush();
+  /** Stored counts are copied into the block, where no writable binding can get in their way. */
+  dispatch(
+    kernel: Kernel,
+    bindings: Bindings,
+    block: Uint32Array,
+    counts: Grid | Extent,
+  ): Promise<void> {
     const batch = this.#batch();
-    const offset = batch.blockBytes;
-    this.#blocks.set(block, offset);
-    batch.blockBytes += roundUp(block.length, BINDING_ALIGNMENT);
+    const offset = roundUp(4 * batch.words.length, BINDING_ALIGNMENT);
+    batch.words.length = offset / 4;
+    batch.words.push(...block);
     const entries = [...bindings].map(([binding, resource]) => ({ binding, resource }));
     for (const { resource } of entries) batch.touched.add(resource.buffer);
-    entries.push({ binding: 0, resource: { buffer: this.#blocksBuffer, size: block.length } });
     batch.steps.push(() => {
+      const buffer = this.#blocks!;
+      const isStored = "buffer" in counts;
+      if (isStored)
+        batch
+          .endPass()
+          .copyBufferToBuffer(
+            counts.buffer,
+            counts.offset,
+            buffer,
+            offset + COUNTS_BYTES,
+            COUNTS_BYTES,
+          );
+      entries.push({ binding: 0, resource: { buffer, size: 4 * block.length } });
       const pass = (batch.pass ??= batch.encoder.beginComputePass());
       pass.setPipeline(kernel.pipeline);
       pass.setBindGroup(0, this.device.createBindGroup({ layout: kernel.layout, entries }), [
         offset,
       ]);
-      pass.dispatchWorkgroups(counts[0], counts[1], counts[2]);
+      if (isStored) pass.dispatchWorkgroupsIndirect(buffer, offset + COUNTS_BYTES);
+      else pass.dispatchWorkgroups(...counts);
     });
     return batch.done;
   }
@@ -119,7 +145,13 @@ export class GpuQueue {
     // Unlike onSubmittedWorkDone, a mapping fails if the device is lost before the work is done.
     const fence = batch.readbacks.length === 0 ? this.#readback(batch, 4) : undefined;
     device.pushErrorScope("validation");
-    device.queue.writeBuffer(this.#blocksBuffer, 0, this.#blocks, 0, batch.blockBytes);
+    const words = new Uint32Array(batch.words);
+    if (!this.#blocks || this.#blocks.size < words.byteLength) {
+      const usage = USAGE.UNIFORM | USAGE.COPY_DST | USAGE.INDIRECT;
+      this.#blocks?.destroy();
+      this.#blocks = device.createBuffer({ size: 2 * words.byteLength, usage });
+    }
+    device.queue.writeBuffer(this.#blocks, 0, words);
     batch.encoder = device.createCommandEncoder();
     for (const step of batch.steps) step();
     batch.endPass();
@@ -137,7 +169,7 @@ export class GpuQueue {
     this.#open = undefined;
     for (const batch of this.#pending) batch.reject(this.#failure);
     this.#pending.clear();
-    this.#blocksBuffer.destroy();
+    this.#blocks?.destroy();
   }
 
   #batch(): Batch {

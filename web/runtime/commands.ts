@@ -1,0 +1,126 @@
+// Binds a command program to a runtime once, and replays it.
+
+import { checkInteger, checkNames, checkOptions, mismatch } from "./arguments.js";
+import { type Artifact, type Entry, type ScalarType, bytesOf } from "./artifact.js";
+import type { Binding } from "./backend.js";
+import { type Extent, PRODUCT_VERSION, type Product } from "./product.js";
+import type { Arguments, Buffer, Program, Runtime } from "./runtime.js";
+import { decodeScalar } from "./scalars.js";
+import type { StopOptions } from "./stop.js";
+
+export interface CommandOptions {
+  /** The name of the program. The default is the product's first. */
+  program?: string;
+  /** The data of each parameter, by key. Other keys are ignored. */
+  parameters?: Record<string, ArrayBufferView | ArrayBuffer>;
+  /** Bindings that are the same in every run. A root that is given here may hold its parameters. */
+  buffers?: Record<string, Buffer>;
+  /** Loaded programs, whose entries fill the requirements of their names. */
+  kernels?: Program[];
+}
+
+/** A command program with its kernels, parameters and scratch memory in place. */
+export interface Commands<Bindings = Record<string, Buffer>> {
+  /** Queues all commands at once. Resolves when they have run, with what each launch gave. */
+  run(
+    bindings?: Bindings,
+    options?: StopOptions,
+  ): Promise<Awaited<ReturnType<Program["launch"]>>[]>;
+  /** Frees what was made for it, after the work that is already queued. */
+  destroy(): void;
+}
+
+export async function loadCommands(
+  runtime: Runtime,
+  check: (subject: string, buffer: unknown) => Binding,
+  products: Product<unknown>[],
+  options: CommandOptions,
+): Promise<Commands> {
+  checkOptions("loadCommands", options, ["program", "parameters", "buffers", "kernels"]);
+  const product = products.find((each) => runtime.targets.includes(each?.target)) ?? products[0];
+  if (product?.version !== PRODUCT_VERSION)
+    throw mismatch("loadCommands: the product's version", `${PRODUCT_VERSION}`, product?.version);
+  const { program: name = product.programs[0].name, parameters, buffers, kernels = [] } = options;
+  const program = product.programs.find((each) => each.name === name);
+  if (!program) throw mismatch("loadCommands: the program", "in the product", name);
+
+  const owned: { destroy(): void }[] = [];
+  const own = <T extends Buffer | Program>(thing: T): T => (owned.push(thing), thing);
+  const destroy = (): void => owned.forEach((thing) => thing.destroy());
+  const bound = { __proto__: null, ...buffers } as unknown as Record<string, Buffer>;
+  const entries: [Program, Entry][] = [];
+
+  // Kernels share the buffers of their global variables, which follow their own arguments.
+  async function loadKernel(requirement: number): Promise<void> {
+    const { name: wanted, artifact } = product.requirements[requirement];
+    const find = ({ reflection }: Program): Entry | undefined =>
+      reflection.entries.find((entry) => entry.name === wanted);
+    const kernel =
+      kernels.find(find) ??
+      (artifact &&
+        own(await runtime.load({ ...artifact, code: bytesOf(artifact.code) } as Artifact)));
+    if (!kernel) throw mismatch(`${name}: "${wanted}"`, "in the option kernels", kernel);
+    entries[requirement] = [kernel, find(kernel)!];
+    for (const { name, globalBytes } of find(kernel)!.arguments)
+      if (globalBytes) bound[name] ??= own(runtime.createBuffer(globalBytes));
+  }
+
+  try {
+    for (const { name, role, length } of program.buffers)
+      if (role !== "rebindable") bound[name] ??= own(runtime.createBuffer(length));
+    for (const { key, buffer, offset, length } of program.parameters) {
+      const data = parameters?.[key];
+      if (!data && buffers?.[buffer]) continue;
+      checkInteger(
+        `${name}: parameter "${key}": the byte length`,
+        data?.byteLength,
+        length,
+        length,
+      );
+      bound[buffer].write(data!, offset);
+    }
+    const loads = program.requirements.map(loadKernel);
+    // So that nothing is still being made when a failure frees it all.
+    await Promise.allSettled(loads);
+    await Promise.all(loads);
+  } catch (error) {
+    destroy();
+    throw error;
+  }
+  const open = program.buffers.filter(({ name }) => !bound[name]);
+
+  return {
+    destroy,
+    async run(bindings = {}, stop) {
+      checkNames(`${name}: binding`, open, bindings);
+      const all = { ...bound, ...bindings };
+      for (const { name: root, length } of program.buffers) {
+        const subject = `${name}: binding "${root}"`;
+        checkInteger(
+          `${subject}: the byte length`,
+          check(subject, all[root]).length,
+          length,
+          2 ** 31 - 1,
+        );
+      }
+      const slice = ({ buffer, offset, length }: Extent): Buffer =>
+        all[buffer].slice(offset, length);
+      const launches = program.commands.map(async ({ requirement, counts, arguments: given }) => {
+        const [kernel, entry] = entries[requirement];
+        const values: Arguments = {};
+        entry.arguments.forEach(({ name, type }, i) => {
+          const value = given[i];
+          values[name] =
+            typeof value === "string"
+              ? decodeScalar(type as ScalarType, BigInt(value))
+              : value
+                ? slice(value)
+                : all[name];
+        });
+        const grid = Array.isArray(counts) ? counts : slice(counts);
+        return kernel.launch(entry.name, values, { ...stop, grid });
+      });
+      return Promise.all(launches);
+    },
+  };
+}
