@@ -1,16 +1,14 @@
 // The commands. Each goes on to the next file after a faulty one, and counts its failures.
 
-import { runChecks } from "../../web/checks/index.js";
 import { declarationsPath, generateDeclarations } from "../generate.js";
 import type { CompileOptions, Compiler, LowerOptions } from "../index.js";
-import { createRuntime } from "../runtime.js";
-import { filesBeside } from "./check-files.js";
 import { renderReport, renderStages } from "./compile-report.js";
 import { isStream, readInput, writeOutputs } from "./files.js";
 import { eachFile, refuseOverwrite } from "./inputs.js";
 import { link } from "./link.js";
-import { type Command, type CommandLine, UsageError } from "./options.js";
+import { type Command, type CommandLine } from "./options.js";
 import { profile } from "./profile.js";
+import { test } from "./test.js";
 
 function check(compiler: Compiler, line: CommandLine): Promise<number> {
   return eachFile(compiler, line, async (source, options) =>
@@ -94,49 +92,6 @@ async function types(compiler: Compiler, line: CommandLine): Promise<number> {
   });
 }
 
-async function test(compiler: Compiler, line: CommandLine): Promise<number> {
-  const { target = "wasm:simd128" } = line.values;
-  // An unknown target is wrong usage, even when there is nothing to compile for it.
-  await compiler.compile("", { target });
-  if (target.startsWith("spirv:"))
-    throw new UsageError(`nothing here runs ${target}; wgsl:webgpu runs the cases on a GPU`);
-  if (target.startsWith("llvm:"))
-    throw new UsageError(`nothing here runs ${target}; wasm:simd128 runs the cases on the CPU`);
-  const runtime =
-    target === "vm:core"
-      ? compiler.createReferenceRuntime()
-      : await createRuntime({ device: target.startsWith("wgsl:") ? "gpu" : "cpu" });
-  const counts = { passed: 0, failed: 0, skipped: 0, "not run": 0 };
-  try {
-    const faultyFiles = await eachFile(compiler, line, async (source, options, path) => {
-      const file = options.filename!;
-      const { diagnostics, results } = await runChecks(compiler, runtime, source, {
-        ...options,
-        target,
-        files: path === "-" ? undefined : filesBeside(path),
-        onResult(result) {
-          const { status, name, sample, message } = result;
-          counts[status]++;
-          const title = `${status.padEnd(7)} ${file} @${name}${sample && ` (${sample})`}`;
-          line.report.print(title, { file, ...result });
-          if (message) line.report.print(message.trimEnd().replace(/^/gm, "        "));
-        },
-      });
-      const isSound = line.report.add(diagnostics);
-      if (isSound && results.length === 0)
-        line.report.remark("warning", "FILE/NO_CASES", file, `${file} has no check cases`);
-      return isSound;
-    });
-    counts.failed += faultyFiles;
-    for (const status of ["skipped", "not run"] as const)
-      if (counts[status]) line.report.print(`${counts[status]} ${status}`);
-    line.report.print(`${counts.passed} passed, ${counts.failed} failed`);
-    return counts.failed;
-  } finally {
-    await runtime.dispose();
-  }
-}
-
 export const COMMANDS: Record<Command, typeof check> = {
   check,
   compile,
@@ -144,6 +99,7 @@ export const COMMANDS: Record<Command, typeof check> = {
   format,
   link,
   test,
+  bench: test,
   types,
   profile,
 };

@@ -8,6 +8,7 @@ export const HELP = `Usage:
   loomc compile FILE --target T -o OUT    write the code to OUT and its reflection to OUT.json
   loomc lower   FILE --target T [-o OUT]  print low IR, which compile takes as a FILE
   loomc test    FILE... [--target T]      run cases and scenarios, by default on wasm:simd128
+  loomc bench   FILE... [--target T]      check and then time each check.benchmark
   loomc link    FILE... [-o OUT]          make one module of the files and what they use of libraries
   loomc format  FILE...                   print in the canonical layout
   loomc types   FILE...                   write TypeScript declarations to FILE.d.ts
@@ -37,6 +38,8 @@ Options:
   -o, --output OUT     where compile, link, format, types or profile writes
   -w, --write          format: rewrite the files in place
   --check              format: only name the files that would change
+  --benchmark NAME     bench: run only this one; may repeat
+  --time MS            bench: time each sample for this long, by default 200
   --root NAME          link: keep this symbol and what it reaches; may repeat
   --root-library FILE  link: a library whose exports are all roots; may repeat
   --mode merge|link    link: keep all of the files, or only what the roots reach
@@ -71,6 +74,8 @@ const OPTIONS = {
   config: { type: "string", multiple: true },
   "config-file": { type: "string" },
   library: { type: "string", multiple: true },
+  benchmark: { type: "string", multiple: true },
+  time: { type: "string" },
   root: { type: "string", multiple: true },
   "root-library": { type: "string", multiple: true },
   mode: { type: "string" },
@@ -125,6 +130,7 @@ const ACCEPTED = {
   compile: [...LOWERING, "entry", "dump-ir-after", "report", "output", "runtime", "runtime-module"],
   lower: [...LOWERING, "entry", "stop-at", "control-flow", "output"],
   test: LOWERING,
+  bench: [...LOWERING, "benchmark", "time"],
   link: [...CONFIG, ...ROOTS, ...LINKING, "target", "print-plan", "index", "output"],
   format: ["output", "write", "check"],
   types: [...CONFIG, "target", "profile", "retarget", "entry", "output"],

@@ -11,6 +11,7 @@ import { TARGETS, compile, runtimeFor } from "../support/run.mjs";
 
 const config = { "memset_i8.element_capacity": 1024 };
 const NEEDS_LINKING = join(corpus, "2026-06/authoring/linking/checks.loom");
+const LIBRARIES = ["root.loom", "providers.loom"];
 const HEAVY = join(corpus, "2026-06/authoring/ffn_gate_up_swiglu_q6q8.loom");
 const HAS_WIDE_ATOMIC = join(corpus, "2026-12/conformance/global_atomic_add_f32.loom");
 const isFull = process.env.FULL_CORPUS === "1";
@@ -62,18 +63,21 @@ function runFile(t, path, options) {
   if (path === HEAVY && target !== "wasm:simd128" && !isFull) return sampleHeavyCase(t, options);
   const hasWideAtomics = TARGETS.includes(target) || profile?.features?.storageBufferInt64Atomics;
   if (path === HAS_WIDE_ATOMIC && !hasWideAtomics) return runWithoutWideAtomic(options);
-  return assertCasesPass(path, { ...options, config });
+  const libraries = (path === NEEDS_LINKING ? LIBRARIES : []).map((filename) => ({
+    source: readText(join(path, "..", filename)),
+    filename,
+  }));
+  return assertCasesPass(path, { ...options, config, libraries });
 }
 
 const checksItself = (path) => /^check\.(case|scenario)/m.test(readText(path));
 
 test("the corpus", needsCorpus, async (t) => {
   for (const path of filesUnder(corpus).filter(checksItself)) {
-    const skip = path === NEEDS_LINKING && "it needs several files linked";
     const gpus = (!isFull && FEW_GPU_VARIANTS[path]) || Object.keys(GPU_VARIANTS);
     for (const name of [...TARGETS, ...gpus]) {
       const options = GPU_VARIANTS[name] ?? { target: name };
-      await t.test(`${relative(corpus, path)} on ${name}`, { skip }, (subtest) =>
+      await t.test(`${relative(corpus, path)} on ${name}`, (subtest) =>
         runFile(subtest, path, options),
       );
     }

@@ -1,9 +1,7 @@
 // Reads the attributes and types of check ops.
 
 import type { CheckAttribute, CheckOp, CheckType } from "../compiler/checks.js";
-import { isFloat } from "../runtime/scalars.js";
-import type { ScalarType } from "../runtime/artifact.js";
-import { CheckFailure, type Element } from "./elements.js";
+import { CheckFailure, type Element, type ElementType, isFloat } from "./elements.js";
 
 export function toElement(attribute: CheckAttribute | undefined): Element {
   if (typeof attribute === "boolean") return BigInt(attribute);
@@ -36,8 +34,8 @@ export function opsIn({ regions }: CheckOp): CheckOp[] {
 }
 
 /** The type of a scalar, or of a shaped value's elements. */
-export function elementType(type: CheckType): ScalarType {
-  return (type.element ?? type.kind) as ScalarType;
+export function elementType(type: CheckType): ElementType {
+  return (type.element ?? type.kind) as ElementType;
 }
 
 export function hasFloats(type: CheckType): boolean {

@@ -1,7 +1,14 @@
 // Arrays of any scalar type, held as the bytes that a kernel sees.
 
 import type { ScalarType } from "../runtime/artifact.js";
-import { BIT_WIDTHS, decodeHalf, encodeHalf, isFloat } from "../runtime/scalars.js";
+import { BIT_WIDTHS, decodeHalf, encodeHalf, isFloat as isWideFloat } from "../runtime/scalars.js";
+import { type Float8Type, decodeFloat8, encodeFloat8, isFloat8 } from "./float8.js";
+
+export type ElementType = ScalarType | Float8Type;
+
+export function isFloat(type: ElementType): boolean {
+  return isFloat8(type) || isWideFloat(type);
+}
 
 /** A float is a number, and an integer a BigInt. */
 export type Element = number | bigint;
@@ -30,13 +37,15 @@ const STORAGE = {
   i64: BigInt64Array,
   index: Int32Array,
   offset: Uint32Array,
+  f8E4M3: Uint8Array,
+  f8E5M2: Uint8Array,
   f16: Uint16Array,
   bf16: Uint16Array,
   f32: Float32Array,
   f64: Float64Array,
 };
 
-export function isScalarType(name: string): name is ScalarType {
+export function isElementType(name: string): name is ElementType {
   return Object.hasOwn(STORAGE, name);
 }
 
@@ -44,7 +53,7 @@ export function product(shape: number[]): number {
   return shape.reduce((a, b) => a * b, 1);
 }
 
-export function byteLength(type: ScalarType, count: number): number {
+export function byteLength(type: ElementType, count: number): number {
   return count * STORAGE[type].BYTES_PER_ELEMENT;
 }
 
@@ -53,13 +62,13 @@ export class Elements {
 
   /** From some bytes, or from a number of zeros. */
   constructor(
-    readonly type: ScalarType,
+    readonly type: ElementType,
     contents: ArrayBuffer | number,
   ) {
     this.#storage = new STORAGE[type](contents as ArrayBuffer);
   }
 
-  static of(type: ScalarType, values: Element[]): Elements {
+  static of(type: ElementType, values: Element[]): Elements {
     return new Elements(type, values.length).generate((i) => values[i]);
   }
 
@@ -74,6 +83,7 @@ export class Elements {
   get(index: number): Element {
     const { type } = this;
     const stored = this.#storage[index];
+    if (isFloat8(type)) return decodeFloat8(type, stored as number);
     if (type === "f16" || type === "bf16") return decodeHalf(type, stored as number);
     return isFloat(type) ? stored : BigInt(stored);
   }
@@ -91,6 +101,7 @@ export class Elements {
   /** Floats are rounded, 16-bit ones by way of f32. Integers never wrap. */
   #encode(value: Element): Element {
     const { type } = this;
+    if (isFloat8(type)) return encodeFloat8(type, Number(value));
     if (type === "f16" || type === "bf16") return encodeHalf(type, Math.fround(Number(value)));
     if (isFloat(type)) return Number(value);
     const wrap = type === "i1" || type === "offset" ? "asUintN" : "asIntN";

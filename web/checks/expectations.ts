@@ -1,9 +1,10 @@
 // How the two-value check.expect ops compare elements.
 
 import type { CheckOp } from "../compiler/checks.js";
-import { BIT_WIDTHS, isFloat } from "../runtime/scalars.js";
+import type { ScalarType } from "../runtime/artifact.js";
+import { BIT_WIDTHS } from "../runtime/scalars.js";
 import { floatAt, integerAt } from "./attributes.js";
-import { CheckFailure, type Element, type Elements, byteLength } from "./elements.js";
+import { CheckFailure, type Element, type Elements, byteLength, isFloat } from "./elements.js";
 
 interface Sides {
   actual: Elements;
@@ -19,6 +20,8 @@ interface Comparison {
 }
 
 const SMALLEST_NORMAL: Record<string, number> = {
+  f8E4M3: 2 ** -6,
+  f8E5M2: 2 ** -14,
   f16: 2 ** -14,
   bf16: 2 ** -126,
   f32: 2 ** -126,
@@ -76,7 +79,7 @@ function distance(op: CheckOp, { actual, expected }: Sides): Comparison {
   const limit = integerAt(op, "max_distance");
   const wrap = op.op.endsWith(".unsigned") ? "asUintN" : "asIntN";
   const read = (side: Elements, index: number): bigint =>
-    BigInt[wrap](BIT_WIDTHS[side.type], BigInt(side.get(index)));
+    BigInt[wrap](BIT_WIDTHS[side.type as ScalarType], BigInt(side.get(index)));
   const holdsAt = (index: number): boolean => {
     const difference = read(actual, index) - read(expected, index);
     return -limit <= difference && difference <= limit;

@@ -1,9 +1,8 @@
 // The data that check.generate ops make.
 
 import type { CheckOp } from "../compiler/checks.js";
-import { isFloat } from "../runtime/scalars.js";
 import { floatAt, integerAt, toElement } from "./attributes.js";
-import { CheckFailure, type Elements } from "./elements.js";
+import { CheckFailure, type Elements, isFloat } from "./elements.js";
 import { randomWords } from "./random.js";
 
 function fill(op: CheckOp, elements: Elements): Elements {

@@ -1,21 +1,24 @@
-// Runs the cases and scenarios of a source on a runtime, and reports each sample and trial.
+// Runs the cases, scenarios or benchmarks of a source on a runtime, and reports each sample.
 
-import type { CheckDef, CheckOp } from "../compiler/checks.js";
+import type { CheckAttribute, CheckDef, CheckOp } from "../compiler/checks.js";
 import type { Compiler } from "../compiler/compiler.js";
 import { profileFromWebGpu } from "../compiler/profile-webgpu.js";
+import { mismatch } from "../compiler/request.js";
 import type { CompileOptions, Diagnostic, Source } from "../compiler/types.js";
 import type { Runtime } from "../runtime/runtime.js";
-import { bodyOf, elementType, opsIn } from "./attributes.js";
-import { CheckFailure, isScalarType } from "./elements.js";
+import { bodyOf, elementType, opsIn, toElement } from "./attributes.js";
+import { CheckFailure, isElementType } from "./elements.js";
 import { eventLack, sanitizerFor, watchingOptions } from "./events.js";
 import type { CheckFiles } from "./npy.js";
 import { ORACLES } from "./oracles.js";
-import { PARAMETERS, type Sweep } from "./parameters.js";
+import { PARAMETERS, type Sweep, pinned } from "./parameters.js";
+import { type Facts, isCondition, skipVerdict } from "./requirements.js";
 import { ACTIONS, CALLS, Sample, type Subject } from "./sample.js";
 import { type Sides, oracleCallee, runScenario } from "./scenario.js";
+import { type Timing, measure } from "./timing.js";
 import { type Verdict, failure, verdictAt } from "./verdict.js";
 
-export type { CheckFiles };
+export type { CheckFiles, Timing };
 
 export interface CheckResult extends Verdict {
   name: string;
@@ -31,6 +34,21 @@ export interface RunChecksOptions extends CompileOptions {
   files?: CheckFiles;
 }
 
+export interface RunBenchmarksOptions extends RunChecksOptions {
+  /** The names of those to run. One without a name goes by that of its case. The default is all. */
+  benchmarks?: readonly string[];
+  /** How long each sample is timed for. The default is 200. */
+  milliseconds?: number;
+}
+
+/** A case or scenario, under the name and with the pinned parameters of what asks for it. */
+interface Job {
+  def: CheckDef;
+  name: string;
+  location: string;
+  pins?: Record<string, CheckAttribute>;
+}
+
 export interface CheckReport {
   /** If any is an error, nothing ran. */
   diagnostics: Diagnostic[];
@@ -40,9 +58,8 @@ export interface CheckReport {
 const MAXIMUM_SAMPLES = 4096;
 const ORACLE_TARGET = "vm:core";
 
-/** No provider knows a CPU's features: a requirement is never met, and a skip_if never true. */
 function isIdle(op: CheckOp): boolean {
-  return op.op === "check.skip_if" || op.op === "check.return";
+  return isCondition(op) || op.op === "check.return";
 }
 
 /** What an op needs that is not supported, if anything. */
@@ -55,17 +72,15 @@ function lack(def: CheckDef, op: CheckOp, files?: CheckFiles): string | undefine
     return `no oracle is named ${provider} (there are ${[...ORACLES.keys()].join(", ")})`;
   const odd = op.results
     .map((id) => def.values[id].type)
-    .find((type) => !isScalarType(elementType(type)) && type.text !== "check.entropy");
+    .find((type) => !isElementType(elementType(type)) && type.text !== "check.entropy");
   return odd && `${odd.text} is not supported in checks yet`;
 }
 
 /** Why a def does not run at all, if it does not. */
-function obstacle(def: CheckDef, { runtime, files }: Subject): Verdict | undefined {
-  const ops = opsIn(def);
-  const required = ops.find(({ op }) => op === "check.requires");
-  if (required)
-    return verdictAt(required, "skipped", `requires ${required.attributes.provider as string}`);
-  for (const op of ops) {
+function obstacle(def: CheckDef, { runtime, files }: Subject, facts?: Facts): Verdict | undefined {
+  const skipped = skipVerdict(def, facts);
+  if (skipped) return skipped;
+  for (const op of opsIn(def)) {
     const reason = lack(def, op, files) ?? eventLack(op, runtime.targets);
     if (reason) return verdictAt(op, "not run", reason);
   }
@@ -87,7 +102,8 @@ async function runSample(
       number = Math.floor(number / sweep.count);
     }
     for (op of bodyOf(def)) await sample.run(op);
-    return { status: "passed", sample: sample.label };
+    const calls = bodyOf(def).filter(({ op }) => CALLS.has(op) && op !== "check.generate");
+    return { ...(await sample.pass(subject, calls)), sample: sample.label };
   } catch (error) {
     return { ...(await sample.fail(op, error)), sample: sample.label };
   } finally {
@@ -95,15 +111,17 @@ async function runSample(
   }
 }
 
-async function* runCase(def: CheckDef, subject: Subject): AsyncGenerator<Verdict> {
+async function* runCase({ def, pins = {} }: Job, subject: Subject): AsyncGenerator<Verdict> {
   const sweeps = new Map<CheckOp, Sweep>();
   let count = 1;
   for (const op of bodyOf(def).filter(({ op }) => op in PARAMETERS)) {
     try {
       const sweep = PARAMETERS[op.op](op, def.values[op.results[0]].type);
       if (!(sweep.count > 0)) throw new CheckFailure("the parameter has no values");
-      sweeps.set(op, sweep);
-      count *= sweep.count;
+      const name = (op.attributes.name ?? def.values[op.results[0]].name) as string;
+      const pin = Object.hasOwn(pins, name) && pinned(op, sweep, toElement(pins[name]));
+      sweeps.set(op, pin || sweep);
+      count *= (pin || sweep).count;
     } catch (error) {
       yield failure(op, error);
       return;
@@ -115,12 +133,6 @@ async function* runCase(def: CheckDef, subject: Subject): AsyncGenerator<Verdict
     const message = `${def.location}: only the first ${MAXIMUM_SAMPLES} of ${count} samples ran`;
     yield { status: "not run", message };
   }
-}
-
-function verdictsOf(def: CheckDef, sides: Sides): AsyncIterable<Verdict> | Verdict[] {
-  const verdict = obstacle(def, sides.target);
-  if (verdict) return [verdict];
-  return def.op === "check.case" ? runCase(def, sides.target) : runScenario(def, sides);
 }
 
 /** The symbols that each side runs. */
@@ -143,20 +155,31 @@ function oracleOptions(options: CompileOptions): CompileOptions {
   return { ...options, ...aims, target: ORACLE_TARGET, retarget: true, unchecked: false };
 }
 
-/** Compiles what the checks call, once, and by default for the runtime's first target and its GPU. */
-export async function runChecks(
+/** Compiles what the jobs call, once, and by default for the runtime's first target and its GPU. */
+async function runJobs(
   compiler: Compiler,
   runtime: Runtime,
   source: Source,
-  { onResult, files, ...given }: RunChecksOptions = {},
+  { onResult, files, ...given }: RunChecksOptions,
+  choose: (defs: CheckDef[]) => Job[],
+  timer?: Subject["measure"],
 ): Promise<CheckReport> {
   const profile = given.profile ?? (runtime.device && profileFromWebGpu(runtime.device));
   const options = { ...given, profile, target: given.target ?? runtime.targets[0] };
   const { checks, diagnostics } = await compiler.queryChecks(source, options);
   const report: CheckReport = { diagnostics, results: [] };
   if (!checks) return report;
-  const defs = checks.defs.filter(({ op }) => op !== "check.benchmark");
-  const runnable = defs.filter((def) => !obstacle(def, { runtime, files }));
+  const jobs = choose(checks.defs);
+  let facts: Facts | undefined;
+  if (jobs.some(({ def }) => opsIn(def).some(isCondition))) {
+    const { target, profileFilename: filename, signal } = options;
+    const imported = await compiler.importProfile(profile ?? {}, { target, filename, signal });
+    if (!imported.ok) return { ...report, diagnostics: [...diagnostics, ...imported.diagnostics] };
+    facts = imported;
+  }
+  const runnable = jobs
+    .map(({ def }) => def)
+    .filter((def) => !obstacle(def, { runtime, files }, facts));
   const entries = entriesOf(runnable);
   // Checks that expect a sanitizer's report get code of their own, in which it is on.
   const watching = runnable.filter((def) => opsIn(def).some(sanitizerFor));
@@ -175,7 +198,7 @@ export async function runChecks(
     if (compiled.ok) subject.program = await subject.runtime.load(compiled.artifact);
     return compiled.ok;
   };
-  const sides: Sides = { target: { runtime, files } };
+  const sides: Sides = { target: { runtime, files, measure: timer } };
   const isReference = runtime.targets.includes(ORACLE_TARGET);
   if (entries.oracle.size > 0)
     sides.oracle = { runtime: isReference ? runtime : compiler.createReferenceRuntime(), files };
@@ -185,10 +208,13 @@ export async function runChecks(
       (await load(sides.oracle, entries.oracle, oracleOptions(options))) &&
       (await load(watched, entriesOf(watching).target, watchingOptions(watching, options)));
     if (!isLoaded) return report;
-    for (const def of defs) {
+    for (const job of jobs) {
+      const { def, name, location } = job;
+      const refusal = obstacle(def, sides.target, facts);
       const own = watching.includes(def) ? { ...sides, target: watched } : sides;
-      for await (const verdict of verdictsOf(def, own)) {
-        const result = { name: def.name ?? "", sample: "", location: def.location, ...verdict };
+      const run = def.op === "check.case" ? runCase(job, own.target) : runScenario(def, own);
+      for await (const verdict of refusal ? [refusal] : run) {
+        const result = { name, sample: "", location, ...verdict };
         report.results.push(result);
         onResult?.(result);
         given.signal?.throwIfAborted();
@@ -199,4 +225,49 @@ export async function runChecks(
     if (!isReference) await sides.oracle?.runtime.dispose();
   }
   return report;
+}
+
+const isBenchmark = ({ op }: CheckOp): boolean => op === "check.benchmark";
+
+/** Runs each case and scenario. */
+export function runChecks(
+  compiler: Compiler,
+  runtime: Runtime,
+  source: Source,
+  options: RunChecksOptions = {},
+): Promise<CheckReport> {
+  return runJobs(compiler, runtime, source, options, (defs) =>
+    defs
+      .filter((def) => !isBenchmark(def))
+      .map((def) => ({ def, name: def.name!, location: def.location })),
+  );
+}
+
+/** Runs the samples of each `check.benchmark` as checks, and times those that pass. */
+export async function runBenchmarks(
+  compiler: Compiler,
+  runtime: Runtime,
+  source: Source,
+  { benchmarks, milliseconds = 200, ...options }: RunBenchmarksOptions = {},
+): Promise<CheckReport> {
+  if (!(Number.isFinite(milliseconds) && milliseconds >= 0))
+    throw mismatch("milliseconds", "a number that is not negative", milliseconds);
+  if (benchmarks !== undefined && !(benchmarks instanceof Array))
+    throw mismatch("benchmarks", "a list of names", benchmarks);
+  const wanted = benchmarks?.map((name) => `${name}`.replace(/^@/, ""));
+  const choose = (defs: CheckDef[]): Job[] => {
+    const byName = new Map(defs.map((def) => [def.name, def]));
+    return defs
+      .filter(isBenchmark)
+      .map(({ name, location, attributes }) => ({
+        def: byName.get(attributes.case as string)!,
+        name: name ?? (attributes.case as string),
+        location,
+        pins: (attributes.pins as { dict: Job["pins"] } | undefined)?.dict,
+      }))
+      .filter(({ name }) => wanted?.includes(name) ?? true);
+  };
+  const timer: Subject["measure"] = (run) =>
+    measure(() => (options.signal?.throwIfAborted(), run()), milliseconds);
+  return runJobs(compiler, runtime, source, options, choose, timer);
 }

@@ -1,7 +1,13 @@
 // NumPy's .npy files, which the host reads and writes.
 
-import type { ScalarType } from "../runtime/artifact.js";
-import { CheckFailure, Elements, type Tensor, byteLength, product } from "./elements.js";
+import {
+  CheckFailure,
+  type ElementType,
+  Elements,
+  type Tensor,
+  byteLength,
+  product,
+} from "./elements.js";
 
 /** Paths are relative to the module's folder, and never lead out of it by their spelling. */
 export interface CheckFiles {
@@ -12,8 +18,8 @@ export interface CheckFiles {
 const MAGIC = "\x93NUMPY";
 const ALIGNMENT = 64;
 
-/** The first is written, and any is read. NumPy has no bf16, so it goes as raw bits. */
-const DTYPES: Record<ScalarType, string[]> = {
+/** The first is written, and any is read. NumPy has no bf16 or f8, so they go as raw bits. */
+const DTYPES: Record<ElementType, string[]> = {
   i1: ["|b1"],
   i8: ["|i1", "|u1"],
   i16: ["<i2", "<u2"],
@@ -21,6 +27,8 @@ const DTYPES: Record<ScalarType, string[]> = {
   i64: ["<i8", "<u8"],
   index: ["<i4"],
   offset: ["<u4"],
+  f8E4M3: ["|u1", "|V1", "<V1"],
+  f8E5M2: ["|u1", "|V1", "<V1", "<f1"],
   f16: ["<f2"],
   bf16: ["<u2", "<V2", "|V2"],
   f32: ["<f4"],
@@ -30,7 +38,7 @@ const DTYPES: Record<ScalarType, string[]> = {
 const textOf = (bytes: Uint8Array): string =>
   Array.from(bytes, (byte) => String.fromCharCode(byte)).join("");
 
-function decode(path: string, bytes: Uint8Array, type: ScalarType): Tensor {
+function decode(path: string, bytes: Uint8Array, type: ElementType): Tensor {
   const fault = (problem: string): CheckFailure => new CheckFailure(`${path} ${problem}`);
   if (bytes.length < 12 || textOf(bytes.subarray(0, 6)) !== MAGIC || ![1, 2, 3].includes(bytes[6]))
     throw fault("is not a NumPy file");
@@ -72,7 +80,7 @@ async function access<T>(path: string, work: () => Promise<T>): Promise<T> {
   }
 }
 
-export async function readNpy(files: CheckFiles, path: string, type: ScalarType): Promise<Tensor> {
+export async function readNpy(files: CheckFiles, path: string, type: ElementType): Promise<Tensor> {
   return decode(path, await access(path, () => files.read(path)), type);
 }
 

@@ -4,7 +4,14 @@ import type { CheckOp } from "../compiler/checks.js";
 import type { ScalarType } from "../runtime/artifact.js";
 import { BIT_WIDTHS, isFloat } from "../runtime/scalars.js";
 import { optionsOf } from "./attributes.js";
-import { CheckFailure, type Element, Elements, type Tensor, product } from "./elements.js";
+import {
+  CheckFailure,
+  type ElementType,
+  type Element,
+  Elements,
+  type Tensor,
+  product,
+} from "./elements.js";
 import { showList } from "./expectations.js";
 
 /** How bits are read as a number. Loom's own integer types have no sign. */
@@ -25,7 +32,7 @@ function formatOf(op: CheckOp, key: string, fallback: string): Format {
   return formatNamed(name);
 }
 
-function checkStorage(key: string, { name, type }: Format, stored: ScalarType): void {
+function checkStorage(key: string, { name, type }: Format, stored: ElementType): void {
   if (type !== stored) throw new CheckFailure(`${key} is ${name}, but its tensor holds ${stored}`);
 }
 
@@ -65,7 +72,7 @@ function tiledShapes(inputs: Tensor[], rank: number): number[][] {
 }
 
 /** A·B + C, where each sum starts from C and is converted to the accumulator after every term. */
-function matmul(rank: number, op: CheckOp, inputs: Tensor[], type: ScalarType): Tensor {
+function matmul(rank: number, op: CheckOp, inputs: Tensor[], type: ElementType): Tensor {
   const [[, depthTiles, rows, depth], [, columnTiles, , columns]] = tiledShapes(inputs, rank);
   const accumulator = formatOf(op, "accumulator", "f64");
   const result = formatOf(op, "result", "f32");
@@ -88,15 +95,16 @@ function matmul(rank: number, op: CheckOp, inputs: Tensor[], type: ScalarType): 
         sum = accumulate(sum + a[left + k] * b[right + k * columns]) as number;
     }
     const value = finish(sum);
-    return typeof value === "bigint" ? BigInt.asIntN(BIT_WIDTHS[type], value) : value;
+    return typeof value === "bigint" ? BigInt.asIntN(BIT_WIDTHS[type as ScalarType], value) : value;
   });
   return { shape, elements };
 }
 
 /** Each gives the op's one result, with elements of `type`. */
-export const ORACLES = new Map<string, (op: CheckOp, inputs: Tensor[], type: ScalarType) => Tensor>(
-  [
-    ["reference.matmul", (...given) => matmul(2, ...given)],
-    ["reference.tiled_matmul", (...given) => matmul(4, ...given)],
-  ],
-);
+export const ORACLES = new Map<
+  string,
+  (op: CheckOp, inputs: Tensor[], type: ElementType) => Tensor
+>([
+  ["reference.matmul", (...given) => matmul(2, ...given)],
+  ["reference.tiled_matmul", (...given) => matmul(4, ...given)],
+]);

@@ -42,6 +42,25 @@ function range(op: CheckOp, type: CheckType): Sweep {
   return { count, at: (position) => lower + BigInt(position) * step };
 }
 
+/** The verifier has found a choice's pin among its values. All other sweeps ascend. */
+export function pinned(op: CheckOp, sweep: Sweep, value: Element): Sweep {
+  if (op.op === "check.param.choice") return listed([value]);
+  let [low, high] = [0, Math.min(sweep.count, Number.MAX_SAFE_INTEGER) - 1];
+  // Steps of 0.1 come only close to 0.3.
+  const matches = (own: Element): boolean =>
+    typeof own === "bigint"
+      ? own === value
+      : Math.abs(own - Number(value)) <= 4 * Number.EPSILON * Math.abs(own);
+  while (low <= high) {
+    const middle = low + Math.floor((high - low) / 2);
+    const own = sweep.at(middle);
+    if (matches(own)) return listed([own]);
+    if (own < value) low = middle + 1;
+    else high = middle - 1;
+  }
+  throw new CheckFailure(`the benchmark pins this to ${value}, which is not one of its values`);
+}
+
 export const PARAMETERS: Record<string, (op: CheckOp, type: CheckType) => Sweep> = {
   "check.param.choice": (op) => listed((op.attributes.values as CheckAttribute[]).map(toElement)),
   "check.param.range": range,

@@ -21,6 +21,7 @@ import { GENERATORS } from "./generators.js";
 import { type CheckFiles, readNpy, writeNpy } from "./npy.js";
 import { ORACLES } from "./oracles.js";
 import type { Entropy } from "./random.js";
+import type { Timing } from "./timing.js";
 import { type Verdict, failure } from "./verdict.js";
 
 /** The ops that run an entry. Old files launch kernels with func.call. */
@@ -57,6 +58,8 @@ export interface Subject {
   /** Absent when no case calls anything. */
   program?: Program;
   files?: CheckFiles;
+  /** Set on the target of a benchmark. */
+  measure?: (run: () => Promise<void>) => Promise<Timing>;
 }
 
 export class Sample {
@@ -127,6 +130,16 @@ export class Sample {
         op.operands[0],
         op.operands.slice(1).map((id) => Number(this.#integer(id))),
       );
+  }
+
+  /** Ends a run in which all held. A benchmark then makes its `calls` again, many times. */
+  async pass(target: Subject, calls: CheckOp[]): Promise<Verdict> {
+    if (!target.measure || calls.length === 0) return { status: "passed" };
+    await this.moveTo(target);
+    const timing = await target.measure(async () => {
+      for (const op of calls) await this.call(op);
+    });
+    return { status: "passed", timing };
   }
 
   /** Ends the run at `op`, and writes the files whose values exist by now. */

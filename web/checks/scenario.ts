@@ -63,7 +63,7 @@ class Trial {
         if (!isTrial(op)) await this.#step(op);
         else if (op === this.region) for (const inner of bodyOf(op)) await this.#step(inner);
       }
-      return { status: "passed" };
+      return await this.#actual.pass(this.sides.target, bodyOf(this.region).slice(-1));
     } catch (error) {
       return await this.#actual.fail(this.#op, error);
     } finally {

@@ -3,6 +3,7 @@
 import type { CheckOp } from "../compiler/checks.js";
 import { RuntimeError } from "../runtime/arguments.js";
 import { CheckFailure } from "./elements.js";
+import type { Timing } from "./timing.js";
 
 export interface Verdict {
   /** A check is skipped at its own request, and not run if it needs what is not supported. */
@@ -10,6 +11,8 @@ export interface Verdict {
   /** Why it did not pass. Starts with the location of the op that is the cause. */
   message?: string;
   sample?: string;
+  /** Of a benchmark's sample that passed and calls something. */
+  timing?: Timing;
 }
 
 export function verdictAt({ location }: CheckOp, status: Verdict["status"], why: string): Verdict {
