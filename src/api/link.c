@@ -32,18 +32,12 @@ typedef struct Job {
   LIST(LinkRoot) roots;
 } Job;
 
-static void borrow(Call *call, const void *handle) {
-  loomc_module_t *self = module_of(call);
-  list_push(&self->ir.arena, self->lenders, NULL);
-  self->lenders.at[self->lenders.count - 1] = handle_retain(handle);
-}
-
 static void index_modules(Call *call, Job *job) {
   job->modules.arena = &call->scratch;
   for (size_t i = 0; i < job->options.module_provider_count; i++) {
     const loomc_link_module_provider_t *given = &job->options.module_providers[i];
     const Module *ir = &given->module->ir;
-    borrow(call, given->module);
+    borrow_handle(call, given->module);
     index_module(&job->modules, ir,
                  given->provider_name.size ? view_string(&call->scratch, given->provider_name)
                                            : ir->log.files.at[0].name,
@@ -143,7 +137,7 @@ static void link_job(Call *call) {
       &module->log,
       options->module_name.size ? view_string(&call->scratch, options->module_name) : "<linked>",
       "", 0, &(SourceFile){0});
-  borrow(call, options->link_index);
+  borrow_handle(call, options->link_index);
   index_modules(call, job);
   add_roots(call, job);
   Link link = {{options->link_index ? &options->link_index->index : NULL, &job->modules},

@@ -33,8 +33,11 @@ void fill_link_index(Call *call, loomc_byte_span_t image) {
   loomc_link_index_t *self = link_index_of(call);
   index_image(&self->index, &self->store, image.data, image.data_length);
   freeze_index(&self->index);
-  for (uint32_t i = 0; i < self->index.providers.count; i++)
-    self->has_inputs |= !self->index.providers.at[i]->is_library;
+  for (uint32_t i = 0; i < self->index.providers.count; i++) {
+    LinkProvider *provider = self->index.providers.at[i];
+    provider->file.owner = self;
+    self->has_inputs |= !provider->is_library;
+  }
 }
 
 loomc_status_t make_link_index(loomc_context_t *context, Call call, loomc_allocator_t allocator,

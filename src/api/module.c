@@ -2,6 +2,7 @@
 #include "api/module.h"
 
 #include "api/low_text.h"
+#include "link/copy.h"
 #include "loom/loom.h"
 
 enum { SMALLEST_BLOCK = 256, LARGEST_BLOCK = 1 << 26 };
@@ -62,6 +63,12 @@ loomc_status_t call_module(const loomc_module_t *module, Call call, loomc_alloca
 void start_edit(Call *call) {
   module_of(call)->spoiled = true;
   module_of(call)->progress.edited = true;
+}
+
+void borrow_handle(Call *call, const void *handle) {
+  loomc_module_t *self = module_of(call);
+  list_push(&self->ir.arena, self->lenders, NULL);
+  self->lenders.at[self->lenders.count - 1] = handle_retain(handle);
 }
 
 loomc_string_view_t symbol_view(loomc_string_view_t symbol) {
@@ -245,15 +252,35 @@ loomc_status_t module_text(const loomc_module_t *module, loomc_allocator_t alloc
   return loomc_source_create(&original, allocator, out_source);
 }
 
+// Its text would not say which file each def is from.
+static void copy_linked(Call *call) {
+  const loomc_module_t *from = call->data;
+  Module *module = call->module;
+  module_init(module);
+  borrow_handle(call, from);
+  module_of(call)->progress.edited = true;
+  uint32_t shift = borrow_files(&module->log, from->ir.log.files.at, from->ir.log.files.count);
+  for (uint32_t i = 0; i < from->ir.defs.count; i++)
+    module_add(module, copy_def(module, from->ir.defs.at[i], shift, false));
+}
+
 loomc_status_t loomc_module_clone(const loomc_module_t *module, loomc_workspace_t *workspace,
                                   loomc_allocator_t allocator, loomc_module_t **out_module) {
   CLEAR_OUT(out_module);
   LOOMC_RETURN_IF_ERROR(check_usable(module));
+  loomc_result_t *result = NULL;
+  if (module->lenders.count && !module->progress.plan) {
+    REQUIRE(workspace);
+    Call call = {.work = copy_linked, .data = (void *)module};
+    loomc_status_t status =
+        make_module(module->handle.parent, workspace, call, allocator, out_module, &result);
+    loomc_result_release(result);
+    return status;
+  }
   const SourceFile *file = &module->ir.log.files.at[0];
   loomc_source_t *text = NULL;
   LOOMC_RETURN_IF_ERROR(module_text(module, allocator, &text));
   loomc_module_deserialize_options_t options = {.identifier = loomc_make_cstring_view(file->name)};
-  loomc_result_t *result;
   loomc_status_t status = loomc_module_deserialize_text_from_source(
       module->handle.parent, workspace, text, &options, allocator, out_module, &result);
   if (*out_module) {

@@ -61,6 +61,8 @@ loomc_module_t *module_of(const Call *call);
 bool ensure_verified(Call *call);
 // Any error from here to the end of the call spoils the module.
 void start_edit(Call *call);
+// Keeps a handle, which may be NULL, for as long as the module lasts.
+void borrow_handle(Call *call, const void *handle);
 // The module as text, in an artifact.
 void add_module_text(Call *call, loomc_artifact_kind_t kind, const char *identifier);
 

@@ -46,10 +46,11 @@ static const loomc_source_t *source_of(Call *call, const SourceFile *file) {
   loomc_result_t *result = call->result;
   loomc_source_t **source = &result->sources.at[file - call->module->log.files.at];
   if (*source) return *source;
-  loomc_source_options_t options = {.format = LOOMC_SOURCE_FORMAT_TEXT,
-                                    .identifier = loomc_make_cstring_view(file->name),
-                                    .contents = loomc_make_byte_span(file->text, file->length),
-                                    .storage = LOOMC_SOURCE_STORAGE_COPY};
+  loomc_source_options_t options = {
+      .format = LOOMC_SOURCE_FORMAT_TEXT,
+      .identifier = loomc_make_cstring_view(file->name),
+      .contents = loomc_make_byte_span(file->text, file->length),
+      .storage = file->owner ? LOOMC_SOURCE_STORAGE_BORROWED : LOOMC_SOURCE_STORAGE_COPY};
   loomc_byte_span_t given = loomc_source_contents(call->source);
   if (call->source && given.data_length == file->length &&
       loomc_string_view_equal(loomc_source_identifier(call->source), options.identifier) &&
@@ -58,6 +59,7 @@ static const loomc_source_t *source_of(Call *call, const SourceFile *file) {
   } else {
     loomc_status_t status = loomc_source_create(&options, result->handle.allocator, source);
     call->status = loomc_status_join(call->status, status);
+    if (*source) ((Handle *)*source)->parent = handle_retain(file->owner);
   }
   return *source;
 }

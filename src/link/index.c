@@ -19,11 +19,10 @@ static uint32_t flags_of(const Def *def) {
       {"config", SYMBOL_CONFIG},   {"check", SYMBOL_TEST},        {"kernel", SYMBOL_KERNEL},
       {"command", SYMBOL_COMMAND}, {"global", SYMBOL_GLOBAL},     {"target", SYMBOL_TARGET},
       {"kernel.e", SYMBOL_IMPORT}, {"template", SYMBOL_TEMPLATE}, {"template.u", SYMBOL_BODILESS}};
-  static const Mark BY_ATTR[] = {{"public", SYMBOL_PUBLIC},
-                                 {"import", SYMBOL_IMPORT},
-                                 {"export", SYMBOL_EXPORT},
-                                 {"retain", SYMBOL_RETAIN},
-                                 {"linkonce", SYMBOL_LINKONCE}};
+  static const Mark BY_ATTR[] = {
+      {"public", SYMBOL_PUBLIC},     {"import", SYMBOL_IMPORT},
+      {"export", SYMBOL_EXPORT},     {"retain", SYMBOL_RETAIN},
+      {"linkonce", SYMBOL_LINKONCE}, {"initializer", SYMBOL_INITIALIZER}};
   const char *spelling = op_spelling(def->root->op);
   uint32_t flags = find_text(spelling, ".decl") ? SYMBOL_DECLARATION : SYMBOL_DEFINITION;
   for (const Mark *mark = BY_OP; mark < BY_OP + COUNT_OF(BY_OP); mark++) {
@@ -101,7 +100,9 @@ void index_module(LinkIndex *index, const Module *module, const char *name, bool
 
 // ---- Chains ----
 
-// A scope is a Listing, a provider's address for its names, or one more for its families.
+// A scope is a Listing, or a provider's address plus one of these.
+enum { OWN_NAMES, OWN_FAMILIES, OWN_INITIALIZERS };
+
 // Names whose hashes collide take the next key, as in names_intern.
 static Chain *find_chain(const LinkIndex *index, uintptr_t scope, const char *name, size_t length,
                          uint64_t *key) {
@@ -132,7 +133,8 @@ static void enlist_symbol(LinkIndex *index, const LinkSymbol *symbol) {
   if (!*symbol->name) return;
   enlist(index, provider, symbol->name, symbol);
   if (symbol_is_global(symbol)) enlist(index, LISTED_GLOBAL, symbol->name, symbol);
-  if (flags & SYMBOL_IMPLIED) enlist(index, provider + 1, symbol->family, symbol);
+  if (flags & SYMBOL_IMPLIED) enlist(index, provider + OWN_FAMILIES, symbol->family, symbol);
+  if (flags & SYMBOL_INITIALIZER) enlist(index, provider + OWN_INITIALIZERS, "", symbol);
   if (flags & SYMBOL_DECLARATION) return;
   if (flags & SYMBOL_TEMPLATE) enlist(index, LISTED_PROVIDER, symbol->family, symbol);
   // A global cannot be marked public either.
@@ -158,17 +160,20 @@ const Chain *index_find(const LinkIndex *index, Listing listing, const char *nam
   return index_chain(index, listing, name, strlen(name));
 }
 
-static const LinkSymbol *find_in(const LinkProvider *provider, int families, const char *name) {
-  const Chain *chain =
-      index_chain(provider->index, (uintptr_t)provider + families, name, strlen(name));
-  return chain ? chain->symbol : NULL;
+static const Chain *find_own(const LinkProvider *provider, int scope, const char *name) {
+  return index_chain(provider->index, (uintptr_t)provider + scope, name, strlen(name));
 }
 
 const LinkSymbol *find_local_symbol(const LinkProvider *provider, const char *name) {
-  return find_in(provider, 0, name);
+  const Chain *chain = find_own(provider, OWN_NAMES, name);
+  return chain ? chain->symbol : NULL;
 }
 
 const LinkSymbol *find_local_family(const LinkProvider *provider, const char *name) {
-  const LinkSymbol *symbol = find_in(provider, 1, name);
-  return symbol ? symbol : find_in(provider, 0, name);
+  const Chain *chain = find_own(provider, OWN_FAMILIES, name);
+  return chain ? chain->symbol : find_local_symbol(provider, name);
+}
+
+const Chain *find_initializers(const LinkProvider *provider) {
+  return find_own(provider, OWN_INITIALIZERS, "");
 }

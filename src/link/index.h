@@ -39,6 +39,7 @@ typedef enum SymbolFlag {
   SYMBOL_BODILESS = 1 << 14,
   SYMBOL_IMPLIED = 1 << 15,  // a family of the old spelling, whose declaration has no text
   SYMBOL_CERTAIN = 1 << 16,  // a provider that fits every use of its family
+  SYMBOL_INITIALIZER = 1 << 17,
 } SymbolFlag;
 
 typedef struct LinkSymbol {
@@ -54,7 +55,7 @@ typedef struct LinkSymbol {
 // Start one as `LinkIndex index = {.arena = arena}`, add providers, and then freeze it.
 struct LinkIndex {
   Arena *arena;
-  LIST(const LinkProvider *) providers;
+  LIST(LinkProvider *) providers;
   LIST(LinkSymbol) symbols;
   LIST(struct Chain *) chains;
   Table heads;
@@ -96,6 +97,8 @@ const Chain *index_chain(const LinkIndex *index, uintptr_t scope, const char *na
 const LinkSymbol *find_local_symbol(const LinkProvider *provider, const char *name);
 // The declaration that a provider's text means by `name` in the place of a family.
 const LinkSymbol *find_local_family(const LinkProvider *provider, const char *name);
+// The functions that give a provider's globals their values, and that nothing calls by name.
+const Chain *find_initializers(const LinkProvider *provider);
 bool symbol_is_global(const LinkSymbol *symbol);
 
 // For image.c. Symbols that are added next are the new provider's.

@@ -33,6 +33,7 @@ typedef struct Opened {
   SourceFile file;
   uint32_t shift;
   Table aliases;
+  bool is_initialized;
 } Opened;
 
 typedef struct Linker {
@@ -183,6 +184,14 @@ static void reach_providers(Linker *l, const char *family) {
   }
 }
 
+static void reach_initializers(Linker *l, const LinkProvider *provider) {
+  Opened *opened = open_provider(l, provider);
+  if (opened->is_initialized) return;
+  opened->is_initialized = true;
+  for (const Chain *chain = find_initializers(provider); chain; chain = chain->next)
+    reach(l, chain->symbol);
+}
+
 static void adopt(Linker *l, Entry *entry, const LinkSymbol *symbol, Def *def) {
   const LinkIndex *index = symbol->provider->index;
   uint32_t flags = symbol->flags;
@@ -252,6 +261,7 @@ static Entry *reach(Linker *l, const LinkSymbol *symbol) {
   list_push(&l->arena, l->entries, entry);
   adopt(l, entry, symbol, open_def(l, symbol));
   if (is_shared) table_set(&l->arena, &l->shared, key, l->entries.count);
+  if (flags & SYMBOL_GLOBAL) reach_initializers(l, symbol->provider);
   if (is_family) reach_providers(l, symbol->family);
   if (flags & SYMBOL_CONFIG) reach_all(l, listed(l, LISTED_GLOBAL, symbol->name, true));
   return entry;

@@ -103,7 +103,13 @@ export class Binding {
     if (request.action === "index" && source[0] === IMAGE_MARK) {
       const index = this.#loadIndex([source as Uint8Array]);
       this.#exports.unload_index(index);
-      return { ...this.#reply, outputs: index ? [new Uint8Array(source as Uint8Array)] : [] };
+      const file = request.filename;
+      const diagnostics = this.#reply.diagnostics.map((each) => ({
+        ...each,
+        file,
+        rendered: `${file}: ${each.rendered}`,
+      }));
+      return { diagnostics, outputs: index ? [new Uint8Array(source as Uint8Array)] : [] };
     }
     const views = (strings: string[]): number =>
       this.#struct(strings.flatMap((string) => this.#view(string)));

@@ -280,6 +280,7 @@ export function makeLinkRequest(sources: unknown, options: LinkOptions): Request
   const request = makeRequest("link", "", { config, configJson, libraries, signal, timeout });
   const entries = [roots ?? []].flat().map((name) => checkedString("a root", name));
   const inputs = librariesOf("input", sources, 0);
+  if (inputs.length === 0) throw mismatch("the inputs", "at least one source", sources);
   const rooted = librariesOf("root library", options.rootLibraries);
   const { includeExports, includeChecks } = options;
   const hasRoots = entries.length + rooted.length > 0 || includeExports || includeChecks;
