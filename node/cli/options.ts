@@ -15,8 +15,8 @@ export const HELP = `Usage:
   loomc profile [FILE...] [-o OUT]        show or save a device profile; each FILE refines the last
 
 Options:
-  --target T           wasm:simd128, wgsl:webgpu, spirv:webgpu, spirv:vulkan1.3+bda,
-                       llvm:host, llvm:nvptx, or vm:core for the reference interpreter
+  --target T           wasm:simd128, wasm:relaxed-simd, wgsl:webgpu, spirv:webgpu,
+                       spirv:vulkan1.3+bda, llvm:host, llvm:nvptx, or vm:core, the interpreter
   --profile FILE       compile for this device: a saved profile, or vulkaninfo --json output
   --config NAME=VALUE  give a config symbol its value; may repeat
   --config-file FILE   take config values from a JSON object; --config wins

@@ -23,7 +23,10 @@ static Numbers numbers_for(const Builder *b, Terms terms, Value x) {
 
 static Value evaluate(Builder *b, Numbers numbers, Value x) {
   Value sum = real_like(b, x, numbers.at[numbers.count - 1]);
+  uint32_t flags = b->float_flags;
+  b->float_flags |= FLAG_CONTRACT;  // fusing only makes these steps more exact
   for (uint32_t i = numbers.count - 1; i-- > 0;) sum = plus(b, mul(b, sum, x), numbers.at[i]);
+  b->float_flags = flags;
   return sum;
 }
 

@@ -1,5 +1,6 @@
-// jam.c: chooses how many vectors of invocations run together.
+// jam.c: chooses how many vectors of invocations run together, and how many trips of a loop.
 #include "base/bits.h"
+#include "ir/linear.h"
 #include "vectorize/widen.h"
 
 enum {
@@ -10,14 +11,41 @@ enum {
   // A body without loops is jammed only to spread the cost of its own loop.
   MAX_STRAIGHT_SIZE = 96,
   MAX_TINY_SIZE = 16,
+  MAX_ROW_LOOP_SIZE = 48,
+  // More rows at once than a cache has ways would evict one another.
+  MAX_ROW_STRANDS = 2,
 };
 
 typedef struct Survey {
   const Shapes *shapes;
   uint32_t carried;  // the most vectors that one strand carries round a loop
   bool shares_rows;  // a loop loads a vector that is the same in every row
-  bool works_by_lane;
+  bool works_by_lane, takes_rows;
 } Survey;
+
+bool walks_rows(const Shapes *shapes, const Inst *loop, const Inst *load) {
+  const Shape *shape = &shapes->of[load->operands[1]];
+  Linear offset = linear_of(shapes->def, load->operands[1]);
+  return linear_take(&offset, loop->regions[0]->params[0]) == WORD && !load->immediate &&
+         access_bytes(shapes->def, load) == WORD && !shape->guess_depth &&
+         (shape->varies || shape->steps[1] >= ROW_BYTES);
+}
+
+bool takes_rows(const Shapes *shapes, const Inst *loop) {
+  int64_t step = 0;
+  if (loop->op != OP_FOR || !match_constant(shapes->def, loop->operands[2], &step) || step != 1 ||
+      shapes->lanes != ROW_WORDS || loop_height(loop) > 1 || inst_size(loop) > MAX_ROW_LOOP_SIZE) {
+    return false;
+  }
+  uint64_t written = roots_written(shapes->def, loop);
+  EACH_INST (inst, loop->regions[0]) {
+    if (inst->op == OP_LOAD && inst->flags & FLAG_IN_BOUNDS && walks_rows(shapes, loop, inst) &&
+        !(facts_of(shapes->def, inst->operands[0]).roots & written)) {
+      return true;
+    }
+  }
+  return false;
+}
 
 static uint32_t count_vectors(const Shapes *shapes, Values values) {
   uint32_t count = 0;
@@ -41,6 +69,7 @@ static void survey(Survey *s, const Block *block, bool in_loop) {
       const Shape *shape = &shapes->of[inst->results[0]];
       s->shares_rows |= shape->varies && shape->axes == ALONG_X;
     }
+    s->takes_rows |= takes_rows(shapes, inst);
     s->works_by_lane |= op_has(inst->op, ATOMIC);
     for (uint32_t i = 0; i < inst->region_count; i++) {
       survey(s, inst->regions[i], in_loop || op_has(inst->op, LOOPS));
@@ -57,6 +86,7 @@ Jam choose_jam(const Shapes *shapes, const Inst *invocations) {
   uint32_t strands = s.carried
                          ? (uint32_t)least(CARRIED_REGISTERS / s.carried, MAX_JAMMED_SIZE / size)
                          : MAX_STRAIGHT_SIZE / size;
+  if (s.takes_rows) strands = (uint32_t)least(strands, MAX_ROW_STRANDS);
   // Uneven widths need a second loop for what is left, which inner loops and tiny bodies repay.
   int64_t width =
       s.carried || size <= MAX_TINY_SIZE ? columns.max : INT64_C(1) << least(columns.zeros, 30);

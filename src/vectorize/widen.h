@@ -40,6 +40,7 @@ typedef struct Widener {
   Neighbours neighbours;
   uint32_t *rebuilt, rebuilding;  // by value: the `rebuilding` that last made a guess's vector
   bool is_rebuilding;
+  const Inst *unrolled;  // the loop whose trips are being built a row at a time
   Strand strands[MAX_STRANDS];
 } Widener;
 
@@ -49,6 +50,10 @@ typedef struct Jam {
 } Jam;
 
 Jam choose_jam(const Shapes *shapes, const Inst *invocations);
+// Whether the lanes of `load` are far apart, and each moves on by a word with each trip of `loop`.
+bool walks_rows(const Shapes *shapes, const Inst *loop, const Inst *load);
+// Whether a loop does so, and had better make four trips at a time, which load whole rows.
+bool takes_rows(const Shapes *shapes, const Inst *loop);
 
 // Leaves out the terminator.
 void widen_block(Widener *w, Strands strands, const Block *block);

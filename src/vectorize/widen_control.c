@@ -125,17 +125,40 @@ static void widen_uniform_if(Widener *w, Strands strands, const Inst *branch) {
   unpack(w, strands, results, build_end(b, widen_region(w, strands, branch->regions[1], results)));
 }
 
-static void widen_for(Widener *w, Strands strands, const Inst *loop) {
+// Gives the packed results of a loop with these bounds, each trip of which makes `trips` of `loop`.
+static Values build_trips(Widener *w, Strands strands, const Inst *loop, Values bounds,
+                          Values initial, uint32_t trips) {
   Builder *b = &w->r.b;
   const Block *body = loop->regions[0];
   Values carried = values_after(params_of(body), 1);
+  Values params = build_for(b, bounds.at[0], bounds.at[1], bounds.at[2], initial);
+  Values next = values_after(params, 1);
+  for (uint32_t trip = 0; trip < trips; trip++) {
+    Value counter = build_with(b, OP_ADDI, params.at[0], trip);
+    for (uint32_t s = 0; s < strands.count; s++) strands.at[s].map[body->params[0]] = counter;
+    unpack(w, strands, carried, next);
+    next = widen_region(w, strands, body, carried);
+  }
+  return build_end(b, next);
+}
+
+static void widen_for(Widener *w, Strands strands, const Inst *loop) {
+  Builder *b = &w->r.b;
+  Values carried = values_after(params_of(loop->regions[0]), 1);
   Value bounds[3];
   for (int i = 0; i < 3; i++) bounds[i] = held(w, strands.at, loop->operands[i]);
-  Values initial = packed(w, strands, values_after(operands_of(loop), 3), carried);
-  Values params = build_for(b, bounds[0], bounds[1], bounds[2], initial);
-  for (uint32_t s = 0; s < strands.count; s++) strands.at[s].map[body->params[0]] = params.at[0];
-  unpack(w, strands, carried, values_after(params, 1));
-  unpack(w, strands, carried, build_end(b, widen_region(w, strands, body, carried)));
+  Values values = packed(w, strands, values_after(operands_of(loop), 3), carried);
+  if (!strands.at->mask && takes_rows(&w->shapes, loop)) {
+    Value upper = build_binary(b, OP_MAXSI, bounds[1], bounds[0]);
+    Value trips = build_with(b, OP_ANDI, build_binary(b, OP_SUBI, upper, bounds[0]), -ROW_WORDS);
+    Value end = build_binary(b, OP_ADDI, bounds[0], trips);
+    w->unrolled = loop;
+    values = build_trips(w, strands, loop, VALUES(bounds[0], end, build_i32(b, ROW_WORDS)), values,
+                         ROW_WORDS);
+    w->unrolled = NULL;
+    bounds[0] = end;
+  }
+  unpack(w, strands, carried, build_trips(w, strands, loop, (Values){bounds, 3}, values, 1));
   for (uint32_t s = 0; s < strands.count; s++) {
     Value *map = strands.at[s].map;
     for (uint32_t i = 0; i < carried.count; i++) map[loop->results[i]] = map[carried.at[i]];

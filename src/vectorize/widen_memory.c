@@ -7,6 +7,8 @@
 #include "vectorize/clamp.h"
 #include "vectorize/widen.h"
 
+enum { MAX_REDONE_OPS = 4 };
+
 typedef struct Access {
   Widener *w;
   const Strand *strand;
@@ -57,12 +59,34 @@ static Access trust_guess(const Access *a) {
   return likely;
 }
 
+// The vector that `value` is made from by adding and multiplying with scalars.
+static Value varying_part(const Def *def, Value value, uint32_t budget) {
+  const Inst *inst = inst_of(def, value);
+  if (!budget || !inst || (inst->op != OP_ADDI && inst->op != OP_MULI && inst->op != OP_SHLI))
+    return value;
+  if (match_op(def, inst->operands[1], OP_SPLAT))
+    return varying_part(def, inst->operands[0], budget - 1);
+  return match_op(def, inst->operands[0], OP_SPLAT)
+             ? varying_part(def, inst->operands[1], budget - 1)
+             : value;
+}
+
+static Value redo_for_lane(Widener *w, Value value, Value part, uint32_t lane) {
+  const Inst *inst = inst_of(w->r.b.def, value);
+  if (value == part || inst->op == OP_SPLAT) return lane_of(w, value, lane);
+  Value x = redo_for_lane(w, inst->operands[0], part, lane);
+  return build_binary(&w->r.b, inst->op, x, redo_for_lane(w, inst->operands[1], part, lane));
+}
+
+// If what differs between the lanes comes from outside a loop, it is taken apart out there.
 static Value offset_of_lane(const Access *a, uint32_t lane) {
   Builder *b = &a->w->r.b;
   if (!a->shape.varies) return build_with(b, OP_ADDI, a->offset, a->shape.steps[lane]);
   int64_t displacement = 0;
   Value offsets = split_displacement(b->def, a->offset, &displacement);
-  return build_with(b, OP_ADDI, lane_of(a->w, offsets, lane), displacement);
+  Value part = varying_part(b->def, offsets, MAX_REDONE_OPS);
+  if (b->def->values.at[part].depth == b->def->values.at[offsets].depth) part = offsets;
+  return build_with(b, OP_ADDI, redo_for_lane(a->w, offsets, part, lane), displacement);
 }
 
 static bool can_shuffle(const Access *a) {
@@ -99,7 +123,7 @@ static Value transpose(const Access *a, const Value rows[ROW_WORDS], int64_t whi
 // Which word of its record of `bytes` the access is.
 static int64_t field_of(const Access *a, int64_t bytes) {
   int64_t displacement = 0;
-  split_displacement(a->w->r.b.def, a->offset, &displacement);
+  split_displacement(a->w->r.b.def, offset_of_lane(a, 0), &displacement);
   return (displacement & (bytes - 1)) / WORD;
 }
 
@@ -144,7 +168,11 @@ static Value load_shuffled(Access a) {
   if (has_stride(&a, (int64_t)2 * WORD)) return load_from_pairs(&a);
   Value permuted = a.shape.varies ? 0 : load_permuted(&a);
   if (permuted) return permuted;
-  return has_stride(&a, ROW_BYTES) || shares_row(&a.w->neighbours, a.inst) ? load_from_rows(&a) : 0;
+  Widener *w = a.w;
+  bool is_shared =
+      shares_row(&w->neighbours, a.inst) ||
+      (w->unrolled && a.like.flags & FLAG_IN_BOUNDS && walks_rows(&w->shapes, w->unrolled, a.inst));
+  return is_shared || has_stride(&a, ROW_BYTES) ? load_from_rows(&a) : 0;
 }
 
 static Value load_scattered(Access *a) {

@@ -151,7 +151,8 @@ static bool is_natural(const Operation *o, Value value) {
   return facts_of(o->e->def, value).min >= 0;
 }
 static Opcode select_opcode(const Operation *o) {
-  return on_vectors(o) ? W_V128_BITSELECT : W_SELECT;
+  if (!on_vectors(o)) return W_SELECT;
+  return o->e->is_relaxed ? W_I32X4_RELAXED_LANESELECT : W_V128_BITSELECT;
 }
 static void put_number(const Operation *o, int64_t bits) {
   put_constant(o->e->body, scalar_type(o->type), bits);
@@ -256,7 +257,7 @@ static void emit_select(Operation *o) {
   } else {
     PUT(o, X, Y);
     push_mask(o);
-    PUT(o, W_V128_BITSELECT);
+    PUT(o, select_opcode(o));
   }
 }
 
@@ -382,6 +383,25 @@ static bool fuse_either(Operation *o, Value (*inner)(const Operation *, Value), 
   return false;
 }
 
+// A sum that a loop carries stays apart from its product, since an add alone finishes sooner.
+static bool emit_fused(Operation *o) {
+  const Def *def = o->e->def;
+  bool subtracts = o->inst->op == OP_SUBF;
+  for (uint32_t side = subtracts; side < 2 && o->e->is_relaxed; side++) {
+    const Inst *product = match_op(def, o->inst->operands[side], OP_MULF);
+    Value addend = o->inst->operands[1 - side];
+    if (!product || !(product->flags & o->inst->flags & FLAG_CONTRACT) || !inst_of(def, addend))
+      continue;
+    o->x = product->operands[0];
+    o->y = product->operands[1];
+    PUT(o, X, Y);
+    push_half(o->e, addend, o->half);
+    PUT(o, W_F32X4_RELAXED_MADD + subtracts + 2 * is_wide(o->type));
+    return true;
+  }
+  return false;
+}
+
 // ---- Conversions ----
 
 static void emit_conversion(Operation *o) {
@@ -413,6 +433,8 @@ static bool emit_special_vector_op(Operation *o) {
       PUT(o, X, W_I8X16_POPCNT, W_I16X8_ADD_PAIRS_U, W_I32X4_ADD_PAIRS_U);
       return true;
     case OP_ADDI: return fuse_either(o, counted_mask, W_I32X4_SUB);
+    case OP_ADDF:
+    case OP_SUBF: return emit_fused(o);
     case OP_ANDI: return fuse_either(o, complemented, W_V128_ANDNOT);
     case OP_XORI:
       if (!is_filled(o->e, o->y, true)) return false;

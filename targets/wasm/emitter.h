@@ -38,6 +38,7 @@ typedef struct Emitter {
   bool planning;
   Place place;
   bool has_block;  // false in a launch function, which has no memory
+  bool is_relaxed;
   uint32_t unpolled_trips;
 } Emitter;
 

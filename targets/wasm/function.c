@@ -166,8 +166,13 @@ static Values emit_block(Emitter *e, const Block *block) {
 
 // ---- Functions ----
 
-static void emit_function(const Def *def, Body *body, bool has_block) {
-  Emitter e = {.def = def, .body = body, .has_block = has_block, .unpolled_trips = 1};
+static void emit_function(const Def *def, const Profile *profile, Body *body) {
+  bool has_block = profile != NULL;
+  Emitter e = {.def = def,
+               .body = body,
+               .has_block = has_block,
+               .is_relaxed = profile && profile->is_relaxed,
+               .unpolled_trips = 1};
   plan_values(&e);
   Values params = params_of(body_of(def));
   for (uint32_t i = 0; i < params.count; i++) {
@@ -194,8 +199,10 @@ static void emit_function(const Def *def, Body *body, bool has_block) {
   }
 }
 
-void wasm_emit_entry(const Def *def, Body *body) { emit_function(def, body, true); }
-void wasm_emit_launch_function(const Def *def, Body *body) { emit_function(def, body, false); }
+void wasm_emit_entry(const Def *def, const Profile *profile, Body *body) {
+  emit_function(def, profile, body);
+}
+void wasm_emit_launch_function(const Def *def, Body *body) { emit_function(def, NULL, body); }
 
 // Adds to a parameter, and leaves the sum on the stack too.
 static void increase(Body *body, uint32_t param, int amount) {

@@ -98,11 +98,11 @@ static void add_function(Sections *s, const Def *def, Body *body, uint32_t param
   put_sized(&s->names.items, name.at, name.count);
 }
 
-static void add_entry(Sections *s, const Def *def, Arena *scratch) {
+static void add_entry(Sections *s, const Def *def, const Profile *profile, Arena *scratch) {
   bool is_kernel = def->root->op == OP_CORE_KERNEL;
   uint32_t parameters = is_kernel ? PARAM_COUNT : PARAM_X;
   Body body = {.code.arena = scratch};
-  wasm_emit_entry(def, &body);
+  wasm_emit_entry(def, profile, &body);
   add_entry_type(s, parameters);
   add_function(s, def, &body, parameters, is_kernel ? ".workgroup" : NULL);
   if (!is_kernel) return;
@@ -134,15 +134,19 @@ static void import_memory(Sections *s) {
   put_unsigned(import, MAX_PAGES);
 }
 
-void wasm_emit_module(Module *module, Def *const *defs, uint32_t count, bool is_launcher,
+void wasm_emit_module(Module *module, Def *const *defs, uint32_t count, const Profile *profile,
                       Text *out) {
   Arena arena = {.heap = &module->heap};
   Section empty = {.items.arena = &arena};
   Sections s = {empty, empty, empty, empty, empty, empty};
-  if (!is_launcher) import_memory(&s);
+  if (profile) import_memory(&s);
   for (uint32_t i = 0; i < count; i++) {
     Arena scratch = {.heap = &module->heap};
-    (is_launcher ? add_launch_function : add_entry)(&s, defs[i], &scratch);
+    if (profile) {
+      add_entry(&s, defs[i], profile, &scratch);
+    } else {
+      add_launch_function(&s, defs[i], &scratch);
+    }
     arena_release(&scratch);
   }
 
@@ -152,7 +156,7 @@ void wasm_emit_module(Module *module, Def *const *defs, uint32_t count, bool is_
   put_section(out, SECTION_FUNCTION, &s.functions);
   put_section(out, SECTION_EXPORT, &s.exports);
   put_section(out, SECTION_CODE, &s.code);
-  if (!is_launcher) {
+  if (profile) {
     Text names = {.arena = &arena};
     put_name(&names, "name");
     put_section(&names, FUNCTION_NAMES, &s.names);

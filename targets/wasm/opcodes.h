@@ -84,6 +84,8 @@ enum {
   W_I64X2_SHR_S = SIMD(0xCC),
   W_I64X2_EXTMUL_LOW_U = SIMD(0xDE),
   W_I64X2_EXTMUL_HIGH_U = SIMD(0xDF),
+  W_F32X4_RELAXED_MADD = SIMD(0x105),  // then nmadd, then the two on f64
+  W_I32X4_RELAXED_LANESELECT = SIMD(0x10B),
 
   W_FENCE = THREADS(0x03),
   W_ATOMIC_LOAD = THREADS(0x10),  // each of these on i32, then on i64, 8 bits and 16 bits

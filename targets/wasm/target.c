@@ -1,4 +1,4 @@
-// target.c: the record of wasm:simd128.
+// target.c: the record of wasm:simd128 and wasm:relaxed-simd.
 #include "api/environment.h"
 #include "api/pipeline.h"
 #include "legalize/legalize.h"
@@ -42,17 +42,15 @@ static const Pass passes[] = {
 static PassFunction *const launcher_passes[] = {remove_exits, simplify, lower_narrow_types,
                                                 lower_math};
 
-static const Profile simd128 = {
-    .family = "wasm",
-    .name = "simd128",
-    .subgroup_size = USUAL_SUBGROUP_SIZE,
-    .max_invocations = 1024,
-    .max_workgroup_bytes = 1 << 20,
-    .max_private_bytes = 1 << 16,
-    .lanes = LANES,
-    .can_check = CPU_CHECKS,
-    .has_vector_op = wasm_has_vector_op,
-};
+#define PROFILE(profile_name, relaxed)                                                     \
+  {                                                                                        \
+    .family = "wasm", .name = (profile_name), .subgroup_size = USUAL_SUBGROUP_SIZE,        \
+    .max_invocations = 1024, .max_workgroup_bytes = 1 << 20, .max_private_bytes = 1 << 16, \
+    .lanes = LANES, .is_relaxed = (relaxed), .can_check = CPU_CHECKS,                      \
+    .has_vector_op = wasm_has_vector_op                                                    \
+  }
+
+static const Profile profiles[] = {PROFILE("simd128", false), PROFILE("relaxed-simd", true)};
 
 static Defs select_defs(Module *module, bool launchers) {
   Defs defs = {0};
@@ -64,9 +62,8 @@ static Defs select_defs(Module *module, bool launchers) {
 }
 
 static void emit_entries(Module *module, const Profile *profile, Text *out) {
-  (void)profile;
   Defs entries = select_defs(module, false);
-  wasm_emit_module(module, entries.at, entries.count, false, out);
+  wasm_emit_module(module, entries.at, entries.count, profile, out);
 }
 
 // Works on copies, since the target that the entries are for may want the launch functions too.
@@ -75,14 +72,14 @@ static void emit_launcher(Module *module, Text *out) {
   Defs copies = {0};
   for (uint32_t i = 0; i < launchers.count; i++) {
     for (size_t pass = 0; pass < COUNT_OF(launcher_passes) && !module->log.error_count; pass++) {
-      Def *copy = launcher_passes[pass](launchers.at[i], &simd128);
+      Def *copy = launcher_passes[pass](launchers.at[i], profiles);
       if (!copy) continue;
       list_push(&module->arena, copies, copy);
       launchers.at[i] = copy;
     }
   }
   if (launchers.count && !module->log.error_count) {
-    wasm_emit_module(module, launchers.at, launchers.count, true, out);
+    wasm_emit_module(module, launchers.at, launchers.count, NULL, out);
   }
   for (uint32_t i = 0; i < copies.count; i++) def_release(copies.at[i]);
 }
@@ -90,8 +87,8 @@ static void emit_launcher(Module *module, Text *out) {
 const Target wasm_target = {
     .family = "wasm",
     .format = LOOMC_ARTIFACT_FORMAT_WASM,
-    .profiles = &simd128,
-    .profile_count = 1,
+    .profiles = profiles,
+    .profile_count = COUNT_OF(profiles),
     .passes = passes,
     .pass_count = COUNT_OF(passes),
     .emit = emit_entries,

@@ -5,6 +5,7 @@ import type { Artifact, Entry, Parameter } from "../artifact.js";
 import type { Backend, Binding, Dispatch, Executable, Outcome } from "../backend.js";
 import { engineProblem } from "../engine.js";
 import { selectWorkgroups } from "../grid.js";
+import { wasmTargets } from "../engine.js";
 import { Launcher } from "../launcher.js";
 import { RECORD_BYTES, readReports } from "../reports.js";
 import { Runtime } from "../runtime.js";
@@ -22,7 +23,7 @@ function laneCount(parameters: Parameter[]): number {
 }
 
 class CpuBackend implements Backend {
-  readonly targets = ["wasm:simd128"];
+  readonly targets = wasmTargets();
   readonly #heap = new Heap();
   readonly #buffers = new Map<number, Span>();
   /** Memory from here on has never been used, so it holds zeros. */

@@ -1,4 +1,4 @@
-// wasm.h: the WebAssembly target, with the profile wasm:simd128.
+// wasm.h: the WebAssembly target, with the profiles wasm:simd128 and wasm:relaxed-simd.
 #ifndef LOOMC_TARGET_WASM_H
 #define LOOMC_TARGET_WASM_H
 
