@@ -122,8 +122,10 @@ static void write_slot(Call *call, Module *parsed, const Slot *slot, Text *image
   uint32_t errors = log->error_count;
   const char *name = view_string(&call->scratch, loomc_source_identifier(slot->source));
   if (!*name) name = *slot->name ? slot->name : "<source>";
-  *parsed = (Module){.heap = call->module->heap};
+  const loomc_link_index_builder_t *builder = call->data;
+  *parsed = (Module){.heap = builder->handle.heap};
   parsed->heap.blocks = NULL;
+  parsed->heap.escape = call->module->heap.escape;
   module_init(parsed);
   parsed->log = *log;
   parse_source(parsed, slot->source, name, loomc_source_format(slot->source));
