@@ -39,6 +39,7 @@ export async function eachFile(
     unchecked,
     scalar,
     ...pipelineOptions(values),
+    subgroupSize: values["subgroup-size"] === undefined ? undefined : +values["subgroup-size"],
     config,
     configJson,
     libraries,

@@ -33,6 +33,7 @@ Options:
   --control-flow FORM  lower: cfg, or by default structured
   --runtime embed|ext  llvm:host: hold the runtime in OUT.ll, or write it to OUT.rt.ll
   --runtime-module F   llvm:host: take the runtime from this LLVM module
+  --subgroup-size N    for kernels that require none: 4, 8, 16, 32 or 64
   --dump-ir-after S    compile: print the IR after expand, a pass or all; may repeat
   --report             compile: print the time of each pass and how each line is vectorized
   -o, --output OUT     where compile, link, format, types or profile writes
@@ -60,6 +61,7 @@ Options:
   -h, --help           show this text
   -v, --version        show the version
 
+check and compile read a FILE that ends in .wgsl as WGSL, whose overrides --config sets.
 A FILE of - is standard input, and an OUT of - is standard output.
 Exit status: 0, 1 for faulty input or a failed check, 2 for wrong usage.`;
 
@@ -98,6 +100,7 @@ const OPTIONS = {
   "control-flow": { type: "string" },
   runtime: { type: "string" },
   "runtime-module": { type: "string" },
+  "subgroup-size": { type: "string" },
   "dump-ir-after": { type: "string", multiple: true },
   report: { type: "boolean" },
   output: { type: "string", short: "o" },
@@ -116,6 +119,7 @@ const LOWERING = [
   "retarget",
   "unchecked",
   "scalar",
+  "subgroup-size",
   "explain-templates",
   "sanitize",
   "sanitize-reporting",

@@ -40,7 +40,7 @@ loomc_status_t loomc_source_create(const loomc_source_options_t *options,
   loomc_source_options_t given = {0};
   READ_OPTIONS(options, SLOT(SOURCE_OPTIONS, given));
   REQUIRE(view_is_valid(given.identifier) && span_is_valid(given.contents));
-  REQUIRE(given.format <= LOOMC_SOURCE_FORMAT_BYTECODE);
+  REQUIRE(given.format <= LOOMC_SOURCE_FORMAT_WGSL);
   REQUIRE(given.storage <= LOOMC_SOURCE_STORAGE_EXTERNAL);
   bool is_external = given.storage == LOOMC_SOURCE_STORAGE_EXTERNAL;
   bool is_copy = given.storage == LOOMC_SOURCE_STORAGE_COPY;

@@ -8,6 +8,7 @@
 #include "api/report.h"
 #include "loom/verify.h"
 #include "sanitize/sanitize.h"
+#include "wgsl/wgsl.h"
 
 // Its parent is its context.
 struct loomc_compiler_t {
@@ -60,6 +61,7 @@ static Wishes wishes_of(Call *call, const Job *job) {
                    .profile = job->profile,
                    .target = job->emission.target,
                    .flags = job->lowering.flags,
+.subgroup_size = job->lowering.subgroup_size,
                    .sanitizer = job->sanitizer};
   if (!wishes.target && job->environment && job->environment->count == 1)
     wishes.target = job->environment->targets[0];
@@ -74,7 +76,9 @@ static void make_plan(Call *call, const Job *job) {
   }
   if (call_failed(call)) return;
   Wishes wishes = wishes_of(call, job);
+  if (call->module->shader) wgsl_show_entries(call->module);
   fill_plan(call, job->plan, &wishes);
+  if (call->module->shader) wgsl_hide_entries(call->module);
 }
 
 static void check_part(Call *call, const Part *part, const void *unused) {
@@ -166,7 +170,7 @@ static loomc_status_t check_profiles(Job *job, const Plan *plan) {
     REQUIRE(row.target_symbol.data && row.target_symbol.size);
     LOOMC_RETURN_IF_ERROR(check_profile(job, plan, row.target_profile));
   }
-  if (plan && (job->root_count || job->lowering.flags)) return already_compiled(plan);
+  if (plan && (job->root_count || job->lowering.flags || job->lowering.subgroup_size)) return already_compiled(plan);
   if (!job->profile) job->profile = job->lowering.default_profile;
   return job->profile ? check_profile(job, plan, job->profile) : loomc_ok_status();
 }
@@ -189,6 +193,8 @@ static loomc_status_t run_job(Job *job, const loomc_context_t *context,
   }
   job->goal = program && !(program->text && job->emits) ? program->goal : STAGE_LOWERED;
   REQUIRE(job->lowering.flags < LOOMC_LOWERING_FLAG_MODULE_TEXT);
+  uint32_t subgroup_size = job->lowering.subgroup_size;
+  REQUIRE(!(subgroup_size & (subgroup_size - 1)) && subgroup_size % 4 == 0 && subgroup_size <= 64);
   REQUIRE(job->goal || !(job->artifact_flags & LOOMC_COMPILE_ARTIFACT_FLAG_LAUNCH_CONFIG));
   LOOMC_RETURN_IF_ERROR(check_usable(module));
   LOOMC_RETURN_IF_ERROR(check_config(&job->config));

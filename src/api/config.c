@@ -5,6 +5,7 @@
 #include "api/module.h"
 #include "loom/loom.h"
 #include "loomc/module_config.h"
+#include "wgsl/wgsl.h"
 
 static bool is_c_string(loomc_string_view_t view) {
   return !view.size || (view.data && !memchr(view.data, '\0', view.size));
@@ -51,6 +52,7 @@ void apply_config(Call *call, const loomc_config_options_t *config, const Module
     start_edit(call);
     bind_configs(call->module, bindings.at, bindings.count,
                  view_string(scratch, config->json_object), config->json_object.size);
+    if (call->module->shader) wgsl_check_overrides(call->module);
   }
   if (!call_failed(call)) check_linked_configs(call->module);
   if (config->flags && !call_failed(call)) report_unresolved(call->module);
@@ -93,7 +95,9 @@ static void write_schema(Call *call) {
     const Def *def = call->module->defs.at[i];
     if (def->root->op == OP_CONFIG_DECL || def->root->op == OP_CONFIG_DEF) write_config(&json, def);
   }
-  text_put(&json, "]}");
+  text_put(&json, call->module->shader ? "],\"shader\":" : "]");
+  if (call->module->shader) wgsl_describe(call->module, &json);
+  text_byte(&json, '}');
   add_artifact(call, LOOMC_ARTIFACT_KIND_REPORT, LOOMC_ARTIFACT_FORMAT_JSON, "config-schema.json",
                &json);
 }

@@ -4,6 +4,7 @@
 #include "api/low_text.h"
 #include "link/copy.h"
 #include "loom/loom.h"
+#include "wgsl/wgsl.h"
 
 enum { SMALLEST_BLOCK = 256, LARGEST_BLOCK = 1 << 26 };
 
@@ -93,7 +94,8 @@ void parse_source(Module *module, const loomc_source_t *source, const char *name
   SourceFile file;
   if (add_source_file(&module->log, name, bytes.data ? (const void *)bytes.data : "",
                       bytes.data_length, &file)) {
-    parse_module(module, &file);
+    bool is_wgsl = format == LOOMC_SOURCE_FORMAT_WGSL || (!format && ends_with(name, ".wgsl"));
+    (is_wgsl ? wgsl_parse_module : parse_module)(module, &file);
   }
 }
 
@@ -142,7 +144,7 @@ static loomc_status_t deserialize(loomc_context_t *context, loomc_workspace_t *w
   REQUIRE(context && workspace && source);
   loomc_module_deserialize_options_t given = {0};
   READ_OPTIONS(options, SLOT(MODULE_DESERIALIZE_OPTIONS, given));
-  REQUIRE(view_is_valid(given.identifier) && given.format <= LOOMC_SOURCE_FORMAT_BYTECODE);
+  REQUIRE(view_is_valid(given.identifier) && given.format <= LOOMC_SOURCE_FORMAT_WGSL);
   if (!given.format) given.format = format;
   if (!given.identifier.size) given.identifier = loomc_source_identifier(source);
 
@@ -225,6 +227,8 @@ loomc_status_t loomc_module_serialize_to_source(const loomc_module_t *module,
        given.text_presentation != LOOMC_MODULE_TEXT_PRESENTATION_PRESERVE)) {
     return status_of(LOOMC_STATUS_UNIMPLEMENTED, "a module is written only as plain Loom text");
   }
+  if (module && module->ir.shader)
+    return status_of(LOOMC_STATUS_UNIMPLEMENTED, "WGSL cannot be formatted or written as Loom");
   loomc_result_t *result;
   LOOMC_RETURN_IF_ERROR(
       call_module(module, (Call){.work = print, .data = &given}, allocator, &result));
@@ -242,13 +246,14 @@ loomc_status_t loomc_module_serialize_text_to_source(
 
 loomc_status_t module_text(const loomc_module_t *module, loomc_allocator_t allocator,
                            loomc_source_t **out_source) {
-  if (module->progress.edited)
+  if (module->progress.edited && !module->ir.shader)
     return loomc_module_serialize_to_source(module, NULL, allocator, out_source);
   const SourceFile *file = &module->ir.log.files.at[0];
   loomc_source_options_t original = {.format = LOOMC_SOURCE_FORMAT_TEXT,
                                      .identifier = loomc_make_cstring_view(file->name),
                                      .contents = loomc_make_byte_span(file->text, file->length),
                                      .storage = LOOMC_SOURCE_STORAGE_COPY};
+  if (module->ir.shader) original.format = LOOMC_SOURCE_FORMAT_WGSL;
   return loomc_source_create(&original, allocator, out_source);
 }
 
@@ -262,6 +267,16 @@ static void copy_linked(Call *call) {
   uint32_t shift = borrow_files(&module->log, from->ir.log.files.at, from->ir.log.files.count);
   for (uint32_t i = 0; i < from->ir.defs.count; i++)
     module_add(module, copy_def(module, from->ir.defs.at[i], shift, false));
+}
+
+// The latest binding of a key stands first, and stays there.
+static void copy_overrides(Call *call) {
+  const Attr **end = &call->module->overrides;
+  EACH_ATTR (binding, (const Attr *)call->data) {
+    Attr *copy = attr_new_string(call->module, module_name(call->module, binding->key), binding->text);
+    *end = copy;
+    end = (const Attr **)&copy->next;
+  }
 }
 
 loomc_status_t loomc_module_clone(const loomc_module_t *module, loomc_workspace_t *workspace,
@@ -280,9 +295,19 @@ loomc_status_t loomc_module_clone(const loomc_module_t *module, loomc_workspace_
   const SourceFile *file = &module->ir.log.files.at[0];
   loomc_source_t *text = NULL;
   LOOMC_RETURN_IF_ERROR(module_text(module, allocator, &text));
-  loomc_module_deserialize_options_t options = {.identifier = loomc_make_cstring_view(file->name)};
+  loomc_module_deserialize_options_t options = {.format = loomc_source_format(text),
+                                                .identifier = loomc_make_cstring_view(file->name)};
   loomc_status_t status = loomc_module_deserialize_text_from_source(
       module->handle.parent, workspace, text, &options, allocator, out_module, &result);
+  if (*out_module && module->ir.overrides) {
+    loomc_result_release(result);
+    Call call = {.work = copy_overrides, .data = (void *)module->ir.overrides};
+    status = call_module(*out_module, call, allocator, &result);
+    if (status) {
+      handle_release(*out_module);
+      *out_module = NULL;
+    }
+  }
   if (*out_module) {
     (*out_module)->progress = module->progress;
     (*out_module)->progress.is_built = false;

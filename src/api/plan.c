@@ -4,6 +4,7 @@
 #include "api/module.h"
 #include "loomc/compile.h"
 #include "target/survey.h"
+#include "wgsl/wgsl.h"
 
 typedef struct Planner {
   Call *call;
@@ -93,6 +94,7 @@ static void apply_options(const Wishes *wishes, Profile *profile) {
   profile->checks = (uint8_t)wishes->sanitizer.checks;
   profile->reporting = (uint8_t)wishes->sanitizer.reporting_mode;
   if (wishes->flags & LOOMC_LOWERING_FLAG_UNCHECKED) profile->unchecked = true;
+  if (wishes->subgroup_size) profile->subgroup_size = wishes->subgroup_size;
   profile->explains_templates = wishes->flags & LOOMC_LOWERING_FLAG_EXPLAIN_TEMPLATES;
   // Each lane would get a copy of the code of every report.
   if (wishes->flags & LOOMC_LOWERING_FLAG_SCALAR || profile->checks) profile->lanes = 1;
@@ -194,12 +196,14 @@ void expand_plan(Call *call, const Plan *plan, bool retarget) {
   LIST(const Profile *) profiles = {0};
   for (const Part *part = plan->parts.at; part < plan->parts.at + plan->parts.count; part++) {
     for (uint32_t i = 0; i < part->roots.count; i++) {
+      if (call->module->shader) wgsl_expand_entry(call->module, part->roots.at[i], &part->profile);
       list_push(&call->scratch, roots, module_find(call->module, part->roots.at[i]));
       list_push(&call->scratch, profiles, &part->profile);
     }
   }
   ExpandOptions options = {.root_profiles = profiles.at, .retarget = retarget};
-  expand_module(call->module, roots.at, roots.count, &options);
+  if (!call->module->shader) expand_module(call->module, roots.at, roots.count, &options);
+  call->module->shader = NULL;
 }
 
 // Makes these the module's only defs.

@@ -29,6 +29,7 @@ typedef struct Wishes {
   const Profile *named;                   // or this one of its profiles; may be NULL
   uint32_t flags;                         // of loomc_lowering_options_t
   loomc_sanitizer_options_t sanitizer;
+  uint32_t subgroup_size;  // 0 leaves each profile's
 } Wishes;
 
 // Checks all rows against the module, which it does not change. Errors go to the module's log.

@@ -236,6 +236,9 @@ struct Module {
   Table symbols;        // Name to position in `defs`, plus one
   const char *comment;  // after the last def
   Trace *trace;         // NULL unless a report is wanted
+  // Of WGSL source, until it is expanded: its tree, and the text that config gives to each key.
+  struct Shader *shader;
+  const Attr *overrides;
 };
 
 // Expects `module->heap` set, the rest zeroed, and a heap_guard(). heap_release() undoes it.

@@ -90,7 +90,14 @@ static void define(Def *def, Attr *value) {
   def->root->attrs = value;
 }
 
+static void bind_override(Module *module, const char *key, const char *value) {
+  Attr *binding = attr_new_string(module, symbol_of(module, key), trimmed(module, value));
+  binding->next = (Attr *)module->overrides;
+  module->overrides = binding;
+}
+
 bool bind_config(Module *module, const char *key, const char *value) {
+  if (module->shader) bind_override(module, key, value);
   Def *def = module_find(module, symbol_of(module, key));
   if (!def || (def->root->op != OP_CONFIG_DECL && def->root->op != OP_CONFIG_DEF)) return false;
   Type type = type_of(def, def->root->results[0]);

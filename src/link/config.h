@@ -5,7 +5,7 @@
 #include "ir/ir.h"
 
 // Turns the symbol `key` into a config.def of `value` and checks its predicates. False if the
-// module has no config symbol of that name.
+// module has no config symbol of that name. A WGSL module only keeps the pair.
 bool bind_config(Module *module, const char *key, const char *value);
 
 typedef struct ConfigBinding {

@@ -10,6 +10,7 @@
 #include "vectorize/vectorize.h"
 #include "wasm/emitter.h"
 #include "wasm/wasm.h"
+#include "wgsl/wgsl.h"
 
 #define PASS(name) \
   { #name, name }
@@ -30,7 +31,7 @@ static const Pass passes[] = {
     PASS(unroll_rounds),
     PASS(hoist_bounds_checks),
     PASS(pack_within_invocations),
-    PASS(align_loops),
+    PASS(zero_stray_loads), PASS(align_loops),
     PASS(split_at_barriers),
     PASS(vectorize),
     PASS(lower_constant_division),

@@ -7,6 +7,7 @@
 #include "link/config.h"
 #include "loom/loom.h"
 #include "target/import.h"
+#include "wgsl/wgsl.h"
 
 #define FAMILY(name) extern const Target name##_target;
 LOOMC_FAMILIES
@@ -134,11 +135,20 @@ static bool verify_and_stop(Tool *tool, const char *stage) {
   return stops_after(tool, stage);
 }
 
+static void expand_wgsl(Module *module, Defs roots, const Profile *profile) {
+  Name *names = arena_array(&module->arena, Name, roots.count);
+  for (uint32_t i = 0; i < roots.count; i++) names[i] = roots.at[i]->name;
+  wgsl_hide_entries(module);
+  for (uint32_t i = 0; i < roots.count; i++) wgsl_expand_entry(module, names[i], profile);
+}
+
 // True if every stage ran.
 static bool run_stages(Tool *tool, const Target *target, const Profile *profile) {
   Module *module = &tool->module;
   SourceFile file;
-  if (read_file(module, tool->path, &file)) parse_module(module, &file);
+  const char *extension = strrchr(tool->path, '.');
+  bool is_wgsl = extension && !strcmp(extension, ".wgsl");
+  if (read_file(module, tool->path, &file)) (is_wgsl ? wgsl_parse_module : parse_module)(module, &file);
   if (stops_after(tool, "parse") || verify_and_stop(tool, "verify")) return false;
   for (uint32_t i = 0; i < tool->config.count; i++) {
     char *value = strchr(tool->config.at[i], '=');
@@ -147,9 +157,11 @@ static bool run_stages(Tool *tool, const Target *target, const Profile *profile)
     bind_config(module, tool->config.at[i], value);
   }
   if (module->log.error_count) return false;
+  if (is_wgsl) wgsl_show_entries(module);
   Defs roots =
       select_roots(module, (RootNames){.at = tool->entries.at, .count = tool->entries.count});
   if (module->log.error_count) return false;
+  if (is_wgsl) expand_wgsl(module, roots, profile); else
   expand_module(module, roots.at, roots.count,
                 &(ExpandOptions){.profile = profile, .retarget = tool->retarget});
   if (verify_and_stop(tool, "expand")) return false;

@@ -3,6 +3,7 @@
 import type { Grid, WorkgroupRange } from "../runtime/backend.js";
 import { type Unpacked, freeze } from "./frozen.js";
 import { ACTIONS, type Choice } from "./request.js";
+import { locateUnits } from "./shader.js";
 import { CompilerError, type Diagnostic } from "./types.js";
 
 interface Exports {
@@ -37,6 +38,7 @@ export interface Invocation {
 
 const DELIVERY = { diagnostic: 0, output: 1, statusMessage: 2 };
 const RESOURCE_EXHAUSTED = 8;
+const SOURCE_FORMATS = { auto: 0, loom: 1, wgsl: 3 };
 const DETAILED_REPORT = 2;
 /** The first byte of a link index image, with which no text starts. */
 const IMAGE_MARK = 0x89;
@@ -116,6 +118,8 @@ export class Binding {
     const address = this.#struct([
       ACTIONS.indexOf(request.action),
       request.flags,
+      request.subgroupSize,
+      SOURCE_FORMATS[request.language],
       ...this.#view(request.source),
       ...this.#view(request.filename),
       views(request.entries),
@@ -144,7 +148,10 @@ export class Binding {
       +build.includesExports,
       +build.wantsRequests,
     ]);
-    return this.#finish(this.#exports.perform(address));
+    const reply = this.#finish(this.#exports.perform(address));
+    if (request.language === "wgsl" && typeof request.source === "string")
+      reply.diagnostics = locateUnits(reply.diagnostics, request.source);
+    return reply;
   }
 
   /** The program is 0 if the code is not a `vm:core` artifact. */

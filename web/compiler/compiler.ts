@@ -201,14 +201,15 @@ export class Compiler {
     );
   }
 
-  /** Checks the source, and lists its config symbols. */
+  /** Checks the source, and lists its config symbols, or all that a WGSL module declares. */
   describe(source: Source, options: CheckOptions = {}): Promise<DescribeResult> {
     return this.#perform(
       () => makeRequest("describe", source, options),
       options,
-      ([json]) => ({
-        config: (JSON.parse(decodeText(json)) as { configs: ConfigSymbol[] }).configs,
-      }),
+      ([json]) => {
+        const { configs, ...rest } = JSON.parse(decodeText(json)) as { configs: ConfigSymbol[] };
+        return { config: configs, ...rest };
+      },
     );
   }
 

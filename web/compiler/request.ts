@@ -34,6 +34,8 @@ const MODULE_TEXT = 16;
 
 const OPTIONS = new Set([
   "filename",
+  "language",
+  "subgroupSize",
   "config",
   "configJson",
   "libraries",
@@ -92,6 +94,9 @@ interface Row extends Choice {
 export interface Request extends Choice {
   action: (typeof ACTIONS)[number];
   flags: number;
+  language: "auto" | "loom" | "wgsl";
+  /** 0 leaves the target's. */
+  subgroupSize: number;
   source: string | Uint8Array;
   filename: string;
   entries: string[];
@@ -236,6 +241,17 @@ function emitOptionsOf(options: CompileOptions): Request["emitOptions"] {
   return given.map(([name, key]) => [key, checkedString(name, options[name])]);
 }
 
+function languageOf({ language, filename = "" }: CompileOptions): Request["language"] {
+  if (language === undefined) return checkedString("filename", filename).endsWith(".wgsl") ? "wgsl" : "auto";
+  if (["loom", "wgsl"].includes(language)) return language;
+  throw mismatch("language", '"loom" or "wgsl"', language);
+}
+
+function subgroupSizeOf(size: number | undefined): number {
+  if (size === undefined || [4, 8, 16, 32, 64].includes(size)) return size ?? 0;
+  throw mismatch("subgroupSize", "4, 8, 16, 32 or 64", size);
+}
+
 export function makeRequest(
   action: Request["action"],
   source: unknown,
@@ -252,6 +268,8 @@ export function makeRequest(
   return {
     action,
     flags: bitsOf(FLAGS, options),
+    language: languageOf(options),
+    subgroupSize: subgroupSizeOf(options.subgroupSize),
     source: checkedSource("the source", source),
     filename: checkedString("filename", filename),
     ...choiceOf(isAimed ? { ...options, target: target === undefined ? fallback : target } : {}),

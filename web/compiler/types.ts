@@ -8,6 +8,7 @@ import type { Checks } from "./checks.js";
 import type { Library } from "./library.js";
 import type { CompileReport, ConfigSymbol, Stage } from "./report.js";
 import type { Profile, SavedProfile } from "./profile.js";
+import type { ShaderDescription } from "./shader.js";
 import type { TargetEnv } from "./target-env.js";
 
 export interface CompilerOptions {
@@ -45,7 +46,9 @@ export interface FormatOptions extends StopOptions {
 }
 
 export interface CheckOptions extends FormatOptions {
-  /** Keys that name no config symbol are ignored. */
+  /** By default WGSL if `filename` ends in `.wgsl`, and else Loom. */
+  language?: "loom" | "wgsl";
+  /** Keys that name no config symbol are ignored. A WGSL override is set by its name or id. */
   config?: Config;
   /** More config, as a JSON object that may have comments. `config` wins over it. */
   configJson?: Source;
@@ -110,6 +113,8 @@ export interface CompileOptions extends CheckOptions, TargetChoice {
   unchecked?: boolean;
   /** Runs one invocation at a time instead of one in each SIMD lane. */
   scalar?: boolean;
+  /** For kernels that require none: 4, 8, 16, 32 or 64. On a CPU the default is 32. */
+  subgroupSize?: number;
   /** Adds a note at each use of a template, which says why each provider won or lost. */
   explainTemplates?: boolean;
   /** Whether `llvm:host` holds the runtime that it calls, which is the default, or declares it. */
@@ -173,6 +178,10 @@ export interface Diagnostic extends Message {
   /** All of it for a terminal, with source lines, carets and a final newline. */
   rendered: string;
   related: Message[];
+  /** For WGSL given as a string, these three count UTF-16 units, as `GPUCompilationMessage` does. */
+  offset?: number;
+  length?: number;
+  linePos?: number;
 }
 
 /** `Output` is there exactly when no diagnostic is an error. */
@@ -189,7 +198,7 @@ export type CompileResult = ResultWith<{
   report?: CompileReport;
 }>;
 export type BuildResult = ResultWith<{ product: Product }>;
-export type DescribeResult = ResultWith<{ config: ConfigSymbol[] }>;
+export type DescribeResult = ResultWith<{ config: ConfigSymbol[]; shader?: ShaderDescription }>;
 export type ProfileResult = ResultWith<{ profile: SavedProfile; targetEnv: TargetEnv }>;
 export type FormatResult = ResultWith<{ text: string }>;
 export type LibraryResult = ResultWith<{ library: Library }>;

@@ -16,6 +16,12 @@ export interface Parameter {
   lanes?: number;
   /** Present for the buffer of a global variable, which starts as so many zeros. */
   globalBytes?: number;
+  /** The rest describe a buffer of a WGSL entry point. `minSize` is in bytes. */
+  group?: number;
+  binding?: number;
+  space?: "uniform" | "storage";
+  access?: "read" | "read_write";
+  minSize?: number;
 }
 
 export interface Assertion {

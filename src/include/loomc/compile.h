@@ -55,6 +55,8 @@ typedef struct loomc_lowering_options_t {
   uint32_t flags;
   // Beside specializations and bindings, this serves the roots that they do not cover.
   loomc_target_profile_t *default_profile;
+  // For kernels that require none: a power of two from 4 to 64. 0 leaves the profile's.
+  uint32_t subgroup_size;
 } loomc_lowering_options_t;
 
 typedef enum loomc_compile_report_mode_t {

@@ -18,6 +18,9 @@ typedef enum loomc_source_format_t {
   LOOMC_SOURCE_FORMAT_UNKNOWN = 0,
   LOOMC_SOURCE_FORMAT_TEXT = 1,
   LOOMC_SOURCE_FORMAT_BYTECODE = 2,  // can be held, but neither read nor written as a module
+  // Also taken for an unknown format whose identifier ends in `.wgsl`. Config gives values to its
+  // overrides, by name or id, and its compute entry points are the kernels.
+  LOOMC_SOURCE_FORMAT_WGSL = 3,
 } loomc_source_format_t;
 
 typedef enum loomc_source_storage_t {

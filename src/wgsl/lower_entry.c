@@ -1,0 +1,216 @@
+// lower_entry.c: a kernel's parameters, module-scope variables and built-in values, and what its
+// host must know.
+#include "wgsl/lower.h"
+
+enum {
+  MAX_OPEN_REGIONS = 240,  // passes add a few
+  MAX_INLINED_DEPTH = 2000,
+  MAX_STEPS = 1 << 22,
+};
+
+bool wgsl_may_go_on(Lowerer *l) {
+  Builder *b = &l->b;
+  bool is_deep = b->open.count > MAX_OPEN_REGIONS || l->depth > MAX_INLINED_DEPTH;
+  if (!b->failed && (is_deep || ++l->steps > MAX_STEPS)) {
+    report_error(&b->module->log, b->span, is_deep ? "LIMIT/NESTING" : "LIMIT/EXPANSION",
+                 "this entry point is too %s once its calls are inlined",
+                 is_deep ? "deeply nested" : "large");
+    b->failed = true;
+  }
+  return !b->failed;
+}
+
+// ---- Built-in values ----
+
+static Value position(Lowerer *l, BuiltinValue value, uint32_t axis) {
+  Builder *b = &l->b;
+  uint32_t size[3];
+  workgroup_size(b->def, size);
+  uint32_t lanes = l->profile->subgroup_size;
+  Op op = value == IO_WORKGROUP_ID ? OP_WORKGROUP_ID : OP_WORKGROUP_COUNT;
+  switch (value) {
+    case IO_LOCAL_INVOCATION_ID:
+      return size[axis] == 1 ? build_i32(b, 0)
+                             : build(b, LIKE(OP_WORKITEM_ID, .kind = axis), TYPE_I32, NO_VALUES);
+    case IO_GLOBAL_INVOCATION_ID: {
+      Value first = build_with(b, OP_MULI, position(l, IO_WORKGROUP_ID, axis), size[axis]);
+      return build_binary(b, OP_ADDI, first, position(l, IO_LOCAL_INVOCATION_ID, axis));
+    }
+    case IO_WORKGROUP_INDEX:
+    case IO_GLOBAL_INVOCATION_INDEX: {
+      bool is_group = value == IO_WORKGROUP_INDEX;
+      Value own = position(l, is_group ? IO_WORKGROUP_ID : IO_GLOBAL_INVOCATION_ID, axis);
+      if (axis == 2) return own;
+      Value extent = build_with(b, OP_MULI, position(l, IO_NUM_WORKGROUPS, axis), is_group ? 1 : size[axis]);
+      return build_binary(b, OP_ADDI, own, build_binary(b, OP_MULI, extent, position(l, value, axis + 1)));
+    }
+    case IO_LOCAL_INVOCATION_INDEX: return build_flat_id(b);
+    case IO_SUBGROUP_SIZE: return build_i32(b, lanes);
+    case IO_NUM_SUBGROUPS: return build_i32(b, (invocation_count(b->def) - 1) / lanes + 1);
+    case IO_SUBGROUP_ID: return build_with(b, OP_DIVUI, build_flat_id(b), lanes);
+    case IO_SUBGROUP_INVOCATION_ID: return build_with(b, OP_ANDI, build_flat_id(b), lanes - 1);
+    default: return build(b, LIKE(op, .kind = axis), TYPE_I32, NO_VALUES);
+  }
+}
+
+static void read_input(Lowerer *l, const Syntax *input, DataType type, Value *values) {
+  for (uint32_t i = 0; i < (type->kind == DATA_STRUCT ? type->count : type->lanes); i++) {
+    if (type->kind == DATA_STRUCT) {
+      const Member *member = &type->members[i];
+      read_input(l, member->syntax, member->type, values + member->lane);
+    } else {
+      values[i] = position(l, wgsl_attribute(input, AT_BUILTIN)->number, i);
+    }
+  }
+}
+
+// ---- Module-scope variables ----
+
+// The invocations share the work. Words are floats where the elements are, so that a GPU can keep
+// the array in that type.
+static void declare_shared(Lowerer *l, const Syntax *variable) {
+  Builder *b = &l->b;
+  DataType type = variable->type;
+  Place *place = wgsl_allocate(l, SPACE_WORKGROUP, type, variable->word->text);
+  place->clamps = false;
+  l->places[variable->slot] = place;
+  l->workgroup_bytes += ((uint64_t)type->size + 15) / 16 * 16;
+  Value words = build_i32(b, (type->size + 3) / 4);
+  Value step = build_i32(b, invocation_count(b->def));
+  Value word = build_for(b, build_flat_id(b), words, step, NO_VALUES).at[0];
+  Value zero = build_zero(b, type->scalar == DATA_F32 ? TYPE_F32 : TYPE_I32);
+  build_store(b, place->buffer, build_with(b, OP_MULI, word, 4), zero);
+  build_end(b, NO_VALUES);
+}
+
+static void declare_buffer(Lowerer *l, const Syntax *variable) {
+  Place *place = wgsl_new_place(l, HOME_MEMORY);
+  place->space = SPACE_GLOBAL;
+  place->is_fixed = variable->view->access == MAY_READ;
+  place->clamps = false;
+  place->name = module_name(l->b.module, variable->word->text);
+  place->buffer = build_param(&l->b, TYPE_BUFFER, place->name);
+  l->places[variable->slot] = place;
+}
+
+static void declare_globals(Lowerer *l, SyntaxList used) {
+  for (uint32_t i = 0; i < used.count; i++) {
+    const Syntax *variable = used.at[i];
+    if (variable->kind != SYNTAX_VAR) continue;
+    l->b.span = variable->span;
+    switch (variable->view->space) {
+      case IN_PRIVATE: wgsl_declare(l, variable); break;
+      case IN_WORKGROUP: declare_shared(l, variable); break;
+      case IN_HANDLE:
+        report_error(&l->b.module->log, variable->span, "UNSUPPORTED/TEXTURE",
+                     "the entry point '%s' uses '%s', a %s, and textures and samplers are not supported",
+                     l->b.def->name, variable->word->text, wgsl_type_text(l->c.s, variable->type));
+        l->b.failed = true;
+        break;
+      default: declare_buffer(l, variable); break;
+    }
+  }
+  if (l->workgroup_bytes) wgsl_barrier(l, SPACE_WORKGROUP);
+}
+
+// ---- Attributes ----
+
+static Attr *add_list(Module *module, Attr **attrs, const char *key) {
+  Attr *list = attr_new(module, key ? ATTR_LIST : ATTR_DICT, key);
+  attr_append(attrs, list);
+  return list;
+}
+
+// Keys stand in the order in which they are printed.
+static void describe_buffer(Module *module, Shader *s, Attr **arguments, const Syntax *variable) {
+  Attr **fields = &add_list(module, arguments, NULL)->items;
+  DataType view = variable->view;
+  attr_append(fields, attr_new_string(module, "access", wgsl_access_text(s, view->access)));
+attr_append(fields, attr_new_int(module, "binding", wgsl_attribute(variable, AT_BINDING)->number));
+    attr_append(fields, attr_new_int(module, "group", wgsl_attribute(variable, AT_GROUP)->number));
+  attr_append(fields, attr_new_int(module, "minSize", variable->type->size));
+  attr_append(fields, attr_new_string(module, "name", variable->word->text));
+  attr_append(fields, attr_new_string(module, "space", wgsl_space_text(s, view->space)));
+  attr_append(fields, attr_new_string(module, "type", "buffer"));
+}
+
+static Attr *describe_entry(Module *module, Shader *s, const Syntax *entry, SyntaxList used,
+                            const Profile *profile) {
+  Attr *attrs = attr_new_string(module, "export", entry->word->text);
+  Attr *sizes = add_list(module, &attrs, "workgroup_size");
+  Attr *workload = add_list(module, &attrs, "workload");
+  const Syntax *size = wgsl_attribute(entry, AT_WORKGROUP_SIZE)->first;
+  double invocations = 1;
+  for (char axis[] = "x"; *axis <= 'z'; ++*axis, size = size ? size->next : NULL) {
+    uint32_t extent = size ? (uint32_t)*size->value : 1;
+    invocations *= extent;
+    attr_append(&sizes->items, attr_new_int(module, NULL, extent));
+    Attr **fields = &add_list(module, &workload->items, NULL)->items;
+    attr_append(fields, attr_new_string(module, "name", axis));
+    attr_append(fields, attr_new_string(module, "type", "i32"));
+  }
+  if (invocations > profile->max_invocations) {
+    report_error(&module->log, wgsl_attribute(entry, AT_WORKGROUP_SIZE)->span, "LIMIT/WORKGROUP_SIZE",
+                 "this workgroup has more than the target's %u invocations", profile->max_invocations);
+    return NULL;
+  }
+  attr_append(&attrs, attr_new_int(module, "subgroup_size", profile->subgroup_size));
+  attr_append(&attrs, attr_new_int(module, "robust", 1));
+  Attr **arguments = &add_list(module, &attrs, "arguments")->items;
+  // WebGPU refuses a binding that may be written if it overlaps another.
+  Attr **noalias = &add_list(module, &attrs, "noalias")->items;
+  for (uint32_t i = 0, position = 0; i < used.count; i++) {
+    const Syntax *variable = used.at[i];
+    if (!wgsl_is_resource(variable)) continue;
+    describe_buffer(module, s, arguments, variable);
+    *noalias = attr_new_int(module, NULL, position++);
+    arguments = &(*arguments)->next;
+    noalias = &(*noalias)->next;
+  }
+  return attrs;
+}
+
+// The workload is the grid itself.
+static Def *build_launcher(Module *module, const Def *kernel) {
+  Name name = suffixed_name(module, kernel->name, ".grid");
+  Attr *attrs = attr_new_string(module, "export", name);
+  attrs->next = attr_new_int(module, "launcher", 1);
+  attrs->next->kind = ATTR_BOOL;
+  Builder b;
+  builder_start(&b, module, OP_CORE_FUNC, name, attrs, kernel->root->span);
+  Value counts[3];
+  for (int axis = 0; axis < 3; axis++) counts[axis] = build_param(&b, TYPE_I32, NULL);
+  return builder_finish(&b, (Values){counts, 3});
+}
+
+static void check_memory(Def *kernel, const char *space, uint64_t bytes, uint32_t limit) {
+  if (bytes <= limit) return;
+  report_error(&kernel->module->log, kernel->root->span, "LIMIT/MEMORY",
+               "this entry point needs %llu bytes of %s memory, and the target has %u",
+               (unsigned long long)bytes, space, limit);
+}
+
+void wgsl_lower_entry(Module *module, Shader *s, Syntax *entry, const Profile *profile) {
+  SyntaxList used = wgsl_used_by(s, entry);
+  Attr *attrs = describe_entry(module, s, entry, used, profile);
+  if (!attrs) return;
+  Lowerer l = {.profile = profile};
+  Builder *b = l.v.b = &l.b;
+  builder_start(b, module, OP_CORE_KERNEL, module_name(module, entry->word->text), attrs, entry->span);
+  l.c = (Calculator){.s = s, .arena = &b->scratch, .b = b};
+  l.places = arena_array(&b->scratch, Place *, s->slot_count);
+  declare_globals(&l, used);
+  b->span = entry->span;
+  for (const Syntax *input = entry->first; input; input = input->next) {
+    Value *values = arena_array(&b->scratch, Value, input->type->lanes);
+    read_input(&l, input, input->type, values);
+    l.places[input->slot] = wgsl_place_values(&l, values);
+  }
+  wgsl_inline(&l, entry);
+  Def *kernel = builder_finish(b, NO_VALUES);
+  attr_append(&attrs, attr_new_int(module, "workgroup_bytes", (int64_t)l.workgroup_bytes));
+  check_memory(kernel, "workgroup", l.workgroup_bytes, profile->max_workgroup_bytes);
+  check_memory(kernel, "private", l.private_bytes, profile->max_private_bytes);
+  module_add(module, kernel);
+  module_add(module, build_launcher(module, kernel));
+}

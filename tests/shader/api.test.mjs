@@ -1,0 +1,107 @@
+// WGSL through the compiler's calls and the command line.
+
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { test } from "node:test";
+import { fileURLToPath } from "node:url";
+import { compile, compiler } from "../support/run.mjs";
+import { firstError } from "./support.mjs";
+
+const SOURCE = `enable f16;
+struct Items { count: u32, @align(32) items: array<vec3f> }
+@group(1) @binding(2) var<storage> input: Items;
+@group(0) @binding(0) var<uniform> scale: f16;
+@group(0) @binding(1) var image: texture_2d<f32>;
+@id(3) override size = 8;
+override gain: f32;
+var<workgroup> cells: array<f32, size + 1>;
+@compute @workgroup_size(size, 2) fn first() { cells[0] = f32(scale) * input.items[0].x; }
+@compute @workgroup_size(1) fn second() { _ = gain * textureLoad(image, vec2(0), 0); }
+@fragment fn third() {}
+`;
+
+test("describe lists what a module declares", async () => {
+  const { shader } = await compiler.describe(SOURCE, { language: "wgsl" });
+  const resource = (name, type, group, binding, kind, minSize) => ({ name, type, group, binding, kind, access: "read", minSize });
+  assert.deepEqual(shader, {
+    version: 1,
+    enables: ["f16"],
+    resources: [
+      resource("input", "Items", 1, 2, "storage", 64),
+      resource("scale", "f16", 0, 0, "uniform", 2),
+      resource("image", "texture_2d<f32>", 0, 1, "texture", 0),
+    ],
+    overrides: [
+      { name: "size", type: "i32", id: 3, hasDefault: true },
+      { name: "gain", type: "f32", hasDefault: false },
+    ],
+    structs: [
+      {
+        name: "Items",
+        size: 64,
+        align: 32,
+        members: [
+          { name: "count", type: "u32", offset: 0, size: 4, align: 4 },
+          { name: "items", type: "array<vec3<f32>>", offset: 32, size: 16, align: 32 },
+        ],
+      },
+    ],
+    entries: [
+      { name: "first", stage: "compute", resources: [0, 1], overrides: [0] },
+      { name: "second", stage: "compute", resources: [2], overrides: [1] },
+      { name: "third", stage: "fragment", resources: [], overrides: [] },
+    ],
+  });
+});
+
+test("reflection has the bindings, and the sizes after overrides", async () => {
+  const options = { filename: "a.wgsl", entry: "first", config: { 3: 4 }, subgroupSize: 8 };
+  const [entry] = (await compile(SOURCE, options)).reflection.entries;
+  const buffer = { type: "buffer", access: "read" };
+  assert.deepEqual(entry.arguments, [
+    { ...buffer, name: "input", group: 1, binding: 2, space: "storage", minSize: 64 },
+    { ...buffer, name: "scale", group: 0, binding: 0, space: "uniform", minSize: 2 },
+  ]);
+  assert.deepEqual([entry.workgroupSize, entry.workgroupBytes, entry.subgroupSize], [[4, 2, 1], 32, 8]);
+});
+
+test("only a compute entry point without textures is compiled", async () => {
+  const error = await firstError(SOURCE, { entry: "second", config: { gain: 1 } });
+  assert.match(error, /^UNSUPPORTED\/TEXTURE: .*'second' uses 'image'/);
+  assert.match(await firstError(SOURCE, { entry: "third" }), /^NAME\/ENTRY/);
+  assert.match(await firstError(""), /^NAME\/ENTRY/);
+});
+
+test("diagnostics have WebGPU's offsets", async () => {
+  const source = "\r\n/* \u{1F600} */ const x = 1i + 1u;";
+  const [{ line, linePos, offset, length }] = (await compiler.check(source, { filename: "a.wgsl" })).diagnostics;
+  assert.deepEqual([line, linePos, source.slice(offset, offset + length)], [2, 20, "1i + 1u"]);
+});
+
+test("options are checked", async () => {
+  await assert.rejects(compiler.compile(SOURCE, { language: "glsl" }), /"loom" or "wgsl"/);
+  await assert.rejects(compiler.compile(SOURCE, { subgroupSize: 12 }), /4, 8, 16, 32 or 64/);
+  await assert.rejects(compiler.format(SOURCE, { filename: "a.wgsl" }), /cannot be formatted/);
+  const { ok } = await compiler.check(SOURCE, { filename: "a.wgsl", language: "loom" });
+  assert.equal(ok, false);
+});
+
+test("the command line checks and compiles .wgsl files", (t) => {
+  const cwd = mkdtempSync(join(tmpdir(), "loomc-"));
+  t.after(() => rmSync(cwd, { recursive: true }));
+  const cli = fileURLToPath(new URL("../../dist/node/cli.js", import.meta.url));
+  const loomc = (line) => spawnSync(process.execPath, [cli, ...line.split(" ")], { cwd, encoding: "utf8" });
+  writeFileSync(join(cwd, "good.wgsl"), SOURCE);
+  writeFileSync(join(cwd, "bad.wgsl"), "const x = 1 / 0;");
+  const checked = loomc("check good.wgsl bad.wgsl");
+  assert.equal(checked.status, 1);
+  assert.match(checked.stderr, /^bad\.wgsl:1:11: error: in '\/': the divisor is 0/);
+  const line = "compile good.wgsl --target wasm:simd128 --entry first --config size=16 --subgroup-size 4 -o a.wasm";
+  assert.equal(loomc(line).status, 0);
+  const [entry] = JSON.parse(readFileSync(join(cwd, "a.wasm.json"), "utf8")).entries;
+  assert.deepEqual([entry.workgroupSize, entry.subgroupSize], [[16, 2, 1], 4]);
+  assert.ok(WebAssembly.validate(readFileSync(join(cwd, "a.wasm"))));
+});

@@ -1,0 +1,66 @@
+// What `describe` tells about a WGSL module, and where its messages are as WebGPU counts.
+
+import type { Diagnostic } from "./types.js";
+
+export interface ShaderEntry {
+  name: string;
+  stage: "compute" | "vertex" | "fragment";
+  /** What it uses, however indirectly, as positions in the module's lists. */
+  resources: number[];
+  overrides: number[];
+}
+
+export interface ShaderResource {
+  name: string;
+  type: string;
+  kind: "uniform" | "storage" | "texture" | "sampler";
+  group: number;
+  binding: number;
+  access: "read" | "write" | "read_write";
+  /** In bytes, with one element of an array whose length is set at run time. */
+  minSize: number;
+}
+
+export interface ShaderOverride {
+  name: string;
+  type: "bool" | "i32" | "u32" | "f32" | "f16";
+  id?: number;
+  hasDefault: boolean;
+}
+
+export interface ShaderStruct {
+  name: string;
+  size: number;
+  align: number;
+  members: { name: string; type: string; offset: number; size: number; align: number }[];
+}
+
+/** Each list is in source order. */
+export interface ShaderDescription {
+  version: 1;
+  enables: string[];
+  entries: ShaderEntry[];
+  resources: ShaderResource[];
+  overrides: ShaderOverride[];
+  structs: ShaderStruct[];
+}
+
+/** Adds `offset`, `length` and `linePos` to the diagnostics that have a place in `source`. */
+export function locateUnits(diagnostics: Diagnostic[], source: string): Diagnostic[] {
+  if (diagnostics.length === 0) return diagnostics;
+  const breaks = Array.from(source.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length);
+  const starts = [+source.startsWith("\ufeff"), ...breaks];
+  const offsetOf = (line: number, column: number): number => {
+    let offset = starts[line - 1] ?? source.length;
+    while (--column > 0 && offset < source.length)
+      offset += source.codePointAt(offset)! > 0xffff ? 2 : 1;
+    return offset;
+  };
+  return diagnostics.map((diagnostic) => {
+    const { line, column = 1, endLine = 1, endColumn = 1 } = diagnostic;
+    if (!line) return diagnostic;
+    const offset = offsetOf(line, column);
+    const length = offsetOf(endLine, endColumn) - offset;
+    return { ...diagnostic, offset, length, linePos: offset - offsetOf(line, 1) + 1 };
+  });
+}
