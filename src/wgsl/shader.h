@@ -21,14 +21,17 @@ struct Shader {
 
   // The rest is the checker's own.
   jmp_buf *escape;
-  Table word_table, type_table, member_table;
+  Table word_table, type_table, member_table, access_table;
   LIST(Word *) words;
   LIST(DataType) types;
   DataType scalars[DATA_VECTOR];
   Syntax *filters;  // the diagnostic directives
   Syntax *function;
   struct Enclosing *enclosing;
-  uint32_t visit;
+  SyntaxList written;  // the variables that statements may change, in order
+  uint32_t visit, expression_depth;
+  Table ids;
+  uint32_t families;  // a bit for each family of builtins that is called
 };
 
 // Parses and checks. False after errors, which are reported.

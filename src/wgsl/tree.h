@@ -7,6 +7,8 @@
 
 typedef struct Syntax Syntax;
 typedef struct Shader Shader;
+// Interned, so equality is `==`.
+typedef const struct DataInfo *DataType;
 
 // Each list counts from 1, and 0 is "none".
 #define AS_ENUMERATOR(name, spelling) name,
@@ -28,8 +30,10 @@ const char *wgsl_sign_text(Shader *s, Sign sign);
 // An identifier, stored once.
 typedef struct Word {
   Syntax *declaration;  // the innermost one in scope
-  uint8_t token;        // for the lexer
-  uint16_t builtin;     // 0 at first: for wgsl_is_builtin to remember its answer
+  DataType type;        // the predeclared type of this name, once it has been asked for
+  uint32_t id;
+  uint8_t token, family;
+  uint16_t builtin;  // 0 at first: for wgsl_is_builtin to remember its answer
   char text[];
 } Word;
 
@@ -66,9 +70,6 @@ enum {
   NOT_CONSTRUCTIBLE = HOLDS_ATOMIC | HOLDS_RUNTIME_ARRAY | HOLDS_OVERRIDE_ARRAY | HOLDS_OPAQUE,
 };
 
-// Interned, so equality is `==`.
-typedef const struct DataInfo *DataType;
-
 typedef struct Member {
   const Word *name;
   DataType type;
@@ -84,10 +85,11 @@ typedef struct DataInfo {
   uint8_t space, access;
   uint8_t format;  // of a storage texture
   uint16_t depth;
+  uint32_t id;
   uint32_t count;
   uint32_t size, align;  // a bool takes 4 bytes; an array of unknown count has one element
   uint32_t stride;       // between the elements of a vector, matrix or array
-  uint32_t lanes;        // how many scalars it holds, at most UINT32_MAX
+  uint32_t lanes;        // how many scalars it holds
   DataType element;
   const Syntax
       *origin;       // a struct's declaration, or the override or expression that sizes an array

@@ -1,0 +1,112 @@
+// check.c: checks a WGSL module's declarations, each after those that it uses.
+#include <string.h>
+
+#include "wgsl/checker.h"
+
+// ---- Failure ----
+
+bool wgsl_guard(Shader *s, void (*work)(Shader *s, void *data), void *data) {
+  jmp_buf escape;
+  jmp_buf *outer = s->escape;
+  s->escape = &escape;
+  if (setjmp(escape)) {
+    s->escape = outer;
+    s->unevaluated = s->expression_depth = 0;
+    return false;
+  }
+  work(s, data);
+  s->escape = outer;
+  return true;
+}
+
+void wgsl_abandon(Shader *s) { longjmp(*s->escape, 1); }
+
+void wgsl_fail(Shader *s, const Syntax *at, const char *code, const char *format, ...) {
+  Text message = {.arena = s->arena};
+  va_list arguments;
+  va_start(arguments, format);
+  text_vformat(&message, format, arguments);
+  va_end(arguments);
+  report_error(s->log, at->span, code, "%s", text_string(&message));
+  wgsl_abandon(s);
+}
+
+void wgsl_mismatch(Shader *s, const Syntax *node, const char *expected) {
+  wgsl_fail(s, node, "TYPE/MISMATCH", "expected %s, found %s", expected,
+            wgsl_type_text(s, node->type));
+}
+
+void wgsl_too_deep(Shader *s, const Syntax *at, const char *what, int limit) {
+  wgsl_fail(s, at, "LIMIT/NESTING", "%s nest more than %d deep", what, limit);
+}
+
+void wgsl_need_extension(Shader *s, const Syntax *at, Extension extension) {
+  if (s->enabled >> extension & 1) return;
+  wgsl_fail(s, at, "TYPE/EXTENSION", "this needs 'enable %s;' at the top of the file",
+            wgsl_word_at(s, WGSL_EXTENSIONS(AS_WORD), extension));
+}
+
+void wgsl_claim(Shader *s, Table *seen, uint64_t key, const Syntax *at, const char *what) {
+  if (table_get(seen, key)) wgsl_fail(s, at, "NAME/DUPLICATE", "%s is given twice", what);
+  table_set(s->arena, seen, key, 1);
+}
+
+uint32_t wgsl_count(const Syntax *list) {
+  uint32_t count = 0;
+  for (; list; list = list->next) count++;
+  return count;
+}
+
+// ---- Order ----
+
+Syntax *wgsl_find_global(Shader *s, const char *name) {
+  return wgsl_word(s, name, strlen(name))->declaration;
+}
+
+// Appends what the current visit has not seen. A declaration's `visit` is that of the shader while
+// it is on the path, and one more afterwards.
+static void append_reached(Shader *s, Syntax *root, SyntaxList *out) {
+  Syntax *node = root;
+  if (root->global->visit >= s->visit) return;
+  root->global->user = NULL;
+  while (node) {
+    Global *global = node->global;
+    if (global->visit < s->visit) global->visit = s->visit, global->cursor = 0;
+    if (global->cursor == global->uses.count) {
+      global->visit++;
+      list_push(s->arena, *out, node);
+      node = global->user;
+      continue;
+    }
+    const Syntax *name = global->uses.at[global->cursor++];
+    Syntax *used = name->word->declaration;
+    if (used && used->global->visit == s->visit) {
+      report_error(s->log, name->span, "NAME/CYCLE", "'%s' depends on itself", name->word->text);
+    } else if (used && used->global->visit < s->visit) {
+      used->global->user = node;
+      node = used;
+    }
+  }
+}
+
+void wgsl_reach(Shader *s, Syntax *root, SyntaxList *out) {
+  s->visit += 2;
+  append_reached(s, root, out);
+}
+
+bool wgsl_check(Shader *s, const SourceFile *file) {
+  uint32_t errors = s->log->error_count;
+  wgsl_parse(s, file);
+  if (s->log->error_count > errors) return false;
+  SyntaxList order = {0};
+  s->visit += 2;
+  EACH_SYNTAX (node, s->declarations) {
+    if (!s->entry || (node->word && !strcmp(node->word->text, s->entry))) {
+      append_reached(s, node, &order);
+    }
+  }
+  if (s->log->error_count > errors) return false;
+  for (uint32_t i = 0; i < order.count; i++) wgsl_check_statement(s, order.at[i]);
+  if (s->log->error_count == errors && !s->entry) wgsl_check_uniformity(s, &order);
+  return s->log->error_count == errors;
+}

@@ -1,0 +1,163 @@
+// check_call.c: calls in WGSL, and the rule that their pointers must not alias.
+#include <string.h>
+
+#include "wgsl/checker.h"
+
+// ---- Aliasing ----
+
+// What a function does to a root by itself, and for its parameters through its callees too.
+static AccessMode access_of(const Shader *s, const Syntax *function, const Syntax *root) {
+  return table_get(&s->access_table, wgsl_pair(function->slot, root->slot));
+}
+
+void wgsl_note_access(Shader *s, const Syntax *node, AccessMode mode) {
+  Syntax *root = wgsl_root(node);
+  if (root->kind == SYNTAX_VAR && !root->global) {
+    if (mode & MAY_WRITE) list_push(s->arena, s->written, root);
+    return;
+  }
+  if (!s->function) return;
+  if (mode & MAY_WRITE && !root->global) list_push(s->arena, s->written, root);
+  table_set(s->arena, &s->access_table, wgsl_pair(s->function->slot, root->slot),
+            mode | access_of(s, s->function, root));
+}
+
+// What a function and all its callees do to a module-scope variable.
+static AccessMode deep_access(Shader *s, Syntax *function, const Syntax *variable) {
+  enum { KNOWN = 4 };
+  uint64_t key = wgsl_pair(~function->slot, variable->slot);
+  uint32_t mode = table_get(&s->access_table, key);
+  if (!mode) {
+    SyntaxList reached = {0};
+    wgsl_reach(s, function, &reached);
+    for (uint32_t i = 0; i < reached.count; i++) mode |= access_of(s, reached.at[i], variable);
+    table_set(s->arena, &s->access_table, key, mode | KNOWN);
+  }
+  return mode & MAY_READ_WRITE;
+}
+
+static bool conflict(AccessMode a, AccessMode b) { return a && b && (a | b) & MAY_WRITE; }
+
+static void check_aliasing(Shader *s, const Syntax *call) {
+  Syntax *callee = call->target;
+  Table modes = {0};
+  const Syntax *parameter = callee->first;
+  for (const Syntax *argument = call->first; argument; argument = argument->next) {
+    if (argument->type->kind == DATA_POINTER) {
+      const Syntax *root = wgsl_root(argument);
+      AccessMode mode = access_of(s, callee, parameter);
+      AccessMode other = table_get(&modes, root->slot);
+      if (conflict(mode, other | (root->global ? deep_access(s, callee, root) : 0))) {
+        wgsl_fail(s, argument, "TYPE/ALIAS", "'%s' reaches '%s' in a second way, and writes to it",
+                  callee->word->text, root->word->text);
+      }
+      table_set(s->arena, &modes, root->slot, mode | other);
+      wgsl_note_access(s, argument, mode);
+    }
+    parameter = parameter->next;
+  }
+}
+
+// ---- Calls ----
+
+void wgsl_limit_stages(Shader *s, const Syntax *node, uint32_t stages) {
+  for (uint32_t stage = 0; s->function && stage < STAGE_COUNT; stage++) {
+    const Syntax **barred = &s->function->global->barred[stage];
+    if (!(stages >> stage & 1) && !*barred) *barred = node;
+  }
+}
+
+static void check_user_call(Shader *s, Syntax *call, Syntax *callee) {
+  const char *name = call->word->text;
+  if (callee->op) wgsl_fail(s, call, "NAME/KIND", "the entry point '%s' cannot be called", name);
+  uint32_t count = wgsl_count(callee->first);
+  if (wgsl_count(call->first) != count) {
+    wgsl_fail(s, call, "TYPE/COUNT", "'%s' takes %u argument%s, found %u", name, count,
+              count == 1 ? "" : "s", wgsl_count(call->first));
+  }
+  const Syntax *parameter = callee->first;
+  EACH_SYNTAX (argument, call->first) {
+    wgsl_convert(s, argument, parameter->type);
+    parameter = parameter->next;
+  }
+  call->target = callee;
+  call->type = callee->type;
+  call->phase = PHASE_RUNTIME;
+  check_aliasing(s, call);
+}
+
+static bool starts_with(const char *text, const char *prefix) {
+  return !strncmp(text, prefix, strlen(prefix));
+}
+
+static Family family_of(const char *name) {
+  if (starts_with(name, "atomic")) return FAMILY_ATOMIC;
+  if (starts_with(name, "quad")) return FAMILY_SUBGROUP;
+  if (starts_with(name, "subgroup")) {
+    name += strlen("subgroup");
+    if (starts_with(name, "Shuffle")) return name[7] ? FAMILY_SUBGROUP_RELATIVE : FAMILY_SUBGROUP;
+    return *name == 'E' || *name == 'I' ? FAMILY_SUBGROUP : FAMILY_SUBGROUP_SHARED;
+  }
+  if (starts_with(name, "dpd") || starts_with(name, "fwidth")) return FAMILY_DERIVATIVE;
+  uint32_t place = wgsl_find_word(
+      "workgroupUniformLoad storageBarrier textureBarrier workgroupBarrier textureSample "
+      "textureSampleBias textureSampleCompare ",
+      name);
+  if (place > 4) return FAMILY_DERIVATIVE;
+  return place > 1 ? FAMILY_BARRIER : place ? FAMILY_UNIFORM_LOAD : FAMILY_PLAIN;
+}
+
+static void note_builtin(Shader *s, const Syntax *call) {
+  Word *word = call->word;
+  if (!word->family) word->family = family_of(word->text);
+  Family family = word->family;
+  s->families |= 1U << family;
+  if (family == FAMILY_PLAIN) return;
+  wgsl_limit_stages(s, call,
+                    family == FAMILY_DERIVATIVE ? FOR_FRAGMENT
+                    : family == FAMILY_BARRIER || family == FAMILY_UNIFORM_LOAD
+                        ? FOR_COMPUTE
+                        : FOR_FRAGMENT | FOR_COMPUTE);
+  if (family == FAMILY_UNIFORM_LOAD) wgsl_note_access(s, call->first, MAY_READ);
+  if (family == FAMILY_ATOMIC) {
+    bool writes = strcmp(word->text, "atomicLoad") != 0;
+    wgsl_note_access(s, call->first, writes ? MAY_READ_WRITE : MAY_READ);
+  }
+}
+
+static void check_builtin_call(Shader *s, Syntax *call, Syntax *name) {
+  call->kind = SYNTAX_BUILTIN;
+  bool is_plain = wgsl_is_builtin(call->word);
+  if (is_plain && name->first && !name->first->next && !strcmp(call->word->text, "bitcast")) {
+    call->named = wgsl_check_type(s, name->first);
+  } else if (is_plain && name->first) {
+    wgsl_misnamed(s, name, "a function with this template list");
+  }
+  if (is_plain) {
+    wgsl_apply(s, call);
+  } else if (name->first || !wgsl_check_texture_call(s, call)) {
+    wgsl_misnamed(s, name, "a function");
+  }
+  note_builtin(s, call);
+}
+
+void wgsl_check_call(Shader *s, Syntax *call) {
+  Syntax *name = call->second;
+  call->second = NULL;
+  call->named = wgsl_find_type(s, name, call);
+  Syntax *callee = name->target;
+  bool is_constructor = call->named || call->op;
+  if (callee && !is_constructor && callee->kind != SYNTAX_FUNCTION) {
+    wgsl_misnamed(s, name, "a function");
+  }
+  EACH_SYNTAX (argument, call->first) wgsl_check_value(s, argument);
+  s->span = call->span;
+  if (is_constructor) {
+    call->kind = SYNTAX_CONSTRUCT;
+    wgsl_apply(s, call);
+  } else if (callee) {
+    check_user_call(s, call, callee);
+  } else {
+    check_builtin_call(s, call, name);
+  }
+}

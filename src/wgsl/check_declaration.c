@@ -1,0 +1,171 @@
+// check_declaration.c: WGSL's values, variables, structs and functions.
+#include "base/bits.h"
+#include "wgsl/checker.h"
+
+enum { MAX_OVERRIDE_ID = 65535 };
+
+// Sets the number of each attribute that takes one.
+static void check_attributes(Shader *s, const Syntax *node) {
+  EACH_SYNTAX (attribute, node->attributes) {
+    if (attribute->op >= AT_WORKGROUP_SIZE) continue;
+    Syntax *argument = attribute->first;
+    attribute->number = wgsl_check_count(s, argument, PHASE_CONST, attribute->op <= AT_SIZE);
+    wgsl_convert(s, argument, wgsl_concrete(s, argument->type));
+  }
+}
+
+// Sets a declaration's type from what is written, or else from its initializer.
+static DataType check_initializer(Shader *s, Syntax *node, Phase phase) {
+  if (node->first) node->type = wgsl_check_as(s, node->first, node->type, phase);
+  return node->type;
+}
+
+static void check_const(Shader *s, Syntax *node) {
+  DataType type = wgsl_check_value(s, node->first);
+  wgsl_need_phase(s, node->first, PHASE_CONST);
+  if (!node->type) node->type = type;
+  wgsl_convert(s, node->first, node->type);
+  node->value = node->first->value;
+}
+
+static void check_override(Shader *s, Syntax *node) {
+  const Syntax *id = wgsl_attribute(node, AT_ID);
+  if (id) {
+    wgsl_integer(s, id->first, 0, MAX_OVERRIDE_ID);
+    wgsl_claim(s, &s->ids, id->number, id, "this id");
+  }
+  bool is_given = s->entry && wgsl_is_overridden(s, node);
+  s->unevaluated = is_given;
+  if (check_initializer(s, node, PHASE_OVERRIDE)->kind >= DATA_VECTOR) {
+    wgsl_mismatch(s, node, "a scalar type");
+  }
+  s->unevaluated = 0;
+  node->phase = PHASE_OVERRIDE;
+  if (!s->entry) return;
+  if (!is_given && !node->first) {
+    wgsl_fail(s, node, "CONFIG/UNBOUND", "the override '%s' needs a value", node->word->text);
+  }
+  node->value = is_given ? wgsl_override_value(s, node) : node->first->value;
+}
+
+static void check_let(Shader *s, Syntax *node) {
+  if (check_initializer(s, node, PHASE_RUNTIME)->kind == DATA_POINTER) {
+    node->third = wgsl_root(node->first);
+    node->op = node->first->op;
+  }
+}
+
+static void check_var(Shader *s, Syntax *node) {
+  DataType type = check_initializer(s, node, node->global ? PHASE_OVERRIDE : PHASE_RUNTIME);
+  Syntax *space_name = node->third;
+  node->view =
+      node->global && !space_name
+          ? wgsl_pointer(s, type->kind == DATA_HANDLE ? IN_HANDLE : IN_FUNCTION, type, MAY_READ)
+          : wgsl_check_view(s, node, space_name, type, space_name ? space_name->next : NULL);
+  AddressSpace space = node->view->space;
+  const char *name = node->word->text;
+  if ((space == IN_FUNCTION) == (node->global != NULL)) {
+    wgsl_fail(s, node, "TYPE/ADDRESS_SPACE", "'%s' needs the address space %s", name,
+              node->global ? "private, workgroup, uniform or storage" : "function");
+  }
+  if (node->first && space > IN_PRIVATE) {
+    wgsl_fail(s, node->first, "TYPE/ADDRESS_SPACE",
+              "only function and private variables have initializers");
+  }
+  if (wgsl_count(node->attributes) != (space >= IN_UNIFORM ? 2 : 0)) {
+    wgsl_fail(s, node, "TYPE/ATTRIBUTE", "'%s' %s @group and @binding", name,
+              space >= IN_UNIFORM ? "needs both" : "is no resource, and takes no");
+  }
+}
+
+static void check_member(Shader *s, DataInfo *owner, Syntax *member) {
+  DataType type = member->type = wgsl_check_type(s, member->second);
+  bool may_grow = !member->next && type->kind == DATA_ARRAY;
+  if (type->holds & (HOLDS_OPAQUE | HOLDS_OVERRIDE_ARRAY | (may_grow ? 0 : HOLDS_RUNTIME_ARRAY))) {
+    wgsl_mismatch(s, member->second, "a plain type of fixed size");
+  }
+  if (wgsl_find_member(s, owner, member->word)) {
+    wgsl_fail(s, member, "NAME/DUPLICATE", "%s is given twice", "this member");
+  }
+  check_attributes(s, member);
+  wgsl_check_io(s, member);
+  const Syntax *size = wgsl_attribute(member, AT_SIZE);
+  const Syntax *align = wgsl_attribute(member, AT_ALIGN);
+  if (size) {
+    if (type->holds & HOLDS_RUNTIME_ARRAY)
+      wgsl_mismatch(s, member->second, "a plain type of fixed size");
+    wgsl_integer(s, size->first, type->size, UINT32_MAX);
+  }
+  if (align && (!is_power_of_two(align->number) || align->number < type->align)) {
+    wgsl_fail(s, align, "TYPE/ALIGNMENT", "expected a power of two from %u up, found %u",
+              type->align, align->number);
+  }
+  s->span = member->span;
+  wgsl_add_member(s, owner, member->word, type, size ? size->number : 0, align ? align->number : 0);
+  owner->members[owner->count - 1].syntax = member;
+}
+
+static void check_struct(Shader *s, Syntax *node) {
+  DataInfo *type = wgsl_start_struct(s, node->word->text, wgsl_count(node->first));
+  type->origin = node;
+  node->type = type;
+  EACH_SYNTAX (member, node->first) check_member(s, type, member);
+  wgsl_check_locations(s, node->first);
+}
+
+// Also for the result, which unlike a parameter has no name.
+static DataType check_parameter(Shader *s, Syntax *node) {
+  DataType type = node->type = wgsl_check_type(s, node->second);
+  if (type->holds & NOT_CONSTRUCTIBLE & ~(node->word ? HOLDS_OPAQUE : 0)) {
+    wgsl_mismatch(s, node->second, "a type that can be passed");
+  }
+  check_attributes(s, node);
+  wgsl_check_io(s, node);
+  node->phase = PHASE_RUNTIME;
+  node->ends = ENDS_NEXT;
+  return type;
+}
+
+static void check_function(Shader *s, Syntax *node) {
+  if (wgsl_count(node->first) > MAX_PARAMETERS) {
+    wgsl_fail(s, node, "LIMIT/PARAMETERS", "a function has at most %d parameters", MAX_PARAMETERS);
+  }
+  EACH_SYNTAX (parameter, node->first) check_parameter(s, parameter);
+  if (node->second) node->type = check_parameter(s, node->second);
+  // Calls can be checked from here on, whatever is wrong with the body.
+  node->ends = ENDS_NEXT;
+  s->function = node;
+  wgsl_check_statement(s, node->third);
+  s->function = NULL;
+  if (node->type && node->third->ends & ENDS_NEXT) {
+    wgsl_fail(s, node, "STRUCTURE/TERMINATOR", "'%s' may end without returning a value",
+              node->word->text);
+  }
+  if (node->op) wgsl_check_entry(s, node);
+}
+
+static void check_assertion(Shader *s, const Syntax *node) {
+  wgsl_check_as(s, node->first, wgsl_scalar(s, DATA_BOOL), PHASE_CONST);
+  if (!node->first->value || !*node->first->value) {
+    wgsl_fail(s, node, "TYPE/ASSERTION", "this assertion is false");
+  }
+}
+
+void wgsl_check_declaration(Shader *s, Syntax *node) {
+  if (node->kind == SYNTAX_FUNCTION) {
+    check_function(s, node);
+    return;
+  }
+  if (node->second) node->type = wgsl_check_type(s, node->second);
+  check_attributes(s, node);
+  if (node->kind == SYNTAX_LET || node->kind == SYNTAX_VAR) node->phase = PHASE_RUNTIME;
+  switch (node->kind) {
+    case SYNTAX_ASSERT: check_assertion(s, node); break;
+    case SYNTAX_CONST: check_const(s, node); break;
+    case SYNTAX_OVERRIDE: check_override(s, node); break;
+    case SYNTAX_LET: check_let(s, node); break;
+    case SYNTAX_VAR: check_var(s, node); break;
+    case SYNTAX_STRUCT: check_struct(s, node); break;
+    default: break;
+  }
+}
