@@ -7,18 +7,6 @@
 
 #include "wgsl/checker.h"
 
-#define WGSL_KEYWORDS(X)                                                                        \
-  X(KEY_FALSE, "false")                                                                         \
-  X(KEY_TRUE, "true") X(KEY_LET, "let") X(KEY_VAR, "var") X(KEY_CONST, "const")                 \
-      X(KEY_OVERRIDE, "override") X(KEY_IF, "if") X(KEY_ELSE, "else") X(KEY_FOR, "for")         \
-          X(KEY_WHILE, "while") X(KEY_LOOP, "loop") X(KEY_CONTINUING, "continuing")             \
-              X(KEY_SWITCH, "switch") X(KEY_CASE, "case") X(KEY_DEFAULT, "default")             \
-                  X(KEY_BREAK, "break") X(KEY_CONTINUE, "continue") X(KEY_RETURN, "return")     \
-                      X(KEY_DISCARD, "discard") X(KEY_ASSERT, "const_assert") X(KEY_FN, "fn")   \
-                          X(KEY_STRUCT, "struct") X(KEY_ALIAS, "alias") X(KEY_ENABLE, "enable") \
-                              X(KEY_REQUIRES, "requires") X(KEY_DIAGNOSTIC, "diagnostic")       \
-                                  X(KEY_UNDERSCORE, "_")
-
 // A token's kind is a Sign, or one of these.
 enum {
   LEXEME_END = SIGN_COUNT,
@@ -26,8 +14,11 @@ enum {
   LEXEME_NUMBER,
   LEXEME_RESERVED,
   LEXEME_NAME,
-  WGSL_KEYWORDS(AS_ENUMERATOR) LEXEME_UPDATE,  // plus a Sign: that sign and `=`
+  WGSL_KEYWORDS(AS_ENUMERATOR)
 };
+
+// Plus a Sign: that sign and `=`.
+enum { LEXEME_UPDATE = KEY_UNDERSCORE + 1 };
 
 typedef struct Lexeme {
   uint32_t kind;
