@@ -74,7 +74,7 @@ static void parse_declaration(ShaderParser *p) {
   }
   node->attributes = attributes;
   node->global = p->global;
-  if (node->word) wgsl_declare(p, node);
+  if (node->word) wgsl_enter_scope(p, node);
   *p->end = node;
   p->end = &node->next;
 }
@@ -99,7 +99,7 @@ static void skip_declaration(ShaderParser *p) {
     depth += (kind == SIGN_OPEN_BRACE) - (kind == SIGN_CLOSE_BRACE);
     if (p->at >= fault && depth <= 0 && (kind == SIGN_SEMICOLON || kind == SIGN_CLOSE_BRACE)) break;
   }
-  wgsl_undeclare(p, 0);
+  wgsl_leave_scopes(p, 0);
   p->expression_depth = p->statement_depth = 0;
 }
 

@@ -2,7 +2,7 @@
 #include "wgsl/parser.h"
 
 // A local's `number` is the depth of its scope.
-void wgsl_declare(ShaderParser *p, Syntax *declaration) {
+void wgsl_enter_scope(ShaderParser *p, Syntax *declaration) {
   Word *word = declaration->word;
   Syntax *old = word->declaration;
   declaration->slot = p->s->slot_count++;
@@ -16,7 +16,7 @@ void wgsl_declare(ShaderParser *p, Syntax *declaration) {
   word->declaration = declaration;
 }
 
-void wgsl_undeclare(ShaderParser *p, uint32_t count) {
+void wgsl_leave_scopes(ShaderParser *p, uint32_t count) {
   while (p->shadowed.count > count) {
     const Shadowed *last = &p->shadowed.at[--p->shadowed.count];
     last->word->declaration = last->declaration;
@@ -31,7 +31,7 @@ static uint32_t open_scope(ShaderParser *p) {
 }
 
 static void close_scope(ShaderParser *p, uint32_t count) {
-  wgsl_undeclare(p, count);
+  wgsl_leave_scopes(p, count);
   p->statement_depth--;
 }
 
@@ -63,7 +63,7 @@ Syntax *wgsl_parse_value_declaration(ShaderParser *p) {
   } else if (!node->second) {
     wgsl_unexpected(p, "':' or '='");
   }
-  if (p->statement_depth) wgsl_declare(p, node);
+  if (p->statement_depth) wgsl_enter_scope(p, node);
   return node;
 }
 
@@ -121,7 +121,7 @@ static Syntax *parse_scope(ShaderParser *p, Syntax *parameters, Syntax *loop) {
   block->attributes = filters;
   uint32_t scope = open_scope(p);
   wgsl_expect(p, SIGN_OPEN_BRACE);
-  EACH_SYNTAX (parameter, parameters) wgsl_declare(p, parameter);
+  EACH_SYNTAX (parameter, parameters) wgsl_enter_scope(p, parameter);
   for (Syntax **end = &block->first; p->at->kind != SIGN_CLOSE_BRACE;) {
     if (loop && wgsl_accept(p, KEY_CONTINUING)) {
       loop->third = parse_block(p);

@@ -91,8 +91,8 @@ bool wgsl_parse_directive(ShaderParser *p);
 Syntax *wgsl_parse_value_declaration(ShaderParser *p);
 Syntax *wgsl_parse_body(ShaderParser *p, Syntax *parameters);
 // Puts a declaration into the innermost scope.
-void wgsl_declare(ShaderParser *p, Syntax *declaration);
+void wgsl_enter_scope(ShaderParser *p, Syntax *declaration);
 // Ends the scope of all locals but the first `count`.
-void wgsl_undeclare(ShaderParser *p, uint32_t count);
+void wgsl_leave_scopes(ShaderParser *p, uint32_t count);
 
 #endif
