@@ -12,12 +12,9 @@ static AccessMode access_of(const Shader *s, const Syntax *function, const Synta
 
 void wgsl_note_access(Shader *s, const Syntax *node, AccessMode mode) {
   Syntax *root = wgsl_root(node);
-  if (root->kind == SYNTAX_VAR && !root->global) {
-    if (mode & MAY_WRITE) list_push(s->arena, s->written, root);
-    return;
-  }
-  if (!s->function) return;
-  if (mode & MAY_WRITE && !root->global) list_push(s->arena, s->written, root);
+  // For uniformity, a callee may change whatever it gets a pointer to.
+  if (!root->global && (mode & MAY_WRITE || !node->view)) list_push(s->arena, s->written, root);
+  if (!s->function || (root->kind == SYNTAX_VAR && !root->global)) return;
   table_set(s->arena, &s->access_table, wgsl_pair(s->function->slot, root->slot),
             mode | access_of(s, s->function, root));
 }
@@ -28,9 +25,9 @@ static AccessMode deep_access(Shader *s, Syntax *function, const Syntax *variabl
   uint64_t key = wgsl_pair(~function->slot, variable->slot);
   uint32_t mode = table_get(&s->access_table, key);
   if (!mode) {
-    SyntaxList reached = {0};
-    wgsl_reach(s, function, &reached);
-    for (uint32_t i = 0; i < reached.count; i++) mode |= access_of(s, reached.at[i], variable);
+    s->reached.count = 0;
+    wgsl_reach(s, function, &s->reached);
+    for (uint32_t i = 0; i < s->reached.count; i++) mode |= access_of(s, s->reached.at[i], variable);
     table_set(s->arena, &s->access_table, key, mode | KNOWN);
   }
   return mode & MAY_READ_WRITE;

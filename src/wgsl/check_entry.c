@@ -145,11 +145,11 @@ static void check_workgroup_size(Shader *s, const Syntax *function) {
 }
 
 static void check_reach(Shader *s, Syntax *function, uint32_t stage) {
-  SyntaxList reached = {0};
   Table seen = {0};
-  wgsl_reach(s, function, &reached);
-  for (uint32_t i = 0; i < reached.count; i++) {
-    const Syntax *node = reached.at[i];
+  s->reached.count = 0;
+  wgsl_reach(s, function, &s->reached);
+  for (uint32_t i = 0; i < s->reached.count; i++) {
+    const Syntax *node = s->reached.at[i];
     const Syntax *barred = node->global->barred[stage];
     if (barred) {
       wgsl_fail(s, barred, "KERNEL/STAGE", "the %s shader '%s' cannot use '%s'",

@@ -30,6 +30,7 @@ struct Shader {
   struct Enclosing *enclosing;
   SyntaxList written;  // the variables that statements may change, in order
   uint32_t visit, expression_depth;
+  SyntaxList reached;  // storage that walks reuse
   Table ids;
   uint32_t families;  // a bit for each family of builtins that is called
 };

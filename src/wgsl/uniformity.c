@@ -232,8 +232,12 @@ static Fact visit_call(Analysis *a, const Syntax *call) {
     }
   }
   const Sources *output = summary->outputs;
+  input = inputs;
   EACH_SYNTAX (argument, call->first) {
-    if (*++output) store(a, argument, combine(a, call, *output, inputs, count), argument->op);
+    output++;
+    input += 2;
+    if (argument->type->space != IN_FUNCTION) continue;
+    store(a, argument, both(a, *input, combine(a, call, *output, inputs, count)), argument->op);
   }
   return combine(a, call, summary->outputs[0], inputs, count);
 }
@@ -465,8 +469,6 @@ static void summarize(Analysis *a, Summary *summary, uint32_t count) {
   }
   summary->outputs = arena_array(arena, Sources, count / 2);
   for (uint32_t i = 0; i < count / 2; i++) {
-    // Memory that is left as it was found needs no entry.
-    if (i && (!a->outputs[i] || a->outputs[i] == 2 * i + 1)) continue;
     a->stamp++;
     sources = summary->outputs[i] = arena_array(arena, bool, count);
     sources[0] = explore(a, a->outputs[i], sources, count) != NULL;
