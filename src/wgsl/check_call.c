@@ -27,7 +27,8 @@ static AccessMode deep_access(Shader *s, Syntax *function, const Syntax *variabl
   if (!mode) {
     s->reached.count = 0;
     wgsl_reach(s, function, &s->reached);
-    for (uint32_t i = 0; i < s->reached.count; i++) mode |= access_of(s, s->reached.at[i], variable);
+    for (uint32_t i = 0; i < s->reached.count; i++)
+      mode |= access_of(s, s->reached.at[i], variable);
     table_set(s->arena, &s->access_table, key, mode | KNOWN);
   }
   return mode & MAY_READ_WRITE;
