@@ -5,7 +5,10 @@ import { join, posix } from "node:path";
 import { listFiles, root } from "./steps.mjs";
 
 /** The folders of src/. Each may use those before it, and all may use the public headers. */
-const STAGES = "include base ir target sanitize loom link expand command optimize legalize vectorize wgsl api".split(" ");
+const STAGES =
+  "include base ir target sanitize loom link expand command optimize legalize vectorize wgsl api".split(
+    " ",
+  );
 
 /** Where the C compiler looks for a header, after the folder of the file that includes it. */
 const INCLUDE_PATH = ["src", "src/include", "targets"];

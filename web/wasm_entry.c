@@ -151,7 +151,8 @@ static loomc_status_t open_session(Session *session, const Request *request) {
                                              &session->context));
   LOOMC_RETURN_IF_ERROR(loomc_workspace_create(NULL, system, &session->workspace));
   LOOMC_RETURN_IF_ERROR(loomc_compiler_create(session->context, NULL, system, &session->compiler));
-  loomc_source_options_t source = {.format = request->format, .identifier = request->filename, .contents = request->source};
+  loomc_source_options_t source = {
+      .format = request->format, .identifier = request->filename, .contents = request->source};
   return loomc_source_create(&source, system, &session->source);
 }
 
@@ -241,7 +242,7 @@ static loomc_status_t compile(Session *session, const Request *request, loomc_re
   loomc_lowering_options_t lowering = {.type = LOOMC_STRUCTURE_TYPE_LOWERING_OPTIONS,
                                        .next = &rows,
                                        .flags = request->lowering_flags,
- .subgroup_size = request->subgroup_size,
+                                       .subgroup_size = request->subgroup_size,
                                        .default_profile = request->choices->made};
   loomc_compile_report_options_t report = {.type = LOOMC_STRUCTURE_TYPE_COMPILE_REPORT_OPTIONS,
                                            .next = &lowering,

@@ -61,7 +61,7 @@ static Wishes wishes_of(Call *call, const Job *job) {
                    .profile = job->profile,
                    .target = job->emission.target,
                    .flags = job->lowering.flags,
-.subgroup_size = job->lowering.subgroup_size,
+                   .subgroup_size = job->lowering.subgroup_size,
                    .sanitizer = job->sanitizer};
   if (!wishes.target && job->environment && job->environment->count == 1)
     wishes.target = job->environment->targets[0];
@@ -170,7 +170,8 @@ static loomc_status_t check_profiles(Job *job, const Plan *plan) {
     REQUIRE(row.target_symbol.data && row.target_symbol.size);
     LOOMC_RETURN_IF_ERROR(check_profile(job, plan, row.target_profile));
   }
-  if (plan && (job->root_count || job->lowering.flags || job->lowering.subgroup_size)) return already_compiled(plan);
+  if (plan && (job->root_count || job->lowering.flags || job->lowering.subgroup_size))
+    return already_compiled(plan);
   if (!job->profile) job->profile = job->lowering.default_profile;
   return job->profile ? check_profile(job, plan, job->profile) : loomc_ok_status();
 }

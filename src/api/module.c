@@ -273,7 +273,8 @@ static void copy_linked(Call *call) {
 static void copy_overrides(Call *call) {
   const Attr **end = &call->module->overrides;
   EACH_ATTR (binding, (const Attr *)call->data) {
-    Attr *copy = attr_new_string(call->module, module_name(call->module, binding->key), binding->text);
+    Attr *copy =
+        attr_new_string(call->module, module_name(call->module, binding->key), binding->text);
     *end = copy;
     end = (const Attr **)&copy->next;
   }

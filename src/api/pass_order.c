@@ -103,8 +103,8 @@ static void run_own(Walk *w, const NamedPass *named) {
   }
   for (; w->done + 1 < position; w->done++) {
     const Pass *pass = &passes[w->done];
-    // So that a program serves with sanitizers and without.
-    if (pass->run == lower_checks) {
+    // So that a program serves with sanitizers and without, and for WGSL.
+    if (pass->run == lower_checks || !strcmp(pass->name, "zero_stray_loads")) {
       run(w->call, w->part, pass);
     } else if (!may_skip(w, pass)) {
       refuse(w, named, "must come after ", pass->name);

@@ -66,7 +66,8 @@ static const Lanes *join(Calculator *c, const Lanes *x, const Lanes *y) {
 
 static void require_range(Calculator *c, bool fits, DataKind kind) {
   if (fits || c->b || c->quiet || c->s->unevaluated) return;
-  wgsl_fail(c->s, c->node, "TYPE/CONSTANT", "the value of this expression is not representable as %s",
+  wgsl_fail(c->s, c->node, "TYPE/CONSTANT",
+            "the value of this expression is not representable as %s",
             wgsl_type_text(c->s, wgsl_scalar(c->s, kind)));
 }
 
@@ -270,7 +271,8 @@ const Lanes *wgsl_cast(Calculator *c, const Lanes *x, DataKind to) {
 }
 
 static const Lanes *bits_of(Calculator *c, const Lanes *x) {
-  if (x->kind == DATA_F16) return unary(c, OP_EXTUI, DATA_U32, unary(c, OP_BITCAST, (DataKind)HALF_BITS, x));
+  if (x->kind == DATA_F16)
+    return unary(c, OP_EXTUI, DATA_U32, unary(c, OP_BITCAST, (DataKind)HALF_BITS, x));
   if (!is_float(x->kind)) return wgsl_cast(c, x, DATA_U32);
   return unary(c, OP_BITCAST, x->kind == DATA_F32 ? DATA_U32 : DATA_ABSTRACT_INT, x);
 }
@@ -298,11 +300,12 @@ static const Lanes *combine(Calculator *c, Op op, Combiner combiner, uint32_t fl
 
 // `bits` gives the bits of a number as an integer, and `real`, `half` and R take them back, R to
 // the result's scalar. T converts to the first argument's.
-#define PRIMITIVES(X)                                                                            \
-  X(TO_I32, "i32") X(TO_U32, "u32") X(TO_FIRST, "T") X(TO_F32, "f32") X(TO_F16, "f16")           \
-  X(TO_RESULT, "R") X(REAL, "real") X(HALF, "half") X(BITS, "bits") X(MIN, "min") X(MAX, "max")  \
-  X(SUM, "sum") X(PRODUCT, "product") X(TRANSPOSE, "transpose") X(LANE, "lane")                  \
-  X(FIRST, "first") X(REDUCE, "reduce") X(SCAN, "scan") X(PRESCAN, "prescan") X(SHUFFLE, "shuffle")
+#define PRIMITIVES(X)                                                                           \
+  X(TO_I32, "i32")                                                                              \
+  X(TO_U32, "u32") X(TO_FIRST, "T") X(TO_F32, "f32") X(TO_F16, "f16") X(TO_RESULT, "R")         \
+      X(REAL, "real") X(HALF, "half") X(BITS, "bits") X(MIN, "min") X(MAX, "max") X(SUM, "sum") \
+          X(PRODUCT, "product") X(TRANSPOSE, "transpose") X(LANE, "lane") X(FIRST, "first")     \
+              X(REDUCE, "reduce") X(SCAN, "scan") X(PRESCAN, "prescan") X(SHUFFLE, "shuffle")
 
 enum { NO_PRIMITIVE, PRIMITIVES(AS_ENUMERATOR) };
 enum { VARIABLE_COUNT = MAX_BUILTIN_ARGUMENTS + 3, MAX_NAME = 16 };
@@ -325,7 +328,8 @@ static const Lanes *call_op(Calculator *c, const char *name, const Lanes *const 
   size_t length = strlen(name);
   for (Op op = OP_ADDI;; op++) {
     const char *own = op_spelling(op) + 2;
-    if (strncmp(own, name, length) != 0 || (own[length] && strcmp(own + length, "f") != 0)) continue;
+    if (strncmp(own, name, length) != 0 || (own[length] && strcmp(own + length, "f") != 0))
+      continue;
     const Lanes *first = x[1] ? adapt(c, x[0], x[1]->kind) : x[0];
     return each_lane(c, LIKE(op), first->kind, (const Lanes *[]){first, x[1], NULL});
   }
@@ -341,7 +345,8 @@ static const Lanes *call(Calculator *c, const char *name, const Lanes *const arg
     case TO_F32:
     case TO_F16: return wgsl_cast(c, x, DATA_I32 + primitive - TO_I32);
     case TO_FIRST: return wgsl_cast(c, x, c->named[0]->kind);
-    case TO_RESULT: return c->node->type->scalar == DATA_F32 ? unary(c, OP_BITCAST, DATA_F32, x) : x;
+    case TO_RESULT:
+      return c->node->type->scalar == DATA_F32 ? unary(c, OP_BITCAST, DATA_F32, x) : x;
     case REAL:
       return unary(c, OP_BITCAST, wgsl_is_abstract(x->kind) ? DATA_ABSTRACT_FLOAT : DATA_F32, x);
     case HALF: return unary(c, OP_BITCAST, DATA_F16, unary(c, OP_TRUNCI, (DataKind)HALF_BITS, x));
@@ -411,7 +416,8 @@ static const Lanes *read_operand(Calculator *c) {
   if (accept(c, '!') || accept(c, '~')) return binary(c, SIGN_XOR, read_operand(c), integer(c, -1));
   if (accept(c, '-')) {
     x = read_operand(c);
-    return is_float(x->kind) ? unary(c, OP_NEGF, x->kind, x) : binary(c, SIGN_MINUS, integer(c, 0), x);
+    return is_float(x->kind) ? unary(c, OP_NEGF, x->kind, x)
+                             : binary(c, SIGN_MINUS, integer(c, 0), x);
   }
   if (digit_of(*c->at) < 10) return read_number(c);
   if (accept(c, '(') || accept(c, '[')) {
@@ -421,7 +427,8 @@ static const Lanes *read_operand(Calculator *c) {
   }
   if (!accept(c, '.')) return x;
   const Lanes *picked = NULL;
-  while (digit_of(*c->at) < 16) picked = join(c, picked, slice(c, x, x->kind, digit_of(*c->at++), 1, 1));
+  while (digit_of(*c->at) < 16)
+    picked = join(c, picked, slice(c, x, x->kind, digit_of(*c->at++), 1, 1));
   return picked;
 }
 
@@ -430,7 +437,9 @@ static const Lanes *read_operators(Calculator *c, uint32_t above) {
     c->at += strspn(c->at, " ");
     size_t length = strspn(c->at, "<>=!+-*/%&|^");
     uint32_t sign = length ? SIGN_NOT_EQUAL : 0;
-    while (sign && (strncmp(OPERATORS[sign].sign, c->at, length) != 0 || OPERATORS[sign].sign[length])) sign--;
+    while (sign &&
+           (strncmp(OPERATORS[sign].sign, c->at, length) != 0 || OPERATORS[sign].sign[length]))
+      sign--;
     if (OPERATORS[sign].precedence <= above) return x;
     c->at += length;
     x = binary(c, sign, x, read_operators(c, OPERATORS[sign].precedence));

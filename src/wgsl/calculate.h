@@ -32,9 +32,9 @@ typedef struct Calculator {
   Arena *arena;
   Builder *b;  // NULL while checking, which is when faults are reported
 
-  uint32_t quiet;          // above 0 where faults do not count
-  const char *at;          // in the formula
-  const Lanes **named;     // its variables
+  uint32_t quiet;       // above 0 where faults do not count
+  const char *at;       // in the formula
+  const Lanes **named;  // its variables
 } Calculator;
 
 // `bits` is NULL for unknown lanes, which the caller fills.

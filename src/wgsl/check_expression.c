@@ -76,6 +76,7 @@ static void check_pointer_op(Shader *s, Syntax *node) {
                                                   : "a vector's component");
   } else {
     node->type = operand->view;
+    wgsl_root(operand)->is_addressed = true;
   }
   node->target = operand->target;
   node->op = operand->op;

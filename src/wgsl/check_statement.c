@@ -62,6 +62,7 @@ static void check_assignment(Shader *s, Syntax *node) {
   }
   if (type->holds & NOT_CONSTRUCTIBLE) wgsl_mismatch(s, target, "a type that can be stored");
   if (node->number && !wgsl_is_integer(type->kind)) wgsl_mismatch(s, target, "an integer");
+  wgsl_root(target)->is_assigned = true;
   wgsl_note_access(s, target, is_update ? MAY_READ_WRITE : MAY_WRITE);
   wgsl_check_value(s, node->second);
   if (is_update) wgsl_apply(s, node);

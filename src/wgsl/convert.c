@@ -30,7 +30,8 @@ DataType wgsl_concrete(Shader *s, DataType type) {
   if (type->kind != DATA_STRUCT)
     return wgsl_composite(s, type->kind, wgsl_concrete(s, type->element), type->count);
   DataType first = wgsl_concrete(s, type->members[0].type);
-  return wgsl_builtin_struct(s, type->name + strlen("__"), first, wgsl_concrete(s, type->members[1].type));
+  return wgsl_builtin_struct(s, type->name + strlen("__"), first,
+                             wgsl_concrete(s, type->members[1].type));
 }
 
 static void convert_lanes(Calculator *c, const int64_t *bits, DataType from, DataType to,

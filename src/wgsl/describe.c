@@ -70,10 +70,12 @@ static void write_struct(Describer *d, Syntax *node) {
   text_byte(d->json, ']');
 }
 
-static void write_uses(Describer *d, const char *key, SyntaxList used, bool (*is_listed)(const Syntax *)) {
+static void write_uses(Describer *d, const char *key, SyntaxList used,
+                       bool (*is_listed)(const Syntax *)) {
   text_format(d->json, ",\"%s\":[", key);
   for (uint32_t i = 0; i < used.count; i++) {
-    if (is_listed(used.at[i])) text_format(d->json, "%s%u", comma(d->json), d->positions[used.at[i]->slot]);
+    if (is_listed(used.at[i]))
+      text_format(d->json, "%s%u", comma(d->json), d->positions[used.at[i]->slot]);
   }
   text_byte(d->json, ']');
 }
@@ -104,7 +106,8 @@ void wgsl_describe(Module *module, Text *json) {
   text_format(json, "{\"version\":%d,\"enables\":[", DESCRIPTION_VERSION);
   for (uint32_t extension = 1; s->enabled >> extension; extension++) {
     if (s->enabled >> extension & 1)
-      text_format(json, "%s\"%s\"", comma(json), wgsl_word_at(s, WGSL_EXTENSIONS(AS_WORD), extension));
+      text_format(json, "%s\"%s\"", comma(json),
+                  wgsl_word_at(s, WGSL_EXTENSIONS(AS_WORD), extension));
   }
   write_list(&d, "resources", wgsl_is_resource, write_resource);
   write_list(&d, "overrides", is_override, write_override);

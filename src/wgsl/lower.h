@@ -16,11 +16,11 @@ typedef enum Home { HOME_KNOWN, HOME_VALUES, HOME_VARIABLES, HOME_MEMORY } Home;
 
 // Where the value of an expression is. A pointer is the place that it points to.
 typedef struct Place {
-  uint8_t home;       // Home
-  uint8_t space;      // of memory: a Space
-  bool is_fixed;      // its contents never change
-  bool clamps;        // an index is kept in range, since the bounds of the memory are not enough
-  uint32_t swizzle;   // of a vector's lanes, two bits each, above which one more is set; or 0
+  uint8_t home;      // Home
+  uint8_t space;     // of memory: a Space
+  bool is_fixed;     // its contents never change
+  bool clamps;       // an index is kept in range, since the bounds of the memory are not enough
+  uint32_t swizzle;  // of a vector's lanes, two bits each, above which one more is set; or 0
   // The position is `first` plus `offset`, in bytes of memory or else in scalars. `offset` is 0 or
   // a value that is a multiple of `step`.
   uint32_t first, step;

@@ -41,8 +41,10 @@ static Value position(Lowerer *l, BuiltinValue value, uint32_t axis) {
       bool is_group = value == IO_WORKGROUP_INDEX;
       Value own = position(l, is_group ? IO_WORKGROUP_ID : IO_GLOBAL_INVOCATION_ID, axis);
       if (axis == 2) return own;
-      Value extent = build_with(b, OP_MULI, position(l, IO_NUM_WORKGROUPS, axis), is_group ? 1 : size[axis]);
-      return build_binary(b, OP_ADDI, own, build_binary(b, OP_MULI, extent, position(l, value, axis + 1)));
+      Value extent =
+          build_with(b, OP_MULI, position(l, IO_NUM_WORKGROUPS, axis), is_group ? 1 : size[axis]);
+      return build_binary(b, OP_ADDI, own,
+                          build_binary(b, OP_MULI, extent, position(l, value, axis + 1)));
     }
     case IO_LOCAL_INVOCATION_INDEX: return build_flat_id(b);
     case IO_SUBGROUP_SIZE: return build_i32(b, lanes);
@@ -102,9 +104,10 @@ static void declare_globals(Lowerer *l, SyntaxList used) {
       case IN_PRIVATE: wgsl_declare(l, variable); break;
       case IN_WORKGROUP: declare_shared(l, variable); break;
       case IN_HANDLE:
-        report_error(&l->b.module->log, variable->span, "UNSUPPORTED/TEXTURE",
-                     "the entry point '%s' uses '%s', a %s, and textures and samplers are not supported",
-                     l->b.def->name, variable->word->text, wgsl_type_text(l->c.s, variable->type));
+        report_error(
+            &l->b.module->log, variable->span, "UNSUPPORTED/TEXTURE",
+            "the entry point '%s' uses '%s', a %s, and textures and samplers are not supported",
+            l->b.def->name, variable->word->text, wgsl_type_text(l->c.s, variable->type));
         l->b.failed = true;
         break;
       default: declare_buffer(l, variable); break;
@@ -126,8 +129,9 @@ static void describe_buffer(Module *module, Shader *s, Attr **arguments, const S
   Attr **fields = &add_list(module, arguments, NULL)->items;
   DataType view = variable->view;
   attr_append(fields, attr_new_string(module, "access", wgsl_access_text(s, view->access)));
-attr_append(fields, attr_new_int(module, "binding", wgsl_attribute(variable, AT_BINDING)->number));
-    attr_append(fields, attr_new_int(module, "group", wgsl_attribute(variable, AT_GROUP)->number));
+  attr_append(fields,
+              attr_new_int(module, "binding", wgsl_attribute(variable, AT_BINDING)->number));
+  attr_append(fields, attr_new_int(module, "group", wgsl_attribute(variable, AT_GROUP)->number));
   attr_append(fields, attr_new_int(module, "minSize", variable->type->size));
   attr_append(fields, attr_new_string(module, "name", variable->word->text));
   attr_append(fields, attr_new_string(module, "space", wgsl_space_text(s, view->space)));
@@ -150,8 +154,9 @@ static Attr *describe_entry(Module *module, Shader *s, const Syntax *entry, Synt
     attr_append(fields, attr_new_string(module, "type", "i32"));
   }
   if (invocations > profile->max_invocations) {
-    report_error(&module->log, wgsl_attribute(entry, AT_WORKGROUP_SIZE)->span, "LIMIT/WORKGROUP_SIZE",
-                 "this workgroup has more than the target's %u invocations", profile->max_invocations);
+    report_error(&module->log, wgsl_attribute(entry, AT_WORKGROUP_SIZE)->span,
+                 "LIMIT/WORKGROUP_SIZE", "this workgroup has more than the target's %u invocations",
+                 profile->max_invocations);
     return NULL;
   }
   attr_append(&attrs, attr_new_int(module, "subgroup_size", profile->subgroup_size));
@@ -196,7 +201,8 @@ void wgsl_lower_entry(Module *module, Shader *s, Syntax *entry, const Profile *p
   if (!attrs) return;
   Lowerer l = {.profile = profile};
   Builder *b = l.v.b = &l.b;
-  builder_start(b, module, OP_CORE_KERNEL, module_name(module, entry->word->text), attrs, entry->span);
+  builder_start(b, module, OP_CORE_KERNEL, module_name(module, entry->word->text), attrs,
+                entry->span);
   l.c = (Calculator){.s = s, .arena = &b->scratch, .b = b};
   l.places = arena_array(&b->scratch, Place *, s->slot_count);
   declare_globals(&l, used);

@@ -44,8 +44,10 @@ bool wgsl_is_steady(const Lowerer *l, const Syntax *node) {
     const Place *place = l->places[node->target->slot];
     return place && (place->home == HOME_VARIABLES ? place->stamp != l->stamp : place->is_fixed);
   }
-  if (node->kind == SYNTAX_CALL || (node->kind == SYNTAX_INDEX && !node->second->value)) return false;
-  if (node->kind != SYNTAX_BUILTIN && node->kind != SYNTAX_CONSTRUCT) return wgsl_is_steady(l, node->first);
+  if (node->kind == SYNTAX_CALL || (node->kind == SYNTAX_INDEX && !node->second->value))
+    return false;
+  if (node->kind != SYNTAX_BUILTIN && node->kind != SYNTAX_CONSTRUCT)
+    return wgsl_is_steady(l, node->first);
   Op op = node->kind == SYNTAX_BUILTIN ? wgsl_builtins[node->number].op : OP_NONE;
   for (const Syntax *x = node->first; x; x = x->next) {
     // A length is steady whatever is stored, if the pointer is in scope.
@@ -62,7 +64,8 @@ Place *wgsl_lower_binary(Lowerer *l, const Syntax *node, const Place *left) {
   if (node->op < SIGN_AND_AND) return calculate(l, node, left);
   Value decided = wgsl_load(l, left, node->type).at[0];
   bool is_or = node->op == SIGN_OR_OR;
-  if (node->first->value) return *node->first->value == is_or ? place_scalar(l, decided) : wgsl_lower(l, node->second);
+  if (node->first->value)
+    return *node->first->value == is_or ? place_scalar(l, decided) : wgsl_lower(l, node->second);
   l->stamp++;
   if (!l->profile->checks && wgsl_is_steady(l, node->second))
     return calculate(l, node, place_scalar(l, decided));
@@ -96,7 +99,8 @@ static Place *construct(Lowerer *l, const Syntax *node) {
   Value *end = values;
   for (const Syntax *x = node->first; x; x = x->next) {
     const Lanes *part = load_lanes(l, wgsl_lower(l, x), x->type);
-    end = put_lanes(l, type->kind <= DATA_MATRIX ? wgsl_cast(&l->c, part, type->scalar) : part, end);
+    end =
+        put_lanes(l, type->kind <= DATA_MATRIX ? wgsl_cast(&l->c, part, type->scalar) : part, end);
   }
   while (end < values + type->lanes) *end++ = *values;
   return wgsl_place_values(l, values);
@@ -110,7 +114,8 @@ static Place *lower_atomic(Lowerer *l, const Syntax *node, Op op, const Place *t
   Builder *b = &l->b;
   Value operands[4] = {target->buffer, wgsl_offset(l, target)};
   uint32_t count = 2;
-  for (const Syntax *x = node->first->next; x; x = x->next) operands[count++] = wgsl_lower_scalar(l, x);
+  for (const Syntax *x = node->first->next; x; x = x->next)
+    operands[count++] = wgsl_lower_scalar(l, x);
   Inst like = {.op = op};
   if (op == OP_ATOMIC_RMW) like.kind = wgsl_combiner(node, node->type->kind, COMBINE_EXCHANGE);
   b->span = node->span;

@@ -120,7 +120,8 @@ Place *wgsl_place_index(Lowerer *l, const Place *whole, DataType type, Value ind
   if (whole->clamps) index = build_with(b, OP_MINUI, index, type->count - 1);
   if (whole->swizzle) {
     Value shift = build_with(b, OP_SHLI, index, 1);
-    index = build_with(b, OP_ANDI, build_binary(b, OP_SHRUI, build_i32(b, whole->swizzle), shift), 3);
+    index =
+        build_with(b, OP_ANDI, build_binary(b, OP_SHRUI, build_i32(b, whole->swizzle), shift), 3);
   }
   return element_at(l, whole, type, index);
 }
@@ -157,7 +158,8 @@ static Value access_lane(Lowerer *l, const Place *place, Type type, Value stored
     if (type_of(b->def, own) != type) continue;
     Value is_meant = place->offset ? build_cmpi(b, CMP_EQ, place->offset, build_i32(b, at))
                                    : build_bool(b, true);
-    if (stored) variable_set(&l->v, place->variables + lane, build_select(b, is_meant, stored, own));
+    if (stored)
+      variable_set(&l->v, place->variables + lane, build_select(b, is_meant, stored, own));
     if (!stored) loaded = loaded ? build_select(b, is_meant, own, loaded) : own;
   }
   return loaded;
@@ -210,7 +212,8 @@ void wgsl_copy(Lowerer *l, const Place *to, const Place *from, DataType type) {
     }
     return;
   }
-  Value i = build_for(b, build_i32(b, 0), build_i32(b, type->count), build_i32(b, 1), NO_VALUES).at[0];
+  Value i =
+      build_for(b, build_i32(b, 0), build_i32(b, type->count), build_i32(b, 1), NO_VALUES).at[0];
   if (from) from = element_at(l, from, type, i);
   wgsl_copy(l, element_at(l, to, type, i), from, type->element);
   build_end(b, NO_VALUES);

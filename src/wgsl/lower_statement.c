@@ -12,9 +12,10 @@ void wgsl_declare(Lowerer *l, const Syntax *declaration) {
   DataType type = declaration->type;
   Place *initial = declaration->first ? wgsl_lower(l, declaration->first) : NULL;
   Place *place = NULL;
-  if (declaration->kind == SYNTAX_LET || (initial && !declaration->op)) {
+  if (declaration->kind == SYNTAX_LET ||
+      (initial && !declaration->is_assigned && !declaration->is_addressed)) {
     place = wgsl_keep(l, initial, type);
-  } else if (declaration->global || declaration->op & VAR_ADDRESSED || type->kind == DATA_ARRAY ||
+  } else if (declaration->global || declaration->is_addressed || type->kind == DATA_ARRAY ||
              !wgsl_is_small(type)) {
     place = wgsl_allocate(l, SPACE_PRIVATE, type, declaration->word->text);
     wgsl_copy(l, place, initial, type);
@@ -37,9 +38,8 @@ static void find_assigned(Lowerer *l, const Syntax *node, bool with_next, VarLis
       if (arm && arm->kind == SYNTAX_BLOCK) find_assigned(l, arm, false, vars);
     }
     if ((node->kind != SYNTAX_ASSIGN && node->kind != SYNTAX_UPDATE) || !node->first) continue;
-    const Syntax *root = node->first;
-    while (root->kind != SYNTAX_NAME) root = root->first;
-    Place *place = l->places[root->target->slot];
+    const Syntax *root = node->first->target;
+    Place *place = l->places[root->slot];
     if (!place || place->home != HOME_VARIABLES) continue;
     place->writes = place->stamp == l->stamp ? place->writes + 1 : 1;
     place->stamp = l->stamp;
@@ -132,7 +132,8 @@ static void lower_switch(Lowerer *l, const Syntax *node) {
   Exit outer = l->frame.on_break;
   l->frame.on_break = open_exit(l, node, false, breaks);
   for (const Syntax *clause = node->second; clause; clause = clause->next) {
-    Fork fork = fork_start(&l->v, clause->op ? build_not(b, is_other) : is_selected(l, clause, selector));
+    Fork fork =
+        fork_start(&l->v, clause->op ? build_not(b, is_other) : is_selected(l, clause, selector));
     lower_statement(l, clause->second);
     fork_else(&l->v, &fork);
     fork_end(&l->v, &fork);
@@ -167,7 +168,8 @@ static bool is_name_of(const Syntax *node, const Syntax *name) {
 static const Syntax *find_step(const Lowerer *l, const Syntax *loop) {
   const Syntax *test = loop->first;
   if (!test || test->kind != SYNTAX_BINARY || test->value || test->first->kind != SYNTAX_NAME ||
-      (test->op != SIGN_LESS && test->op != SIGN_LESS_EQUAL) || test->first->type->kind > DATA_U32) {
+      (test->op != SIGN_LESS && test->op != SIGN_LESS_EQUAL) ||
+      test->first->type->kind > DATA_U32) {
     return NULL;
   }
   const Place *counter = l->places[test->first->target->slot];
@@ -192,7 +194,8 @@ static const Syntax *find_step(const Lowerer *l, const Syntax *loop) {
 static bool is_countable(const Lowerer *l, const Syntax *loop, Facts limit, Facts step) {
   bool exits = l->frame.on_break.label || loop->ends & ENDS_RETURN;
   if (step.min < 1) return false;
-  if (limit.max + step.max <= INT32_MAX && (limit.min >= 0 || loop->first->first->type->kind == DATA_I32))
+  if (limit.max + step.max <= INT32_MAX &&
+      (limit.min >= 0 || loop->first->first->type->kind == DATA_I32))
     return true;
   if (step.min != step.max || step.min & (step.min - 1)) return false;
   return !exits || (step.min == 1 && loop->first->op == SIGN_LESS);
@@ -217,11 +220,13 @@ static bool lower_counting(Lowerer *l, const Syntax *loop) {
   Fork fork = {0};
   if (is_guarded) fork = fork_start(&l->v, build_cmpi(b, CMP_ULT, lower, upper));
   Value bias = build_i32(b, 0);
-  if (is_unsigned && facts_of(b->def, upper).min < 0) bias = build_with(b, OP_ANDI, upper, INT32_MIN);
+  if (is_unsigned && facts_of(b->def, upper).min < 0)
+    bias = build_with(b, OP_ANDI, upper, INT32_MIN);
   lower = build_binary(b, OP_SUBI, lower, bias);
   upper = build_binary(b, OP_SUBI, upper, bias);
   const Exit *exit = &l->frame.on_break;
-  Values params = variables_take(&l->v, build_for(b, lower, upper, step, carried(l, exit)), exit->vars);
+  Values params =
+      variables_take(&l->v, build_for(b, lower, upper, step, carried(l, exit)), exit->vars);
   variable_set(&l->v, counter, build_binary(b, OP_ADDI, params.at[0], bias));
   lower_trip(l, loop);
   end_carrying(l, exit);
@@ -261,7 +266,7 @@ static Values give_result(Lowerer *l, const Syntax *result) {
 }
 
 Place *wgsl_inline(Lowerer *l, const Syntax *function) {
-  DataType type = function->second ? function->second->type : NULL;
+  DataType type = function->type;
   Place *large = type && !wgsl_is_small(type) ? wgsl_allocate(l, SPACE_PRIVATE, type, NULL) : NULL;
   Frame outer = l->frame;
   l->frame = (Frame){.result = large};
@@ -287,8 +292,8 @@ Place *wgsl_inline(Lowerer *l, const Syntax *function) {
 
 static void lower_assignment(Lowerer *l, const Syntax *node) {
   const Place *target = node->first ? wgsl_lower(l, node->first) : NULL;
-  const Place *value =
-      node->kind == SYNTAX_UPDATE ? wgsl_lower_binary(l, node, target) : wgsl_lower(l, node->second);
+  const Place *value = node->kind == SYNTAX_UPDATE ? wgsl_lower_binary(l, node, target)
+                                                   : wgsl_lower(l, node->second);
   if (!target) return;
   DataType type = node->first->type;
   if (!wgsl_is_small(type)) {

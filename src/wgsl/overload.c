@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "wgsl/calculate.h"
+#include "wgsl/checker.h"
 
 const Builtin wgsl_builtins[] = {
 #define RUNS(op, names, signatures, formula, faults) {op, names " ", signatures, formula, faults},
@@ -76,7 +77,10 @@ static uint32_t size_of(Match *m, char letter, uint32_t size) {
 static DataKind scalar_of(const Match *m, char letter, DataKind given) {
   if (letter == 'T') return m->scalar;
   if (letter == 'j') return given == DATA_U32 ? DATA_U32 : DATA_I32;
-  if (letter == 'R') return m->node->named->scalar == DATA_F16 || m->node->named->scalar == DATA_BOOL ? DATA_U32 : m->node->named->scalar;
+  if (letter == 'R') {
+    DataKind named = m->node->named ? m->node->named->scalar : DATA_NONE;
+    return named == DATA_I32 || named == DATA_F32 ? named : DATA_U32;
+  }
   return (DataKind)(strchr(SCALAR_LETTERS, letter) - SCALAR_LETTERS);
 }
 
@@ -97,7 +101,8 @@ static bool match_operand(Match *m, DataType type) {
     uint32_t size = type->kind < DATA_VECTOR ? 1 : type->count;
     if (size_of(m, sizes[i], size) != size) return false;
   }
-  if (sizes[rank] == 'T' && (!m->scalar || wgsl_scalar_converts(m->scalar, given))) m->scalar = given;
+  if (sizes[rank] == 'T' && (!m->scalar || wgsl_scalar_converts(m->scalar, given)))
+    m->scalar = given;
   return wgsl_scalar_converts(given, scalar_of(m, sizes[rank], given));
 }
 
@@ -138,9 +143,12 @@ static void convert_operands(Match *m) {
     char mark = m->at[*m->at == ' '];
     DataType type = read_type(m, x->type->scalar);
     if (mark != '&') wgsl_convert(m->s, x, type);
-    if (mark == '!' && x->phase != PHASE_CONST)
-      wgsl_fail(m->s, x, "TYPE/CONSTANT", "this argument must be a const-expression");
+    if (mark == '!') wgsl_need_phase(m->s, x, PHASE_CONST);
   }
+}
+
+static bool is_bitcast(const Syntax *node) {
+  return node->kind == SYNTAX_BUILTIN && !strcmp(node->word->text, "bitcast");
 }
 
 static bool try_signature(Shader *s, Syntax *node, const char *scalars, const char *form) {
@@ -150,7 +158,7 @@ static bool try_signature(Shader *s, Syntax *node, const char *scalars, const ch
   }
   if (*m.at != ':' || !settle_scalar(&m, scalars)) return false;
   node->type = read_result(&m);
-  if (node->kind == SYNTAX_BUILTIN && node->named && node->named != node->type) return false;
+  if (is_bitcast(node) && node->named != node->type) return false;
   m.at = form;
   convert_operands(&m);
   return true;
@@ -209,8 +217,7 @@ void wgsl_apply(Shader *s, Syntax *node) {
   const Builtin *row = wgsl_builtins + (is_call ? node->word->builtin : 0);
   while ((row = wgsl_find_builtin(row, name)) && !try_row(s, node, row)) row++;
   if (!row) wgsl_refuse_operands(s, node, name);
-  if (row->op == OP_SUBGROUP_SHUFFLE && !(s->enabled & 1 << ENABLE_SUBGROUPS))
-    wgsl_fail(s, node, "NAME/EXTENSION", "'%s' needs 'enable subgroups;'", name);
+  if (row->op == OP_SUBGROUP_SHUFFLE) wgsl_need_extension(s, node, ENABLE_SUBGROUPS);
   node->number = (uint32_t)(row - wgsl_builtins);
   if (row->op) node->phase = PHASE_RUNTIME;
   if (!s->unevaluated) evaluate(s, node);

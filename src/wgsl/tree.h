@@ -182,6 +182,7 @@ struct Syntax {
     struct Global *global;  // of a declaration; NULL unless it is at module scope
   };
   uint32_t slot;  // of a declaration: unique in the module, and below Shader.slot_count
+  bool is_assigned, is_addressed;  // of a `var`, or of any part of it
 };
 
 // The left operand of a binary node has that node as its `next`. So a chain such as a + b + c + …,

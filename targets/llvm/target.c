@@ -6,6 +6,7 @@
 #include "loomc/target/llvm.h"
 #include "sanitize/sanitize.h"
 #include "vectorize/vectorize.h"
+#include "wgsl/wgsl.h"
 
 enum { HOST_LANES = 8 };
 
@@ -18,6 +19,7 @@ enum { HOST_LANES = 8 };
 FOR_HOST(spread_private_memory)
 FOR_HOST(unroll_rounds)
 FOR_HOST(hoist_bounds_checks)
+FOR_HOST(zero_stray_loads)
 FOR_HOST(align_loops)
 FOR_HOST(split_at_barriers)
 
@@ -27,16 +29,27 @@ FOR_HOST(split_at_barriers)
   { #name, host_##name }
 
 static const Pass passes[] = {
-    PASS(lower_checks),       PASS(remove_exits),
-    PASS(simplify),           PASS(unroll_loops),
-    PASS(promote_private),    PASS(simplify),
-    PASS(check_convergence),  PASS(use_warps),
-    PASS(lower_collectives),  PASS(lower_atomics),
-    PASS(lower_narrow_types), PASS(lower_math),
-    PASS(resolve_roots),      HOST_PASS(spread_private_memory),
-    HOST_PASS(unroll_rounds), HOST_PASS(hoist_bounds_checks),
-    HOST_PASS(align_loops),   HOST_PASS(split_at_barriers),
-    PASS(vectorize),          PASS(guard_accesses),
+    PASS(lower_checks),
+    PASS(remove_exits),
+    PASS(simplify),
+    PASS(unroll_loops),
+    PASS(promote_private),
+    PASS(simplify),
+    PASS(check_convergence),
+    PASS(use_warps),
+    PASS(lower_collectives),
+    PASS(lower_atomics),
+    PASS(lower_narrow_types),
+    PASS(lower_math),
+    PASS(resolve_roots),
+    HOST_PASS(spread_private_memory),
+    HOST_PASS(unroll_rounds),
+    HOST_PASS(hoist_bounds_checks),
+    HOST_PASS(zero_stray_loads),
+    HOST_PASS(align_loops),
+    HOST_PASS(split_at_barriers),
+    PASS(vectorize),
+    PASS(guard_accesses),
 };
 
 static PassFunction *const launcher_passes[] = {remove_exits, simplify, lower_narrow_types,

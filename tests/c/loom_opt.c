@@ -148,7 +148,8 @@ static bool run_stages(Tool *tool, const Target *target, const Profile *profile)
   SourceFile file;
   const char *extension = strrchr(tool->path, '.');
   bool is_wgsl = extension && !strcmp(extension, ".wgsl");
-  if (read_file(module, tool->path, &file)) (is_wgsl ? wgsl_parse_module : parse_module)(module, &file);
+  if (read_file(module, tool->path, &file))
+    (is_wgsl ? wgsl_parse_module : parse_module)(module, &file);
   if (stops_after(tool, "parse") || verify_and_stop(tool, "verify")) return false;
   for (uint32_t i = 0; i < tool->config.count; i++) {
     char *value = strchr(tool->config.at[i], '=');
@@ -161,9 +162,11 @@ static bool run_stages(Tool *tool, const Target *target, const Profile *profile)
   Defs roots =
       select_roots(module, (RootNames){.at = tool->entries.at, .count = tool->entries.count});
   if (module->log.error_count) return false;
-  if (is_wgsl) expand_wgsl(module, roots, profile); else
-  expand_module(module, roots.at, roots.count,
-                &(ExpandOptions){.profile = profile, .retarget = tool->retarget});
+  if (is_wgsl)
+    expand_wgsl(module, roots, profile);
+  else
+    expand_module(module, roots.at, roots.count,
+                  &(ExpandOptions){.profile = profile, .retarget = tool->retarget});
   if (verify_and_stop(tool, "expand")) return false;
   for (uint32_t i = 0; target && i < target->pass_count; i++) {
     run_pass(module, &target->passes[i], profile);

@@ -25,7 +25,15 @@ var<workgroup> cells: array<f32, size + 1>;
 
 test("describe lists what a module declares", async () => {
   const { shader } = await compiler.describe(SOURCE, { language: "wgsl" });
-  const resource = (name, type, group, binding, kind, minSize) => ({ name, type, group, binding, kind, access: "read", minSize });
+  const resource = (name, type, group, binding, kind, minSize) => ({
+    name,
+    type,
+    group,
+    binding,
+    kind,
+    access: "read",
+    minSize,
+  });
   assert.deepEqual(shader, {
     version: 1,
     enables: ["f16"],
@@ -65,7 +73,10 @@ test("reflection has the bindings, and the sizes after overrides", async () => {
     { ...buffer, name: "input", group: 1, binding: 2, space: "storage", minSize: 64 },
     { ...buffer, name: "scale", group: 0, binding: 0, space: "uniform", minSize: 2 },
   ]);
-  assert.deepEqual([entry.workgroupSize, entry.workgroupBytes, entry.subgroupSize], [[4, 2, 1], 32, 8]);
+  assert.deepEqual(
+    [entry.workgroupSize, entry.workgroupBytes, entry.subgroupSize],
+    [[4, 2, 1], 32, 8],
+  );
 });
 
 test("only a compute entry point without textures is compiled", async () => {
@@ -77,7 +88,8 @@ test("only a compute entry point without textures is compiled", async () => {
 
 test("diagnostics have WebGPU's offsets", async () => {
   const source = "\r\n/* \u{1F600} */ const x = 1i + 1u;";
-  const [{ line, linePos, offset, length }] = (await compiler.check(source, { filename: "a.wgsl" })).diagnostics;
+  const [{ line, linePos, offset, length }] = (await compiler.check(source, { filename: "a.wgsl" }))
+    .diagnostics;
   assert.deepEqual([line, linePos, source.slice(offset, offset + length)], [2, 20, "1i + 1u"]);
 });
 
@@ -93,13 +105,15 @@ test("the command line checks and compiles .wgsl files", (t) => {
   const cwd = mkdtempSync(join(tmpdir(), "loomc-"));
   t.after(() => rmSync(cwd, { recursive: true }));
   const cli = fileURLToPath(new URL("../../dist/node/cli.js", import.meta.url));
-  const loomc = (line) => spawnSync(process.execPath, [cli, ...line.split(" ")], { cwd, encoding: "utf8" });
+  const loomc = (line) =>
+    spawnSync(process.execPath, [cli, ...line.split(" ")], { cwd, encoding: "utf8" });
   writeFileSync(join(cwd, "good.wgsl"), SOURCE);
   writeFileSync(join(cwd, "bad.wgsl"), "const x = 1 / 0;");
   const checked = loomc("check good.wgsl bad.wgsl");
   assert.equal(checked.status, 1);
   assert.match(checked.stderr, /^bad\.wgsl:1:11: error: in '\/': the divisor is 0/);
-  const line = "compile good.wgsl --target wasm:simd128 --entry first --config size=16 --subgroup-size 4 -o a.wasm";
+  const line =
+    "compile good.wgsl --target wasm:simd128 --entry first --config size=16 --subgroup-size 4 -o a.wasm";
   assert.equal(loomc(line).status, 0);
   const [entry] = JSON.parse(readFileSync(join(cwd, "a.wasm.json"), "utf8")).entries;
   assert.deepEqual([entry.workgroupSize, entry.subgroupSize], [[16, 2, 1], 4]);

@@ -29,7 +29,8 @@ function checkCases(cases, scalar, tolerance) {
     suffix === "f" || suffix === "h"
       ? `(${sign}${digits}${suffix} + f${suffix === "f" ? 32 : 16}(id))`
       : `(${suffix}32(${sign}${digits}) + ${suffix}32(id))`;
-  const show = (text, sign, digits, suffix) => (suffix === "i" ? `i32(${sign}${digits})` : `${sign}${digits}${suffix}`);
+  const show = (text, sign, digits, suffix) =>
+    suffix === "i" ? `i32(${sign}${digits})` : `${sign}${digits}${suffix}`;
   for (const [text, result] of cases) {
     for (const spell of [show, hide]) {
       const expression = text.replace(/\$(-?)(0x[\dA-F]+|[\d.]+(?:e-?\d+)?)([fhiu])/g, spell);
@@ -45,7 +46,10 @@ function checkCases(cases, scalar, tolerance) {
   return onEachTarget(source, { out }, ({ out }, target) =>
     expected.forEach(([expression, wanted], i) => {
       const error = Math.abs(out[i] - (tolerance ? wanted : wanted | 0));
-      assert.ok(error <= tolerance * Math.abs(wanted), `${target}: ${expression} is ${out[i]}, not ${wanted}`);
+      assert.ok(
+        error <= tolerance * Math.abs(wanted),
+        `${target}: ${expression} is ${out[i]}, not ${wanted}`,
+      );
     }),
   );
 }
@@ -98,7 +102,10 @@ test("conversions and bitcasts", () =>
       ["bitcast<i32>($1.5f)", floatBits(1.5)],
       ["vec2i(bitcast<vec2f>(vec2($0x40400000u, $0xC1200000u)))", [3, -10]],
       ["bitcast<u32>(vec2($1h, $-2h))", pack(16, [1, -2].map(f16Bits))],
-      ["bitcast<vec2i>(vec4($1h, $2h, $3h, $4h))", [pack(16, [1, 2].map(f16Bits)), pack(16, [3, 4].map(f16Bits))]],
+      [
+        "bitcast<vec2i>(vec4($1h, $2h, $3h, $4h))",
+        [pack(16, [1, 2].map(f16Bits)), pack(16, [3, 4].map(f16Bits))],
+      ],
       ["bitcast<vec4h>(vec2($0x40003C00u, $0xC4004200u))", [1, 2, 3, -4]],
       ["bitcast<vec2h>($0x40003C00i)", [1, 2]],
       ["bitcast<u32>(4000000000)", 4000000000],
@@ -110,7 +117,10 @@ test("conversions and bitcasts", () =>
 test("integer builtins", () => {
   const words = [0, 1, 0x00f01230, 0x80000000, 0xffffffff, 0xfffe0100];
   const each = (name, suffix, at) =>
-    words.map((word) => [`${name}($${suffix === "i" ? word | 0 : word}${suffix})`, at(bitText(word))]);
+    words.map((word) => [
+      `${name}($${suffix === "i" ? word | 0 : word}${suffix})`,
+      at(bitText(word)),
+    ]);
   const fromTop = (position) => (position < 0 ? -1 : 31 - position);
   return checkCases(
     [
@@ -156,13 +166,21 @@ test("integer builtins", () => {
 
 test("float builtins", () => {
   const plain = "abs acos asin asinh atan atanh ceil cos cosh exp log log2 sin sinh sqrt tan tanh";
-  const [a, b] = [[0.6, -0.8, 0], [0.28, 0.96, 0]];
+  const [a, b] = [
+    [0.6, -0.8, 0],
+    [0.28, 0.96, 0],
+  ];
   const [A, B] = [a, b].map((lanes) => `vec3(${lanes.map((x) => `$${x}f`)})`);
   const bend = 0.5 * dot(a, b) + Math.sqrt(1 - 0.25 * (1 - dot(a, b) ** 2));
   return checkCases(
     [
-      ...plain.split(" ").map((name) => [`${name}(vec2($0.3f, $0.75f))`, [0.3, 0.75].map(Math[name])]),
-      ["vec4(acosh($2f), exp2($2.5f), pow($1.7f, $2.2f), inverseSqrt($7f))", [Math.acosh(2), 2 ** 2.5, 1.7 ** 2.2, 7 ** -0.5]],
+      ...plain
+        .split(" ")
+        .map((name) => [`${name}(vec2($0.3f, $0.75f))`, [0.3, 0.75].map(Math[name])]),
+      [
+        "vec4(acosh($2f), exp2($2.5f), pow($1.7f, $2.2f), inverseSqrt($7f))",
+        [Math.acosh(2), 2 ** 2.5, 1.7 ** 2.2, 7 ** -0.5],
+      ],
       ["atan2($1f, $-2f)", Math.atan2(1, -2)],
       ["vec4(floor($-1.5f), trunc($-1.5f), round($2.5f), round($-3.5f))", [-2, -1, 2, -4]],
       ["vec4($7.5f % $2f, $-7.5f % $2f, fract($-0.25f), -$3f / $4f)", [1.5, -1.5, 0.75, -0.75]],
@@ -172,12 +190,18 @@ test("float builtins", () => {
       ["mix(vec2($1f, $2f), vec2($5f, $10f), $0.25f)", [2, 4]],
       ["vec2(modf($-2.25f).fract, modf($-2.25f).whole)", [-0.25, -2]],
       ["frexp(vec2($-48f, $0f)).fract", [-0.75, 0]],
-      ["ldexp(vec3($3f, $1e-30f, $1e30f), vec3($-2i, $128i, $-120i))", [0.75, 1e-30 * 2 ** 128, 1e30 * 2 ** -120]],
+      [
+        "ldexp(vec3($3f, $1e-30f, $1e30f), vec3($-2i, $128i, $-120i))",
+        [0.75, 1e-30 * 2 ** 128, 1e30 * 2 ** -120],
+      ],
       ["vec2(ldexp($3h, $4i), frexp($12h).fract)", [48, 0.75]],
       ["ldexp(1e-300, 1000)", 1e-300 * 2 ** 1000],
       ["quantizeToF16($0.1f)", f16Value(f16Bits(0.1))],
       ["$0.1h * $3h", f16Value(f16Bits(3 * f16Value(f16Bits(0.1))))],
-      [`vec4(length(vec2($3f, $4f)), length($-2f), distance(${A}, ${B}), distance($1f, $4f))`, [5, 2, Math.hypot(0.32, 1.76), 3]],
+      [
+        `vec4(length(vec2($3f, $4f)), length($-2f), distance(${A}, ${B}), distance($1f, $4f))`,
+        [5, 2, Math.hypot(0.32, 1.76), 3],
+      ],
       ["normalize(vec2($3f, $-4f))", [0.6, -0.8]],
       ["cross(vec3($1f, $2f, $3f), vec3($4f, $6f, $5f))", [-8, 7, -2]],
       [`reflect(${A}, ${B})`, a.map((x, i) => x - 2 * dot(a, b) * b[i])],
@@ -197,7 +221,9 @@ test("float builtins", () => {
 
 test("matrices of every shape", () => {
   const matrix = (columns, rows, seed) =>
-    range(columns, (c) => range(rows, (r) => ((c * c * 5 + r * r * r * 3 + c * r + seed) % 11) - 5));
+    range(columns, (c) =>
+      range(rows, (r) => ((c * c * 5 + r * r * r * 3 + c * r + seed) % 11) - 5),
+    );
   const operands = (lanes) => lanes.flat().map((x) => `$${x}f`);
   const text = (m) => `mat${m.length}x${m[0].length}(${operands(m)})`;
   const rowsOf = (m) => m[0].map((_, r) => m.map((column) => column[r]));
@@ -227,12 +253,17 @@ for (const subgroupSize of [4, 32, 64]) {
     const isActive = (i) => i % 3 !== 0;
     const sum = (ids) => ids.reduce((total, i) => total + value(i), 0);
     const ballot = (ids, word) =>
-      ids.reduce((bits, i) => bits | ((i % subgroupSize >> 5 === word && value(i) > 5) << i % subgroupSize), 0);
+      ids.reduce(
+        (bits, i) =>
+          bits | (((i % subgroupSize) >> 5 === word && value(i) > 5) << (i % subgroupSize)),
+        0,
+      );
     const whole = {
       "subgroupShuffleXor(x, 3)": (i) => value(i ^ 3),
       "subgroupShuffle(x, (lane + 1) % size)": (i, ids) => value(ids[(i + 1) % subgroupSize]),
       "select(0, subgroupShuffleUp(x, 1), lane > 0)": (i) => (i % subgroupSize ? value(i - 1) : 0),
-      "select(0, subgroupShuffleDown(x, 2), lane == 0)": (i) => (i % subgroupSize ? 0 : value(i + 2)),
+      "select(0, subgroupShuffleDown(x, 2), lane == 0)": (i) =>
+        i % subgroupSize ? 0 : value(i + 2),
       "subgroupBroadcast(vec2(0, x), 2).y": (i, ids) => value(ids[2]),
       "quadBroadcast(x, 1) + 16 * quadSwapY(x)": (i) => value((i & ~3) | 1) + 16 * value(i ^ 2),
       "subgroupAdd(f16(x))": (i, ids) => sum(ids),
@@ -254,7 +285,9 @@ for (const subgroupSize of [4, 32, 64]) {
     };
     let row = 0;
     const stores = (cases) =>
-      Object.keys(cases).map((text) => `out[${count * row++} + id] = i32(${text});`).join("\n");
+      Object.keys(cases)
+        .map((text) => `out[${count * row++} + id] = i32(${text});`)
+        .join("\n");
     const source = `enable f16; enable subgroups; diagnostic(off, subgroup_uniformity);
       ${buffers("out: array<i32>")}
       @compute @workgroup_size(${count})
@@ -267,7 +300,9 @@ for (const subgroupSize of [4, 32, 64]) {
     const peers = (i) => range(subgroupSize, (lane) => i - (i % subgroupSize) + lane);
     const expected = [
       ...Object.values(whole).map((at) => range(count, (i) => at(i, peers(i)))),
-      ...Object.values(masked).map((at) => range(count, (i) => (isActive(i) ? at(i, peers(i).filter(isActive)) : 0))),
+      ...Object.values(masked).map((at) =>
+        range(count, (i) => (isActive(i) ? at(i, peers(i).filter(isActive)) : 0)),
+      ),
     ];
     return expectOut(source, expected.flat(), {}, { subgroupSize });
   });

@@ -20,7 +20,8 @@ test("abstract values keep 64 bits until they are needed", async () => {
     "all(vec3() == vec3(0)) && mat2x2(1, 2, 3, 4)[1][0] / 2 == 1.5",
     "!(false && 1 / 0 == 1) && (true || sqrt(-1.0) > 0)",
   ];
-  for (const truth of truths) assert.equal(await firstError(within(`const_assert ${truth};`)), "", truth);
+  for (const truth of truths)
+    assert.equal(await firstError(within(`const_assert ${truth};`)), "", truth);
 });
 
 test("overloads are picked by conversion rank", async () => {
@@ -50,20 +51,53 @@ test("overloads are picked by conversion rank", async () => {
 
 test("operands that no overload takes", async () => {
   const refused = [
-    "1i + 1u", "1.0 + 1i", "-id", "true + true", "true ^ true", "vec2(1) == 1", "vec2(1) & 1",
-    "vec2(true) && vec2(true)", "1 << 1i", "1.0 << 1", "mat2x2f() / 2", "mat2x3f() * mat2x3f()",
-    "vec2f() + vec3f()", "sin(1i)", "sin()", "dot(1, 1)", "normalize(1.0)", "cross(vec2f(), vec2f())",
-    "mix(1.0, 1.0, vec2f())", "select(1, 1, vec2(true))", "bitcast<f32>(true)", "bitcast<bool>(1)",
-    "bitcast<vec2f>(1)", "bitcast(1)", "determinant(mat2x3f())", "vec3(1, 2)", "vec2(vec3(1))",
-    "mat2x2()", "mat2x2(1, 2, 3)", "array()", "array<i32, 2>(1)", "f32(vec2f())", "i32(1, 2)",
-    "arrayLength(&v)", "atomicLoad(&v)", "workgroupUniformLoad(&v)", "atomic<i32>()",
+    "1i + 1u",
+    "1.0 + 1i",
+    "-id",
+    "true + true",
+    "true ^ true",
+    "vec2(1) == 1",
+    "vec2(1) & 1",
+    "vec2(true) && vec2(true)",
+    "1 << 1i",
+    "1.0 << 1",
+    "mat2x2f() / 2",
+    "mat2x3f() * mat2x3f()",
+    "vec2f() + vec3f()",
+    "sin(1i)",
+    "sin()",
+    "dot(1, 1)",
+    "normalize(1.0)",
+    "cross(vec2f(), vec2f())",
+    "mix(1.0, 1.0, vec2f())",
+    "select(1, 1, vec2(true))",
+    "bitcast<f32>(true)",
+    "bitcast<bool>(1)",
+    "bitcast<vec2f>(1)",
+    "bitcast(1)",
+    "determinant(mat2x3f())",
+    "vec3(1, 2)",
+    "vec2(vec3(1))",
+    "mat2x2()",
+    "mat2x2(1, 2, 3)",
+    "array()",
+    "array<i32, 2>(1)",
+    "f32(vec2f())",
+    "i32(1, 2)",
+    "arrayLength(&v)",
+    "atomicLoad(&v)",
+    "workgroupUniformLoad(&v)",
+    "atomic<i32>()",
   ];
   for (const text of refused)
     assert.match(await firstError(within(`var v = 1; _ = ${text};`)), /^TYPE\/OVERLOAD/, text);
-  assert.equal(await firstError(within("_ = 1i + vec2f();")), "TYPE/OVERLOAD: no form of '+' takes (i32, vec2<f32>)");
+  assert.equal(
+    await firstError(within("_ = 1i + vec2f();")),
+    "TYPE/OVERLOAD: no form of '+' takes (i32, vec2<f32>)",
+  );
   assert.match(await firstError(within("_ = vec2<u32>(1i, 1);")), /expected u32, found i32/);
   assert.match(await firstError(main("_ = subgroupAdd(1);")), /needs 'enable subgroups;'/);
-  assert.match(await firstError(within("_ = subgroupBroadcast(1, id);")), /must be a const-expression/);
+  assert.match(await firstError(within("_ = subgroupBroadcast(1, id);")), /^TYPE\/NOT_CONSTANT/);
   assert.match(await firstError(within("_ = nearest(1.0);")), /^NAME\//);
 });
 
@@ -77,7 +111,7 @@ test("a faulty value is an error of the shader as a constant, and of the pipelin
     ["1i << k", "u32", 31, 30],
     ["3u << k", "u32", 31, 30],
     ["1 / k", "f32", 0, 1],
-    ["k * k", "f32", 2e19, 1e19],
+    ["k * k", "f32", "2e19", "1e19"],
     ["k + k", "f16", 40000, 30000],
     ["f16(k)", "u32", 65505, 65504],
     ["sqrt(k)", "f32", -1, 0],
@@ -109,7 +143,18 @@ test("a faulty value is an error of the shader as a constant, and of the pipelin
 });
 
 test("abstract values that do not fit", async () => {
-  const faulty = ["0x7FFFFFFFFFFFFFFF + 1 > 0", "(1 << 32) * (1 << 31) > 0", "1 << 63 > 0", "1e308 * 10 > 0", "2147483648", "-1 + 1u", "u32(-1)", "1e39", "1h + 65505", "vec2<i32>(1, 1 << 31)"];
+  const faulty = [
+    "0x7FFFFFFFFFFFFFFF + 1 > 0",
+    "(1 << 32) * (1 << 31) > 0",
+    "1 << 63 > 0",
+    "1e308 * 10 > 0",
+    "2147483648",
+    "-1 + 1u",
+    "u32(-1)",
+    "1e39",
+    "1h + 65505",
+    "vec2<i32>(1, 1 << 31)",
+  ];
   for (const text of faulty)
     assert.match(await firstError(within(`_ = ${text};`)), /^TYPE\/CONSTANT/, text);
 });
@@ -131,14 +176,31 @@ const OVERRIDES = `${buffers("out: array<i32>")}
 test("overrides are set by name or id, and size arrays and workgroups", async () => {
   await expectOut(OVERRIDES, [10, 0, 0], {}, { config: { scale: 10 } });
   await expectOut(OVERRIDES, [-5, -2, 0], {}, { config: { scale: 2.5, 7: 3.9, negates: 1 } });
-  await expectOut(OVERRIDES, [-2, -1, 0], {}, { configJson: '{"scale": 1, "size": 3, "negates": true}' });
+  await expectOut(
+    OVERRIDES,
+    [-2, -1, 0],
+    {},
+    { configJson: '{"scale": 1, "size": 3, "negates": true}' },
+  );
 });
 
 test("overrides that are missing or do not fit", async () => {
   assert.match(await firstError(OVERRIDES), /'scale'/);
-  for (const config of [{ size: -1 }, { size: 2 ** 32 }, { scale: 1e39 }, { scale: NaN }, { unused: "many" }])
-    assert.match(await firstError(OVERRIDES, { config: { scale: 1, ...config } }), /^CONFIG\/VALUE/);
+  for (const config of [
+    { size: -1 },
+    { size: 2 ** 32 },
+    { scale: 1e39 },
+    { scale: NaN },
+    { unused: "many" },
+  ])
+    assert.match(
+      await firstError(OVERRIDES, { config: { scale: 1, ...config } }),
+      /^CONFIG\/VALUE/,
+    );
   assert.match(await firstError(OVERRIDES, { config: { scale: 1, size: 0 } }), /^TYPE\//);
-  assert.match(await firstError(OVERRIDES, { config: { scale: 1, size: 2000 } }), /^LIMIT\/WORKGROUP_SIZE/);
+  assert.match(
+    await firstError(OVERRIDES, { config: { scale: 1, size: 2000 } }),
+    /^LIMIT\/WORKGROUP_SIZE/,
+  );
   assert.match(await firstError(OVERRIDES, { config: { scale: 1, twice: 1e6 } }), /^LIMIT\/MEMORY/);
 });

@@ -58,10 +58,18 @@ test("a chain of `else if` may be longer than regions may be deep", () =>
 test("counting loops agree with WGSL at the ends of the integers", async () => {
   const [M, H] = [2 ** 32, 2 ** 31];
   const loops = [
-    ["u32", H - 3, "<", H + 4, 1], ["u32", H + 1, "<", H + 9, 4], ["u32", M - 1, "<", 5, 1],
-    ["u32", 0, "<", H + 5, H / 2], ["u32", 3, "<=", 9, 2], ["u32", M - 3, "<", M - 1, 1],
-    ["u32", H, "<", H + 1, H + 1], ["u32", 1, "<", M - 9, H - 3], ["i32", -5, "<", 4, 2],
-    ["i32", H - 4, "<", H - 1, 1], ["i32", 7, "<=", 6, 1], ["i32", -H, "<", -H + 5, 3],
+    ["u32", H - 3, "<", H + 4, 1],
+    ["u32", H + 1, "<", H + 9, 4],
+    ["u32", M - 1, "<", 5, 1],
+    ["u32", 0, "<", H + 5, H / 2],
+    ["u32", 3, "<=", 9, 2],
+    ["u32", M - 3, "<", M - 1, 1],
+    ["u32", H, "<", H + 1, H + 1],
+    ["u32", 1, "<", M - 9, H - 3],
+    ["i32", -5, "<", 4, 2],
+    ["i32", H - 4, "<", H - 1, 1],
+    ["i32", 7, "<=", 6, 1],
+    ["i32", -H, "<", -H + 5, 3],
     ["i32", -H + 4, "<", 0, -3],
   ];
   const inputs = Int32Array.from(loops.flatMap(([, first, , limit]) => [first, limit]));
@@ -70,7 +78,8 @@ test("counting loops agree with WGSL at the ends of the integers", async () => {
     [`${first}`, `${type}(inputs[${2 * n}])`].map((start) => {
       const wrap = (x) => (type === "u32" ? x >>> 0 : x | 0);
       let [i, hash] = [first, 0];
-      for (; sign === "<" ? i < limit : i <= limit; i = wrap(i + step)) hash = (Math.imul(hash, 31) + i) | 0;
+      for (; sign === "<" ? i < limit : i <= limit; i = wrap(i + step))
+        hash = (Math.imul(hash, 31) + i) | 0;
       expected.push(hash, i | 0);
       return `{ var i: ${type} = ${start}; let n = ${type}(inputs[${2 * n + 1}]); var hash = 0;
         while (i ${sign} n) { hash = hash * 31 + i32(i); i += ${step}; }
@@ -86,7 +95,10 @@ test("a loop is counted only if nothing else changes its counter, limit or step"
     const options = { language: "wgsl", target: "vm:core", dumpIrAfter: "expand" };
     return (await compiler.compile(OUT + main(body), options)).stages[0].text;
   };
-  const counted = ["for (var i = id; i < arrayLength(&out); i += 64) { out[i] = 1; }", "var i = 0; while (i <= 9) { out[i] = 1; i = i + 3; }"];
+  const counted = [
+    "for (var i = id; i < arrayLength(&out); i += 64) { out[i] = 1; }",
+    "var i = 0; while (i <= 9) { out[i] = 1; i = i + 3; }",
+  ];
   for (const body of counted) assert.doesNotMatch(await stageOf(body), /scf\.while|core\.allocate/);
   await expectEach(
     `var sum = 0; var n = id; var s = 1;
@@ -110,7 +122,7 @@ test("operands run from left to right, and `&&` and `||` skip theirs", () =>
     `var a = array(0, 0, 0);
      let x = log + note(1) + log;
      a[note(2) - 1] += note(3);
-     if (id % 2 == 0 && note(4) > 0 || id % 3 == 0 || note(5) < 0) { note(6); }
+     if ((id % 2 == 0 && note(4) > 0) || id % 3 == 0 || note(5) < 0) { note(6); }
      return log * 100 + a[1] * 10 + x + twice(twice(0));`,
     (id) => +`123${id % 2 ? (id % 3 ? "5" : "6") : "46"}` * 100 + 32,
     `var<private> log: i32;
@@ -165,7 +177,8 @@ test("large values are copied when they are kept, passed and returned", () =>
 test("a constant table is filled once for a workgroup, however it is used", async () => {
   const cell = (i) => (i * i * 7) % 101;
   const top = `const TABLE = array(${range(64, cell)}); var<private> same = array(${range(64, cell)});`;
-  const body = "var x = id; for (var i = 0; i < id; i++) { x = TABLE[x % 64] + same[i]; } return x;";
+  const body =
+    "var x = id; for (var i = 0; i < id; i++) { x = TABLE[x % 64] + same[i]; } return x;";
   await expectEach(body, (id) => range(id).reduce((x, i) => cell(x % 64) + cell(i), id), top);
   const source = `${OUT} ${top} ${main("out[id] = TABLE[id] + same[id + 1];", 16)}`;
   const { stages } = await compiler.compile(source, { language: "wgsl", dumpIrAfter: "expand" });
@@ -257,17 +270,26 @@ test("built-in values, as parameters and in a struct", () => {
     }`;
   const expected = range(72, (i) => {
     const [x, y, z] = [i % 4, (i >> 2) % 3, Math.floor(i / 12)];
-    return [(x >> 1) + 100 * (z >> 1), (x % 2) + 2 * y + 6 * (z % 2), (x % 2) + 10 * y + 100 * (z % 2), 312];
+    return [
+      (x >> 1) + 100 * (z >> 1),
+      (x % 2) + 2 * y + 6 * (z % 2),
+      (x % 2) + 10 * y + 100 * (z % 2),
+      312,
+    ];
   });
   return expectOut(source, expected.flat(), {}, { groups: [2, 1, 3] });
 });
 
 test("names need not be ASCII", () =>
-  onEachTarget(buffers("größe: array<i32>") + main("var 数 = array(1, 2); 数[id] = 3; größe[0] = 数[0];"), { größe: new Int32Array(1) },
-    ({ größe }) => assert.equal(größe[0], 3)));
+  onEachTarget(
+    buffers("größe: array<i32>") + main("var 数 = array(1, 2); 数[id] = 3; größe[0] = 数[0];"),
+    { größe: new Int32Array(1) },
+    ({ größe }) => assert.equal(größe[0], 3),
+  ));
 
 test("inlining without end is refused quickly", async () => {
-  const chain = (count, body) => `fn f0() {} ${range(count, (i) => `fn f${i + 1}() { ${body(`f${i}();`)} }`).join("\n")}`;
+  const chain = (count, body) =>
+    `fn f0() {} ${range(count, (i) => `fn f${i + 1}() { ${body(`f${i}();`)} }`).join("\n")}`;
   const doubling = chain(40, (call) => call + call) + main("f40();");
   assert.match(await firstError(doubling), /^LIMIT\/EXPANSION/);
   const nesting = OUT + chain(300, (call) => `if (out[0] > 0) { ${call} }`) + main("f300();");

@@ -13,7 +13,13 @@ export { stringifyProduct } from "./product.js";
 export * from "./profile.js";
 export * from "./profile-webgpu.js";
 export type * from "./report.js";
-export type { ShaderDescription, ShaderEntry, ShaderOverride, ShaderResource, ShaderStruct } from "./shader.js";
+export type {
+  ShaderDescription,
+  ShaderEntry,
+  ShaderOverride,
+  ShaderResource,
+  ShaderStruct,
+} from "./shader.js";
 export { CAPABILITIES } from "./target-env.js";
 export type { Grants, ProfileSummary, Requirement, TargetEnv } from "./target-env.js";
 export * from "./types.js";

@@ -242,7 +242,8 @@ function emitOptionsOf(options: CompileOptions): Request["emitOptions"] {
 }
 
 function languageOf({ language, filename = "" }: CompileOptions): Request["language"] {
-  if (language === undefined) return checkedString("filename", filename).endsWith(".wgsl") ? "wgsl" : "auto";
+  if (language === undefined)
+    return checkedString("filename", filename).endsWith(".wgsl") ? "wgsl" : "auto";
   if (["loom", "wgsl"].includes(language)) return language;
   throw mismatch("language", '"loom" or "wgsl"', language);
 }

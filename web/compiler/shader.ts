@@ -2,6 +2,21 @@
 
 import type { Diagnostic } from "./types.js";
 
+/** What a `requires` directive may name. */
+export const WGSL_LANGUAGE_FEATURES = [
+  "readonly_and_readwrite_storage_textures",
+  "packed_4x8_integer_dot_product",
+  "unrestricted_pointer_parameters",
+  "pointer_composite_access",
+  "uniform_buffer_standard_layout",
+  "texture_and_sampler_let",
+  "subgroup_id",
+  "subgroup_uniformity",
+  "swizzle_assignment",
+  "linear_indexing",
+  "texture_formats_tier1",
+] as const;
+
 export interface ShaderEntry {
   name: string;
   stage: "compute" | "vertex" | "fragment";
