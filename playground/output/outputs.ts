@@ -34,7 +34,7 @@ export class Outputs {
       const { tab, target } = store.state;
       tabs.show(tab);
       setOptions(this.#target, Object.entries(TARGETS), target);
-      this.#target.hidden = tab in TARGETS;
+      this.#target.hidden = tab !== "ir" && tab !== "reflection";
       this.#stage.hidden = tab !== "ir";
       if (this.#build) void this.show(this.#build);
     });

@@ -16,10 +16,11 @@ export interface Output {
   stages?: { all: [key: string, label: string][]; shown: string };
 }
 
-const EXTENSIONS = { wasm: "wasm", wgsl: "wgsl", spirv: "spv" };
+const EXTENSIONS = { wasm: "wasm", wgsl: "wgsl", spirv: "spv", llvm: "ll", nvptx: "ll" };
+const NAMES = { wasm: "wasm:simd128", wgsl: "wgsl:webgpu", llvm: "llvm:host", nvptx: "llvm:nvptx" };
 
 function targetName(target: Target, { profile }: Build): string {
-  if (target !== "spirv") return target === "wasm" ? "wasm:simd128" : "wgsl:webgpu";
+  if (target !== "spirv") return NAMES[target];
   const hasAddresses =
     profile.features?.physicalStorageBuffer ?? profile.preset === "vulkan1.3+bda";
   return hasAddresses ? "spirv:vulkan1.3+bda" : "spirv:webgpu";
@@ -27,9 +28,9 @@ function targetName(target: Target, { profile }: Build): string {
 
 async function listCode(target: Target, { artifact, report }: CompileResult): Promise<Listing> {
   const { code } = artifact!;
-  if (target === "wgsl") {
+  if (target !== "wasm" && target !== "spirv") {
     const text = new TextDecoder().decode(code);
-    return { text, language: target, sourceLines: report?.sourceLines };
+    return { text, language: target === "wgsl" ? target : "llvm", sourceLines: report?.sourceLines };
   }
   try {
     return { text: await (target === "wasm" ? wasmText : spirvText)(code), language: target };
@@ -56,10 +57,10 @@ export async function produce(
   signal: AbortSignal,
 ): Promise<Output> {
   const { tab } = state;
-  const target = tab === "ir" || tab === "reflection" ? state.target : tab;
-  const profile = target === "wasm" ? undefined : build.profile;
+  const target = tab === "ir" || tab === "reflection" ? state.target : tab === "header" ? "llvm" : tab;
+  const profile = target === "wgsl" || target === "spirv" ? build.profile : undefined;
   const options = { ...build.options, target: targetName(target, build), profile, signal };
-  const result = profile
+  const result = target !== "wasm"
     ? await compiler.compile(build.source, { ...options, report: true })
     : build.wasm;
   const { artifact, report } = result;
@@ -79,6 +80,7 @@ export async function produce(
   };
   if (tab === "reflection")
     return output({ text: JSON.stringify(artifact.reflection, null, 2), language: "json" }, "json");
+  if (tab === "header") return output({ text: artifact.header!, language: "c" }, "h");
   if (tab !== "ir") return output(await listCode(tab, result), EXTENSIONS[tab], artifact.code);
 
   // Printing every stage takes time of its own, and so has a compile of its own.

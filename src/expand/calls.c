@@ -104,6 +104,10 @@ void expand_call(Expander *x, const Inst *inst) {
   const Def *callee = inst->op == OP_FUNC_CALL
                           ? module_find(x->module, attr_text(inst->attrs, "callee"))
                           : choose_provider(x, inst, arguments);
+  if (callee && x->options->profile->links_imports && attr_find(callee->root->attrs, "import")) {
+    expand_import(x, inst, callee, arguments);
+    return;
+  }
   if (!callee || !can_inline(x, callee)) return;
   adopt_target(x, callee);
   x->frame = new_frame(x, callee);

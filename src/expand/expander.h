@@ -253,6 +253,7 @@ Bundles expand_body(Expander *x, const Block *entry);
 // Whether every invocation that starts the entry gets here.
 bool always_reached(const Expander *x);
 void expand_call(Expander *x, const Inst *inst);
+void expand_import(Expander *x, const Inst *call, const Def *callee, Bundles arguments);
 void expand_cfg(Expander *x, const Block *entry);
 
 void index_providers(Module *module, Arena *arena, Providers *providers);

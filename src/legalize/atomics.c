@@ -27,7 +27,7 @@ static bool is_native(const Def *def, const Inst *inst, const Profile *profile) 
 }
 
 static bool needs_lowering(const Def *def, const Inst *inst) {
-  if (!op_has(inst->op, ATOMIC) || inst->op == OP_FENCE) return false;
+  if (!op_has(inst->op, ATOMIC) || !op_has(inst->op, READS | WRITES)) return false;
   return needs_loop(inst) || type_is_float(accessed_type(def, inst));
 }
 

@@ -284,6 +284,7 @@ static const Slot op_rules[OP_COUNT][MAX_SLOTS] = {
     [OP_SCRATCH]          = {OUT | I32},
     [OP_HALF_FROM_BITS]   = {I32, OUT | FLOAT},
     [OP_HALF_TO_BITS]     = {FLOAT, OUT | I32},
+    [OP_CALL]             = {MANY | SCALAR, OUT | MANY | SCALAR},
     [OP_MATRIX_LOAD]      = {BUFFER, I32, BYTES, MANY | I32},
     [OP_MATRIX_STORE]     = {BUFFER, I32, BYTES, MANY | I32},
 

@@ -18,6 +18,7 @@ typedef struct Profile {
   // Of a CPU that runs machine code: its buffers have no padding, and it has a fused multiply-add.
   bool is_native;
   bool is_relaxed;  // of wasm: it may use relaxed SIMD
+  bool links_imports;  // a call of an imported func.decl stays a call
   bool explains_templates;
   // The Check bits that the target can make and that are asked for, and the Reporting.
   uint8_t can_check, checks, reporting;

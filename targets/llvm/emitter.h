@@ -68,6 +68,7 @@ void llvm_lend_slot(LlvmEmitter *e, const char *block);
 void llvm_emit_module(Module *module, Def *const *defs, uint32_t count, const Profile *profile,
                       const LlvmHooks *hooks, const Linkage *linkage, Text *out);
 
+bool llvm_is_identifier(const char *name);
 // Appends `prefix` and a user's name, as an identifier of C, LLVM and PTX that no other name gives.
 void llvm_put_name(Text *out, const char *prefix, const char *name);
 // Of an entry or a launch function: `loom_entry_`, or `loom_` and the suffix, and its name.

@@ -2,6 +2,8 @@
 //
 // The core has no undefined behaviour, and bounds checks rely on that. So nothing here may give
 // poison: no `nnan`, no unmasked shift, and no conversion that is out of range.
+#include <string.h>
+
 #include "base/bits.h"
 #include "ir/linear.h"
 #include "legalize/features.h"
@@ -226,6 +228,27 @@ static void put_high_product(LlvmEmitter *e) {
 
 // ---- Any instruction ----
 
+// The name is the linker's, so it stays as it is.
+static void put_call(LlvmEmitter *e) {
+  const Inst *inst = e->inst;
+  const char *symbol = attr_text(inst->attrs, "symbol");
+  if (!llvm_is_identifier(symbol) || strncmp(symbol, "loom_", 5) == 0) {
+    report_error(
+        &e->module->log, inst->span, "UNSUPPORTED/IMPORT",
+        "an import's name must be a C identifier that does not start with loom_, unlike '%.60s'",
+        symbol);
+    return;
+  }
+  Text rest = {.arena = e->arena};
+  for (uint32_t i = 0; i < inst->operand_count; i++) {
+    text_format(&rest, "%s%s %%a%u_%u", i ? ", " : "", llvm_type_of(e, inst->operands[i]),
+                e->serial, i);
+    llvm_put(e, "%a#_$d = freeze $y $v\n", i, inst->operands[i], inst->operands[i]);
+  }
+  llvm_put(e, inst->result_count ? "$r = call $t @$q($q)\n" : "call void @$q($q)\n", symbol,
+           text_string(&rest));
+}
+
 // With this promise LLVM can keep a loop's addresses in 64 bits.
 static bool cannot_wrap(const Def *def, const Inst *inst) {
   if (type_element(def->module, type_of(def, inst->results[0])) != TYPE_I32) return false;
@@ -271,6 +294,8 @@ void llvm_put_inst(LlvmEmitter *e) {
     put_elements(e);
   } else if (inst->op == OP_SHUFFLE) {
     put_shuffle(e);
+  } else if (inst->op == OP_CALL) {
+    put_call(e);
   } else if (inst->op == OP_MULHUI) {
     put_high_product(e);
   } else if (needs_no_guard(e->def, inst)) {

@@ -59,7 +59,7 @@ static bool intrinsic(LlvmEmitter *e) {
     // The thread goes on, since others may wait for it at a barrier.
     llvm_put(e, "%a# = cmpxchg ptr addrspace(1) %status, i32 0, i32 $d monotonic monotonic\n",
              (uint32_t)inst->immediate + 1);
-  } else if (op_has(inst->op, ATOMIC)) {
+  } else if (op_has(inst->op, ATOMIC) && inst->op != OP_CALL) {
     // Before LLVM 20 the back end has no ordering of its own.
     const char *scope = llvm_space_of(e->def, inst->operands[0]) == SPACE_GLOBAL ? "gl" : "cta";
     llvm_put(e, "call void @llvm.nvvm.membar.$q()\n", scope);

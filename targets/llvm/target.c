@@ -81,6 +81,7 @@ static const Profile profiles[] = {
      .max_private_bytes = 1 << 16,
      .lanes = HOST_LANES,
      .is_native = true,
+     .links_imports = true,
      .can_check = CPU_CHECKS,
      .has_vector_op = has_vector_op},
     {.family = "llvm",
@@ -89,6 +90,7 @@ static const Profile profiles[] = {
      .max_invocations = 1024,
      .max_workgroup_bytes = 227 << 10,
      .max_private_bytes = 1 << 16,
+     .links_imports = true,
      .device = &nvptx_preset},
 };
 

@@ -12,7 +12,7 @@
 static bool is_digit(char c) { return c >= '0' && c <= '9'; }
 static bool is_alphanumeric(char c) { return is_digit(c) || ((c | 32) >= 'a' && (c | 32) <= 'z'); }
 
-static bool is_identifier(const char *name) {
+bool llvm_is_identifier(const char *name) {
   const char *at = name;
   while (is_alphanumeric(*at) || *at == '_') at++;
   return !*at && at > name && !is_digit(*name);
@@ -20,7 +20,7 @@ static bool is_identifier(const char *name) {
 
 // What is no identifier starts with a digit, and has all else than letters and digits escaped.
 void llvm_put_name(Text *out, const char *prefix, const char *name) {
-  bool is_plain = is_identifier(name);
+  bool is_plain = llvm_is_identifier(name);
   text_format(out, "%s%s", prefix, is_plain ? "" : "0");
   for (; *name; name++) {
     text_format(out, is_plain || is_alphanumeric(*name) ? "%c" : "_%02X", (uint8_t)*name);
@@ -122,7 +122,7 @@ static void put_value(LlvmEmitter *e, Value value) {
   if (match_constant(e->def, value, &bits)) {
     put_bits(e, type_of(e->def, value), bits);
   } else {
-    text_format(e->out, "%%%.60s.%u", name && is_identifier(name) ? name : "v", value);
+    text_format(e->out, "%%%.60s.%u", name && llvm_is_identifier(name) ? name : "v", value);
   }
 }
 
@@ -145,7 +145,12 @@ static void declare(LlvmEmitter *e, const char *call) {
   const char *symbol = strchr(text_string(&line), '@');
   uint32_t position = 0;
   for (; position < e->declared.count; position++) {
-    int order = strcmp(symbol, strchr(e->declared.at[position], '@'));
+    const char *known = e->declared.at[position];
+    int order = strncmp(symbol, strchr(known, '@'), strcspn(symbol, "(") + 1);
+    if (order == 0 && strcmp(line.at, known) != 0) {
+      report_error(&e->module->log, e->inst->span, "UNSUPPORTED/IMPORT",
+                   "%.*s is imported with two different types", (int)strcspn(symbol, "("), symbol);
+    }
     if (order == 0) return;
     if (order < 0) break;
   }

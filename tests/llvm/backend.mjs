@@ -3,6 +3,7 @@
 
 import { fileURLToPath } from "node:url";
 import { selectWorkgroups } from "../../dist/web/runtime/grid.js";
+import { RECORD_BYTES, readReports } from "../../dist/web/runtime/reports.js";
 import { Runtime } from "../../dist/web/runtime/runtime.js";
 import { NATIVE, cc, compileLibrary, execute, newFile } from "./clang.mjs";
 
@@ -113,9 +114,12 @@ class LlvmBackend {
     const values = parameters.map((value) =>
       typeof value === "bigint" ? value : { ...value, bytes: this.#buffers.get(value.buffer) },
     );
+    const log = entry.checks && new Uint8Array(RECORD_BYTES * entry.checks.length);
+    if (log) values.push({ bytes: log, offset: 0, length: log.length });
     const { status, results } = caller(native, values, countOf(entry.results), launch);
-    if (status) return { status: "assertion", index: status - 1 };
-    return { status: "done", results, grid: launch?.grid ?? ONE.grid };
+    const reports = log && readReports(entry.checks, log.buffer);
+    if (status) return { status: "assertion", index: status - 1, reports };
+    return { status: "done", results, grid: launch?.grid ?? ONE.grid, reports };
   }
 
   createBuffer(buffer, length) {

@@ -118,6 +118,8 @@ test("each tab shows and downloads what the compiler gives, and tools load on de
     ["WGSL", "wgsl:webgpu", "@compute", "kernel.wgsl", 0],
     ["Wasm", "wasm:simd128", "(module", "kernel.wasm", 1],
     ["SPIR-V", "spirv:webgpu", "OpCapability Shader", "kernel.spv", 3],
+    ["LLVM", "llvm:host", "; loomc, llvm:host", "kernel.ll", 3],
+    ["NVPTX", "llvm:nvptx", "nvptx64-nvidia-cuda", "kernel.ll", 3],
   ];
   for (const [tab, target, text, filename, toolFiles] of tabs) {
     await openTab(page, tab);
@@ -129,6 +131,9 @@ test("each tab shows and downloads what the compiler gives, and tools load on de
     await see(page, "#output-facts", new RegExp(`^${size} · compiled in [\\d.]+ ms · ${target}$`));
     assert.equal((await fetched(page)).filter((file) => LAZY.test(file)).length, toolFiles);
   }
+  await openTab(page, "C header");
+  await see(page, "#output", "loom_slot_t");
+  assert.match((await download(page)).bytes.toString(), /loom_run_lanes/);
   await openTab(page, "Reflection");
   await see(page, "#output", '"entries"');
   assert.equal(JSON.parse((await download(page)).bytes).entries[0].name, "lanes");

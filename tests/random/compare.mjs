@@ -1,16 +1,11 @@
 // Runs a random kernel on the reference interpreter and on other targets, and compares the bytes.
 
+import { LLVM_VARIANTS } from "../llvm/variants.mjs";
 import { GPU_VARIANTS, hasDoubles, subgroupSize } from "../support/gpu-variants.mjs";
 import { compile, runtimeFor } from "../support/run.mjs";
 import { isNaNBits, isZeroBits, readBits } from "./types.mjs";
 
 const REFERENCE = { target: "vm:core" };
-
-const LLVM_VARIANTS = {
-  "host-embed": { target: "llvm:host" },
-  "host-ext": { target: "llvm:host", llvmRuntime: "ext" },
-  nvptx: { target: "llvm:nvptx" },
-};
 
 /** The compile options of everything that must agree with the reference. */
 const VARIANTS = {

@@ -4,7 +4,8 @@ import assert from "node:assert/strict";
 import { createCompiler } from "loomc";
 import { createRuntime } from "loomc/runtime";
 
-export const TARGETS = ["vm:core", "wasm:simd128"];
+/** CPU_TARGETS=llvm:host puts that through the tests of these two. */
+export const TARGETS = process.env.CPU_TARGETS?.split(",") ?? ["vm:core", "wasm:simd128"];
 
 export const compiler = await createCompiler();
 
