@@ -129,7 +129,7 @@ static void check_builtin_call(Shader *s, Syntax *call, Syntax *name) {
   if (is_plain && name->first && !name->first->next && !strcmp(call->word->text, "bitcast")) {
     call->named = wgsl_check_type(s, name->first);
   } else if (is_plain && name->first) {
-    wgsl_misnamed(s, name, "a function with this template list");
+    wgsl_fail(s, name, "TYPE/COUNT", "'%s' takes no such template list", call->word->text);
   }
   if (is_plain) {
     wgsl_apply(s, call);

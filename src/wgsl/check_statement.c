@@ -58,7 +58,9 @@ static void check_assignment(Shader *s, Syntax *node) {
               target->kind == SYNTAX_NAME ? " that is not declared with 'var'" : "");
   }
   if (!(target->view->access & MAY_WRITE)) {
-    wgsl_fail(s, target, "TYPE/ACCESS", "this is read-only");
+    wgsl_fail(s, target, "TYPE/ACCESS", "%s cannot be written",
+              target->view->space < IN_UNIFORM ? "a swizzle that repeats a lane"
+                                               : "memory that is not read_write");
   }
   if (type->holds & NOT_CONSTRUCTIBLE) wgsl_mismatch(s, target, "a type that can be stored");
   if (node->number && !wgsl_is_integer(type->kind)) wgsl_mismatch(s, target, "an integer");

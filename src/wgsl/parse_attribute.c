@@ -109,7 +109,7 @@ static void parse_global_filter(ShaderParser *p) {
   p->at++;
   parse_arguments(p, filter);
   if (table_get(&p->levels, filter->word->id) != filter->number + 1) {
-    wgsl_claim(s, &p->levels, filter->word->id, filter, "another severity for this rule");
+    wgsl_claim(s, &p->levels, filter->word->id, filter, "this rule's severity");
     table_set(s->arena, &p->levels, filter->word->id, filter->number + 1);
   }
   filter->next = s->filters;

@@ -1,0 +1,79 @@
+// WGSL that is long, deep or unusual in its characters.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { compiler } from "../support/run.mjs";
+
+async function codesOf(text) {
+  const { diagnostics } = await compiler.check(text, { filename: "case.wgsl" });
+  return [...new Set(diagnostics.map(({ code }) => code))];
+}
+
+const repeat = (count, make) => Array.from({ length: count }, (_, i) => make(i)).join("\n");
+// The barrier makes the uniformity analysis run.
+const inFunction = (body) => `fn f(x: i32) { var v = x; ${body} workgroupBarrier(); }`;
+
+test("chains have no limit on their length", async () => {
+  const count = 10_000;
+  const chains = [
+    inFunction(`v = x ${" + v * 2".repeat(count)};`),
+    inFunction(`_ = true ${" && v > 0".repeat(count)};`),
+    inFunction(`${repeat(count, (i) => `if x == ${i} { v = ${i}; } else`)} {}`),
+    inFunction(`switch x { ${repeat(count, (i) => `case ${i} { v++; }`)} default {} }`),
+    inFunction(
+      `${repeat(count, (i) => `var v${i} = 0;`)}
+       loop { ${repeat(count, (i) => `v${i}++; if x > ${i} { break; }`)} }`,
+    ),
+    `${repeat(count, (i) => `const c${i} = c${i + 1} + 1;`)}
+     const c${count} = 0; const_assert c0 == ${count};`,
+    `${repeat(count, (i) => `fn f${i}() { f${i + 1}(); }`)} fn f${count}() { storageBarrier(); }`,
+    `struct S { ${repeat(count, (i) => `m${i}: f32,`)} }`,
+  ];
+  for (const chain of chains) assert.deepEqual(await codesOf(chain), [], chain.slice(0, 80));
+});
+
+test("nesting is accepted as far as WGSL demands, and refused beyond the limits", async () => {
+  const nests = [
+    (n) => inFunction(`_ = ${"(".repeat(n)}x${")".repeat(n)};`),
+    (n) => inFunction(`_ = ${"abs(x + ".repeat(n)}x${")".repeat(n)};`),
+    (n) => inFunction(`_ = ${"~".repeat(n)}x;`),
+    (n) => inFunction(`_ = vec2(x)${".yx".repeat(n)};`),
+    (n) => inFunction(`${"for (var i = 0; i < x; i++) {".repeat(n)} v++; ${"}".repeat(n)}`),
+    (n) => `alias A = ${"array<".repeat(n)}f32${", 1>".repeat(n)};`,
+    (n) => `struct S0 { a: f32 } ${repeat(n, (i) => `struct S${i + 1} { a: S${i} }`)}`,
+  ];
+  for (const nest of nests) {
+    assert.deepEqual(await codesOf(nest(127)), [], nest(2));
+    assert.deepEqual(await codesOf(nest(5000)), ["LIMIT/NESTING"], nest(2));
+  }
+});
+
+test("a function has at most 255 parameters", async () => {
+  const taking = (count) => `fn f(${repeat(count, (i) => `p${i}: f32,`)}) {}`;
+  assert.deepEqual(await codesOf(taking(255)), []);
+  assert.deepEqual(await codesOf(taking(256)), ["LIMIT/PARAMETERS"]);
+});
+
+test("every kind of blank divides tokens, and every line break ends a comment", async () => {
+  for (const blank of " \t\u200e\u200f") {
+    assert.deepEqual(await codesOf(`const${blank}a = 1; //${blank}no code`), []);
+  }
+  for (const end of "\n\v\f\r\u0085\u2028\u2029") {
+    assert.deepEqual(await codesOf(`const${end}a = //${end}1;`), []);
+  }
+  assert.deepEqual(await codesOf("const\u00a0a = 1;"), ["SYNTAX/CHARACTER"]);
+});
+
+test("names follow XID_Start and XID_Continue", async () => {
+  // Blocks to which no version of Unicode after 14 has added a letter.
+  const blocks = [0x0a0, 0x300, 0x370, 0x5b0, 0x660, 0x900, 0x2100, 0x3040, 0xd780, 0x1d7a0];
+  const points = blocks.flatMap((start) => Array.from({ length: 48 }, (_, i) => start + i));
+  for (const point of [...points, 0xe00ff, 0xe0100, 0xe01ef, 0xe01f0, 0x10ffff]) {
+    const letter = String.fromCodePoint(point);
+    for (const name of [letter, `a${letter}`]) {
+      const isName = /^\p{XID_Start}\p{XID_Continue}*$/u.test(name);
+      const codes = await codesOf(`const ${name} = 1;`);
+      assert.equal(codes.length === 0, isName, `U+${point.toString(16)} in ${name}`);
+    }
+  }
+});
