@@ -1,11 +1,10 @@
 // The entry point `loomc/runtime` in Node.
 
-import { availableParallelism } from "node:os";
 import { type RuntimeOptions, chooseRuntime } from "../web/runtime/choose.js";
 import { createCpuRuntime } from "../web/runtime/cpu/backend.js";
 import type { Runtime } from "../web/runtime/index.js";
+import { cpuHost } from "./cpu-host.js";
 import { findGpu } from "./gpu.js";
-import { spawnerOf } from "./spawn.js";
 
 export * from "../web/runtime/index.js";
 
@@ -13,7 +12,6 @@ export type { RuntimeOptions };
 
 /** A runtime on a GPU if there is one, else on the CPU. While idle, it lets Node exit. */
 export async function createRuntime(options: RuntimeOptions = {}): Promise<Runtime> {
-  const spawn = spawnerOf(options.worker ?? new URL("runtime-worker.js", import.meta.url));
-  const host = { spawn, cores: availableParallelism(), sharesMemory: true };
+  const host = cpuHost(options.worker);
   return chooseRuntime(options, findGpu, () => createCpuRuntime(host, options.threads));
 }

@@ -3,16 +3,11 @@
 import { type RuntimeOptions, chooseRuntime } from "../runtime/choose.js";
 import { createCpuRuntime } from "../runtime/cpu/backend.js";
 import type { Runtime } from "../runtime/index.js";
-import { spawnerOf } from "./spawn.js";
+import { cpuHost } from "./cpu-host.js";
 
 export * from "../runtime/index.js";
 
 export type { RuntimeOptions };
-
-/** Bundlers recognize a worker only in this very form. */
-function startWorker(): Worker {
-  return new Worker(new URL("./runtime-worker.js", import.meta.url), { type: "module" });
-}
 
 function findGpu(): GPU {
   if (navigator.gpu) return navigator.gpu;
@@ -23,10 +18,6 @@ function findGpu(): GPU {
 
 /** A runtime on a GPU if there is one, else on the CPU, in Web Workers. */
 export async function createRuntime(options: RuntimeOptions = {}): Promise<Runtime> {
-  const host = {
-    spawn: spawnerOf(options.worker ?? startWorker),
-    cores: navigator.hardwareConcurrency || 1,
-    sharesMemory: self.crossOriginIsolated,
-  };
+  const host = cpuHost(options.worker);
   return chooseRuntime(options, findGpu, () => createCpuRuntime(host, options.threads));
 }

@@ -11,12 +11,10 @@ import { RECORD_BYTES, readReports } from "../reports.js";
 import { Runtime } from "../runtime.js";
 import { onAbort } from "../stop.js";
 import { Heap } from "./heap.js";
-import { BLOCK, HEAP_ADDRESS, PADDING, PAGE_BYTES, padded } from "./protocol.js";
+import { BLOCK, HEAP_ADDRESS, MAXIMUM_THREADS, PADDING, PAGE_BYTES, padded } from "./protocol.js";
 import type { CpuHost, Launch, RunReply, Span } from "./protocol.js";
 import { Queue } from "./queue.js";
 import { type Ticket, createTicket, stopRun } from "./ticket.js";
-
-const MAXIMUM_THREADS = 256;
 
 function laneCount(parameters: Parameter[]): number {
   return parameters.reduce((sum, { lanes = 1 }) => sum + lanes, 0);

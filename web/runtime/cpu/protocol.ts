@@ -5,6 +5,8 @@ import type { WorkgroupRange } from "../backend.js";
 import type { Spawn } from "../thread.js";
 import type { Ticket } from "./ticket.js";
 
+export const MAXIMUM_THREADS = 256;
+
 export const PAGE_BYTES = 1 << 16;
 export const MAXIMUM_PAGES = 1 << 16;
 

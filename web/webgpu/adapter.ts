@@ -1,0 +1,125 @@
+// The way to a device: the GPU object and its adapter.
+
+import type { Compiler } from "../compiler/compiler.js";
+import { createCpuRuntime } from "../runtime/cpu/backend.js";
+import { type CpuHost, MAXIMUM_THREADS } from "../runtime/cpu/protocol.js";
+import { engineProblem } from "../runtime/engine.js";
+import type { Equipment } from "./core.js";
+import { Device } from "./device.js";
+import { operationError, toDictionary, toEnum, toList } from "./idl.js";
+import { Inspector } from "./inspector.js";
+import { ADAPTER_LIMITS, FEATURES, NameSet, SupportedLimits, grantLimits } from "./limits.js";
+import { Machine } from "./machine.js";
+import { toLabel } from "./object.js";
+import { type Settings, needsInterpreter } from "./options.js";
+
+const LANGUAGE_FEATURES = [
+  "readonly_and_readwrite_storage_textures",
+  "packed_4x8_integer_dot_product",
+  "unrestricted_pointer_parameters",
+  "pointer_composite_access",
+];
+
+/** What the devices of one GPU object are made from. */
+export interface Workshop {
+  settings: Settings;
+  host: CpuHost;
+  findCompiler: () => Promise<Compiler>;
+}
+
+export class SupportedFeatures extends NameSet {}
+export class LanguageFeatures extends NameSet {}
+
+export class AdapterInfo implements GPUAdapterInfo {
+  declare readonly __brand: "GPUAdapterInfo";
+  readonly vendor = "loomc";
+  readonly architecture = "wasm";
+  readonly device = "cpu";
+  readonly description = "loomc on the CPU";
+  readonly isFallbackAdapter = true;
+  readonly subgroupMinSize: number;
+  readonly subgroupMaxSize: number;
+
+  constructor(subgroupSize: number) {
+    this.subgroupMinSize = this.subgroupMaxSize = subgroupSize;
+    Object.freeze(this);
+  }
+}
+
+type Workers = Pick<Equipment, "compiler" | "machine" | "inspector">;
+
+/** The compiler and the machine start together. If anything cannot, nothing is left running. */
+async function startWorkers({ settings, host, findCompiler }: Workshop): Promise<Workers> {
+  const problem = await engineProblem(true);
+  if (problem) throw operationError(`requestDevice: ${problem}`);
+  const isSanitized = settings.sanitizers.length > 0;
+  const { threads = Math.min(host.cores, MAXIMUM_THREADS) } = settings;
+  const finding = findCompiler();
+  const starting = Machine.start(host, host.sharesMemory && !isSanitized ? threads : 1);
+  try {
+    const [compiler, machine] = await Promise.all([finding, starting]);
+    if (!isSanitized) return { compiler, machine };
+    const runtime = needsInterpreter(settings)
+      ? compiler.createReferenceRuntime()
+      : await createCpuRuntime(host, threads);
+    return { compiler, machine, inspector: new Inspector(runtime, machine) };
+  } catch (error) {
+    starting.then((machine) => machine.close()).catch(() => {});
+    throw operationError(`requestDevice: ${(error as Error).message}`);
+  }
+}
+
+export class Adapter implements GPUAdapter {
+  declare readonly __brand: "GPUAdapter";
+  readonly features: GPUSupportedFeatures = new SupportedFeatures(FEATURES);
+  readonly limits = new SupportedLimits(ADAPTER_LIMITS) as GPUSupportedLimits;
+  readonly info: GPUAdapterInfo;
+  readonly #workshop: Workshop;
+  #isConsumed = false;
+
+  constructor(workshop: Workshop) {
+    this.#workshop = workshop;
+    this.info = new AdapterInfo(workshop.settings.subgroupSize);
+  }
+
+  async requestDevice(descriptor?: GPUDeviceDescriptor): Promise<GPUDevice> {
+    const given = toDictionary("requestDevice: the descriptor", descriptor);
+    const required = toList("requiredFeatures", given.requiredFeatures ?? []).map((name) =>
+      toEnum("requestDevice: a required feature", name, FEATURES),
+    );
+    const features = new SupportedFeatures(["core-features-and-limits", ...required]);
+    const limits = grantLimits(given.requiredLimits);
+    const label = toLabel(given);
+    const queueLabel = toLabel(toDictionary("defaultQueue", given.defaultQueue));
+    if (this.#isConsumed)
+      throw operationError(
+        "requestDevice: an adapter gives one device, so request another adapter",
+      );
+    this.#isConsumed = true;
+    const { settings } = this.#workshop;
+    const equipment = { ...(await startWorkers(this.#workshop)), settings, features, limits };
+    return new Device(equipment, this.info, label, queueLabel) as GPUDevice;
+  }
+}
+
+export class Gpu implements GPU {
+  declare readonly __brand: "GPU";
+  readonly wgslLanguageFeatures: WGSLLanguageFeatures = new LanguageFeatures(LANGUAGE_FEATURES);
+  readonly #workshop: Workshop;
+
+  constructor(workshop: Workshop) {
+    this.#workshop = workshop;
+  }
+
+  async requestAdapter(options?: GPURequestAdapterOptions): Promise<GPUAdapter | null> {
+    const given = toDictionary("requestAdapter: the options", options);
+    const { featureLevel = "core", powerPreference = "low-power" } = given;
+    toEnum("powerPreference", powerPreference, ["low-power", "high-performance"]);
+    const isKnown = featureLevel === "core" || featureLevel === "compatibility";
+    return isKnown && !given.xrCompatible ? new Adapter(this.#workshop) : null;
+  }
+
+  getPreferredCanvasFormat(): GPUTextureFormat {
+    return "rgba8unorm";
+  }
+}
