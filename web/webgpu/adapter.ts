@@ -32,17 +32,38 @@ export class LanguageFeatures extends NameSet {}
 
 export class AdapterInfo implements GPUAdapterInfo {
   declare readonly __brand: "GPUAdapterInfo";
-  readonly vendor = "loomc";
-  readonly architecture = "wasm";
-  readonly device = "cpu";
-  readonly description = "loomc on the CPU";
-  readonly isFallbackAdapter = true;
-  readonly subgroupMinSize: number;
-  readonly subgroupMaxSize: number;
+  readonly #subgroupSize: number;
 
   constructor(subgroupSize: number) {
-    this.subgroupMinSize = this.subgroupMaxSize = subgroupSize;
-    Object.freeze(this);
+    this.#subgroupSize = subgroupSize;
+  }
+
+  get vendor(): string {
+    return "loomc";
+  }
+
+  get architecture(): string {
+    return "wasm";
+  }
+
+  get device(): string {
+    return "cpu";
+  }
+
+  get description(): string {
+    return "loomc on the CPU";
+  }
+
+  get isFallbackAdapter(): boolean {
+    return true;
+  }
+
+  get subgroupMinSize(): number {
+    return this.#subgroupSize;
+  }
+
+  get subgroupMaxSize(): number {
+    return this.#subgroupSize;
   }
 }
 
@@ -71,15 +92,27 @@ async function startWorkers({ settings, host, findCompiler }: Workshop): Promise
 
 export class Adapter implements GPUAdapter {
   declare readonly __brand: "GPUAdapter";
-  readonly features: GPUSupportedFeatures = new SupportedFeatures(FEATURES);
-  readonly limits = new SupportedLimits(ADAPTER_LIMITS) as GPUSupportedLimits;
-  readonly info: GPUAdapterInfo;
+  readonly #features = new SupportedFeatures(FEATURES);
+  readonly #limits = new SupportedLimits(ADAPTER_LIMITS);
+  readonly #info: AdapterInfo;
   readonly #workshop: Workshop;
   #isConsumed = false;
 
   constructor(workshop: Workshop) {
     this.#workshop = workshop;
-    this.info = new AdapterInfo(workshop.settings.subgroupSize);
+    this.#info = new AdapterInfo(workshop.settings.subgroupSize);
+  }
+
+  get features(): GPUSupportedFeatures {
+    return this.#features;
+  }
+
+  get limits(): GPUSupportedLimits {
+    return this.#limits as object as GPUSupportedLimits;
+  }
+
+  get info(): GPUAdapterInfo {
+    return this.#info;
   }
 
   async requestDevice(descriptor?: GPUDeviceDescriptor): Promise<GPUDevice> {
@@ -98,17 +131,26 @@ export class Adapter implements GPUAdapter {
     this.#isConsumed = true;
     const { settings } = this.#workshop;
     const equipment = { ...(await startWorkers(this.#workshop)), settings, features, limits };
-    return new Device(equipment, this.info, label, queueLabel) as GPUDevice;
+    return new Device(
+      equipment,
+      new AdapterInfo(settings.subgroupSize),
+      label,
+      queueLabel,
+    ) as GPUDevice;
   }
 }
 
 export class Gpu implements GPU {
   declare readonly __brand: "GPU";
-  readonly wgslLanguageFeatures: WGSLLanguageFeatures = new LanguageFeatures(LANGUAGE_FEATURES);
+  readonly #languageFeatures = new LanguageFeatures(LANGUAGE_FEATURES);
   readonly #workshop: Workshop;
 
   constructor(workshop: Workshop) {
     this.#workshop = workshop;
+  }
+
+  get wgslLanguageFeatures(): WGSLLanguageFeatures {
+    return this.#languageFeatures;
   }
 
   async requestAdapter(options?: GPURequestAdapterOptions): Promise<GPUAdapter | null> {

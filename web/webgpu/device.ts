@@ -27,26 +27,21 @@ const abandoned = new FinalizationRegistry<Equipment>(({ machine, inspector }) =
 
 export class Device extends EventTarget implements Omit<GPUDevice, keyof EventTarget> {
   declare readonly __brand: "GPUDevice";
-  readonly features: GPUSupportedFeatures;
-  readonly limits: GPUSupportedLimits;
-  readonly queue: GPUQueue;
+  readonly #limits: SupportedLimits;
+  readonly #info: GPUAdapterInfo;
+  readonly #queue: Queue;
   readonly #core: Core;
   #label: string;
   #handler: GPUDevice["onuncapturederror"] = null;
   #warningCount = 0;
 
-  constructor(
-    equipment: Equipment,
-    readonly adapterInfo: GPUAdapterInfo,
-    label: string,
-    queueLabel: string,
-  ) {
+  constructor(equipment: Equipment, info: GPUAdapterInfo, label: string, queueLabel: string) {
     super();
     this.#core = new Core(equipment, (error) => this.#announce(error));
     this.#label = label;
-    this.features = equipment.features;
-    this.limits = new SupportedLimits(equipment.limits) as GPUSupportedLimits;
-    this.queue = new Queue(new State(this.#core, "queue", queueLabel));
+    this.#info = info;
+    this.#limits = new SupportedLimits(equipment.limits);
+    this.#queue = new Queue(new State(this.#core, "queue", queueLabel));
     abandoned.register(this, equipment);
   }
 
@@ -56,6 +51,22 @@ export class Device extends EventTarget implements Omit<GPUDevice, keyof EventTa
 
   set label(label: string) {
     this.#label = toText("label", String(label));
+  }
+
+  get features(): GPUSupportedFeatures {
+    return this.#core.equipment.features;
+  }
+
+  get limits(): GPUSupportedLimits {
+    return this.#limits as object as GPUSupportedLimits;
+  }
+
+  get adapterInfo(): GPUAdapterInfo {
+    return this.#info;
+  }
+
+  get queue(): GPUQueue {
+    return this.#queue;
   }
 
   get lost(): Promise<GPUDeviceLostInfo> {

@@ -11,10 +11,12 @@ import { Device } from "./device.js";
 import { DeviceError, InternalError, OutOfMemoryError, ValidationError } from "./errors.js";
 import { PipelineError, UncapturedErrorEvent } from "./errors.js";
 import { BindGroupLayout, PipelineLayout } from "./layouts.js";
-import { SupportedLimits } from "./limits.js";
+import { NameSet, SupportedLimits } from "./limits.js";
+import { Handle } from "./object.js";
 import { ComputePipeline } from "./pipeline.js";
 import { QuerySet } from "./query-set.js";
 import { Queue } from "./queue.js";
+import { Encoder } from "./recording.js";
 import { CompilationInfo, CompilationMessage, ShaderModule } from "./shader-module.js";
 
 /** These never have an instance, but libraries ask `instanceof` of them. */
@@ -54,6 +56,13 @@ const CLASSES = {
   ...Object.fromEntries(GRAPHICS.map((name) => [name, class {}])),
 };
 
+/** Web IDL's members are enumerable, and programs list the limits that way. */
+function showMembers({ prototype }: { prototype: object }): void {
+  for (const name of Object.getOwnPropertyNames(prototype))
+    Object.defineProperty(prototype, name, { enumerable: name !== "constructor" });
+}
+
+[Handle, Encoder, NameSet, ...Object.values(CLASSES)].forEach(showMembers);
 for (const [value, type] of Object.entries(CLASSES)) {
   Object.defineProperty(type, "name", { value });
   Object.defineProperty(type.prototype, Symbol.toStringTag, { value, configurable: true });

@@ -81,8 +81,20 @@ export function grantLimits(required: GPUDeviceDescriptor["requiredLimits"]): Li
 }
 
 export class SupportedLimits {
+  readonly #limits: Limits;
+
   constructor(limits: Limits) {
-    Object.freeze(Object.assign(this, limits));
+    this.#limits = limits;
+  }
+
+  static {
+    for (const name of Object.keys(LIMITS) as LimitName[])
+      Object.defineProperty(this.prototype, name, {
+        get(this: SupportedLimits): number {
+          return this.#limits[name];
+        },
+        configurable: true,
+      });
   }
 }
 
