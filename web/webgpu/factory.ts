@@ -64,7 +64,9 @@ export function webgpuFactory(
     const gpu = create(options);
     const present = (globalThis.navigator as Partial<NavigatorGPU> | undefined)?.gpu;
     if (present && !force && (await hasAdapter(present))) return false;
-    if (!globalThis.navigator) define(globalThis, "navigator", {});
+    // Node 20 has none, and libraries take it for granted that any navigator has these.
+    const basics = { userAgent: "loomc", hardwareConcurrency: hostOf().cores };
+    if (!globalThis.navigator) define(globalThis, "navigator", basics);
     define(navigator, "gpu", gpu);
     for (const [name, value] of Object.entries(globals)) define(globalThis, name, value);
     return true;
