@@ -26,6 +26,7 @@ const SOURCE = readText("tests/package/app/ramp.loom");
 const FAULTY = SOURCE.replace("%count, %step", "%count, %stride").replace("%outs[%i]", "%ins[%i]");
 const SQUARING = SOURCE.replace("%count, %step", "%count, %count");
 const OPTIONS = { config: { "ramp.first": 10 } };
+const FALLBACK = { isInstalled: true, vendor: "loomc", squares: [0, 1, 4, 9] };
 /** A test that waits for a rebuild which never comes must still end. */
 const PATIENCE = { timeout: 180_000 };
 
@@ -81,6 +82,12 @@ for (const [name, bundler] of Object.entries(BUNDLERS)) {
     assert.equal(filesUnder(out, ".wasm").length, followsUrls ? 1 : 0);
     assert.equal(statSync(join(out, "main.js")).size < 200_000, followsUrls);
     assert.deepEqual(await runBuilt(out, [SOURCE], { policy, isolated: true }), [[20, 25, 30]]);
+  });
+
+  test(`${name}: loomc/webgpu runs a shader`, async () => {
+    const out = await built(bundler, "fallback.js", []);
+    const policy = followsUrls ? POLICY : `${POLICY}; worker-src blob:`;
+    assert.deepEqual(await runBuilt(out, [{ force: true }], { policy }), [FALLBACK]);
   });
 
   if (!followsUrls)
@@ -139,6 +146,13 @@ test("esbuild: a bundle for Node is one file", async () => {
   writeFileSync(join(out, "package.json"), "{}");
   const script = `require("./main.js"); run(${JSON.stringify(SOURCE)}).then((r) => console.log(r.join()))`;
   assert.equal(runIn(out, [process.execPath, "-e", script]), "20,25,30\n");
+});
+
+test("esbuild: so is one with loomc/webgpu", async () => {
+  const out = await built(BUNDLERS.esbuild, "fallback.js", [], { platform: "node", format: "cjs" });
+  writeFileSync(join(out, "package.json"), "{}");
+  const script = 'require("./main.js"); run().then((r) => console.log(JSON.stringify(r)))';
+  assert.deepEqual(JSON.parse(runIn(out, [process.execPath, "-e", script])), FALLBACK);
 });
 
 async function openDevPage(t, entry, plugins) {

@@ -140,6 +140,7 @@ export const MISUSES = {
     [/shader:1:\d+: error.*nothing/s, (d) => pipelineOf(d, "const a = nothing;")],
     [/exactly one compute entry point, but it has none/, (d) => pipelineOf(d, "")],
     [/"other" as a compute entry.* main$/, (d) => pipelineOf(d, COUNT, { entryPoint: "other" })],
+    [/byte order mark/, (d) => d.createShaderModule({ code: "\ufeff" })],
     [/"shader-f16"/, (d) => d.createShaderModule({ code: "enable f16;" })],
     [VALID, (d) => override(d, { size: 256, 7: 4096 })],
     [/no override "count" \(it has size, 7\)/, (d) => override(d, { count: 1 })],

@@ -18,6 +18,13 @@ const LANGUAGE_FEATURES = [
   "packed_4x8_integer_dot_product",
   "unrestricted_pointer_parameters",
   "pointer_composite_access",
+  "uniform_buffer_standard_layout",
+  "texture_and_sampler_let",
+  "subgroup_id",
+  "subgroup_uniformity",
+  "swizzle_assignment",
+  "linear_indexing",
+  "texture_formats_tier1",
 ];
 
 /** What the devices of one GPU object are made from. */

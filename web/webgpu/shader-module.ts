@@ -90,6 +90,11 @@ export class ShaderModuleState extends State {
 
   async #check(): Promise<Verdict> {
     const { core, code } = this;
+    // The compiler takes a byte order mark as part of a file, but it is no part of WGSL.
+    if (code.startsWith("\ufeff")) {
+      const mark = failure("SOURCE/ENCODING", "the code starts with a byte order mark");
+      return { diagnostics: [{ ...mark, line: 1, linePos: 1, length: 1 }] };
+    }
     const { diagnostics, shader } = await core.equipment.compiler.describe(code, this.options);
     const missing = shader?.enables.flatMap((name) => missingFeature(core, code, name)) ?? [];
     return missing.length > 0 ? { diagnostics: missing } : { diagnostics, shader };

@@ -1,0 +1,99 @@
+// Shaders from the tests of Tint and naga become pipelines, and store what Dawn's store.
+
+import assert from "node:assert/strict";
+import { relative, resolve } from "node:path";
+import { after, test } from "node:test";
+import { createCompiler } from "loomc";
+import { decodeHalf } from "loomc/runtime";
+import { corpus, filesUnder, needsCorpus, readText } from "../support/files.mjs";
+import { requestDevice } from "../support/gpu.mjs";
+import { bufferOf, openDevice, pipelineOf, read, submitPass, withoutErrors } from "./support.mjs";
+
+const folder = resolve(corpus, "../wgsl");
+const features = ["shader-f16", "subgroups"];
+
+/** Why some that store something are not run. */
+const NOT_RUN = {};
+
+const compiler = await createCompiler();
+const dawn = await requestDevice({ features });
+const subgroupSize = dawn.adapterInfo.subgroupMinSize;
+const ours = await openDevice({ subgroupSize }, { requiredFeatures: features });
+after(() => [ours, dawn].forEach((device) => device.destroy()));
+
+/** Each word is an ordinary number as an f32, and as two of f16. */
+function inputOf({ minSize, binding }) {
+  const half = (_, i) => 0x3c00 + (Math.imul(i + 1 + 97 * binding, 0x9e3779b1) >>> 21);
+  return Uint16Array.from({ length: 2 * Math.ceil(minSize / 4) + 32 }, half);
+}
+
+const isClose = (a, b, slack) => Math.abs(a - b) <= slack * Math.max(Math.abs(a), Math.abs(b));
+const asFloat = (word) => new Float32Array(Uint32Array.of(word).buffer)[0];
+const asHalf = (word, shift) => decodeHalf("f16", (word >>> shift) & 0xffff);
+
+/** Only a shader that calls an inexact function may differ at all. */
+function agree(code, a, b) {
+  if (a === b) return true;
+  if (!/\b(a?sin|atan|log2|sqrt|inverseSqrt|length|normalize|smoothstep|mix)\(/.test(code))
+    return false;
+  if (!code.includes("enable f16")) return isClose(asFloat(a), asFloat(b), 1e-3);
+  return [0, 16].every((shift) => isClose(asHalf(a, shift), asHalf(b, shift), 1e-2));
+}
+
+/** The words of each buffer after one workgroup. */
+async function runOn(device, pipeline, resources) {
+  const buffers = resources.map((resource) => bufferOf(device, inputOf(resource)));
+  await withoutErrors(device, () =>
+    submitPass(device, (pass) => {
+      pass.setPipeline(pipeline);
+      for (const index of new Set(resources.map(({ group }) => group))) {
+        const entries = resources.flatMap(({ group, binding }, i) =>
+          group === index ? [{ binding, resource: { buffer: buffers[i] } }] : [],
+        );
+        const layout = pipeline.getBindGroupLayout(index);
+        pass.setBindGroup(index, device.createBindGroup({ layout, entries }));
+      }
+      pass.dispatchWorkgroups(1);
+    }),
+  );
+  return (await Promise.all(buffers.map((buffer) => read(device, buffer)))).flat();
+}
+
+/** Gives whether it ran. */
+async function checkEntry(name, code, shader, entry) {
+  const open = entry.overrides.map((i) => shader.overrides[i]).filter((o) => !o.hasDefault);
+  const constants = Object.fromEntries(open.map(({ id, name }) => [id ?? name, 3]));
+  const stage = { entryPoint: entry.name, constants };
+  const resources = entry.resources.map((i) => shader.resources[i]);
+  let pipeline;
+  await withoutErrors(ours, () => (pipeline = pipelineOf(ours, code, { ...stage, label: name })));
+  if (NOT_RUN[name] || !resources.some(({ access }) => access === "read_write")) return false;
+  const [actual, expected] = await Promise.all([
+    runOn(ours, pipeline, resources),
+    runOn(dawn, pipelineOf(dawn, code, stage), resources),
+  ]);
+  const wrong = expected.findIndex((word, i) => !agree(code, actual[i], word));
+  const show = (words) => `0x${words[wrong]?.toString(16)}`;
+  assert.equal(wrong, -1, `word ${wrong} is ${show(actual)}, but on Dawn ${show(expected)}`);
+  return true;
+}
+
+test("the corpus of WGSL", { ...needsCorpus, timeout: 300_000 }, async (t) => {
+  const files = filesUnder(folder, ".wgsl");
+  const failures = [];
+  let runCount = 0;
+  for (const file of files) {
+    const [name, code] = [relative(folder, file), readText(file)];
+    try {
+      const { shader, diagnostics } = await compiler.describe(code, { filename: name });
+      assert.ok(shader, diagnostics[0]?.rendered);
+      for (const entry of shader.entries.filter(({ stage }) => stage === "compute"))
+        runCount += await checkEntry(name, code, shader, entry);
+    } catch ({ message }) {
+      failures.push(`${name}: ${message}`);
+    }
+  }
+  assert.equal(failures.join("\n"), "");
+  assert.ok(runCount > 0);
+  t.diagnostic(`${files.length} files became pipelines, and ${runCount} entries agree with Dawn`);
+});
