@@ -2,10 +2,12 @@
 
 import { availableParallelism } from "node:os";
 import type { CpuHost } from "../web/runtime/cpu/protocol.js";
-import type { WorkerSource } from "../web/runtime/thread.js";
+import type { Spawn, WorkerSource } from "../web/runtime/thread.js";
+import { eager } from "./eager.js";
 import { spawnerOf } from "./spawn.js";
 
 export function cpuHost(worker?: WorkerSource): CpuHost {
-  const spawn = spawnerOf(worker ?? new URL("runtime-worker.js", import.meta.url));
+  const start = spawnerOf(worker ?? new URL("runtime-worker.js", import.meta.url));
+  const spawn: Spawn = (onFailure) => eager(start(onFailure));
   return { spawn, cores: availableParallelism(), sharesMemory: true };
 }

@@ -2,6 +2,7 @@
 
 import { parentPort } from "node:worker_threads";
 import { serve } from "../web/runtime/cpu/worker.js";
+import { eager } from "./eager.js";
 import { portOf } from "./port.js";
 
-serve(portOf(parentPort!));
+serve(eager(portOf(parentPort!)));

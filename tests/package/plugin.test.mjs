@@ -39,6 +39,10 @@ test("the types need nothing but Node's", () => {
   assert.equal(typeCheck("node.mts", "--lib", "es2022", ...types), "");
 });
 
+test("loomc/webgpu brings WebGPU's types", () => {
+  assert.equal(typeCheck("webgpu.mts"), "");
+});
+
 test("the plugins have their bundlers' types", () => {
   for (const name of ["esbuild", "rollup", "vite", "webpack"])
     symlinkSync(join(root, "node_modules", name), join(folder, "node_modules", name), "junction");
