@@ -1,7 +1,14 @@
 // Measures the latency of loomc/webgpu beside Dawn on lavapipe.
 
 import assert from "node:assert/strict";
-import { COUNT, bufferOf, dispatch, openDevice, pipelineOf, read } from "../tests/webgpu/support.mjs";
+import {
+  COUNT,
+  bufferOf,
+  dispatch,
+  openDevice,
+  pipelineOf,
+  read,
+} from "../tests/webgpu/support.mjs";
 import { groupOf, submitPass } from "../tests/webgpu/support.mjs";
 
 const BUDGET_MS = 500;
@@ -10,7 +17,7 @@ const BURST = 100;
 /** A best time would hide how long a sleeping thread takes to wake. */
 async function medianTime(run) {
   const times = [];
-  for (const until = performance.now() + BUDGET_MS; performance.now() < until; ) {
+  for (const until = performance.now() + BUDGET_MS; performance.now() < until;) {
     const start = performance.now();
     await run();
     times.push(performance.now() - start);

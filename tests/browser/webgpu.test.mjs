@@ -53,7 +53,10 @@ for (const isolated of [false, true])
     const earlier = page.workers();
     assert.equal(await page.evaluate(startEndlessShader), true);
     const workers = page.workers().filter((worker) => !earlier.includes(worker));
-    assert.equal(workers.length, isolated ? await page.evaluate("navigator.hardwareConcurrency") : 1);
+    assert.equal(
+      workers.length,
+      isolated ? await page.evaluate("navigator.hardwareConcurrency") : 1,
+    );
     const ends = workers.map((worker) => worker.waitForEvent("close"));
     await Promise.all([page.evaluate("device.destroy(), done"), ...ends]);
     assert.deepEqual(page.problems, []);
@@ -65,6 +68,8 @@ test("install leaves a working adapter alone, and replaces a WebGPU that has non
   assert.deepEqual(native, { ...ON_CPU, isInstalled: false, vendor: "google" });
   await page.evaluate(() => void (navigator.gpu.requestAdapter = async () => null));
   assert.deepEqual(await page.evaluate(() => run()), ON_CPU);
-  assert.ok(await page.evaluate(async () => (await navigator.gpu.requestAdapter()) instanceof GPUAdapter));
+  assert.ok(
+    await page.evaluate(async () => (await navigator.gpu.requestAdapter()) instanceof GPUAdapter),
+  );
   assert.deepEqual(page.problems, []);
 });

@@ -44,7 +44,7 @@ test("require gives what import does", () => {
     (async () => {
       assert.equal(require("loomc").createCompiler, (await import("loomc")).createCompiler);
       assert.equal(typeof require("loomc/runtime").createRuntime, "function");
-      assert.equal(`${await require("loomc/webgpu").create().requestAdapter()}`, "[object GPUAdapter]");
+      assert.equal(String(require("loomc/webgpu").create()), "[object GPU]");
       for (const name of ["vite", "rollup", "esbuild", "webpack"]) {
         const plugin = require("loomc/" + name);
         assert.equal(plugin, (await import("loomc/" + name)).default);

@@ -39,7 +39,11 @@ test("each workgroup of a grid runs once", async () => {
 
 test("an indirect dispatch sees earlier work, and does nothing beyond the limit", async () => {
   assert.equal(await countIndirectly(device, [3, 1, 2]), "11111100");
-  for (const grid of [[65536, 1, 1], [1, 1, 4294967295], [2, 0, 1]])
+  for (const grid of [
+    [65536, 1, 1],
+    [1, 1, 4294967295],
+    [2, 0, 1],
+  ])
     assert.equal(await countIndirectly(device, grid), "00000000");
 });
 
@@ -160,13 +164,18 @@ const REVERSE = `@group(0) @binding(0) var<storage, read_write> data: array<u32>
   }`;
 
 for (const [sanitize, faulty, report] of [
-  [true, REVERSE.replace("workgroupBarrier();", ""), /reverse\.wgsl:6:\d+: .*tile.*:4:.*RACE/s],
+  [
+    true,
+    REVERSE.replace("workgroupBarrier();", ""),
+    /reverse\.wgsl:6:\d+: .*tile.*race.*\nreverse\.wgsl:4:/,
+  ],
   ["access", REVERSE.replace("7 - i", "8 - i"), /reverse\.wgsl:6:\d+: .*tile/s],
 ])
   test(`sanitize: ${sanitize} reports a fault by its line, and leaves sound code be`, async () => {
     const device = await openDevice({ sanitize });
     const data = bufferOf(device, new Uint32Array(ramp(8)));
-    const run = (code) => dispatch(device, pipelineOf(device, code, { label: "reverse.wgsl" }), [data]);
+    const run = (code) =>
+      dispatch(device, pipelineOf(device, code, { label: "reverse.wgsl" }), [data]);
     await withoutErrors(device, () => run(REVERSE));
     assert.deepEqual(await read(device, data), ramp(8).reverse());
     assert.match(await errorOf(device, () => run(faulty)), report);

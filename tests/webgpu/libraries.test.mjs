@@ -38,7 +38,9 @@ function assertClose(actual, expected, slack = 1e-4) {
 const range = (length, make) => Array.from({ length }, (_, i) => make(i));
 const sum = (values) => values.reduce((a, b) => a + b);
 const matrix = (rows, columns, seed) =>
-  range(rows, (i) => range(columns, (j) => Math.fround(Math.sin(seed + 12.9 * i + 78.2 * j * j) / 2)));
+  range(rows, (i) =>
+    range(columns, (j) => Math.fround(Math.sin(seed + 12.9 * i + 78.2 * j * j) / 2)),
+  );
 const transpose = (a) => range(a[0].length, (j) => a.map((row) => row[j]));
 const multiply = (a, b) => a.map((row) => b[0].map((_, j) => sum(row.map((x, k) => x * b[k][j]))));
 const zip = (a, b, join) => a.map((row, i) => row.map((x, j) => join(x, b[i][j])));
@@ -152,7 +154,11 @@ testOnDevice("TypeGPU moves particles that are structs", async () => {
   const rows = matrix(100, 6, 5);
   const particles = root.createMutable(
     d.arrayOf(Particle, rows.length),
-    rows.map(([x, y, z, mass, u, v]) => ({ position: d.vec3f(x, y, z), mass, velocity: d.vec2f(u, v) })),
+    rows.map(([x, y, z, mass, u, v]) => ({
+      position: d.vec3f(x, y, z),
+      mass,
+      velocity: d.vec2f(u, v),
+    })),
   );
   const time = root.createUniform(d.f32, 0.25);
   const heavy = root.createMutable(d.atomic(d.u32));

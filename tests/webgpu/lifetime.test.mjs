@@ -45,7 +45,10 @@ test("destroy ends an endless shader, and settles all that waits behind it", asy
     const [early, late] = [0, 1].map(() => bufferOf(device, 4, MAP_READ | COPY_DST));
     const mapping = early.mapAsync(READ);
     dispatch(device, pipeline, [bufferOf(device, 4)], [64]);
-    const waits = [late.mapAsync(READ).catch(({ name }) => name), device.queue.onSubmittedWorkDone()];
+    const waits = [
+      late.mapAsync(READ).catch(({ name }) => name),
+      device.queue.onSubmittedWorkDone(),
+    ];
     await mapping;
     const range = early.getMappedRange();
     await new Promise((resolve) => setTimeout(resolve, 50));
@@ -120,10 +123,13 @@ test("a host that gives no more memory is an out-of-memory error too", async () 
 test("forgotten buffers are collected, but not those that a bind group holds", async () => {
   const program = async () => {
     const device = await openDevice();
-    const pipeline = pipelineOf(device, `
+    const pipeline = pipelineOf(
+      device,
+      `
       @group(0) @binding(0) var<storage> hidden: u32;
       @group(0) @binding(1) var<storage, read_write> out: u32;
-      @compute @workgroup_size(1) fn main() { out = hidden; }`);
+      @compute @workgroup_size(1) fn main() { out = hidden; }`,
+    );
     const out = bufferOf(device, 4);
     const layout = pipeline.getBindGroupLayout(0);
     const group = groupOf(device, layout, [bufferOf(device, Uint32Array.of(7)), out]);

@@ -133,7 +133,8 @@ test("textures and rendering are refused by name, but may share a module", async
     @group(1) @binding(0) var picture: texture_2d<f32>;
     @fragment fn draw() -> @location(0) vec4f { return textureLoad(picture, vec2u(), 0); }
     @compute @workgroup_size(1) fn peek() { counts[0] = textureDimensions(picture).x; }`;
-  const use = (entryPoint) => submitPass(device, (pass) => pass.setPipeline(pipelineOf(device, code, { entryPoint })));
+  const use = (entryPoint) =>
+    submitPass(device, (pass) => pass.setPipeline(pipelineOf(device, code, { entryPoint })));
   await withoutErrors(device, () => use("main"));
   assert.match(await errorOf(device, () => use("peek")), /picture/);
 });

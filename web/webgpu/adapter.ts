@@ -1,6 +1,7 @@
 // The way to a device: the GPU object and its adapter.
 
 import type { Compiler } from "../compiler/compiler.js";
+import { WGSL_LANGUAGE_FEATURES } from "../compiler/shader.js";
 import { createCpuRuntime } from "../runtime/cpu/backend.js";
 import { type CpuHost, MAXIMUM_THREADS } from "../runtime/cpu/protocol.js";
 import { engineProblem } from "../runtime/engine.js";
@@ -12,20 +13,6 @@ import { ADAPTER_LIMITS, FEATURES, NameSet, SupportedLimits, grantLimits } from 
 import { Machine } from "./machine.js";
 import { toLabel } from "./object.js";
 import { type Settings, needsInterpreter } from "./options.js";
-
-const LANGUAGE_FEATURES = [
-  "readonly_and_readwrite_storage_textures",
-  "packed_4x8_integer_dot_product",
-  "unrestricted_pointer_parameters",
-  "pointer_composite_access",
-  "uniform_buffer_standard_layout",
-  "texture_and_sampler_let",
-  "subgroup_id",
-  "subgroup_uniformity",
-  "swizzle_assignment",
-  "linear_indexing",
-  "texture_formats_tier1",
-];
 
 /** What the devices of one GPU object are made from. */
 export interface Workshop {
@@ -149,7 +136,7 @@ export class Adapter implements GPUAdapter {
 
 export class Gpu implements GPU {
   declare readonly __brand: "GPU";
-  readonly #languageFeatures = new LanguageFeatures(LANGUAGE_FEATURES);
+  readonly #languageFeatures = new LanguageFeatures(WGSL_LANGUAGE_FEATURES);
   readonly #workshop: Workshop;
 
   constructor(workshop: Workshop) {

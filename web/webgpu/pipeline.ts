@@ -15,7 +15,7 @@ import { ShaderModule, type ShaderModuleState, renderErrors } from "./shader-mod
 import type { Slot } from "./slots.js";
 
 /** A buffer that an entry point uses. */
-export type Variable = Required<Omit<Parameter, "lanes">>;
+export type Variable = Required<Omit<Parameter, "lanes" | "globalBytes">>;
 
 interface Stage {
   module: ShaderModuleState;
