@@ -3,7 +3,6 @@
 #include "ir/linear.h"
 #include "ir/rewrite.h"
 #include "vectorize/clamp.h"
-#include "vectorize/neighbours.h"
 
 enum {
   SCRATCH_ALIGNMENT = 64,
@@ -18,7 +17,6 @@ typedef struct Flattener {
   Rewriter r;
   Extent *extents;  // by value, for buffers made here, which keeps their lengths constant
   uint64_t scratch_bytes;
-  uint64_t sink;  // where in scratch unwanted stores go, plus one
 } Flattener;
 
 static Type retype(Rewriter *r, Type type) {
@@ -168,8 +166,8 @@ static const Inst *masked_store(const Def *def, const Inst *inst) {
   return store->op == OP_STORE && store->next == inst->regions[0]->last ? store : NULL;
 }
 
-// Masks often follow the data, so a branch would be mispredicted. A lane that is off stores to a
-// word that nothing reads instead.
+// Masks often follow the data, so a branch would be mispredicted. A lane that is off stores to
+// the sink instead.
 static void flatten_masked_store(Flattener *f, const Inst *branch, const Inst *store) {
   Rewriter *r = &f->r;
   Builder *b = &r->b;
@@ -181,9 +179,8 @@ static void flatten_masked_store(Flattener *f, const Inst *branch, const Inst *s
   if (!(store->flags & FLAG_IN_BOUNDS))
     happens =
         build_binary(b, OP_ANDI, happens, fits(b, extent, offset, access_bytes(r->from, store)));
-  if (!f->sink) f->sink = reserve_scratch(f, ROW_BYTES) + 1;
   Value address = address_of(b, extent, offset);
-  address = build_select(b, happens, address, scratch_address(b, f->sink - 1));
+  address = build_select(b, happens, address, scratch_address(b, 0));
   access_memory(b, store, TYPE_NONE, address, VALUES(r->map[store->operands[2]]));
 }
 
@@ -213,6 +210,7 @@ Def *flatten_memory(const Def *def, const Profile *profile) {
   Flattener f = {.r = {.visit = visit, .retype = retype, .adds_writes = true}};
   rewrite_start(&f.r, def);
   f.extents = arena_array(&f.r.b.scratch, Extent, def->values.count);
+  if (has_op(def->root, OP_IF) || has_op(def->root, OP_WHILE)) reserve_scratch(&f, SINK_BYTES);
   Def *flat = rewrite_finish(&f.r);
   if (f.scratch_bytes > MAX_SCRATCH_BYTES) {
     report_error(&def->module->log, def->root->span, "LIMIT/SCRATCH",

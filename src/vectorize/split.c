@@ -9,6 +9,7 @@ typedef struct Splitter {
   Plan plan;
   Value *arrays;      // by value: where it waits between sections
   uint32_t *visited;  // by value: the `visit` in which r.map last got it
+  uint32_t *made;
   uint32_t visit;
   Value ids[3], flat_id;
   bool drops_proofs;
@@ -221,6 +222,32 @@ static void build_construct(Splitter *s, const Section *section) {
   receive(s, results, build_end(b, scalars));
 }
 
+static void note_read(void *data, Value value) {
+  Splitter *s = data;
+  s->visited[value] = s->visit;
+}
+
+// What a trip makes for the next one goes straight to the array of the value that it replaces, if
+// nothing reads that any more. Meanwhile `visited` holds the last instruction to touch each value.
+static void update_in_place(Splitter *s, const Inst *loop) {
+  const Block *body = loop->regions[0];
+  uint32_t start = s->visit;
+  EACH_INST (inst, body) {
+    s->visit++;
+    each_operand(inst, note_read, s);
+    bool is_in_section = !has_op(inst, OP_BARRIER) && inst->next != body->last;
+    for (uint32_t i = 0; is_in_section && i < inst->result_count; i++)
+      s->made[inst->results[i]] = s->visit;
+  }
+  for (uint32_t i = 0; i < body->last->operand_count; i++) {
+    Value old = body->params[i + 1], next = body->last->operands[i];
+    if (home_of(s, old) == HOME_MEMORY && home_of(s, next) == HOME_MEMORY &&
+        s->plan.varying[next] && s->made[next] > start && s->made[next] >= s->visited[old]) {
+      s->arrays[next] = s->arrays[old];
+    }
+  }
+}
+
 // A loop's results wait where the parameters that they equal do.
 static void share_arrays(Splitter *s, const Section *section) {
   for (; section; section = section->next) {
@@ -228,6 +255,7 @@ static void share_arrays(Splitter *s, const Section *section) {
     if (!inst || !inst->region_count) continue;
     Values twins = inst->op == OP_WHILE ? params_of(inst->regions[1]) : carried_by(inst);
     for (uint32_t i = 0; i < twins.count; i++) s->arrays[twins.at[i]] = s->arrays[inst->results[i]];
+    if (inst->op == OP_FOR) update_in_place(s, inst);
     for (uint32_t i = 0; i < inst->region_count; i++) share_arrays(s, section->regions[i]);
   }
 }
@@ -250,6 +278,7 @@ Def *split_at_barriers(const Def *def, const Profile *profile) {
 
   plan_sections(&s.plan, def, profile->lanes, &b->scratch);
   s.visited = arena_array(&b->scratch, uint32_t, def->values.count);
+  s.made = arena_array(&b->scratch, uint32_t, def->values.count);
   s.arrays = arena_array(&b->scratch, Value, def->values.count);
   for (uint32_t i = 0; i < s.plan.kept.count; i++) {
     Value value = s.plan.kept.at[i];
@@ -257,5 +286,6 @@ Def *split_at_barriers(const Def *def, const Profile *profile) {
     s.drops_proofs |= !profile->unchecked && may_mislead_guards(&s, value);
   }
   share_arrays(&s, s.plan.first);
+  s.visit++;
   return builder_finish(b, build_spine(&s, s.plan.first, NO_VALUES));
 }

@@ -24,10 +24,18 @@ typedef struct Place {
   uint32_t depth;     // of deferred instructions around it
 } Place;
 
+// The regions around an instruction.
+typedef struct Nesting {
+  uint32_t depth;
+  uint32_t loop;        // the depth of the innermost loop's region
+  bool may_be_skipped;  // by a trip of that loop
+  bool is_cold;         // in an else arm within a loop, which is where slow paths go
+} Nesting;
+
 typedef struct Plan {
   uint32_t pushes;
   Place user;
-  bool deferred;
+  bool deferred, is_pinned;
   Variable home;  // plus one, or 0 until it has one; a pair also takes the next
 } Plan;
 
@@ -37,6 +45,7 @@ typedef struct Emitter {
   Plan *plans;  // by value
   bool planning;
   Place place;
+  Nesting nesting;
   bool has_block;  // false in a launch function, which has no memory
   bool is_relaxed;
   uint32_t unpolled_trips;

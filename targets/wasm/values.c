@@ -48,6 +48,9 @@ void push_half(Emitter *e, Value value, uint32_t half) {
   if (e->planning) {
     plan->pushes++;
     plan->user = e->place;
+    Nesting user = e->nesting;
+    plan->is_pinned |=
+        user.may_be_skipped && !user.is_cold && e->def->values.at[value].depth < user.loop;
   } else if (plan->deferred) {
     emit_half(e, inst_of(e->def, value), half);
   } else {
@@ -82,6 +85,15 @@ static bool is_unused(const Emitter *e, const Inst *inst) {
   return !op_has(inst->op, EFFECT) && !e->plans[inst->results[0]].pushes;
 }
 
+// V8 moves arithmetic to where it is used, even into a loop, unless every trip uses it. Storing the
+// value keeps it where it is.
+static void pin(Emitter *e, Value value, uint32_t half) {
+  put_indexed(e->body, W_LOCAL_GET, PARAM_SCRATCH);
+  push_half(e, value, half);
+  Opcode scalar = W_I32_STORE + scalar_type(element_of(e, value));
+  put_access(e->body, is_vector(e, value) ? W_V128_STORE : scalar, 0, 0);
+}
+
 static void emit_halves(Emitter *e, const Inst *inst) {
   if (!inst->result_count) {
     bool stores_pair = inst->op == OP_STORE && is_pair(e, inst->operands[2]);
@@ -92,7 +104,10 @@ static void emit_halves(Emitter *e, const Inst *inst) {
   uint32_t halves = inst->op == OP_SPLAT ? 1 : halves_of(e, inst->results[0]);
   for (uint32_t half = 0; half < halves; half++) {
     emit_half(e, inst, half);
-    if (!e->planning) pop_half(e, inst->results[0], half);
+    if (e->planning) continue;
+    pop_half(e, inst->results[0], half);
+    if (e->plans[inst->results[0]].is_pinned && op_has(inst->op, PURE) && e->has_block)
+      pin(e, inst->results[0], half);
   }
 }
 
@@ -135,7 +150,16 @@ static void plan_inst(Emitter *e, const Inst *inst) {
 static void plan_block(Emitter *e, const Block *block);
 
 static void plan_control(Emitter *e, const Inst *inst) {
-  for (uint32_t i = inst->region_count; i-- > 0;) plan_block(e, inst->regions[i]);
+  Nesting outer = e->nesting;
+  for (uint32_t i = inst->region_count; i-- > 0;) {
+    Nesting *inner = &e->nesting;
+    inner->depth++;
+    if (inst->op != OP_IF) inner->loop = inner->depth;
+    inner->may_be_skipped = inst->op == OP_IF || i == 1;
+    inner->is_cold |= inst->op == OP_IF && i == 1 && inner->loop;
+    plan_block(e, inst->regions[i]);
+    e->nesting = outer;
+  }
   pass_effect(e);
   for (uint32_t i = 0; i < inst->operand_count; i++) push_value(e, inst->operands[i]);
   if (inst->op == OP_FOR) {  // its bound and step are read again on each trip
