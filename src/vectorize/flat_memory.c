@@ -210,7 +210,7 @@ Def *flatten_memory(const Def *def, const Profile *profile) {
   Flattener f = {.r = {.visit = visit, .retype = retype, .adds_writes = true}};
   rewrite_start(&f.r, def);
   f.extents = arena_array(&f.r.b.scratch, Extent, def->values.count);
-  if (has_op(def->root, OP_IF) || has_op(def->root, OP_WHILE)) reserve_scratch(&f, SINK_BYTES);
+  if (has_op(def->root, OP_IF) || has_trait(def->root, LOOPS)) reserve_scratch(&f, SINK_BYTES);
   Def *flat = rewrite_finish(&f.r);
   if (f.scratch_bytes > MAX_SCRATCH_BYTES) {
     report_error(&def->module->log, def->root->span, "LIMIT/SCRATCH",

@@ -8,7 +8,7 @@
 // A checked load may read this many bytes before or after its buffer, so hosts pad their memory.
 enum { BUFFER_PADDING = 256 };
 
-// In code with a branch, scratch memory starts with this many bytes that nothing reads.
+// In code with a branch or a loop, scratch memory starts with this many bytes that nothing reads.
 enum { SINK_BYTES = 16 };
 
 // Code is copied for the sake of speed only this many loops from the innermost, so that the copies
