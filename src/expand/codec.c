@@ -128,9 +128,7 @@ static bool read_operands(Expander *x, const Inst *inst, Codec *c) {
   EACH_ATTR (item, using ? using->items : NULL) {
     int key = find_word(OPERAND_KEYS, slice_of(item->key));
     const Bundle *bundle = bundle_of(x, item->value);
-    if (is_cooperative(bundle)) emulate_fragments(x);
-    if (key < 0 || !bundle || info_of(x, bundle)->kind != TYPE_VECTOR || !bundle->count)
-      return false;
+    if (key < 0 || info_of(x, bundle)->kind != TYPE_VECTOR || !bundle->count) return false;
     if (key < OPERAND_COUNT) c->operands[key] = bundle;
   }
   return true;

@@ -9,7 +9,13 @@
 
 enum { TILE_ALIGNMENT = 16 };
 
-void emulate_fragments(Expander *x) { x->emulates_fragments = x->restart = x->stopped = true; }
+void emulate_fragments(Expander *x) {
+  if (x->stopped) return;
+  report_warning(&x->module->log, x->b.span, "TARGET/EMULATED_MATRIX",
+                 "the device's cooperative matrices cannot do this, so all of the entry's "
+                 "fragments are emulated");
+  x->emulates_fragments = x->restart = x->stopped = true;
+}
 
 bool is_cooperative(const Bundle *bundle) {
   return bundle && bundle->matrix && bundle->matrix->variable;
@@ -155,6 +161,7 @@ static bool has_cooperative_matrices(const Expander *x) {
 
 bool expand_cooperatively(Expander *x, const Step *s, const Matrix *matrix) {
   if (x->emulates_fragments || !has_cooperative_matrices(x)) return false;
+  if (s->inst->flags & FLAG_VOLATILE) emulate_fragments(x);
   Op op = s->inst->op;
   bool computes = op == OP_VECTOR_FRAGMENT_LOAD || op == OP_VECTOR_MMA;
   const Matrix *m = computes ? new_matrix_variable(x, matrix) : variable_of(x, s->in[0], matrix);

@@ -22,13 +22,13 @@ static Value position_of(Expander *x, const Matrix *m, uint32_t lane) {
 }
 
 // Only the first invocation that holds an element stores it.
-static void store_held(Expander *x, const Matrix *m, uint32_t lane, Value buffer, Value offset,
-                       Value part) {
+static void store_held(Expander *x, const Matrix *m, uint32_t lane, uint32_t flags,
+                       Values operands) {
   Builder *b = &x->b;
   bool is_partial = (lane + 1) * subgroup_lanes(x) > size_of(m);
   if (is_partial)
     build_if(b, build_cmpi(b, CMP_ULT, unwrapped_position(x, lane), build_i32(b, size_of(m))));
-  build_store(b, buffer, offset, part);
+  build(b, LIKE(OP_STORE, .flags = flags), TYPE_NONE, operands);
   if (is_partial) build_end(b, NO_VALUES);
 }
 
@@ -38,10 +38,12 @@ static Value convert(Expander *x, Value part, Type to) {
 
 // ---- Memory ----
 
-// `at[0]` is a view, and its indices follow. The matrix spans its last axes.
-static void access_lanes(Expander *x, const Matrix *m, const Bundle *const at[],
-                         const Bundle *stored, Bundle *loaded) {
+// The matrix spans the view's last axes.
+static void access_lanes(Expander *x, const Step *s, const Matrix *m) {
   Builder *b = &x->b;
+  bool stores = !s->inst->result_count;
+  uint32_t flags = s->inst->flags & FLAG_VOLATILE;
+  const Bundle *const *at = s->in + stores;
   const Bundle *view = at[0];
   const uint32_t extents[] = {m->columns, m->rows, m->blocks};
   Type element = core_type(element_of(x, view));
@@ -56,10 +58,12 @@ static void access_lanes(Expander *x, const Matrix *m, const Bundle *const at[],
                               multiply_parts(x, index, view->parts[view->count - 1 - axis]));
     }
     Value buffer = view->parts[VIEW_BUFFER];
-    if (stored) {
-      store_held(x, m, lane, buffer, offset, convert(x, stored->parts[lane], element));
+    if (stores) {
+      store_held(x, m, lane, flags,
+                 VALUES(buffer, offset, convert(x, s->in[0]->parts[lane], element)));
     } else {
-      loaded->parts[lane] = convert(x, build_load(b, element, buffer, offset), m->element);
+      Value part = build(b, LIKE(OP_LOAD, .flags = flags), element, VALUES(buffer, offset));
+      s->out[0]->parts[lane] = convert(x, part, m->element);
     }
   }
 }
@@ -99,7 +103,8 @@ static bool publish_factors(Expander *x, const Step *s, Type type, Value starts[
     const Matrix *m = s->in[side]->matrix;
     for (uint32_t lane = 0; lane < lanes_held(x, m); lane++) {
       Value offset = step_from(x, type, starts[side], position_of(x, m, lane), 1);
-      store_held(x, m, lane, x->exchange, offset, convert(x, s->in[side]->parts[lane], type));
+      store_held(x, m, lane, 0,
+                 VALUES(x->exchange, offset, convert(x, s->in[side]->parts[lane], type)));
     }
   }
   build_barrier(x, SCOPE_SUBGROUP);
@@ -245,13 +250,13 @@ bool expand_fragment(Expander *x, const Step *s) {
   *m = (Matrix){.blocks = 1, .element = element_of(x, vector)};
   if (!check_fragment_op(x, s, vector, m) || expand_cooperatively(x, s, m)) return true;
   if (!result) {
-    access_lanes(x, m, s->in + 1, vector, NULL);
+    access_lanes(x, s, m);
     return true;
   }
   result->matrix = m;
   uint32_t held = op == OP_VECTOR_FRAGMENT ? result->count : lanes_held(x, m);
   if (op == OP_VECTOR_FRAGMENT_LOAD) {
-    access_lanes(x, m, s->in, NULL, result);
+    access_lanes(x, s, m);
   } else if (op == OP_VECTOR_MMA) {
     multiply_lanes(x, s, m);
   } else {

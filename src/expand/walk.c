@@ -143,13 +143,21 @@ static bool check_operand(Expander *x, const Bundle *bundle, Type type) {
   return false;
 }
 
+static bool is_usable(Expander *x, const Inst *user, const Bundle *operand) {
+  if (is_cooperative(operand) && !is_fragment_op(user->op)) emulate_fragments(x);
+  return operand && !x->stopped;
+}
+
 // False if the op cannot be expanded, for a reason that has been reported.
 static bool prepare_step(Expander *x, Step *s) {
   const Inst *inst = s->inst;
   s->in = bundles_of(x, operands_of(inst)).at;
   for (uint32_t i = 0; i < inst->operand_count; i++) {
-    if (is_cooperative(s->in[i]) && !is_fragment_op(inst->op)) emulate_fragments(x);
-    if (!s->in[i] || x->stopped) return false;
+    if (!is_usable(x, inst, s->in[i])) return false;
+  }
+  const Attr *using = attr_find(inst->attrs, "using");
+  EACH_ATTR (item, using ? using->items : NULL) {
+    if (!is_usable(x, inst, bundle_of(x, item->value))) return false;
   }
   bool dynamic = false;
   const Type *operands = resolve_types(x, operands_of(inst), &dynamic);

@@ -65,6 +65,26 @@ static void test_bytecode(const Kit *kit) {
   loomc_module_release(module);
 }
 
+static bool prints(const loomc_module_t *module, loomc_module_serialize_options_t options,
+                   const char *part) {
+  loomc_source_t *source;
+  EXPECT_OK(loomc_module_serialize_to_source(module, &options, SYSTEM, &source));
+  bool found = contains(text_of_source(source), part);
+  loomc_source_release(source);
+  return found;
+}
+
+static void test_locations(const Kit *kit) {
+  typedef loomc_module_serialize_options_t Options;
+  loomc_module_t *module = parse_text(kit, "func.def @f() {\n  func.return\n} loc(\"a.c\":3:1)\n");
+  Options kept = {.text_presentation = LOOMC_MODULE_TEXT_PRESENTATION_PRESERVE};
+  Options all = {.print_locations = true};
+  EXPECT(!prints(module, (Options){0}, "loc("));
+  EXPECT(prints(module, kept, "func.return\n} loc(\"a.c\":3:1)\n"));
+  EXPECT(prints(module, all, "\":2:3 to 2:14)\n} loc(\"a.c\":3:1)\n"));
+  loomc_module_release(module);
+}
+
 static void test_verify(const Kit *kit) {
   loomc_module_t *module =
       parse_text(kit, "func.def @f() {\n  func.call @absent() : () -> ()\n  func.return\n}\n");
@@ -190,6 +210,7 @@ int main(void) {
   test_diagnostics(&kit);
   test_ranges_after_decoding(&kit);
   test_bytecode(&kit);
+  test_locations(&kit);
   test_verify(&kit);
   test_config_and_clone(&kit);
   test_module_outlives_its_bytes(&kit);

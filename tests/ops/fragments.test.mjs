@@ -229,6 +229,16 @@ test("fragments are emulated where no row serves, or their lanes are used", asyn
   await assertProduct({ ...NATIVE, finish: "addf" }, { target: VULKAN, profile });
 });
 
+test("a warning points at the op that forces emulation", async () => {
+  const options = { target: VULKAN, profile: deviceWithRows(), retarget: true };
+  const { diagnostics } = await compiler.compile(gemm({ ...NATIVE, finish: "addf" }), options);
+  assert.deepEqual(
+    diagnostics.map(({ code }) => code),
+    ["TARGET/EMULATED_MATRIX"],
+  );
+  assert.match(diagnostics[0].rendered, /%last = vector.addf/);
+});
+
 test("each built-in row that Loom can reach gives valid SPIR-V", async () => {
   const names =
     "cooperativeMatrix float16 int8 storageBuffer8BitAccess bfloat16Type bfloat16CooperativeMatrix";
