@@ -95,7 +95,7 @@ static const Bundle *access_state(Expander *x, Global *global, const Bundle *sto
     global->state = build_param(b, TYPE_BUFFER, module_name(x->module, "global"));
     list_push(&x->arena, x->states, global);
   }
-  global->bytes = loaded->count * STATE_LANE_BYTES;
+  global->bytes = (loaded->count ? loaded->count : 1) * STATE_LANE_BYTES;
   for (uint32_t lane = 0; lane < loaded->count; lane++) {
     Value offset = build_i32(b, (int64_t)lane * STATE_LANE_BYTES);
     Value bits =

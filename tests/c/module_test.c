@@ -65,8 +65,8 @@ static void test_bytecode(const Kit *kit) {
   loomc_module_release(module);
 }
 
-static bool prints(const loomc_module_t *module, loomc_module_serialize_options_t options,
-                   const char *part) {
+static bool serializes(const loomc_module_t *module, loomc_module_serialize_options_t options,
+                       const char *part) {
   loomc_source_t *source;
   EXPECT_OK(loomc_module_serialize_to_source(module, &options, SYSTEM, &source));
   bool found = contains(text_of_source(source), part);
@@ -79,9 +79,9 @@ static void test_locations(const Kit *kit) {
   loomc_module_t *module = parse_text(kit, "func.def @f() {\n  func.return\n} loc(\"a.c\":3:1)\n");
   Options kept = {.text_presentation = LOOMC_MODULE_TEXT_PRESENTATION_PRESERVE};
   Options all = {.print_locations = true};
-  EXPECT(!prints(module, (Options){0}, "loc("));
-  EXPECT(prints(module, kept, "func.return\n} loc(\"a.c\":3:1)\n"));
-  EXPECT(prints(module, all, "\":2:3 to 2:14)\n} loc(\"a.c\":3:1)\n"));
+  EXPECT(!serializes(module, (Options){0}, "loc("));
+  EXPECT(serializes(module, kept, "func.return\n} loc(\"a.c\":3:1)\n"));
+  EXPECT(serializes(module, all, "\":2:3 to 2:14)\n} loc(\"a.c\":3:1)\n"));
   loomc_module_release(module);
 }
 
