@@ -82,6 +82,14 @@ static int64_t evaluate(Calculator *c, const Inst *like, Type from, DataKind kin
   return result;
 }
 
+// WGSL allows all of these. It also lets infinities and NaNs be ignored, but shaders count on them,
+// as in max(x, 0). Only between two variables does that cost min and max an instruction.
+static uint32_t float_flags(const Def *def, Op op, const Value x[]) {
+  bool is_plain = (op == OP_MINNUMF || op == OP_MAXNUMF) && !match_op(def, x[0], OP_CONSTANT) &&
+                  !match_op(def, x[1], OP_CONSTANT);
+  return FLAG_AFN | FLAG_CONTRACT | FLAG_NSZ | (is_plain ? FLAG_NNAN : 0);
+}
+
 // `x` holds up to three operands, and then NULL.
 static const Lanes *each_lane(Calculator *c, Inst *like, DataKind kind, const Lanes *const x[]) {
   uint32_t operands = 0;
@@ -93,14 +101,12 @@ static const Lanes *each_lane(Calculator *c, Inst *like, DataKind kind, const La
   }
   Type from = wgsl_core_type(x[operands - 1]->kind);
   Type to = wgsl_core_type(kind);
-  // WGSL's bounds on accuracy allow these. Infinities and NaNs are kept, as shaders expect.
-  if (from == to && is_float(kind) && op_has(like->op, LANEWISE) && like->op != OP_SELECT)
-    like->flags = FLAG_AFN | FLAG_CONTRACT | FLAG_NSZ;
+  bool is_arithmetic = from == to && is_float(kind) && op_has(like->op, LANEWISE) && operands < 3;
   Lanes *result = wgsl_lanes(c, kind, count, NULL);
   result->is_known = is_known;
   for (uint32_t lane = 0; lane < count; lane++) {
     int64_t bits[3] = {0};
-    Value values[3];
+    Value values[3] = {0};
     for (uint32_t i = 0; i < operands; i++) {
       bits[i] = bits_at(x[i], lane);
       values[i] = wgsl_lane(c, x[i], lane);
@@ -108,6 +114,7 @@ static const Lanes *each_lane(Calculator *c, Inst *like, DataKind kind, const La
     if (is_known) {
       result->at[lane] = evaluate(c, like, from, kind, bits);
     } else if (c->b) {
+      if (is_arithmetic) like->flags = float_flags(c->b->def, like->op, values);
       result->at[lane] = build(c->b, like, to, (Values){values, operands});
     }
   }
@@ -300,11 +307,12 @@ static const Lanes *combine(Calculator *c, Op op, Combiner combiner, uint32_t fl
 
 // `bits` gives the bits of a number as an integer, and `real`, `half` and R take them back, R to
 // the result's scalar. T converts to the first argument's.
-#define PRIMITIVES(X)                                                                           \
-  X(TO_I32, "i32")                                                                              \
-  X(TO_U32, "u32") X(TO_FIRST, "T") X(TO_F32, "f32") X(TO_F16, "f16") X(TO_RESULT, "R")         \
-      X(REAL, "real") X(HALF, "half") X(BITS, "bits") X(MIN, "min") X(MAX, "max") X(SUM, "sum") \
-          X(PRODUCT, "product") X(TRANSPOSE, "transpose") X(LANE, "lane") X(FIRST, "first")     \
+#define PRIMITIVES(X)                                                                       \
+  X(TO_I32, "i32")                                                                          \
+  X(TO_U32, "u32")                                                                          \
+  X(TO_FIRST, "T") X(TO_F32, "f32") X(TO_F16, "f16") X(TO_RESULT, "R") X(REAL, "real")      \
+      X(HALF, "half") X(BITS, "bits") X(MIN, "min") X(MAX, "max") X(SUM, "sum")             \
+          X(PRODUCT, "product") X(TRANSPOSE, "transpose") X(LANE, "lane") X(FIRST, "first") \
               X(REDUCE, "reduce") X(SCAN, "scan") X(PRESCAN, "prescan") X(SHUFFLE, "shuffle")
 
 enum { NO_PRIMITIVE, PRIMITIVES(AS_ENUMERATOR) };

@@ -73,6 +73,50 @@ static loomc_status_t run_on_device(Session *session, loomc_allocator_t allocato
   return loomc_ok_status();
 }
 
+static const char SHADER[] =
+    "enable subgroups;\n"
+    "@id(4) override factor = 2;\n"
+    "const TABLE = array(1, 2, 3, 4, 5, 6, 7, 8, 9);\n"
+    "@group(0) @binding(0) var<storage, read_write> data: vec2i;\n"
+    "@compute @workgroup_size(1) fn main(@builtin(subgroup_size) lanes: u32) {\n"
+    "  data = vec2(TABLE[data.x] * factor, i32(lanes));\n"
+    "}\n";
+
+// The clone keeps the value that the original's override was given.
+static loomc_status_t run_wgsl(Session *session, loomc_allocator_t allocator) {
+  Kit *kit = &session->kit;
+  loomc_result_t **results = session->results;
+  LOOMC_RETURN_IF_ERROR(open_kit(kit, allocator));
+  session->text = make_source("shader", SHADER);
+  loomc_module_deserialize_options_t format = {.format = LOOMC_SOURCE_FORMAT_WGSL};
+  LOOMC_RETURN_IF_ERROR(loomc_module_deserialize_from_source(kit->context, kit->workspace,
+                                                             session->text, &format, allocator,
+                                                             &session->module, &results[0]));
+  LOOMC_RETURN_IF_ERROR(loomc_module_query_config_schema(session->module, allocator, &results[1]));
+  EXPECT(contains(text_of_artifact(results[1], 0), "\"id\":4"));
+  loomc_module_config_options_t config = {.config.json_object = VIEW("{\"4\": 10}")};
+  LOOMC_RETURN_IF_ERROR(
+      loomc_module_apply_config(session->module, kit->workspace, &config, allocator, &results[2]));
+  LOOMC_RETURN_IF_ERROR(
+      loomc_module_clone(session->module, kit->workspace, allocator, &session->copy));
+  loomc_lowering_options_t lowering = {.type = LOOMC_STRUCTURE_TYPE_LOWERING_OPTIONS,
+                                       .subgroup_size = 8};
+  loomc_compile_artifact_options_t options = {.next = &lowering, .target_profile = kit->vm};
+  LOOMC_RETURN_IF_ERROR(loomc_compile_artifact(kit->compiler, kit->workspace, NULL, session->copy,
+                                               &options, allocator, &results[3]));
+  LOOMC_RETURN_IF_ERROR(loomc_vm_program_load(bytes_of_artifact(results[3], 0), allocator,
+                                              &session->program, &results[4]));
+  int32_t data[] = {6, 0};
+  loomc_vm_invocation_t launch = {.entry = VIEW("main"),
+                                  .arguments = &(loomc_vm_argument_t){sizeof data, data},
+                                  .argument_count = 1,
+                                  .workgroup_count = {1, 1, 1},
+                                  .range_length = 1};
+  LOOMC_RETURN_IF_ERROR(loomc_vm_program_invoke(session->program, &launch, &results[5]));
+  EXPECT(data[0] == 70 && data[1] == 8);
+  return loomc_ok_status();
+}
+
 typedef loomc_status_t Script(Session *session, loomc_allocator_t allocator);
 
 // True if the session was over before it came to that request.
@@ -107,4 +151,5 @@ static void refuse_each(Script *script) {
 int main(void) {
   refuse_each(run);
   refuse_each(run_on_device);
+  refuse_each(run_wgsl);
 }
