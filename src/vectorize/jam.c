@@ -83,9 +83,10 @@ Jam choose_jam(const Shapes *shapes, const Inst *invocations) {
   survey(&s, invocations->regions[0], false);
   Facts columns = facts_of(def, invocations->operands[1]);
   uint32_t size = inst_size(invocations);
-  uint32_t strands = s.carried
-                         ? (uint32_t)least(CARRIED_REGISTERS / s.carried, MAX_JAMMED_SIZE / size)
-                         : MAX_STRAIGHT_SIZE / size;
+  // Any CPU may run the code, and its registers may have only four lanes.
+  uint32_t vectors = CARRIED_REGISTERS * ROW_WORDS / (uint32_t)most(shapes->lanes, ROW_WORDS);
+  uint32_t strands = s.carried ? (uint32_t)least(vectors / s.carried, MAX_JAMMED_SIZE / size)
+                               : MAX_STRAIGHT_SIZE / size;
   if (s.takes_rows) strands = (uint32_t)least(strands, MAX_ROW_STRANDS);
   // Uneven widths need a second loop for what is left, which inner loops and tiny bodies repay.
   int64_t width =

@@ -20,6 +20,7 @@ FOR_HOST(spread_private_memory)
 FOR_HOST(unroll_rounds)
 FOR_HOST(hoist_bounds_checks)
 FOR_HOST(zero_stray_loads)
+FOR_HOST(pack_within_invocations)
 FOR_HOST(align_loops)
 FOR_HOST(split_at_barriers)
 
@@ -46,6 +47,7 @@ static const Pass passes[] = {
     HOST_PASS(unroll_rounds),
     HOST_PASS(hoist_bounds_checks),
     HOST_PASS(zero_stray_loads),
+    HOST_PASS(pack_within_invocations),
     HOST_PASS(align_loops),
     HOST_PASS(split_at_barriers),
     PASS(vectorize),
