@@ -1,25 +1,26 @@
 // Checks and times the kernels of examples/, and the compiler's pool.
-// Usage: run.mjs [--cpu | --gpu | --native | --pool] [--unchecked] [NAME...]
+// Usage: run.mjs [--cpu | --gpu | --native | --pool | --commands] [--unchecked] [NAME...]
 
 import { existsSync, readFileSync } from "node:fs";
 import { cpus } from "node:os";
 import { createCompiler, profileFromWebGpu } from "loomc";
 import { createRuntime } from "loomc/runtime";
 import { useLavapipe } from "../scripts/toolchain.mjs";
+import { benchmarkBuilds, benchmarkReplay } from "./commands.mjs";
 import { BATCH, bestTime, checkOutput } from "./measure.mjs";
 import { benchmarkPool } from "./pool.mjs";
 import { printTable } from "./table.mjs";
 import { workloads } from "./workloads.mjs";
 import { hasYardstick, measureYardstick, prepareYardstickShader } from "./yardstick.mjs";
 
-const FLAGS = ["--cpu", "--gpu", "--native", "--pool", "--unchecked"];
-const [cpu, gpu, native, pool, unchecked] = FLAGS.map((flag) => process.argv.includes(flag));
-const all = !cpu && !gpu && !native && !pool;
+const FLAGS = ["--cpu", "--gpu", "--native", "--pool", "--commands", "--unchecked"];
+const [cpu, gpu, native, pool, commands, unchecked] = FLAGS.map((flag) => process.argv.includes(flag));
+const all = !cpu && !gpu && !native && !pool && !commands;
 const asked = process.argv.slice(2).filter((arg) => !FLAGS.includes(arg));
 const names = asked.length > 0 ? asked : Object.keys(workloads);
 if (!names.every((name) => Object.hasOwn(workloads, name))) {
   const choices = Object.keys(workloads).join(" | ");
-  console.error(`usage: npm run bench -- [--cpu | --gpu | --native | --pool] [--unchecked] [${choices}]...`);
+  console.error(`usage: npm run bench -- [--cpu | --gpu | --native | --pool | --commands] [--unchecked] [${choices}]...`);
   process.exit(2);
 }
 
@@ -98,6 +99,11 @@ async function measureGpu(runtime, name) {
   return row;
 }
 
+async function createGpuRuntime() {
+  if (!existsSync("/dev/dri") && !process.env.VK_ICD_FILENAMES) await useLavapipe();
+  return createRuntime({ device: "gpu" });
+}
+
 const CPU_COLUMNS = [
   { title: "compile", of: (row) => row.compile },
   { title: "js", of: (row) => row.baseline },
@@ -135,10 +141,15 @@ if (native || all) {
   await printTable(NATIVE_COLUMNS, names, measureNative);
 }
 if (gpu || all) {
-  if (!existsSync("/dev/dri") && !process.env.VK_ICD_FILENAMES) await useLavapipe();
-  const runtime = await createRuntime({ device: "gpu" });
+  const runtime = await createGpuRuntime();
   console.log(`\n${runtime.reason}.`);
   await printTable(GPU_COLUMNS, names, (name) => measureGpu(runtime, name));
   await runtime.dispose();
+}
+if (commands || (all && asked.length === 0)) {
+  await benchmarkBuilds(compiler);
+  const runtimes = [await createRuntime({ device: "cpu" }), await createGpuRuntime()];
+  await benchmarkReplay(compiler, runtimes);
+  await Promise.all(runtimes.map((runtime) => runtime.dispose()));
 }
 if (pool || (all && asked.length === 0)) await benchmarkPool();

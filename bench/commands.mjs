@@ -1,0 +1,88 @@
+// Measures command programs: a build against the size of its library, and a replay against launches.
+
+import assert from "node:assert/strict";
+import { bestTime } from "./measure.mjs";
+
+const USED_KERNELS = 5;
+const LIBRARY_SIZES = [50, 5000];
+const DISPATCHES = 100;
+const TURNS = 3;
+
+/** Adds its own number to 64 elements. */
+const kernel = (number) => `kernel.def @add${number}() {
+  %one = index.constant 1 : index
+  %width = index.constant 64 : index
+  kernel.launch.config workgroups(%one, %one, %one) workgroup_size(%width, %one, %one) : index
+} launch(%x: view<64xi32>) {
+  %i = kernel.workitem.id<x> : index
+  %step = scalar.constant ${number} : i32
+  %old = view.load %x[%i] : view<64xi32> -> i32
+  %new = scalar.addi %old, %step : i32
+  view.store %new, %x[%i] : i32, view<64xi32>
+  kernel.return
+}
+`;
+
+const repeat = (count, text) => Array.from({ length: count }, (_, i) => text(i)).join("");
+
+const program = (numbers) => `command.def public @run() launch(%x: view<64xi32>) {
+${numbers.map((number) => `  kernel.launch @add${number}(%x) : (view<64xi32>)\n`).join("")}
+  command.return
+}`;
+
+function succeeded(result) {
+  assert.ok(result.ok, result.diagnostics.map(({ rendered }) => rendered).join(""));
+  return result;
+}
+
+/** The runs take turns, so that a busy spell of the machine does not fall on one alone. */
+async function bestTimes(runs) {
+  const times = runs.map(() => Infinity);
+  for (let turn = 0; turn < TURNS; turn++)
+    for (const [i, run] of runs.entries()) times[i] = Math.min(times[i], await bestTime(run));
+  return times;
+}
+
+function print(label, first, second, ratio) {
+  const cells = [first, second, ratio].map((cell) => cell.toFixed?.(2) ?? cell);
+  console.log(label.padEnd(22) + cells.map((cell) => cell.padStart(13)).join(""));
+}
+
+/** `compiler` has no cache. */
+export async function benchmarkBuilds(compiler) {
+  const used = Array.from({ length: USED_KERNELS }, (_, i) => 7 * i + 1);
+  const declarations = used.map((number) => `kernel.decl @add${number}() launch(%x: view<64xi32>)\n`);
+  const source = declarations.join("") + program(used);
+  const libraries = [];
+  for (const size of LIBRARY_SIZES)
+    libraries.push(succeeded(await compiler.createLibrary(repeat(size, kernel))).library);
+  console.log(`\nBuilding a product of ${USED_KERNELS} kernels from a prepared index of so many.`);
+  print("", ...LIBRARY_SIZES.map(String), "ratio");
+  for (const kernels of ["none", "requests", "compiled"]) {
+    const build = (library) => async () =>
+      succeeded(await compiler.buildCommands(source, { libraries: [library], kernels }));
+    const [small, large] = await bestTimes(libraries.map(build));
+    print(`kernels: ${kernels}`, small, large, large / small);
+  }
+}
+
+export async function benchmarkReplay(compiler, runtimes) {
+  console.log(`\n${DISPATCHES} dispatches of one workgroup.`);
+  print("", "awaited", "replayed", "ratio");
+  const source = kernel(1) + program(Array(DISPATCHES).fill(1));
+  for (const runtime of runtimes) {
+    const [target] = runtime.targets;
+    const { artifact } = succeeded(await compiler.compile(source, { target }));
+    const { product } = succeeded(await compiler.buildCommands(source, { target }));
+    const [kernels, commands] = [await runtime.load(artifact), await runtime.loadCommands(product)];
+    const x = runtime.createBuffer(4 * 64);
+    const launch = async () => {
+      for (let i = 0; i < DISPATCHES; i++) await kernels.launch("add1", { x });
+    };
+    const replay = () => commands.run({ x });
+    await launch().then(replay);
+    assert.deepEqual(await x.read(Int32Array), new Int32Array(64).fill(2 * DISPATCHES));
+    const [awaited, replayed] = await bestTimes([launch, replay]);
+    print(target, awaited, replayed, awaited / replayed);
+  }
+}
