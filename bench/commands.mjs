@@ -51,7 +51,9 @@ function print(label, first, second, ratio) {
 /** `compiler` has no cache. */
 export async function benchmarkBuilds(compiler) {
   const used = Array.from({ length: USED_KERNELS }, (_, i) => 7 * i + 1);
-  const declarations = used.map((number) => `kernel.decl @add${number}() launch(%x: view<64xi32>)\n`);
+  const declarations = used.map(
+    (number) => `kernel.decl @add${number}() launch(%x: view<64xi32>)\n`,
+  );
   const source = declarations.join("") + program(used);
   const libraries = [];
   for (const size of LIBRARY_SIZES)

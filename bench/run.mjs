@@ -14,13 +14,17 @@ import { workloads } from "./workloads.mjs";
 import { hasYardstick, measureYardstick, prepareYardstickShader } from "./yardstick.mjs";
 
 const FLAGS = ["--cpu", "--gpu", "--native", "--pool", "--commands", "--unchecked"];
-const [cpu, gpu, native, pool, commands, unchecked] = FLAGS.map((flag) => process.argv.includes(flag));
+const [cpu, gpu, native, pool, commands, unchecked] = FLAGS.map((flag) =>
+  process.argv.includes(flag),
+);
 const all = !cpu && !gpu && !native && !pool && !commands;
 const asked = process.argv.slice(2).filter((arg) => !FLAGS.includes(arg));
 const names = asked.length > 0 ? asked : Object.keys(workloads);
 if (!names.every((name) => Object.hasOwn(workloads, name))) {
   const choices = Object.keys(workloads).join(" | ");
-  console.error(`usage: npm run bench -- [--cpu | --gpu | --native | --pool | --commands] [--unchecked] [${choices}]...`);
+  console.error(
+    `usage: npm run bench -- [--cpu | --gpu | --native | --pool | --commands] [--unchecked] [${choices}]...`,
+  );
   process.exit(2);
 }
 

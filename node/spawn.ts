@@ -11,6 +11,7 @@ export function fileOf(location: string | URL): string | URL {
 
 export function spawnerOf(source: WorkerSource): Spawn {
   return (onFailure) => {
+    if (process.permission?.has("worker") === false) throw new Error("Node needs --allow-worker");
     // The process's own options, such as --input-type or --import, are not meant for this worker.
     const worker =
       typeof source === "function"

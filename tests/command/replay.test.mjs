@@ -198,10 +198,10 @@ test("what is wrong with a load or a run is named, and then nothing runs", async
     await refusal({ parameters: short }),
     /"layer2.w": the byte length must be from 32 to 32, not 28/,
   );
-  assert.match(await refusal({ program: "layer" }), /must be in the product, not "layer"/);
+  assert.match(await refusal({ program: "layer" }), /in a product of version 1, not "layer"/);
   assert.match(await refusal({ weights: {} }), /option "weights" is unknown/);
-  assert.match(await refusal({}, { ...product, version: 2 }), /version must be 1, not 2/);
-  assert.match(await refusal({}, null), /version must be 1, not undefined/);
+  assert.match(await refusal({}, { ...product, version: 2 }), /must be in a product of version 1/);
+  assert.match(await refusal({}, null), /must be in a product of version 1/);
   const foreign = await build(programs, { target: "wgsl:webgpu" });
   assert.match(await refusal({ parameters }, foreign), /is for wgsl:webgpu, but this runtime/);
 

@@ -5,7 +5,7 @@ import * as bind from "../../dist/web/runtime/gpu/bind.js";
 import { storageBindings } from "../../dist/web/runtime/gpu/pipelines.js";
 import { roundUp } from "../../dist/web/runtime/gpu/queue.js";
 import { selectWorkgroups } from "../../dist/web/runtime/grid.js";
-import { Launcher } from "../../dist/web/runtime/launcher.js";
+import { loadLauncher } from "../../dist/web/runtime/launcher.js";
 import { Runtime } from "../../dist/web/runtime/runtime.js";
 import { Host } from "./host.mjs";
 import { VULKAN, WEBGPU } from "./profiles.mjs";
@@ -69,8 +69,8 @@ class VulkanProgram {
 
   run(dispatch) {
     return this.backend.inTurn(async () => {
-      const index = this.launcher.failedPredicate(dispatch);
-      if (index >= 0) return { status: "predicate", index };
+      const index = this.launcher(dispatch);
+      if (typeof index === "number") return { status: "predicate", index };
       const temporaries = [];
       try {
         return await this.#launch(dispatch, async (size) => {
@@ -103,7 +103,7 @@ class VulkanProgram {
 
   async #launch(dispatch, temporary) {
     const { backend, host, passing } = this;
-    const grid = this.launcher.grid(dispatch);
+    const grid = this.launcher(dispatch);
     const range = selectWorkgroups(dispatch, grid);
     const extents = dispatch.parameters
       .filter((parameter) => typeof parameter !== "bigint")
@@ -152,7 +152,7 @@ class VulkanBackend {
   /** A driver may do anything with an invalid module, even run it as we meant it. */
   async load(artifact) {
     if (!artifact.isForeign) assertValid(artifact);
-    return new VulkanProgram(this, artifact, await Launcher.load(artifact.reflection));
+    return new VulkanProgram(this, artifact, await loadLauncher(artifact.reflection));
   }
 
   createBuffer(buffer, length) {

@@ -53,8 +53,7 @@ export function disposed(): RuntimeError {
 
 /** For a runtime that can stop a kernel only by ending its worker. */
 export function lostByStopping(): RuntimeError {
-  const cause = "stopping a kernel ended the worker that held the buffers";
-  return new RuntimeError("RUNTIME/LOST", `${cause}; create another runtime`);
+  return new RuntimeError("RUNTIME/LOST", "stopping a kernel ended the runtime; create another");
 }
 
 /** A value as a message shows it. */

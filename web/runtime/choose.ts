@@ -38,7 +38,7 @@ async function openGpu(gpu: Gpu, takesSoftware: boolean): Promise<Runtime> {
   const adapter = await gpu.requestAdapter({ powerPreference: "high-performance" });
   if (!adapter) throw new Error("WebGPU has no adapter");
   const { description, vendor, architecture, isFallbackAdapter } = adapter.info;
-  const name = description || `${vendor} ${architecture}`.trim() || "unnamed";
+  const name = description || `${vendor} ${architecture}`;
   if (isFallbackAdapter && !takesSoftware)
     throw new Error(`WebGPU's adapter (${name}) is software, which only device: "gpu" takes`);
   const backend = new GpuBackend(await requestDevice(adapter), true);

@@ -3,8 +3,8 @@
 import { checkInteger, checkNames, checkOptions, mismatch } from "./arguments.js";
 import { type Artifact, type Entry, type ScalarType, bytesOf } from "./artifact.js";
 import type { Binding } from "./backend.js";
-import { type Extent, PRODUCT_VERSION, type Product } from "./product.js";
-import type { Arguments, Buffer, Program, Runtime } from "./runtime.js";
+import { type Command, type Extent, PRODUCT_VERSION, type Product } from "./product.js";
+import type { Arguments, Buffer, Launched, Prepared, Program, Runtime } from "./runtime.js";
 import { decodeScalar } from "./scalars.js";
 import type { StopOptions } from "./stop.js";
 
@@ -22,12 +22,28 @@ export interface CommandOptions {
 /** A command program with its kernels, parameters and scratch memory in place. */
 export interface Commands<Bindings = Record<string, Buffer>> {
   /** Queues all commands at once. Resolves when they have run, with what each launch gave. */
-  run(
-    bindings?: Bindings,
-    options?: StopOptions,
-  ): Promise<Awaited<ReturnType<Program["launch"]>>[]>;
+  run(bindings?: Bindings, options?: StopOptions): Promise<Launched[]>;
   /** Frees what was made for it, after the work that is already queued. */
   destroy(): void;
+}
+
+/** Global variables follow a kernel's own arguments, and are among `buffers` under their names. */
+function prepare(
+  command: Command,
+  kernel: Program,
+  entry: Entry,
+  buffers: Record<string, Buffer>,
+): Prepared {
+  const slice = ({ buffer, offset, length }: Extent): Buffer =>
+    buffers[buffer].slice(offset, length);
+  const { counts } = command;
+  const values: Arguments = {};
+  entry.arguments.forEach(({ name, type }, i) => {
+    const value = command.arguments[i];
+    if (typeof value === "string") values[name] = decodeScalar(type as ScalarType, BigInt(value));
+    else values[name] = value ? slice(value) : buffers[name];
+  });
+  return kernel.prepare(entry, values, { grid: "buffer" in counts ? slice(counts) : counts });
 }
 
 export async function loadCommands(
@@ -38,11 +54,11 @@ export async function loadCommands(
 ): Promise<Commands> {
   checkOptions("loadCommands", options, ["program", "parameters", "buffers", "kernels"]);
   const product = products.find((each) => runtime.targets.includes(each?.target)) ?? products[0];
-  if (product?.version !== PRODUCT_VERSION)
-    throw mismatch("loadCommands: the product's version", `${PRODUCT_VERSION}`, product?.version);
-  const { program: name = product.programs[0].name, parameters, buffers, kernels = [] } = options;
-  const program = product.programs.find((each) => each.name === name);
-  if (!program) throw mismatch("loadCommands: the program", "in the product", name);
+  const programs = product?.version === PRODUCT_VERSION ? product.programs : [];
+  const { program: name = programs[0]?.name, parameters, buffers, kernels = [] } = options;
+  const program = programs.find((each) => each.name === name);
+  if (!program)
+    throw mismatch("loadCommands: the program", `in a product of version ${PRODUCT_VERSION}`, name);
 
   const owned: { destroy(): void }[] = [];
   const own = <T extends Buffer | Program>(thing: T): T => (owned.push(thing), thing);
@@ -50,7 +66,6 @@ export async function loadCommands(
   const bound = { __proto__: null, ...buffers } as unknown as Record<string, Buffer>;
   const entries: [Program, Entry][] = [];
 
-  // Kernels share the buffers of their global variables, which follow their own arguments.
   async function loadKernel(requirement: number): Promise<void> {
     const { name: wanted, artifact } = product.requirements[requirement];
     const find = ({ reflection }: Program): Entry | undefined =>
@@ -88,10 +103,12 @@ export async function loadCommands(
     throw error;
   }
   const open = program.buffers.filter(({ name }) => !bound[name]);
+  let last: Record<string, Buffer> = {};
+  let launches: Prepared[] | undefined;
 
   return {
     destroy,
-    async run(bindings = {}, stop) {
+    async run(bindings = {}, stop = {}) {
       checkNames(`${name}: binding`, open, bindings);
       const all = { ...bound, ...bindings };
       for (const { name: root, length } of program.buffers) {
@@ -102,25 +119,14 @@ export async function loadCommands(
           length,
           2 ** 31 - 1,
         );
+        // The launches are checked and laid out again only when a binding changes.
+        if (all[root] !== last[root]) launches = undefined;
       }
-      const slice = ({ buffer, offset, length }: Extent): Buffer =>
-        all[buffer].slice(offset, length);
-      const launches = program.commands.map(async ({ requirement, counts, arguments: given }) => {
-        const [kernel, entry] = entries[requirement];
-        const values: Arguments = {};
-        entry.arguments.forEach(({ name, type }, i) => {
-          const value = given[i];
-          values[name] =
-            typeof value === "string"
-              ? decodeScalar(type as ScalarType, BigInt(value))
-              : value
-                ? slice(value)
-                : all[name];
-        });
-        const grid = Array.isArray(counts) ? counts : slice(counts);
-        return kernel.launch(entry.name, values, { ...stop, grid });
-      });
-      return Promise.all(launches);
+      last = all;
+      launches ??= program.commands.map((command) =>
+        prepare(command, ...entries[command.requirement], all),
+      );
+      return Promise.all(launches.map((launch) => launch(stop)));
     },
   };
 }

@@ -40,10 +40,8 @@ const ENGINES = "Chrome 91, Firefox 114, Safari 16.4, Node 20 or later";
 
 /** What stands in the way and what to do about it, if anything does. */
 export async function engineProblem(needsSimd: boolean): Promise<string | undefined> {
-  if (typeof WebAssembly === "undefined")
-    return `this engine has no WebAssembly: turn it on, or use ${ENGINES}`;
-  if (needsSimd && !WebAssembly.validate(SIMD))
-    return `this engine has no WebAssembly SIMD: use ${ENGINES}, or run on WebGPU`;
+  if (!globalThis.WebAssembly?.validate(needsSimd ? SIMD : EMPTY))
+    return `this engine has no WebAssembly${needsSimd ? " SIMD" : ""}: use ${ENGINES}`;
   try {
     await WebAssembly.compile(EMPTY);
     return undefined;

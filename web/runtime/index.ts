@@ -11,6 +11,7 @@ export type {
   Arguments,
   Buffer,
   LaunchOptions,
+  Launched,
   Program,
   Result,
   Runtime,

@@ -7,6 +7,9 @@ import { type Scalar, decodeScalar } from "./scalars.js";
 
 type Exports = Record<string, ((...values: Scalar[]) => unknown) | undefined>;
 
+/** Gives the position of the first predicate that fails, or else the grid. */
+export type Launcher = (dispatch: Dispatch) => number | Grid;
+
 /** The scalars among some parameters, as wasm takes them. */
 function wasmValues(parameters: Parameter[], bits: Dispatch["parameters"]): Scalar[] {
   const values: Scalar[] = [];
@@ -22,32 +25,21 @@ function wasmValues(parameters: Parameter[], bits: Dispatch["parameters"]): Scal
   return values;
 }
 
-export class Launcher {
-  private constructor(private readonly exports: Exports) {}
-
-  static async load({ launcher }: Reflection): Promise<Launcher> {
-    if (!launcher) return new Launcher({});
-    try {
-      const { instance } = await WebAssembly.instantiate(bytesOf(launcher));
-      return new Launcher(instance.exports as Exports);
-    } catch (error) {
-      throw new RuntimeError("ARTIFACT/INVALID", `the launcher is damaged: ${String(error)}`);
-    }
+export async function loadLauncher({ launcher }: Reflection): Promise<Launcher> {
+  let exports: Exports = {};
+  try {
+    if (launcher)
+      exports = (await WebAssembly.instantiate(bytesOf(launcher))).instance.exports as Exports;
+  } catch (error) {
+    throw new RuntimeError("ARTIFACT/INVALID", `the launcher is damaged: ${String(error)}`);
   }
-
-  /** The position of the first predicate that fails, or -1. */
-  failedPredicate({ entry, parameters }: Dispatch): number {
-    if (entry.where.length === 0) return -1;
-    return (this.#call(`${entry.name}.where`, entry.arguments, parameters) as number) - 1;
-  }
-
-  grid({ entry, workload, grid }: Dispatch): Grid {
-    return grid ?? (this.#call(`${entry.name}.grid`, entry.workload ?? [], workload) as Grid);
-  }
-
-  #call(name: string, parameters: Parameter[], bits: Dispatch["parameters"]): unknown {
-    const run = this.exports[name];
-    if (!run) throw new RuntimeError("ARTIFACT/INVALID", `the launcher lacks ${name}`);
-    return run(...wasmValues(parameters, bits));
-  }
+  const call = (name: string, parameters: Parameter[], bits: Dispatch["parameters"]): unknown => {
+    if (!exports[name]) throw new RuntimeError("ARTIFACT/INVALID", `the launcher lacks ${name}`);
+    return exports[name](...wasmValues(parameters, bits));
+  };
+  return ({ entry, parameters, workload, grid }) => {
+    const failed = entry.where.length && call(`${entry.name}.where`, entry.arguments, parameters);
+    if (failed) return (failed as number) - 1;
+    return grid ?? (call(`${entry.name}.grid`, entry.workload!, workload) as Grid);
+  };
 }

@@ -21,7 +21,15 @@ import type {
   ScalarType,
 } from "./artifact.js";
 import { REFLECTION_VERSION } from "./artifact.js";
-import type { Backend, Binding, Dispatch, Executable, Grid, WorkgroupRange } from "./backend.js";
+import type {
+  Backend,
+  Binding,
+  Dispatch,
+  Executable,
+  Grid,
+  Outcome,
+  WorkgroupRange,
+} from "./backend.js";
 import { type CommandOptions, type Commands, loadCommands } from "./commands.js";
 import type { GpuBuffer, GpuDevice } from "./gpu/types.js";
 import type { Product } from "./product.js";
@@ -34,7 +42,6 @@ export type Arguments = Record<string, Argument>;
 export type Result = Scalar | Scalar[];
 
 const OPTIONS = ["workload", "grid", "range", "signal", "timeout"];
-const ONE_WORKGROUP: Grid = [1, 1, 1];
 
 /** `timeout` counts from the call, and so includes the work that was queued before. */
 export interface LaunchOptions extends StopOptions {
@@ -46,26 +53,28 @@ export interface LaunchOptions extends StopOptions {
   range?: WorkgroupRange;
 }
 
+export interface Launched {
+  grid: Grid;
+  /** What sanitizers have found, if the kernel was compiled with any. */
+  reports?: SanitizerReport[];
+}
+
 export interface ArrayType<T> {
   new (bytes: ArrayBuffer): T;
   readonly BYTES_PER_ELEMENT: number;
 }
 
 /** What a runtime shares with its programs and buffers. */
-class Device {
-  readonly liveBuffers = new Set<number>();
+interface Device {
+  backend: Backend;
+  /** Those that are not destroyed. */
+  buffers: Set<number>;
   disposal?: Promise<void>;
+}
 
-  constructor(readonly openBackend: Backend) {}
-
-  checkOpen(): void {
-    if (this.disposal) throw disposed();
-  }
-
-  get backend(): Backend {
-    this.checkOpen();
-    return this.openBackend;
-  }
+function open({ backend, disposal }: Device): Backend {
+  if (disposal) throw disposed();
+  return backend;
 }
 
 function copyBytes(subject: string, data: unknown): Uint8Array<ArrayBuffer> {
@@ -91,7 +100,7 @@ export class Buffer {
       throw mismatch(subject, "a buffer from createBuffer or importBuffer", value);
     if (value.#device !== device)
       throw new RuntimeError("BUFFER/FOREIGN", `${subject} belongs to another runtime`);
-    if (!device.liveBuffers.has(value.#binding.buffer))
+    if (!device.buffers.has(value.#binding.buffer))
       throw new RuntimeError("BUFFER/DESTROYED", `${subject} is destroyed`);
     return value.#binding;
   }
@@ -108,7 +117,7 @@ export class Buffer {
   /** On a GPU, the storage of the whole buffer. */
   get gpuBuffer(): GpuBuffer | undefined {
     const { buffer } = Buffer.bind(this.#device, "the buffer", this);
-    return this.#device.backend.sharing?.find(buffer);
+    return open(this.#device).sharing?.find(buffer);
   }
 
   #part(method: string, offset: number, length?: number): Binding {
@@ -127,7 +136,7 @@ export class Buffer {
   /** Copies `data` at once, so the caller may reuse it. */
   write(data: ArrayBufferView | ArrayBuffer, offset = 0): void {
     const bytes = copyBytes("write: the data", data);
-    this.#device.backend.write(this.#part("write", offset, bytes.length), bytes);
+    open(this.#device).write(this.#part("write", offset, bytes.length), bytes);
   }
 
   /** A copy of the contents, after everything that was queued before. */
@@ -138,31 +147,54 @@ export class Buffer {
     if (!size) throw mismatch("read: the type", "a typed array class such as Float32Array", type);
     if (this.byteLength % size)
       throw mismatch("read: the byte length", `a multiple of ${size}`, this.byteLength);
-    return new type(await this.#device.backend.read(this.#part("read", 0)));
+    return new type(await open(this.#device).read(this.#part("read", 0)));
   }
 
   /** Frees the storage, and so every slice of it, after the work that is already queued. */
   destroy(): void {
-    const { liveBuffers, disposal, openBackend } = this.#device;
+    const { buffers, disposal, backend } = this.#device;
     const { buffer } = this.#binding;
-    if (liveBuffers.delete(buffer) && !disposal) openBackend.destroyBuffer(buffer);
+    if (buffers.delete(buffer) && !disposal) backend.destroyBuffer(buffer);
   }
 }
 
 type Fault = Assertion & { code?: undefined };
 
+/** @internal A run whose values are checked, which can be queued many times. */
+export type Prepared = (stop: StopOptions) => Promise<Extract<Outcome, { status: "done" }>>;
+
+function failureOf(
+  entry: Entry,
+  values: Arguments,
+  outcome: Exclude<Outcome, { status: "done" }>,
+): RuntimeError {
+  const { status, index, reports } = outcome;
+  if (status === "assertion") {
+    const { code, location, message } = reports?.[0] ?? (entry.assertions[index] as Fault);
+    const text = `${location}: ${code ? "" : `assertion failed in ${entry.name}: `}${message}`;
+    return Object.assign(new RuntimeError(code ?? "KERNEL/ASSERTION", text), { reports });
+  }
+  const given = entry.arguments
+    .filter(({ type, lanes }) => type !== "buffer" && !lanes)
+    .map(({ name }) => `${name} = ${values[name] as Scalar}`);
+  const text = `${entry.name} requires ${entry.where[index]}, but ${given.join(", ")}`;
+  return new RuntimeError("ARGUMENT/PREDICATE", text);
+}
+
 /** A loaded artifact, whose entries run by name. */
 export class Program {
   readonly #device: Device;
+  readonly #runtime: Runtime;
   readonly #globals: Record<string, Buffer> = {};
   #executable?: Executable;
 
   constructor(
+    runtime: Runtime,
     device: Device,
     executable: Executable,
     readonly reflection: Reflection,
-    private readonly runtime: Runtime,
   ) {
+    this.#runtime = runtime;
     this.#device = device;
     this.#executable = executable;
   }
@@ -172,8 +204,12 @@ export class Program {
     name: string,
     values: Arguments = {},
     options: LaunchOptions = {},
-  ): Promise<{ grid: Grid; reports?: SanitizerReport[] }> {
-    const { grid, reports } = await this.#run(this.#entry(name, "kernel"), values, options);
+  ): Promise<Launched> {
+    const { grid, reports } = await this.prepare(
+      this.#entry(name, "kernel"),
+      values,
+      options,
+    )(options);
     return Object.assign({ grid }, reports && { reports });
   }
 
@@ -184,7 +220,9 @@ export class Program {
     options: StopOptions = {},
   ): Promise<Result[] & { reports?: SanitizerReport[] }> {
     const entry = this.#entry(name, "function");
-    const { results, reports } = await this.#run(entry, values, options);
+    const { results, reports } = await this.prepare(entry, values, { ...options, grid: [1, 1, 1] })(
+      options,
+    );
     let next = 0;
     const decoded = entry.results.map(({ type, lanes }) => {
       const lane = (): Scalar => decodeScalar(type as ScalarType, results[next++]);
@@ -200,6 +238,59 @@ export class Program {
     for (const buffer of Object.values(this.#globals)) buffer.destroy();
   }
 
+  /** @internal The caller sees to it that the buffers outlive the last run. */
+  prepare(entry: Entry, values: Arguments, options: LaunchOptions): Prepared {
+    const { name, workload = [] } = entry;
+    const { grid, range } = options;
+    this.#open();
+    checkOptions(name, options, OPTIONS);
+    for (const { name, globalBytes } of entry.arguments)
+      if (globalBytes && !values[name])
+        values = {
+          ...values,
+          [name]: (this.#globals[name] ??= this.#runtime.createBuffer(globalBytes)),
+        };
+    const parameters = this.#check(`${name}: argument`, entry.arguments, values);
+    const dispatch: Dispatch = {
+      entry,
+      parameters,
+      workload: [],
+      range: range && { first: range.first, count: range.count },
+    };
+    for (const [key, value] of Object.entries(dispatch.range ?? {}))
+      checkInteger(`${name}: range.${key}`, value, 0, Number.MAX_SAFE_INTEGER);
+    if (grid instanceof Buffer) {
+      if (range || grid.byteOffset % 4)
+        throw mismatch(`${name}: grid`, "aligned, and without a range", grid);
+      dispatch.indirect = Buffer.bind(this.#device, `${name}: grid`, grid.slice(0, 12));
+      dispatch.grid = [1, 1, 1];
+    } else if (grid) {
+      checkedLanes(`${name}: option`, { name: "grid", type: "index", lanes: 3 }, grid);
+      dispatch.grid = [...grid];
+    } else {
+      const sizes: Arguments = {};
+      for (const { name } of workload) if (Object.hasOwn(values, name)) sizes[name] = values[name];
+      Object.assign(sizes, options.workload);
+      dispatch.workload = this.#check(`${name}: workload size`, workload, sizes) as bigint[];
+      // A launch function has no memory, so a workload with buffers has a function of its own.
+      if (workload.some(({ type }) => type === "buffer"))
+        return async (stop) => {
+          const grid = (await this.call(`${name}.counts`, sizes, {
+            ...stop,
+            range: undefined,
+          } as StopOptions)) as Grid;
+          return this.prepare(entry, values, { grid, range })(stop);
+        };
+    }
+    return (stop) => this.#run(dispatch, values, stop);
+  }
+
+  #open(): Executable {
+    open(this.#device);
+    if (this.#executable) return this.#executable;
+    throw new RuntimeError("PROGRAM/DESTROYED", "the program is destroyed");
+  }
+
   #entry(name: string, kind: Entry["kind"]): Entry {
     const { entries } = this.reflection;
     const entry = entries.find((candidate) => candidate.name === name);
@@ -208,34 +299,6 @@ export class Program {
       ? `"${name}" is a ${entry.kind}: use ${kind === "kernel" ? "call" : "launch"}()`
       : `no entry is named ${describe(name)} (the program has ${listNames(entries)})`;
     throw new RuntimeError("PROGRAM/ENTRY", message);
-  }
-
-  #prepare(entry: Entry, values: Arguments, options: LaunchOptions): Dispatch {
-    const { name } = entry;
-    const { grid = entry.kind === "kernel" ? undefined : ONE_WORKGROUP } = options;
-    checkOptions(name, options, OPTIONS);
-    checkStopOptions(options, mismatch);
-    for (const { name, globalBytes } of entry.arguments)
-      if (globalBytes)
-        values = {
-          [name]: (this.#globals[name] ??= this.runtime.createBuffer(globalBytes)),
-          ...values,
-        };
-    const parameters = this.#check(`${name}: argument`, entry.arguments, values);
-    const range = options.range && { first: options.range.first, count: options.range.count };
-    for (const [key, value] of Object.entries(range ?? {}))
-      checkInteger(`${name}: range.${key}`, value, 0, Number.MAX_SAFE_INTEGER);
-    const dispatch: Dispatch = { entry, parameters, workload: [], range };
-    if (grid instanceof Buffer) {
-      if (range || grid.byteOffset % 4)
-        throw mismatch(`${name}: a stored grid`, "aligned to 4 bytes, and without a range", grid);
-      dispatch.indirect = Buffer.bind(this.#device, `${name}: the grid`, grid.slice(0, 12));
-      dispatch.grid = ONE_WORKGROUP;
-    } else if (grid) {
-      checkedLanes(`${name}: option`, { name: "grid", type: "index", lanes: 3 }, grid);
-      dispatch.grid = [...grid];
-    }
-    return dispatch;
   }
 
   #check(noun: string, parameters: Parameter[], values: Arguments): Dispatch["parameters"] {
@@ -249,74 +312,39 @@ export class Program {
     return checked;
   }
 
-  async #run(
-    entry: Entry,
-    values: Arguments,
-    options: LaunchOptions,
-  ): Promise<{ results: bigint[]; grid: Grid; reports?: SanitizerReport[] }> {
-    const { backend } = this.#device;
-    const executable = this.#executable;
-    if (!executable) throw new RuntimeError("PROGRAM/DESTROYED", "the program is destroyed");
-    const dispatch = this.#prepare(entry, values, options);
-    if (!dispatch.grid) {
-      const sizes: Arguments = {};
-      for (const { name } of entry.workload!)
-        if (Object.hasOwn(values, name)) sizes[name] = values[name];
-      const bits = this.#check(
-        `${entry.name}: workload size`,
-        entry.workload!,
-        Object.assign(sizes, options.workload),
-      );
-      dispatch.workload = bits as bigint[];
-      // A launch function has no memory, so a workload with buffers has a function of its own.
-      if (bits.some((value) => typeof value === "object")) {
-        const { signal, timeout } = options;
-        dispatch.grid = (await this.call(`${entry.name}.counts`, sizes, {
-          signal,
-          timeout,
-        })) as Grid;
-      }
-    }
+  async #run(dispatch: Dispatch, values: Arguments, stop: StopOptions): ReturnType<Prepared> {
+    const { entry, indirect } = dispatch;
+    const backend = open(this.#device);
+    checkStopOptions(stop, mismatch);
     const late = (): Error =>
-      new RuntimeError("LIMIT/TIME", `${entry.name} took over ${options.timeout} ms`);
-    const outcome = await stoppable(options, late, async (signal) => {
-      if (!dispatch.indirect) return executable.run(dispatch, signal);
+      new RuntimeError("LIMIT/TIME", `${entry.name} took over ${stop.timeout} ms`);
+    const stored = indirect && backend.read(indirect);
+    // Whatever keeps this from being read also fails the run.
+    stored?.catch(() => {});
+    const outcome = await stoppable(stop, late, (signal) => this.#open().run(dispatch, signal));
+    if (outcome.status !== "done") throw failureOf(entry, values, outcome);
+    if (stored) {
       // A device runs nothing for counts above its limit, and does not say so.
-      const [stored, outcome] = await Promise.all([
-        backend.read(dispatch.indirect),
-        executable.run(dispatch, signal),
-      ]);
-      const grid = [...new Uint32Array(stored)] as Grid;
       const most = backend.sharing?.device.limits.maxComputeWorkgroupsPerDimension ?? 2 ** 31 - 1;
-      checkInteger(`${entry.name}: a stored count`, Math.max(...grid), 0, most);
-      return { ...outcome, grid };
-    });
-    if (outcome.status === "done") return outcome;
-    if (outcome.status === "assertion") {
-      const { reports, index } = outcome;
-      const { code, location, message } = reports?.[0] ?? (entry.assertions[index] as Fault);
-      const text = `${location}: ${code ? "" : `assertion failed in ${entry.name}: `}${message}`;
-      throw Object.assign(new RuntimeError(code ?? "KERNEL/ASSERTION", text), { reports });
+      outcome.grid = [...new Uint32Array(await stored)] as Grid;
+      checkInteger(`${entry.name}: a stored count`, Math.max(...outcome.grid), 0, most);
     }
-    const given = entry.arguments
-      .filter(({ type, lanes }) => type !== "buffer" && lanes === undefined)
-      .map(({ name }) => `${name} = ${values[name] as Scalar}`);
-    const text = `${entry.name} requires ${entry.where[outcome.index]}, but ${given.join(", ")}`;
-    throw new RuntimeError("ARGUMENT/PREDICATE", text);
+    return outcome;
   }
 }
 
 function checkArtifact(artifact: Artifact | undefined): void {
-  const reflection = artifact?.reflection;
-  if (reflection?.version && reflection.version !== REFLECTION_VERSION) {
-    const versions = `${reflection.version}, but this runtime reads ${REFLECTION_VERSION}`;
-    const message = `the artifact's reflection has version ${versions}: compile it again`;
-    throw new RuntimeError("ARTIFACT/VERSION", message);
-  }
-  if (!ArrayBuffer.isView(artifact?.code) || !Array.isArray(reflection?.entries)) {
-    const message = `load takes an artifact { target, code, reflection }, not ${describe(artifact)}`;
-    throw new RuntimeError("ARTIFACT/INVALID", message);
-  }
+  const { version = REFLECTION_VERSION, entries } = artifact?.reflection ?? {};
+  if (version !== REFLECTION_VERSION)
+    throw new RuntimeError(
+      "ARTIFACT/VERSION",
+      `the artifact has version ${version}, but this runtime reads ${REFLECTION_VERSION}: compile it again`,
+    );
+  if (!ArrayBuffer.isView(artifact?.code) || !Array.isArray(entries))
+    throw new RuntimeError(
+      "ARTIFACT/INVALID",
+      `load takes an artifact or several, not ${describe(artifact)}`,
+    );
 }
 
 function narrow({ reflection, ...rest }: Artifact, name: string): Artifact {
@@ -334,12 +362,12 @@ export class Runtime {
   readonly reason: string = "the caller chose it";
 
   constructor(backend: Backend) {
-    this.#device = new Device(backend);
+    this.#device = { backend, buffers: new Set() };
   }
 
   /** The targets whose artifacts it runs. */
   get targets(): readonly string[] {
-    return this.#device.openBackend.targets;
+    return this.#device.backend.targets;
   }
 
   get kind(): "cpu" | "gpu" {
@@ -347,7 +375,7 @@ export class Runtime {
   }
 
   get device(): GpuDevice | undefined {
-    return this.#device.openBackend.sharing?.device;
+    return this.#device.backend.sharing?.device;
   }
 
   /** Of several artifacts of one program, loads the first that the device can run. */
@@ -383,8 +411,8 @@ export class Runtime {
     for (const artifact of all) {
       if (!this.targets.includes(artifact.reflection.target)) continue;
       try {
-        const executable = await this.#device.backend.load(artifact);
-        return new Program(this.#device, executable, artifact.reflection, this);
+        const executable = await open(this.#device).load(artifact);
+        return new Program(this, this.#device, executable, artifact.reflection);
       } catch (error) {
         if (!(error instanceof RuntimeError && error.code.startsWith("DEVICE/"))) throw error;
         failure = error;
@@ -395,41 +423,41 @@ export class Runtime {
 
   /** How many threads run kernels: 0 on a GPU, and 1 in a page that is not cross-origin isolated. */
   get threads(): number {
-    return this.#device.openBackend.threads ?? 0;
+    return this.#device.backend.threads ?? 0;
   }
 
   /** A buffer with a copy of some data, or of so many zero bytes. */
   createBuffer(contents: ArrayBufferView | ArrayBuffer | number): Buffer {
-    const { backend, liveBuffers } = this.#device;
+    const backend = open(this.#device);
     const bytes =
       typeof contents === "number" ? undefined : copyBytes("createBuffer: the data", contents);
     const length = bytes?.length ?? contents;
     checkInteger("createBuffer: the byte length", length, 0, 2 ** 31 - 1);
     const binding = { buffer: ++this.#bufferCount, offset: 0, length };
     backend.createBuffer(binding.buffer, length);
-    liveBuffers.add(binding.buffer);
     if (bytes) backend.write(binding, bytes);
+    this.#device.buffers.add(binding.buffer);
     return new Buffer(this.#device, binding);
   }
 
   /** A buffer over one of the app's on the same GPUDevice, which the runtime never destroys. */
   importBuffer(gpuBuffer: GpuBuffer): Buffer {
-    const { backend, liveBuffers } = this.#device;
+    const backend = open(this.#device);
     if (!backend.sharing)
       throw new RuntimeError("BUFFER/FOREIGN", `importBuffer needs a GPU (${this.reason})`);
     const buffer = ++this.#bufferCount;
     const length = backend.sharing.adopt(buffer, gpuBuffer);
-    liveBuffers.add(buffer);
+    this.#device.buffers.add(buffer);
     return new Buffer(this.#device, { buffer, offset: 0, length });
   }
 
   /** On a GPU, submits what is queued now, so that it precedes the app's own next submission. */
   flush(): void {
-    this.#device.backend.sharing?.flush();
+    open(this.#device).sharing?.flush();
   }
 
   /** Stops any running kernel, rejects pending work and frees everything. */
   dispose(): Promise<void> {
-    return (this.#device.disposal ??= this.#device.openBackend.dispose());
+    return (this.#device.disposal ??= this.#device.backend.dispose());
   }
 }

@@ -55,39 +55,23 @@ export function decodeHalf(type: HalfType, bits: number): number {
 
 /** Floats are rounded and integers wrap. The result is zero-extended. */
 export function encodeScalar(type: ScalarType, value: Scalar): bigint {
-  switch (type) {
-    case "f16":
-    case "bf16":
-      return BigInt(encodeHalf(type, Number(value)));
-    case "f32":
-      cell.setFloat32(0, Number(value));
-      return BigInt(cell.getUint32(0));
-    case "f64":
-      cell.setFloat64(0, Number(value));
-      return cell.getBigUint64(0);
-    default:
-      return BigInt.asUintN(BIT_WIDTHS[type], BigInt(value));
-  }
+  if (type in FRACTION_BITS) return BigInt(encodeHalf(type as HalfType, Number(value)));
+  if (type === "f32") cell.setFloat32(0, Number(value), true);
+  if (type === "f64") cell.setFloat64(0, Number(value), true);
+  return BigInt.asUintN(
+    BIT_WIDTHS[type],
+    isFloat(type) ? cell.getBigUint64(0, true) : BigInt(value),
+  );
 }
 
 /** `i1` is a boolean and `i64` a BigInt. Integers are signed, but for `offset`. */
 export function decodeScalar(type: ScalarType, bits: bigint): Scalar {
+  const integer = BigInt.asIntN(BIT_WIDTHS[type], bits);
   cell.setBigUint64(0, bits, true);
-  switch (type) {
-    case "f16":
-    case "bf16":
-      return decodeHalf(type, cell.getUint16(0, true));
-    case "f32":
-      return cell.getFloat32(0, true);
-    case "f64":
-      return cell.getFloat64(0, true);
-    case "i1":
-      return (bits & 1n) === 1n;
-    case "i64":
-      return cell.getBigInt64(0, true);
-    case "offset":
-      return cell.getUint32(0, true);
-    default:
-      return Number(BigInt.asIntN(BIT_WIDTHS[type], bits));
-  }
+  if (type in FRACTION_BITS) return decodeHalf(type as HalfType, Number(integer));
+  if (type === "f32") return cell.getFloat32(0, true);
+  if (type === "f64") return cell.getFloat64(0, true);
+  if (type === "i1") return integer !== 0n;
+  if (type === "i64") return integer;
+  return type === "offset" ? Number(integer) >>> 0 : Number(integer);
 }

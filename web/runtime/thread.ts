@@ -32,9 +32,8 @@ export function firstAnswer<T>(answer: Promise<T>): Promise<T> {
 
 export function explainBlockedWorker(script: string, cause: unknown): string {
   return (
-    `a worker could not start (${String(cause)}). In a page, serve ${script} as JavaScript from ` +
-    `its origin, and let a Content-Security-Policy allow 'self' and 'wasm-unsafe-eval' (and blob: ` +
-    `if a bundler embedded it). Node's permission model needs --allow-worker. If the script has ` +
-    `moved, give its URL as the option "worker"`
+    `a worker could not start (${String(cause)}): serve ${script} from the page's origin or give ` +
+    `its URL as the option "worker", and add 'self' (blob: if it is embedded) to the ` +
+    `Content-Security-Policy`
   );
 }

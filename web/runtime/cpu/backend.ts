@@ -3,10 +3,9 @@
 import { RuntimeError, checkInteger, disposed, lostByStopping } from "../arguments.js";
 import type { Artifact, Entry, Parameter } from "../artifact.js";
 import type { Backend, Binding, Dispatch, Executable, Outcome } from "../backend.js";
-import { engineProblem } from "../engine.js";
+import { engineProblem, wasmTargets } from "../engine.js";
 import { selectWorkgroups } from "../grid.js";
-import { wasmTargets } from "../engine.js";
-import { Launcher } from "../launcher.js";
+import { type Launcher, loadLauncher } from "../launcher.js";
 import { RECORD_BYTES, readReports } from "../reports.js";
 import { Runtime } from "../runtime.js";
 import { onAbort } from "../stop.js";
@@ -37,7 +36,7 @@ class CpuBackend implements Backend {
   ) {}
 
   async load({ code, reflection }: Artifact): Promise<Executable> {
-    const launcher = await Launcher.load(reflection);
+    const launcher = await loadLauncher(reflection);
     reflection.entries.forEach((entry) => this.#reserveWorkspace(entry));
     const span = this.#allocate("the program", code.length);
     const program = span.address;
@@ -130,9 +129,8 @@ class CpuBackend implements Backend {
     dispatch: Dispatch,
     signal?: AbortSignal,
   ): Promise<Outcome> {
-    const predicate = launcher.failedPredicate(dispatch);
-    if (predicate >= 0) return { status: "predicate", index: predicate };
-    const grid = launcher.grid(dispatch);
+    const grid = launcher(dispatch);
+    if (typeof grid === "number") return { status: "predicate", index: grid };
     const { first, count } = selectWorkgroups(dispatch, grid);
     const words = [...grid, 0];
     for (const value of dispatch.parameters) {
@@ -151,7 +149,7 @@ class CpuBackend implements Backend {
     const steps: Launch[] = [
       { op: "launch", program, entry, words, resultCount, first, count, indirect },
     ];
-    const stop = { isStoppable: signal !== undefined, ticket: signal && this.#stopOn(signal) };
+    const stop = signal && { isStoppable: true, ticket: this.#stopOn(signal) };
     const reply = await this.queue.request<RunReply>({ op: "run", steps, ...stop });
     const reports = log && readReports(checks, await this.queue.request({ op: "read", ...log }));
     if (log) this.#heap.free(log);

@@ -25,27 +25,19 @@ export class Heap {
     const address = hole.address + PADDING;
     hole.address += size;
     hole.length -= size;
-    if (hole.length === 0) this.#holes.splice(index, 1);
+    if (hole.length === 0 && index + 1 < this.#holes.length) this.#holes.splice(index, 1);
     return address;
   }
 
   free({ address, length }: Span): void {
     const holes = this.#holes;
-    const freed = { address: address - PADDING, length: footprint(length) };
-    let index = 0;
-    for (let end = holes.length; index < end;) {
-      const middle = (index + end) >> 1;
-      if (holes[middle].address < address) index = middle + 1;
-      else end = middle;
+    // The last hole is never taken away, so there is always a next one.
+    const index = holes.findIndex((hole) => hole.address >= address);
+    holes.splice(index, 0, { address: address - PADDING, length: footprint(length) });
+    for (const at of [index, index - 1]) {
+      const hole = holes[at];
+      if (hole && hole.address + hole.length === holes[at + 1].address)
+        hole.length += holes.splice(at + 1, 1)[0].length;
     }
-    holes.splice(index, 0, freed);
-    this.#mergeWithNext(index);
-    if (index > 0) this.#mergeWithNext(index - 1);
-  }
-
-  #mergeWithNext(index: number): void {
-    const hole = this.#holes[index];
-    if (hole.address + hole.length === this.#holes[index + 1]?.address)
-      hole.length += this.#holes.splice(index + 1, 1)[0].length;
   }
 }

@@ -60,7 +60,7 @@ export type Move =
 export interface RunCommand {
   op: "run";
   steps: (Launch | Move)[];
-  isStoppable: boolean;
+  isStoppable?: boolean;
   /** For a stoppable run, where memory is shared. */
   ticket?: Ticket;
 }

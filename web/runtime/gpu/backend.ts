@@ -1,17 +1,19 @@
 // The WebGPU back end: keeps the buffers, and passes the rest on.
 
-import { RuntimeError, mismatch } from "../arguments.js";
+import { RuntimeError, checkInteger, disposed, mismatch } from "../arguments.js";
 import type { Artifact } from "../artifact.js";
 import type { Backend, Binding, Executable, Sharing } from "../backend.js";
 import { type Extent, LEAST_BINDING_BYTES, cover } from "./bind.js";
-import { createKernel } from "./pipelines.js";
-import { GpuProgram } from "./program.js";
-import { GpuQueue, type Kernel, USAGE, roundUp } from "./queue.js";
+import { describePipeline } from "./pipelines.js";
+import { loadGpuProgram } from "./program.js";
+import { COPY_DST, COPY_SRC, GpuQueue, STORAGE, roundUp } from "./queue.js";
 
 /** WebGPU writes only whole words. This sets the bits y of word x to z. */
 const PATCH = `@group(0) @binding(0) var<uniform> p: vec4u;
 @group(0) @binding(1) var<storage, read_write> words: array<u32>;
 @compute @workgroup_size(1) fn main() { words[p.x] = (words[p.x] & ~p.y) | p.z; }`;
+
+const USAGE = { STORAGE, COPY_SRC, COPY_DST };
 
 function checkUsage(subject: string, buffer: GPUBuffer, usage: keyof typeof USAGE): void {
   if (buffer.usage & USAGE[usage]) return;
@@ -23,9 +25,9 @@ export class GpuBackend implements Backend, Sharing {
   readonly sharing = this;
   readonly #queue: GpuQueue;
   readonly #buffers = new Map<number, GPUBuffer>();
-  /** The length that was asked for, of each buffer that is not the app's. */
-  readonly #ownLengths = new Map<number, number>();
-  #patcher?: Kernel;
+  /** The buffers that are not the app's. */
+  readonly #own = new Set<number>();
+  #patcher?: GPUComputePipeline;
 
   constructor(
     readonly device: GPUDevice,
@@ -39,7 +41,7 @@ export class GpuBackend implements Backend, Sharing {
       ...binding,
       buffer: this.find(binding.buffer),
     });
-    return GpuProgram.load(this.#queue, locate, artifact);
+    return loadGpuProgram(this.#queue, locate, artifact);
   }
 
   createBuffer(buffer: number, length: number): void {
@@ -49,17 +51,17 @@ export class GpuBackend implements Backend, Sharing {
       const message = `no room for a buffer of ${length} bytes: maxBufferSize is ${most}`;
       throw new RuntimeError("LIMIT/MEMORY", message);
     }
-    const usage = USAGE.STORAGE | USAGE.COPY_SRC | USAGE.COPY_DST;
+    const usage = STORAGE | COPY_SRC | COPY_DST;
     this.#buffers.set(buffer, this.device.createBuffer({ size, usage }));
-    this.#ownLengths.set(buffer, length);
+    this.#own.add(buffer);
   }
 
   adopt(buffer: number, given: GPUBuffer): number {
     if (typeof given?.mapAsync !== "function")
       throw mismatch("importBuffer: the buffer", "a GPUBuffer", given);
     checkUsage("importBuffer", given, "STORAGE");
-    if (given.size % 4 || given.size === 0 || given.size >= 2 ** 31)
-      throw mismatch("importBuffer: the size", "a positive multiple of 4 below 2^31", given.size);
+    if (given.size % 4) throw mismatch("importBuffer: the size", "a multiple of 4", given.size);
+    checkInteger("importBuffer: the size", given.size, 1, 2 ** 31 - 1);
     this.#buffers.set(buffer, given);
     return given.size;
   }
@@ -73,8 +75,8 @@ export class GpuBackend implements Backend, Sharing {
   }
 
   destroyBuffer(buffer: number): void {
-    this.#queue.flushUsesOf(this.find(buffer));
-    if (this.#ownLengths.delete(buffer)) this.find(buffer).destroy();
+    this.#queue.flush(this.find(buffer));
+    if (this.#own.delete(buffer)) this.find(buffer).destroy();
     this.#buffers.delete(buffer);
   }
 
@@ -84,15 +86,10 @@ export class GpuBackend implements Backend, Sharing {
     const head = Math.min(-to.offset & 3, to.length);
     const tail = to.length - ((to.length - head) % 4);
     const { queue } = this.device;
-    this.#queue.flushUsesOf(buffer);
+    this.#queue.flush(buffer);
     if (tail > head) queue.writeBuffer(buffer, to.offset + head, bytes, head, tail - head);
     if (head > 0) this.#patch(buffer, to.offset, bytes.subarray(0, head));
-    if (tail === to.length) return;
-    const rest = bytes.subarray(tail);
-    if (to.offset + to.length !== this.#ownLengths.get(to.buffer))
-      this.#patch(buffer, to.offset + tail, rest);
-    // The rest of this word is padding.
-    else queue.writeBuffer(buffer, to.offset + tail, Uint8Array.of(...rest, 0, 0, 0), 0, 4);
+    if (tail < to.length) this.#patch(buffer, to.offset + tail, bytes.subarray(tail));
   }
 
   read({ buffer, offset, length }: Binding): Promise<ArrayBuffer> {
@@ -101,7 +98,7 @@ export class GpuBackend implements Backend, Sharing {
   }
 
   dispose(): Promise<void> {
-    this.#queue.close(new RuntimeError("RUNTIME/DISPOSED", "the runtime was disposed"));
+    this.#queue.close(disposed());
     for (const buffer of this.#buffers.keys()) this.destroyBuffer(buffer);
     if (this.ownsDevice) this.device.destroy();
     return Promise.resolve();
@@ -110,10 +107,12 @@ export class GpuBackend implements Backend, Sharing {
   /** Writes part of one word. */
   #patch(buffer: GPUBuffer, offset: number, bytes: Uint8Array): void {
     const { device } = this;
-    this.#patcher ??= createKernel(
-      device,
-      { module: device.createShaderModule({ code: PATCH }), entryPoint: "main" },
-      new Map([[1, "storage"]]),
+    this.#patcher ??= device.createComputePipeline(
+      describePipeline(
+        device,
+        { module: device.createShaderModule({ code: PATCH }), entryPoint: "main" },
+        new Map([[1, "storage"]]),
+      ),
     );
     const range = cover([{ buffer, offset, length: bytes.length }]);
     const block = Uint32Array.of((offset - range.offset) >> 2, 0, 0, 0);
@@ -121,6 +120,6 @@ export class GpuBackend implements Backend, Sharing {
     new Uint8Array(block.buffer)
       .fill(0xff, 4 + first, 4 + first + bytes.length)
       .set(bytes, 8 + first);
-    void this.#queue.dispatch(this.#patcher, new Map([[1, range]]), block, [1, 1, 1]);
+    this.#queue.dispatch(this.#patcher, new Map([[1, range]]), block, [1, 1, 1]);
   }
 }

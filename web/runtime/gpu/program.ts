@@ -2,89 +2,126 @@
 
 import { RuntimeError } from "../arguments.js";
 import type { Artifact, Entry, Layout } from "../artifact.js";
-import type { Binding, Dispatch, Executable, Outcome } from "../backend.js";
+import type { Binding, Dispatch, Executable, Grid, Outcome } from "../backend.js";
 import { selectWorkgroups } from "../grid.js";
-import { Launcher } from "../launcher.js";
+import { loadLauncher } from "../launcher.js";
 import { type Box, type Extent, bindBuffers, chooseLayout } from "./bind.js";
 import { LEAST_BINDING_BYTES, parameterBlock, splitGrid } from "./bind.js";
-import { checkDevice, createKernel, describePipeline, storageBindings } from "./pipelines.js";
-import { type Bindings, type GpuQueue, type Kernel, USAGE } from "./queue.js";
+import { checkDevice, describePipeline, storageBindings } from "./pipelines.js";
+import { type Bindings, COPY_SRC, type GpuQueue, STORAGE } from "./queue.js";
 
 const MAXIMUM_DISPATCHES = 1 << 16;
 
-/** Builds the usual variant of each entry. A general one waits for its first use. */
-async function createKernels(
-  device: GPUDevice,
-  module: GPUShaderModule,
-  entries: Entry[],
-): Promise<Map<Layout, Kernel>> {
-  const create = async (layout: Layout): Promise<[Layout, Kernel]> => {
-    const compute = { module, entryPoint: layout.entryPoint };
-    const [groupLayout, descriptor] = describePipeline(device, compute, storageBindings(layout));
-    const pipeline = await device.createComputePipelineAsync(descriptor);
-    return [layout, { pipeline, layout: groupLayout }];
-  };
-  return new Map(await Promise.all(entries.map(({ layout }) => create(layout!))));
+function split({ limits }: GPUDevice, dispatch: Dispatch, grid: Grid): Box[] {
+  const most = limits.maxComputeWorkgroupsPerDimension;
+  const boxes: Box[] = [];
+  for (const box of splitGrid(grid, selectWorkgroups(dispatch, grid), most)) {
+    if (boxes.push(box) <= MAXIMUM_DISPATCHES) continue;
+    throw new RuntimeError(
+      "LIMIT/GRID",
+      `${dispatch.entry.name}: ${grid.join(" x ")} workgroups take over ${MAXIMUM_DISPATCHES} dispatches`,
+    );
+  }
+  return boxes;
 }
 
-export class GpuProgram implements Executable {
-  private constructor(
-    private readonly queue: GpuQueue,
-    private readonly locate: (binding: Binding) => Extent,
-    private readonly launcher: Launcher,
-    private readonly module: GPUShaderModule,
-    private readonly kernels: Map<Layout, Kernel>,
-  ) {}
-
-  static async load(
-    queue: GpuQueue,
-    locate: (binding: Binding) => Extent,
-    { code, reflection }: Artifact,
-  ): Promise<GpuProgram> {
-    const { device } = queue;
-    for (const { name, layout } of reflection.entries) {
-      if (!layout) throw new RuntimeError("ARTIFACT/INVALID", `${name} has no layout`);
-      checkDevice(device, name, layout);
-    }
-    const launcher = await Launcher.load(reflection);
-    device.pushErrorScope("validation");
-    const module = device.createShaderModule({ code: new TextDecoder().decode(code.slice()) });
-    const creation = createKernels(device, module, reflection.entries);
-    const [scope, kernels] = await Promise.allSettled([device.popErrorScope(), creation]);
-    queue.checkOpen();
-    if (kernels.status === "fulfilled")
-      return new GpuProgram(queue, locate, launcher, module, kernels.value);
-    const { message } = (scope.status === "fulfilled" && scope.value) || (kernels.reason as Error);
-    throw new RuntimeError("ARTIFACT/INVALID", `the device refuses the code: ${message}`);
+function checkSizes(
+  { limits }: GPUDevice,
+  { name }: Entry,
+  layout: Layout,
+  bindings: Bindings,
+): void {
+  const most = limits.maxStorageBufferBindingSize;
+  for (const argument of layout.buffers) {
+    const size = bindings.get(argument.binding)?.size ?? 0;
+    if (size <= most) continue;
+    throw new RuntimeError(
+      "DEVICE/LIMIT",
+      `${name}: argument "${argument.name}" needs a binding of ${size} bytes, but maxStorageBufferBindingSize is ${most}`,
+    );
   }
+}
 
-  async run(dispatch: Dispatch): Promise<Outcome> {
-    const { queue, launcher } = this;
-    const { entry } = dispatch;
-    const predicate = launcher.failedPredicate(dispatch);
-    if (predicate >= 0) return { status: "predicate", index: predicate };
-    const grid = launcher.grid(dispatch);
-    const boxes = this.#split(dispatch, grid);
-    const extents = dispatch.parameters.filter((each) => typeof each === "object").map(this.locate);
+/** Gives the status, and each binding that is left over, a new buffer. */
+function bindRest(device: GPUDevice, layout: Layout, bindings: Bindings): GPUBuffer[] {
+  const size = layout.status?.bytes ?? LEAST_BINDING_BYTES;
+  const rest = [...storageBindings(layout).keys()].filter((binding) => !bindings.has(binding));
+  return rest.map((binding) => {
+    const buffer = device.createBuffer({ size, usage: STORAGE | COPY_SRC });
+    bindings.set(binding, { buffer });
+    return buffer;
+  });
+}
+
+export async function loadGpuProgram(
+  queue: GpuQueue,
+  locate: (binding: Binding) => Extent,
+  { code, reflection }: Artifact,
+): Promise<Executable> {
+  const { device } = queue;
+  for (const { name, layout } of reflection.entries) {
+    if (!layout) throw new RuntimeError("ARTIFACT/INVALID", `${name} has no layout`);
+    checkDevice(device, name, layout);
+  }
+  const launcher = await loadLauncher(reflection);
+  device.pushErrorScope("validation");
+  const module = device.createShaderModule({ code: new TextDecoder().decode(code.slice()) });
+  const describe = (layout: Layout): GPUComputePipelineDescriptor =>
+    describePipeline(device, { module, entryPoint: layout.entryPoint }, storageBindings(layout));
+  // A general variant waits for its first use.
+  const pipelines = new Map<Layout, GPUComputePipeline>();
+  const creations = reflection.entries.map(async ({ layout }) =>
+    pipelines.set(layout!, await device.createComputePipelineAsync(describe(layout!))),
+  );
+  const [refusal, failure] = await Promise.all([
+    device.popErrorScope().catch(() => null),
+    Promise.all(creations).then(
+      () => null,
+      (error: Error) => error,
+    ),
+  ]);
+  queue.checkOpen();
+  if (failure)
+    throw new RuntimeError(
+      "ARTIFACT/INVALID",
+      `the device refuses the code: ${(refusal ?? failure).message}`,
+    );
+
+  async function run(dispatch: Dispatch): Promise<Outcome> {
+    const { entry, indirect } = dispatch;
+    const grid = launcher(dispatch);
+    if (typeof grid === "number") return { status: "predicate", index: grid };
+    const boxes = split(device, dispatch, grid);
+    const extents = dispatch.parameters.filter((each) => typeof each === "object").map(locate);
     const layout = chooseLayout(entry, extents);
-    const kernel = this.#kernel(entry, layout);
+    if (!pipelines.has(layout)) {
+      checkDevice(device, entry.name, layout);
+      // At once, so that work which is already queued keeps its order.
+      pipelines.set(layout, device.createComputePipeline(describe(layout)));
+    }
     const bindings: Bindings = new Map();
-    const words = bindBuffers(entry, layout, extents, bindings);
-    this.#checkSizes(entry, layout, bindings);
-    const block = parameterBlock(dispatch, layout, grid, words);
-    const temporaries = this.#bindRest(layout, bindings);
-    const stored = dispatch.indirect && this.locate(dispatch.indirect);
+    const block = parameterBlock(
+      dispatch,
+      layout,
+      grid,
+      bindBuffers(entry, layout, extents, bindings),
+    );
+    checkSizes(device, entry, layout, bindings);
+    const temporaries = bindRest(device, layout, bindings);
     try {
-      const batches = new Set<Promise<unknown>>();
       for (const { first, counts } of boxes) {
         block.set(first);
-        batches.add(queue.dispatch(kernel, bindings, block, stored ?? counts));
+        queue.dispatch(
+          pipelines.get(layout)!,
+          bindings,
+          block,
+          indirect ? locate(indirect) : counts,
+        );
       }
       const { status } = layout;
-      const end = status
+      const bytes = await (status
         ? queue.read(bindings.get(status.binding)!.buffer, 0, status.bytes)
-        : queue.idle();
-      const [bytes] = await Promise.all([end, ...batches]);
+        : queue.idle());
       const [failure, ...results] = bytes ? new BigUint64Array(bytes) : [0n];
       if (failure) return { status: "assertion", index: Number(failure) - 1 };
       return { status: "done", results, grid };
@@ -93,49 +130,6 @@ export class GpuProgram implements Executable {
     }
   }
 
-  /** Pipelines are garbage collected. */
-  destroy(): void {}
-
-  #split(dispatch: Dispatch, grid: Box["counts"]): Box[] {
-    const most = this.queue.device.limits.maxComputeWorkgroupsPerDimension;
-    const boxes: Box[] = [];
-    for (const box of splitGrid(grid, selectWorkgroups(dispatch, grid), most)) {
-      if (boxes.push(box) <= MAXIMUM_DISPATCHES) continue;
-      const message = `${grid.join(" x ")} workgroups take over ${MAXIMUM_DISPATCHES} dispatches`;
-      throw new RuntimeError("LIMIT/GRID", `${dispatch.entry.name}: ${message}`);
-    }
-    return boxes;
-  }
-
-  #kernel({ name }: Entry, layout: Layout): Kernel {
-    const { kernels, module } = this;
-    const { device } = this.queue;
-    if (!kernels.has(layout)) {
-      checkDevice(device, name, layout);
-      const compute = { module, entryPoint: layout.entryPoint };
-      kernels.set(layout, createKernel(device, compute, storageBindings(layout)));
-    }
-    return kernels.get(layout)!;
-  }
-
-  #checkSizes({ name }: Entry, { buffers }: Layout, bindings: Bindings): void {
-    const most = this.queue.device.limits.maxStorageBufferBindingSize;
-    const large = buffers.find(({ binding }) => (bindings.get(binding)?.size ?? 0) > most);
-    if (!large) return;
-    const needs = `needs a binding of ${bindings.get(large.binding)!.size} bytes`;
-    const message = `"${large.name}" ${needs}, but maxStorageBufferBindingSize is ${most}`;
-    throw new RuntimeError("DEVICE/LIMIT", `${name}: argument ${message}`);
-  }
-
-  /** Gives the status, and each binding that is left over, a new buffer. */
-  #bindRest(layout: Layout, bindings: Bindings): GPUBuffer[] {
-    const size = layout.status?.bytes ?? LEAST_BINDING_BYTES;
-    const usage = USAGE.STORAGE | USAGE.COPY_SRC;
-    const rest = [...storageBindings(layout).keys()].filter((binding) => !bindings.has(binding));
-    return rest.map((binding) => {
-      const buffer = this.queue.device.createBuffer({ size, usage });
-      bindings.set(binding, { buffer });
-      return buffer;
-    });
-  }
+  // Pipelines are garbage collected.
+  return { run, destroy() {} };
 }

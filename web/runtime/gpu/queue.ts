@@ -4,54 +4,41 @@ import { RuntimeError } from "../arguments.js";
 import type { Grid } from "../backend.js";
 import type { Extent } from "./bind.js";
 
-/** GPUBufferUsage, which is no global in Node. */
-export const USAGE = {
-  MAP_READ: 1,
-  COPY_SRC: 4,
-  COPY_DST: 8,
-  UNIFORM: 64,
-  STORAGE: 128,
-  INDIRECT: 256,
-};
+// GPUBufferUsage, which is no global in Node.
+export const MAP_READ = 1;
+export const COPY_SRC = 4;
+export const COPY_DST = 8;
+export const UNIFORM = 64;
+export const STORAGE = 128;
+export const INDIRECT = 256;
 
 /** Any device can bind a buffer at a multiple of this. */
 export const BINDING_ALIGNMENT = 256;
 
-/** Where a parameter block has the workgroup counts, and how long they are. */
+/** Where a parameter block has the workgroup counts, and also how long they are. */
 const COUNTS_BYTES = 12;
 
 export function roundUp(size: number, unit: number): number {
   return Math.ceil(size / unit) * unit;
 }
 
-/** A pipeline whose binding 0 is a parameter block at a dynamic offset. */
-export interface Kernel {
-  pipeline: GPUComputePipeline;
-  layout: GPUBindGroupLayout;
-}
-
 export type Bindings = Map<number, GPUBufferBinding>;
 
+/** What is queued until the next submission. */
 class Batch {
-  readonly steps: (() => void)[] = [];
-  readonly touched = new Set<GPUBuffer>();
+  /** Each calls one of these for what it records into. */
+  readonly steps: ((copies: () => GPUCommandEncoder, pass: () => GPUComputePassEncoder) => void)[] =
+    [];
+  readonly buffers = new Set<GPUBuffer>();
   /** Mapping these waits for the batch. */
-  readonly readbacks: GPUBuffer[] = [];
+  readonly reads: GPUBuffer[] = [];
   /** The parameter blocks, each at an offset that can be bound. */
   readonly words: number[] = [];
-  encoder!: GPUCommandEncoder;
-  pass?: GPUComputePassEncoder;
   resolve!: () => void;
   reject!: (error: RuntimeError) => void;
   readonly done = new Promise<void>((resolve, reject) => {
     [this.resolve, this.reject] = [resolve, reject];
   });
-
-  endPass(): GPUCommandEncoder {
-    this.pass?.end();
-    this.pass = undefined;
-    return this.encoder;
-  }
 }
 
 export class GpuQueue {
@@ -71,42 +58,35 @@ export class GpuQueue {
     if (this.#failure) throw this.#failure;
   }
 
-  /** Stored counts are copied into the block, where no writable binding can get in their way. */
+  /**
+   * The pipeline's binding 0 is the parameter block, at a dynamic offset. Stored counts are copied
+   * into that, where the kernel can read them and no writable binding is in their way.
+   */
   dispatch(
-    kernel: Kernel,
+    pipeline: GPUComputePipeline,
     bindings: Bindings,
     block: Uint32Array,
     counts: Grid | Extent,
-  ): Promise<void> {
-    const batch = this.#batch();
-    const offset = roundUp(4 * batch.words.length, BINDING_ALIGNMENT);
-    batch.words.length = offset / 4;
-    batch.words.push(...block);
+  ): void {
+    const { steps, buffers, words } = this.#batch();
+    const offset = roundUp(4 * words.length, BINDING_ALIGNMENT);
+    words.length = offset / 4;
+    words.push(...block);
     const entries = [...bindings].map(([binding, resource]) => ({ binding, resource }));
-    for (const { resource } of entries) batch.touched.add(resource.buffer);
-    batch.steps.push(() => {
+    for (const { resource } of entries) buffers.add(resource.buffer);
+    steps.push((copies, begin) => {
       const buffer = this.#blocks!;
-      const isStored = "buffer" in counts;
-      if (isStored)
-        batch
-          .endPass()
-          .copyBufferToBuffer(
-            counts.buffer,
-            counts.offset,
-            buffer,
-            offset + COUNTS_BYTES,
-            COUNTS_BYTES,
-          );
-      entries.push({ binding: 0, resource: { buffer, size: 4 * block.length } });
-      const pass = (batch.pass ??= batch.encoder.beginComputePass());
-      pass.setPipeline(kernel.pipeline);
-      pass.setBindGroup(0, this.device.createBindGroup({ layout: kernel.layout, entries }), [
-        offset,
-      ]);
-      if (isStored) pass.dispatchWorkgroupsIndirect(buffer, offset + COUNTS_BYTES);
+      const stored = offset + COUNTS_BYTES;
+      if ("buffer" in counts)
+        copies().copyBufferToBuffer(counts.buffer, counts.offset, buffer, stored, COUNTS_BYTES);
+      entries.push({ binding: 0, resource: { buffer, size: block.byteLength } });
+      const pass = begin();
+      const layout = pipeline.getBindGroupLayout(0);
+      pass.setPipeline(pipeline);
+      pass.setBindGroup(0, this.device.createBindGroup({ layout, entries }), [offset]);
+      if ("buffer" in counts) pass.dispatchWorkgroupsIndirect(buffer, stored);
       else pass.dispatchWorkgroups(...counts);
     });
-    return batch.done;
   }
 
   /** Resolves when all that is queued has run. */
@@ -119,9 +99,9 @@ export class GpuQueue {
     const skipped = offset % 4;
     const size = roundUp(skipped + length, 4);
     const readback = this.#readback(batch, size);
-    batch.touched.add(buffer);
-    batch.steps.push(() =>
-      batch.endPass().copyBufferToBuffer(buffer, offset - skipped, readback, 0, size),
+    batch.buffers.add(buffer);
+    batch.steps.push((copies) =>
+      copies().copyBufferToBuffer(buffer, offset - skipped, readback, 0, size),
     );
     try {
       await batch.done;
@@ -132,35 +112,12 @@ export class GpuQueue {
     }
   }
 
-  /** Comes before anything that takes effect on `buffer` at once. */
-  flushUsesOf(buffer: GPUBuffer): void {
-    if (this.#open?.touched.has(buffer)) this.flush();
-  }
-
-  flush(): void {
-    const { device } = this;
+  /** With a buffer, only if that is in use. This comes before all that takes effect on it at once. */
+  flush(buffer?: GPUBuffer): void {
     const batch = this.#open;
-    if (!batch) return;
+    if (!batch || (buffer && !batch.buffers.has(buffer))) return;
     this.#open = undefined;
-    // Unlike onSubmittedWorkDone, a mapping fails if the device is lost before the work is done.
-    const fence = batch.readbacks.length === 0 ? this.#readback(batch, 4) : undefined;
-    device.pushErrorScope("validation");
-    const words = new Uint32Array(batch.words);
-    if (!this.#blocks || this.#blocks.size < words.byteLength) {
-      const usage = USAGE.UNIFORM | USAGE.COPY_DST | USAGE.INDIRECT;
-      this.#blocks?.destroy();
-      this.#blocks = device.createBuffer({ size: 2 * words.byteLength, usage });
-    }
-    device.queue.writeBuffer(this.#blocks, 0, words);
-    batch.encoder = device.createCommandEncoder();
-    for (const step of batch.steps) step();
-    batch.endPass();
-    if (fence) batch.encoder.clearBuffer(fence);
-    device.queue.submit([batch.encoder.finish()]);
-    const mappings = batch.readbacks.map((readback) => readback.mapAsync(USAGE.MAP_READ));
-    void this.#settle(batch, Promise.allSettled(mappings), device.popErrorScope()).then(() =>
-      fence?.destroy(),
-    );
+    void this.#submit(batch);
   }
 
   /** Rejects all that is pending, and all that comes later. */
@@ -184,23 +141,46 @@ export class GpuQueue {
   }
 
   #readback(batch: Batch, size: number): GPUBuffer {
-    const usage = USAGE.MAP_READ | USAGE.COPY_DST;
-    const readback = this.device.createBuffer({ size, usage });
-    batch.readbacks.push(readback);
+    const readback = this.device.createBuffer({ size, usage: MAP_READ | COPY_DST });
+    batch.reads.push(readback);
     return readback;
   }
 
-  async #settle(
-    batch: Batch,
-    mappings: Promise<PromiseSettledResult<undefined>[]>,
-    scope: Promise<GPUError | null>,
-  ): Promise<void> {
-    const error = await scope.catch(() => null);
+  #encode({ steps, words }: Batch): GPUCommandEncoder {
+    const { device } = this;
+    if (!this.#blocks || this.#blocks.size < 4 * words.length) {
+      this.#blocks?.destroy();
+      const usage = UNIFORM | COPY_DST | INDIRECT;
+      this.#blocks = device.createBuffer({ size: 8 * words.length, usage });
+    }
+    device.queue.writeBuffer(this.#blocks, 0, new Uint32Array(words));
+    const encoder = device.createCommandEncoder();
+    let pass: GPUComputePassEncoder | undefined;
+    const copies = (): GPUCommandEncoder => {
+      pass?.end();
+      pass = undefined;
+      return encoder;
+    };
+    for (const step of steps) step(copies, () => (pass ??= encoder.beginComputePass()));
+    return copies();
+  }
+
+  async #submit(batch: Batch): Promise<void> {
+    const { device } = this;
+    // Unlike onSubmittedWorkDone, a mapping fails if the device is lost before the work is done.
+    const fence = batch.reads.length > 0 ? undefined : this.#readback(batch, 4);
+    device.pushErrorScope("validation");
+    const encoder = this.#encode(batch);
+    if (fence) encoder.clearBuffer(fence);
+    device.queue.submit([encoder.finish()]);
+    const mappings = Promise.allSettled(batch.reads.map((readback) => readback.mapAsync(MAP_READ)));
+    const error = await device.popErrorScope().catch(() => null);
     const unmapped = (await mappings).find((mapping) => mapping.status === "rejected");
     this.#pending.delete(batch);
     if (error) batch.reject(new RuntimeError("DEVICE/REFUSED", error.message));
     else if (unmapped)
       batch.reject(new RuntimeError("RUNTIME/LOST", `the device is lost: ${unmapped.reason}`));
     else batch.resolve();
+    fence?.destroy();
   }
 }
