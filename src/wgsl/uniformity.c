@@ -112,14 +112,34 @@ static void set_contents(Analysis *a, uint32_t slot, Fact fact) {
   a->contents[slot] = fact;
 }
 
+// Whether a variable comes up for the first time under this stamp.
+static bool is_first(Analysis *a, uint32_t slot) {
+  if (a->stamps[slot] == a->stamp) return false;
+  a->stamps[slot] = a->stamp;
+  return true;
+}
+
 // Gives all variables the facts that they had when there were `mark` changes.
 static void restore(Analysis *a, uint32_t mark) {
   a->stamp++;
   for (uint32_t end = a->changes.count; mark < end; mark++) {
     Change change = a->changes.at[mark];
-    if (a->stamps[change.slot] != a->stamp) set_contents(a, change.slot, change.old);
-    a->stamps[change.slot] = a->stamp;
+    if (is_first(a, change.slot)) set_contents(a, change.slot, change.old);
   }
+}
+
+// Keeps only each variable's first change since `mark`. Without this, every statement would go
+// through the changes of all the levels within it.
+static void condense(Analysis *a, uint32_t mark) {
+  uint32_t end = a->changes.count;
+  a->stamp++;
+  a->changes.count = mark;
+  for (uint32_t i = mark; i < end; i++) {
+    Change change = a->changes.at[i];
+    if (is_first(a, change.slot)) a->changes.at[a->changes.count++] = change;
+  }
+  if (a->breaks && a->breaks->cursor > mark) a->breaks->cursor = mark;
+  if (a->continues && a->continues->cursor > mark) a->continues->cursor = mark;
 }
 
 static void arrive(Analysis *a, Meeting *meeting) {
@@ -395,6 +415,7 @@ static void walk_assignment(Analysis *a, const Syntax *node) {
 
 static void walk(Analysis *a, const Syntax *node) {
   Levels levels = a->levels;
+  uint32_t mark = a->changes.count;
   apply_filters(a, node->attributes);
   switch (node->kind) {
     case SYNTAX_BLOCK:
@@ -419,6 +440,7 @@ static void walk(Analysis *a, const Syntax *node) {
     default: break;
   }
   a->levels = levels;
+  condense(a, mark);
 }
 
 // ---- Functions ----
