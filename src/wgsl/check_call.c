@@ -45,7 +45,7 @@ static void check_aliasing(Shader *s, const Syntax *call) {
       const Syntax *root = wgsl_root(argument);
       AccessMode mode = access_of(s, callee, parameter);
       AccessMode other = table_get(&modes, root->slot);
-      if (conflict(mode, other | (root->global ? deep_access(s, callee, root) : 0))) {
+      if (conflict(mode, other | (mode && root->global ? deep_access(s, callee, root) : 0))) {
         wgsl_fail(s, argument, "TYPE/ALIAS", "'%s' reaches '%s' in a second way, and writes to it",
                   callee->word->text, root->word->text);
       }
@@ -82,6 +82,9 @@ static void check_user_call(Shader *s, Syntax *call, Syntax *callee) {
   call->type = callee->type;
   call->phase = PHASE_RUNTIME;
   check_aliasing(s, call);
+  for (uint32_t stage = 0; stage < STAGE_COUNT; stage++) {
+    wgsl_limit_stages(s, callee->global->barred[stage], ~(1U << stage));
+  }
 }
 
 static bool starts_with(const char *text, const char *prefix) {

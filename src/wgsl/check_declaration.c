@@ -76,6 +76,9 @@ static void check_var(Shader *s, Syntax *node) {
     wgsl_fail(s, node, "TYPE/ATTRIBUTE", "'%s' %s @group and @binding", name,
               space >= IN_UNIFORM ? "needs both" : "is no resource, and takes no");
   }
+  if (space < IN_UNIFORM) return;
+  s->shares_bindings |= table_get(&s->bindings, wgsl_binding_key(node));
+  table_set(s->arena, &s->bindings, wgsl_binding_key(node), 1);
 }
 
 static void check_member(Shader *s, DataInfo *owner, Syntax *member) {

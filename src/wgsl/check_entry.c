@@ -144,23 +144,20 @@ static void check_workgroup_size(Shader *s, const Syntax *function) {
   EACH_SYNTAX (extent, size->first) wgsl_convert(s, extent, type);
 }
 
-static void check_reach(Shader *s, Syntax *function, uint32_t stage) {
+uint64_t wgsl_binding_key(const Syntax *variable) {
+  const Syntax *group = wgsl_attribute(variable, AT_GROUP);
+  if (!group) return 0;
+  return ~wgsl_pair(group->number, wgsl_attribute(variable, AT_BINDING)->number);
+}
+
+static void check_bindings(Shader *s, Syntax *function) {
   Table seen = {0};
   s->reached.count = 0;
   wgsl_reach(s, function, &s->reached);
   for (uint32_t i = 0; i < s->reached.count; i++) {
     const Syntax *node = s->reached.at[i];
-    const Syntax *barred = node->global->barred[stage];
-    if (barred) {
-      wgsl_fail(s, barred, "KERNEL/STAGE", "the %s shader '%s' cannot use '%s'",
-                wgsl_word_at(s, "vertex fragment compute ", stage + 1), function->word->text,
-                barred->word ? barred->word->text : "discard");
-    }
-    const Syntax *group = wgsl_attribute(node, AT_GROUP);
-    if (group && node->ends == ENDS_NEXT) {
-      wgsl_claim(s, &seen, wgsl_pair(group->number, wgsl_attribute(node, AT_BINDING)->number), node,
-                 "within one entry point, this binding");
-    }
+    uint64_t key = node->ends == ENDS_NEXT ? wgsl_binding_key(node) : 0;
+    if (key) wgsl_claim(s, &seen, key, node, "within one entry point, this binding");
   }
 }
 
@@ -172,5 +169,11 @@ void wgsl_check_entry(Shader *s, Syntax *function) {
   }
   check_interface(s, function->first, 1U << stage, function);
   check_interface(s, function->second, 1U << (stage + STAGE_COUNT), function);
-  check_reach(s, function, stage);
+  const Syntax *barred = function->global->barred[stage];
+  if (barred) {
+    wgsl_fail(s, barred, "KERNEL/STAGE", "the %s shader '%s' cannot use '%s'",
+              wgsl_word_at(s, "vertex fragment compute ", stage + 1), function->word->text,
+              barred->word ? barred->word->text : "discard");
+  }
+  if (s->shares_bindings) check_bindings(s, function);
 }

@@ -40,7 +40,7 @@ typedef struct Global {
   SyntaxList uses;                    // the names in it that no local declares
   uint32_t visit, cursor;             // for the walk over uses
   Syntax *user;                       // likewise
-  const Syntax *barred[STAGE_COUNT];  // something in it that this stage may not do
+  const Syntax *barred[STAGE_COUNT];  // what it or a callee does that this stage may not
   struct Summary *summary;            // of a function's uniformity
 } Global;
 
@@ -133,6 +133,8 @@ void wgsl_check_declaration(Shader *s, Syntax *node);
 // The attributes of a member, parameter or result, whose type is set.
 void wgsl_check_io(Shader *s, const Syntax *node);
 void wgsl_check_locations(Shader *s, const Syntax *members);
+// The group and binding of a checked variable; 0 if it has none.
+uint64_t wgsl_binding_key(const Syntax *variable);
 void wgsl_check_entry(Shader *s, Syntax *function);
 // `order` has each function after those that it calls.
 void wgsl_check_uniformity(Shader *s, const SyntaxList *order);

@@ -31,8 +31,9 @@ struct Shader {
   SyntaxList written;  // the variables that statements may change, in order
   uint32_t visit, expression_depth;
   SyntaxList reached;  // storage that walks reuse
-  Table ids;
-  uint32_t families;  // a bit for each family of builtins that is called
+  Table ids, bindings;
+  bool shares_bindings;  // some two variables have the same
+  uint32_t families;     // a bit for each family of builtins that is called
 };
 
 // Parses and checks. False after errors, which are reported.
