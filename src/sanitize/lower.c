@@ -44,8 +44,8 @@ static uint32_t record_of(Lowerer *l, const Inst *check) {
   return table_get(&l->records, key) - 1;
 }
 
-// Whoever counts the first failure describes it.
-static void log_failure(Lowerer *l, const Inst *check) {
+// Whoever counts the first failure describes it. Gives how many failed before.
+static Value log_failure(Lowerer *l, const Inst *check) {
   Builder *b = &l->r.b;
   int64_t start = (int64_t)record_of(l, check) * CHECK_RECORD_WORDS;
   Value at = build_i32(b, 4 * (start + RECORD_COUNT));
@@ -60,6 +60,12 @@ static void log_failure(Lowerer *l, const Inst *check) {
     build_store(b, l->log, build_i32(b, 4 * (start + i)), word);
   }
   build_end(b, NO_VALUES);
+  return earlier;
+}
+
+static void stop_unless(Lowerer *l, Value holds) {
+  if (l->reporting != REPORT_ONLY)
+    build(&l->r.b, LIKE(OP_ASSERT, .immediate = l->assertion), TYPE_NONE, VALUES(holds));
 }
 
 static bool visit(Rewriter *r, const Inst *inst) {
@@ -67,13 +73,14 @@ static bool visit(Rewriter *r, const Inst *inst) {
   if (inst->op != OP_CHECK) return false;
   Value holds = r->map[inst->operands[0]];
   if (facts_of(r->b.def, holds).min) return true;
-  if (l->log) {
-    build_if(&r->b, build_not(&r->b, holds));
-    log_failure(l, inst);
-    build_end(&r->b, NO_VALUES);
+  if (!l->log) {
+    stop_unless(l, holds);
+    return true;
   }
-  if (l->reporting != REPORT_ONLY)
-    build(&r->b, LIKE(OP_ASSERT, .immediate = l->assertion), TYPE_NONE, VALUES(holds));
+  build_if(&r->b, build_not(&r->b, holds));
+  // This is false too, but no pass can move it ahead of the record, as it might a uniform test.
+  stop_unless(l, build_cmpi(&r->b, CMP_EQ, log_failure(l, inst), build_i32(&r->b, -1)));
+  build_end(&r->b, NO_VALUES);
   return true;
 }
 

@@ -1,0 +1,37 @@
+// Correct kernels raise no alarm, and give the results that they give without sanitizers.
+
+import assert from "node:assert/strict";
+import { basename, relative } from "node:path";
+import { test } from "node:test";
+import { findFailure } from "../random/compare.mjs";
+import { generate } from "../random/kernel.mjs";
+import { assertCasesPass } from "../support/checks.mjs";
+import { corpus, filesUnder, needsCorpus, readText } from "../support/files.mjs";
+import { TARGETS } from "../support/run.mjs";
+
+const config = { "memset_i8.element_capacity": 1024 };
+const hasCases = (path) => /^check\.(case|scenario)/m.test(readText(path));
+
+for (const target of TARGETS) {
+  for (const path of filesUnder("examples").filter(hasCases))
+    test(`${basename(path)} on ${target}`, () => assertCasesPass(path, { target, sanitize: true }));
+
+  test(`the corpus on ${target}`, needsCorpus, async (t) => {
+    // One needs libraries, and the other half a minute.
+    const paths = filesUnder(corpus).filter((path) => !/linking|ffn_gate_up_swiglu_q6q8/.test(path));
+    for (const path of paths.filter(hasCases))
+      await t.test(relative(corpus, path), () =>
+        assertCasesPass(path, { target, config, sanitize: true }),
+      );
+  });
+}
+
+test("random kernels", async () => {
+  const first = Number(process.env.RANDOM_SEED ?? 1);
+  for (let seed = first; seed < first + Number(process.env.RANDOM_COUNT ?? 40); seed++) {
+    const kernel = generate(seed);
+    if (kernel.strays) continue;
+    const variants = TARGETS.map((target) => ({ target, sanitize: true }));
+    assert.equal((await findFailure(kernel, variants))?.problem, undefined, `seed ${seed}`);
+  }
+});
