@@ -214,8 +214,11 @@ static void show_defs(Module *module, Def *const *defs, uint32_t count) {
   for (uint32_t i = 0; i < count; i++) module_add(module, defs[i]);
 }
 
-// Launch functions follow their entry, and general variants the last entry of their part.
-static bool is_entry(const Def *def) { return !def_is_launcher(def) && !def_is_variant(def); }
+// Launch functions and `.counts` follow their entry, and general variants the last entry of their
+// part.
+static bool is_entry(const Def *def) {
+  return !def_is_launcher(def) && !def_is_variant(def) && !attr_find(def->root->attrs, "is_counts");
+}
 
 void each_part(Call *call, const Plan *plan,
                void (*work)(Call *call, const Part *part, const void *data), const void *data) {

@@ -228,8 +228,10 @@ static bool check_reflected(Verifier *v, const char *key, Values values) {
 bool verify_unlowered(const Def *def) {
   Arena scratch = {.heap = &def->module->heap};
   Verifier v = {.module = def->module, .scratch = &scratch, .def = def, .inst = def->root};
-  bool ok = check_reflected(&v, "arguments", params_of(body_of(def))) &&
-            check_reflected(&v, "results", results_of(def->root)) && check_unlowered(&v, def->root);
+  bool ok = check_unlowered(&v, def->root);
+  v.inst = def->root;
+  ok = ok && check_reflected(&v, "arguments", params_of(body_of(def))) &&
+            check_reflected(&v, "results", results_of(def->root));
   arena_release(&scratch);
   return ok;
 }
