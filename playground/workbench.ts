@@ -10,6 +10,7 @@ import { BufferPanel } from "./panels/buffer.js";
 import { showChecks } from "./panels/checks.js";
 import { showArguments } from "./panels/controls.js";
 import { type Problems, setupProblem } from "./panels/problems.js";
+import { SanitizerPanel } from "./panels/sanitizer.js";
 import { showTimes } from "./panels/times.js";
 import { type DeviceKind, findAdapter } from "./run/devices.js";
 import { Runner, type Status } from "./run/runner.js";
@@ -21,6 +22,7 @@ const STATUSES = { running: "Running", done: "Done", stopped: "Stopped", failed:
 export class Workbench {
   readonly #runner: Runner;
   readonly #buffer: BufferPanel;
+  readonly #sanitizer: SanitizerPanel;
   readonly #badge = element("span", { hidden: true });
   readonly #status = element("span", { id: "status", role: "status" });
   readonly #devices = new Choice("radio", "Run on", DEVICES, (device) => {
@@ -43,6 +45,7 @@ export class Workbench {
     readonly problems: Problems,
   ) {
     this.#buffer = new BufferPanel(store);
+    this.#sanitizer = new SanitizerPanel(compiler, store, problems);
     this.#runner = new Runner(compiler, {
       onStatus: (status, error) => this.#showStatus(status, error),
       onChecks: (runs) => showChecks(this.#badge, runs),
@@ -55,6 +58,11 @@ export class Workbench {
     this.#startPanes();
     this.#startButtons();
     store.watch(["device", "entry"], () => this.#start());
+    store.watch(["sanitize"], () => {
+      this.#isLive ||= store.state.sanitize;
+      this.#sanitizer.stop();
+      this.#start();
+    });
     void findAdapter().then((adapter) => this.#offerGpu(adapter !== undefined));
   }
 
@@ -75,6 +83,7 @@ export class Workbench {
   /** Forgets the last program, because another is coming. */
   reset(): void {
     this.#runner.stop();
+    this.#sanitizer.stop();
     this.#runner.rewind();
     this.#build = undefined;
     this.#isLive = true;
@@ -105,6 +114,7 @@ export class Workbench {
     byId("stop").onclick = () => {
       this.#isLive = false;
       this.#runner.stop();
+      this.#sanitizer.stop();
     };
     document.addEventListener("keydown", (event) => {
       const id = { Enter: "run", ".": "stop" }[event.key];
@@ -141,7 +151,9 @@ export class Workbench {
     }
     showArguments(this.store, this.editor, build.setup, entries, entry);
     const kinds: DeviceKind[] = device === "both" ? ["cpu", "gpu"] : [device];
-    if (this.#isLive) this.#runner.start({ build, entry, kinds });
+    if (!this.#isLive) return;
+    this.#runner.start({ build, entry, kinds });
+    this.#sanitizer.start({ build, entry, kinds });
   }
 
   /** Results are faint while they are not those of the source and settings that are shown. */

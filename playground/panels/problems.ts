@@ -8,13 +8,15 @@ export function setupProblem({ line, message }: SetupError): Problem {
   return { severity: "error", code: "SETUP", message, line: line || undefined, related: [] };
 }
 
+type Origin = "build" | "output" | "run" | "sanitizer";
+
 export class Problems {
-  #all: Partial<Record<"build" | "output" | "run", Problem[]>> = {};
+  #all: Partial<Record<Origin, Problem[]>> = {};
 
   constructor(readonly editor: Editor) {}
 
   /** A new build makes the others' problems stale. */
-  show(origin: "build" | "output" | "run", problems: Problem[]): void {
+  show(origin: Origin, problems: Problem[]): void {
     this.#all = { ...(origin !== "build" && this.#all), [origin]: problems };
     const keyed = Object.values(this.#all)
       .flat()

@@ -1,6 +1,6 @@
 // One entry on one device, with its buffers.
 
-import type { Entry } from "loomc";
+import type { Entry, SanitizerReport } from "loomc";
 import type { Buffer, Program, Result, Runtime } from "loomc/runtime";
 import { ELEMENT_TYPES, type Numbers } from "./elements.js";
 import type { BufferInput, Scalars } from "./inputs.js";
@@ -46,6 +46,12 @@ export class Instance {
     return { milliseconds, results, buffers };
   }
 
+  /** One launch, for what its sanitizers report. */
+  async inspect(scalars: Scalars): Promise<SanitizerReport[]> {
+    this.#createBuffers();
+    return (await this.#launch(scalars)).reports ?? [];
+  }
+
   destroy(): void {
     for (const buffer of this.#buffers.values()) buffer.destroy();
     this.program.destroy();
@@ -69,7 +75,7 @@ export class Instance {
     return (performance.now() - start) / this.setup.repeat;
   }
 
-  async #launch(scalars: Scalars): Promise<void> {
+  async #launch(scalars: Scalars): Promise<{ reports?: SanitizerReport[] }> {
     const { name, kind, arguments: parameters, workload: sizes = [] } = this.entry;
     const buffers = this.#buffers;
     const values = Object.fromEntries(
@@ -80,7 +86,7 @@ export class Instance {
       buffers.set(names[0], second).set(names[1], first);
     }
     const workload = Object.fromEntries(sizes.map(({ name }) => [name, scalars[name] as number]));
-    if (kind === "kernel") await this.program.launch(name, values, { workload });
-    else this.#results = await this.program.call(name, values);
+    if (kind === "kernel") return this.program.launch(name, values, { workload });
+    return (this.#results = await this.program.call(name, values));
   }
 }

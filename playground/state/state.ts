@@ -17,6 +17,7 @@ export interface State {
   /** The values that controls have set, as text, by config symbol. */
   config: Record<string, string>;
   retarget: boolean;
+  sanitize: boolean;
   profile: Profile;
   device: keyof typeof DEVICES;
   pane: keyof typeof PANES;
@@ -40,6 +41,7 @@ export const DEFAULT_PROFILE: Profile = { identifier: "WebGPU", preset: "webgpu"
 const SETTINGS = {
   profile: DEFAULT_PROFILE,
   device: "cpu",
+  sanitize: false,
   pane: "result",
   tab: "wgsl",
   target: "wasm",
@@ -61,6 +63,7 @@ const TESTS: Record<keyof State, Test> = {
   source: isString,
   config: (value) => isRecord(value) && Object.values(value as object).every(isString),
   retarget: (value) => typeof value === "boolean",
+  sanitize: (value) => typeof value === "boolean",
   // The compiler checks what is in it.
   profile: isRecord,
   device: isKeyOf(DEVICES),

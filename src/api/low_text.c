@@ -116,7 +116,7 @@ static void resume_sealed(Call *call, Plan *plan, Wishes wishes,
   wishes.roots = (RootNames){.at = names};
   for (uint32_t i = 0; i < module->defs.count; i++) {
     const Def *def = module->defs.at[i];
-    if (rank_as_root(def) && !def_is_variant(def)) names[wishes.roots.count++] = def->name;
+    if (rank_as_root(def) && def_is_entry(def)) names[wishes.roots.count++] = def->name;
   }
   if (target) aim_at(&wishes, environment, target);
   fill_plan(call, plan, &wishes);

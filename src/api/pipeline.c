@@ -5,6 +5,10 @@ bool def_is_launcher(const Def *def) { return attr_int(def->root->attrs, "launch
 
 bool def_is_variant(const Def *def) { return attr_int(def->root->attrs, "is_general", 0) != 0; }
 
+bool def_is_entry(const Def *def) {
+  return !def_is_launcher(def) && !def_is_variant(def) && !attr_find(def->root->attrs, "is_counts");
+}
+
 bool def_is_kernel(const Def *def) {
   return def->root->op == OP_CORE_KERNEL || def->root->op == OP_KERNEL_DEF;
 }

@@ -26,6 +26,8 @@ bool run_pass(Module *module, const Pass *pass, const Profile *profile);
 // Questions about defs, in source form or expanded.
 // A second form of an entry, which GPU lowering adds.
 bool def_is_variant(const Def *def);
+// What a root has become, and not a def that goes with one.
+bool def_is_entry(const Def *def);
 bool def_is_kernel(const Def *def);
 bool def_is_function(const Def *def);
 bool def_is_public(const Def *def);

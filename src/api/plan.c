@@ -216,10 +216,6 @@ static void show_defs(Module *module, Def *const *defs, uint32_t count) {
 
 // Launch functions and `.counts` follow their entry, and general variants the last entry of their
 // part.
-static bool is_entry(const Def *def) {
-  return !def_is_launcher(def) && !def_is_variant(def) && !attr_find(def->root->attrs, "is_counts");
-}
-
 void each_part(Call *call, const Plan *plan,
                void (*work)(Call *call, const Part *part, const void *data), const void *data) {
   Module *module = call->module;
@@ -230,7 +226,7 @@ void each_part(Call *call, const Plan *plan,
   for (const Part *part = plan->parts.at; part < plan->parts.at + plan->parts.count; part++) {
     uint32_t start = end;
     for (uint32_t left = part->entry_count; end < total; end++) {
-      if (is_entry(all[end]) && !left--) break;
+      if (def_is_entry(all[end]) && !left--) break;
     }
     show_defs(module, all + start, end - start);
     if (!call_failed(call)) work(call, part, data);

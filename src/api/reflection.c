@@ -62,7 +62,8 @@ static void write_entry(Text *json, const Def *def) {
   const char *general = attr_text(attrs, "general");
   if (general) {
     write_attr(json, "general", def,
-               attr_find(module_find(def->module, module_name(def->module, general))->root->attrs, "layout"));
+               attr_find(module_find(def->module, module_name(def->module, general))->root->attrs,
+                         "layout"));
   }
   text_byte(json, '}');
 }

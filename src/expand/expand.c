@@ -306,10 +306,10 @@ void expand_module(Module *module, Def *const *roots, uint32_t root_count,
   index_providers(module, &arena, &providers);
   for (uint32_t i = 0; i < root_count; i++) {
     if (op_is_core(roots[i]->root->op)) {
-      static const char *const suffixes[] = {"", ".grid", ".where"};
+      static const char *const suffixes[] = {"", ".grid", ".where", ".counts"};
       for (size_t k = 0; k < COUNT_OF(suffixes); k++) {
         Def *def = module_find(module, suffixed_name(module, roots[i]->name, suffixes[k]));
-        if (!def || (k && !attr_int(def->root->attrs, "launcher", 0))) continue;
+        if (!def || (k && !attr_find(def->root->attrs, k < 3 ? "launcher" : "is_counts"))) continue;
         list_push(&arena, entries, def);
         table_set(&arena, &kept, (uintptr_t)def, 1);
       }

@@ -290,5 +290,11 @@ Def *convert_to_structured(const Def *from, bool is_trusted) {
   Reader s = {.is_trusted = is_trusted};
   rewrite_start(&s.r, from);
   s.r.b.optimize = false;
-  return body_of(from)->next ? read_body(&s) : rewrite_finish(&s.r);
+  Def *def = body_of(from)->next ? read_body(&s) : rewrite_finish(&s.r);
+  // The printer numbers the values that have no name.
+  for (uint32_t i = 0; def && i < def->values.count; i++) {
+    Name *name = &def->values.at[i].name;
+    if (*name && **name >= '0' && **name <= '9') *name = NULL;
+  }
+  return def;
 }

@@ -231,7 +231,7 @@ bool verify_unlowered(const Def *def) {
   bool ok = check_unlowered(&v, def->root);
   v.inst = def->root;
   ok = ok && check_reflected(&v, "arguments", params_of(body_of(def))) &&
-            check_reflected(&v, "results", results_of(def->root));
+       check_reflected(&v, "results", results_of(def->root));
   arena_release(&scratch);
   return ok;
 }

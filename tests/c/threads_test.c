@@ -1,4 +1,5 @@
-// threads_test.c: many threads compile, refine and query with one environment and one profile.
+// threads_test.c: many threads compile, refine and query with one environment, one profile and
+// the same pass programs.
 // `npm test` also runs it under ThreadSanitizer.
 #include <pthread.h>
 
@@ -9,7 +10,7 @@ enum { THREADS = 12, TARGETS = 5 };
 typedef struct Shared {
   Kit kit;
   loomc_target_profile_t *device, *profiles[TARGETS];
-  loomc_pass_program_t *program;
+  loomc_pass_program_t *program, *from_text;
   loomc_result_t *expected[TARGETS];
 } Shared;
 
@@ -18,6 +19,14 @@ static loomc_result_t *compile(const Shared *shared, loomc_target_profile_t *pro
   EXPECT_OK(loomc_workspace_create(NULL, SYSTEM, &own.workspace));
   loomc_module_t *module = load_module(&own, "examples/reduce.loom");
   loomc_result_t *result;
+  loomc_lowering_options_t lowering = {.type = LOOMC_STRUCTURE_TYPE_LOWERING_OPTIONS,
+                                       .default_profile = profile};
+  loomc_pass_program_retain(shared->from_text);
+  EXPECT_OK(loomc_pass_program_run(shared->from_text, own.workspace, module,
+                                   &(loomc_pass_run_options_t){.next = &lowering}, SYSTEM,
+                                   &result));
+  loomc_pass_program_release(shared->from_text);
+  EXPECT_SUCCESS(result);
   EXPECT_OK(loomc_compile_artifact(own.compiler, own.workspace, shared->program, module,
                                    &(loomc_compile_artifact_options_t){.target_profile = profile},
                                    SYSTEM, &result));
@@ -53,6 +62,9 @@ int main(void) {
   EXPECT_OK(loomc_pass_program_create_from_target_pipeline(shared.kit.context, NULL, SYSTEM,
                                                            &shared.program, &result));
   EXPECT_SUCCESS(result);
+  EXPECT_OK(loomc_pass_program_create_from_pipeline_text(
+      shared.kit.context, VIEW("cse, unroll_loops"), NULL, SYSTEM, &shared.from_text, &result));
+  EXPECT_SUCCESS(result);
   shared.device = create(&shared.kit, (Facts){.preset = BDA,
                                               FEATURES(HAS(FLOAT16)),
                                               LIMITS(LIMIT(SUBGROUP_SIZE, YES, 16, "test"))});
@@ -72,6 +84,7 @@ int main(void) {
     loomc_target_profile_release(shared.profiles[i]);
   }
   loomc_pass_program_release(shared.program);
+  loomc_pass_program_release(shared.from_text);
   loomc_target_profile_release(shared.device);
   close_kit(&shared.kit);
 }

@@ -9,7 +9,15 @@ import { filesUnder, readText } from "../support/files.mjs";
 import { GPU_VARIANTS } from "../support/gpu-variants.mjs";
 import { compile, compiler, run } from "../support/run.mjs";
 
-const ALL_TARGETS = ["vm:core", "wasm:simd128", "wgsl:webgpu", "spirv:webgpu", "spirv:vulkan1.3+bda"];
+const ALL_TARGETS = [
+  "vm:core",
+  "wasm:simd128",
+  "wgsl:webgpu",
+  "spirv:webgpu",
+  "spirv:vulkan1.3+bda",
+  "llvm:host",
+  "llvm:nvptx",
+];
 const STOPS = ["source-low", "prepared-low"].flatMap((stopAt) =>
   ["structured", "cfg"].map((controlFlow) => ({ stopAt, controlFlow })),
 );
@@ -21,7 +29,7 @@ const seeds = (usual) =>
 
 async function lower(source, options) {
   const { diagnostics, text } = await compiler.lower(source, options);
-  assert.ok(text, diagnostics[0]?.rendered);
+  assert.ok(text, diagnostics.map(({ rendered }) => rendered).join(""));
   return text;
 }
 
@@ -108,7 +116,10 @@ test("a loop's wish to be unrolled survives the CFG form", async () => {
 
 test("prepared text goes on only as it was written", async () => {
   const text = await lower(REDUCE, WASM);
-  const device = { target: "wgsl:webgpu", profile: { preset: "webgpu", features: { float16: true } } };
+  const device = {
+    target: "wgsl:webgpu",
+    profile: { preset: "webgpu", features: { float16: true } },
+  };
   for (const [code, edited, options] of [
     ["PIPELINE/SEALED", text.replace("constant 4 ", "constant 400 ")],
     ["PIPELINE/SEALED", text.slice(0, text.indexOf("core.func"))],
@@ -127,7 +138,8 @@ test("any branch of CFG text that is sent elsewhere gives a diagnostic", async (
   const source = readText("tests/pipeline/shapes.loom");
   const text = await lower(source, { stopAt: "source-low", controlFlow: "cfg" });
   const labels = [...text.matchAll(/^(\^\w+)/gm)].map(([label]) => label);
-  for (const role of ["then", "for", "while", "scope", "break"]) assert.match(labels.join(), RegExp(role));
+  for (const role of ["then", "for", "while", "scope", "break"])
+    assert.match(labels.join(), RegExp(role));
   const codes = new Set();
   for (const { 0: old, index } of text.matchAll(/(?<= )\^\w+/g)) {
     for (const label of labels.filter((each) => each !== old)) {
@@ -145,7 +157,11 @@ test("faults in the text of a program are located, several at once", async () =>
   const { diagnostics } = await compiler.compile(REDUCE, { passes });
   assert.deepEqual(
     diagnostics.map(({ file, line, column, code }) => `${file}:${line}:${column} ${code}`),
-    ["<pipeline>:2:3 PIPELINE/UNKNOWN", "<pipeline>:2:17 PIPELINE/OPTION", "<pipeline>:2:28 PIPELINE/ORDER"],
+    [
+      "<pipeline>:2:3 PIPELINE/UNKNOWN",
+      "<pipeline>:2:17 PIPELINE/OPTION",
+      "<pipeline>:2:28 PIPELINE/ORDER",
+    ],
   );
 });
 
@@ -159,7 +175,10 @@ test("a pass whose needs are not met is refused at its name", async () => {
     [REDUCE, "cse, bind_arguments", 6, /on wasm:simd128, bind_arguments does not exist/],
   ]) {
     const error = await errorOf(source, { passes });
-    assert.deepEqual([error.code, error.file, error.column], ["PIPELINE/ORDER", "<pipeline>", column]);
+    assert.deepEqual(
+      [error.code, error.file, error.column],
+      ["PIPELINE/ORDER", "<pipeline>", column],
+    );
     assert.match(error.message, message);
   }
 });
@@ -170,7 +189,9 @@ test("the generic passes run in any order and on any target, and the rest follow
     await assertReduces(REDUCE, { target, passes });
     await assertReduces(await lower(REDUCE, { target, passes, controlFlow: "cfg" }), { target });
   }
-  const texts = await Promise.all(["expand", passes].map((each) => lower(REDUCE, { passes: each })));
+  const texts = await Promise.all(
+    ["expand", passes].map((each) => lower(REDUCE, { passes: each })),
+  );
   assert.notEqual(texts[0], texts[1]);
   assert.equal(texts[0], await lower(REDUCE, { stopAt: "source-low" }));
 });
@@ -186,7 +207,10 @@ test("a program may stop after any pass, and the text goes on from there", async
     const whole = await compile(REDUCE, { target, passes: names.join() });
     assert.deepEqual(whole, await compile(REDUCE, { target }));
     for (let count = 1; count <= names.length; count++) {
-      const stop = { passes: names.slice(0, count).join(), controlFlow: STOPS[count % 2].controlFlow };
+      const stop = {
+        passes: names.slice(0, count).join(),
+        controlFlow: STOPS[count % 2].controlFlow,
+      };
       const text = await lower(REDUCE, { target, ...stop });
       if (target === "wasm:simd128") await assertReduces(text);
       else await compile(text, { target });

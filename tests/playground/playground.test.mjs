@@ -418,3 +418,23 @@ test("it works by keyboard, in both themes, at a phone's width", async (t) => {
     assert.equal(await page.locator("html").evaluate((root) => root.scrollWidth), 360);
   }
 });
+
+test("the Sanitize switch marks both lines of a race, and travels in a link", async (t) => {
+  const source = readText("examples/reduce.loom").replace("blocks = 1024", "blocks = 4");
+  const racy = source.replace(/ {4}kernel\.barrier.*\n/, "");
+  const page = await visit(t, linkTo({ source: racy }));
+  await see(page, "#status", "Done");
+  await page.getByRole("switch", { name: "Sanitize" }).check();
+  const lineOf = (text) => racy.split("\n").findIndex((line) => line.includes(text)) + 1;
+  await see(page, "#problems", RegExp(`error on line ${lineOf("%theirs =")} .* is in a race`));
+  await see(page, "#problems", `note on line ${lineOf("view.store %both")} nothing orders`);
+  await see(page, "#editor .cm-lintRange-error", "view.load");
+  await replaceSource(page, source);
+  await see(page, "#sanitizer-verdict", "clean");
+  assert.equal(await page.locator("#problems li").count(), 0);
+  await see(
+    await visit(t, linkTo({ source: racy, sanitize: true })),
+    "#sanitizer-verdict",
+    "found",
+  );
+});

@@ -67,11 +67,11 @@ const FENCE = "buffer.fence scope(device) ordering(acq_rel)";
 const HANDED = { buffer: "out", index: 3, ...at(1, 0), other: at(0, 0) };
 
 export const BUGS = [
-  access(
-    "one past the end",
-    `%v = view.load %ins[«%next¦%id»] : ${ALL} -> i32 // here`,
-    { buffer: "in", index: 16, ...at(1, 7) },
-  ),
+  access("one past the end", `%v = view.load %ins[«%next¦%id»] : ${ALL} -> i32 // here`, {
+    buffer: "in",
+    index: 16,
+    ...at(1, 7),
+  }),
   access(
     "a negative index",
     `%before = index.sub %id, «%c1¦%c0» : index
@@ -163,9 +163,14 @@ export const BUGS = [
     %even = scalar.assume %twice [multiple_of(%twice, 2)] : i32 // here`,
     {},
   ),
-  value("a call that breaks its callee's where", "func.call @low(«%next¦%id») : (index) // here", at(1, 7), {
-    functions: "func.def @low(%n: index) where [lt(%n, 16)] {\n  func.return\n}",
-  }),
+  value(
+    "a call that breaks its callee's where",
+    "func.call @low(«%next¦%id») : (index) // here",
+    at(1, 7),
+    {
+      functions: "func.def @low(%n: index) where [lt(%n, 16)] {\n  func.return\n}",
+    },
+  ),
 
   operation(
     "division by zero",

@@ -10,13 +10,15 @@ export function launch(source, options) {
   return run(source, "main", values, { filename: "bug.loom", sanitize: true, ...options });
 }
 
-export const lineOf = (source, mark) => source.split("\n").findIndex((line) => line.includes(mark)) + 1;
+export const lineOf = (source, mark) =>
+  source.split("\n").findIndex((line) => line.includes(mark)) + 1;
 
 export function assertReport(report, source, { other, ...expected }, mark = "// here") {
   assert.equal(Number(report.location.split(":")[1]), lineOf(source, mark), report.message);
   for (const [key, value] of Object.entries(expected))
     (value instanceof RegExp ? assert.match : assert.deepEqual)(report[key], value, report.message);
-  if (expected.code === "SANITIZER/RACE") assertReport(report.other, source, { ...other }, "// other");
+  if (expected.code === "SANITIZER/RACE")
+    assertReport(report.other, source, { ...other }, "// other");
 }
 
 export async function assertCaught(text, expected, options) {

@@ -18,7 +18,9 @@ for (const target of TARGETS) {
 
   test(`the corpus on ${target}`, needsCorpus, async (t) => {
     // One needs libraries, and the other half a minute.
-    const paths = filesUnder(corpus).filter((path) => !/linking|ffn_gate_up_swiglu_q6q8/.test(path));
+    const paths = filesUnder(corpus).filter(
+      (path) => !/linking|ffn_gate_up_swiglu_q6q8/.test(path),
+    );
     for (const path of paths.filter(hasCases))
       await t.test(relative(corpus, path), () =>
         assertCasesPass(path, { target, config, sanitize: true }),
