@@ -51,7 +51,7 @@ async function compile(compiler: Compiler, line: CommandLine): Promise<number> {
 async function lower(compiler: Compiler, line: CommandLine): Promise<number> {
   const { output = "-", "stop-at": stopAt, "control-flow": controlFlow } = line.values;
   await refuseOverwrite(line, [output]);
-  return eachFile(line, async (source, options) => {
+  return eachFile(compiler, line, async (source, options) => {
     const wishes = { ...options, stopAt, controlFlow } as LowerOptions;
     const { diagnostics, text } = await compiler.lower(source, wishes);
     if (!line.report.add(diagnostics) || text === undefined) return false;

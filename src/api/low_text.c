@@ -10,7 +10,6 @@
 
 #include "api/pass_program.h"
 #include "legalize/cfg_form.h"
-#include "loom/loom.h"
 
 enum { LOW_TEXT_VERSION = 1 };
 
@@ -28,7 +27,7 @@ void set_latest_pass(Progress *progress, const char *name) {
 // Of the module's text without its seal, and of all else that the passes to come rely on.
 static int64_t checksum(Call *call, const Plan *plan, const char *after) {
   Text text = {.arena = &call->scratch};
-  print_module(call->module, &text);
+  print_module_with(call->module, NO_LOCATIONS, &text);
   text_format(&text, "%d %s", LOW_TEXT_VERSION, after);
   for (uint32_t i = 0; i < plan->parts.count; i++) {
     const Profile *profile = &plan->parts.at[i].profile;
@@ -65,9 +64,13 @@ static Def *cfg_copy(const Def *def, bool is_sealed) {
   return copy;
 }
 
-void print_low_text(Call *call, Text *out) {
+void print_progress(Call *call, Locations locations, Text *out) {
   Module *module = call->module;
   const Progress *progress = &module_of(call)->progress;
+  if (!progress->is_built) {
+    print_module_with(module, locations, out);
+    return;
+  }
   bool is_sealed = progress->stage == STAGE_LOWERED || progress->latest_pass;
   Def **defs = module->defs.at;
   Def **own = arena_copy(&call->scratch, defs, module->defs.count, sizeof(Def *));
@@ -78,7 +81,7 @@ void print_low_text(Call *call, Text *out) {
   Inst *first = defs[0]->root;
   const Attr *attrs = first->attrs;
   if (is_sealed) first->attrs = attrs_with(module, attrs, "lowered", make_seal(call, progress));
-  print_module(module, out);
+  print_module_with(module, locations, out);
   first->attrs = attrs;
   for (uint32_t i = 0; i < module->defs.count; i++) {
     if (defs[i] != own[i]) def_release(defs[i]);

@@ -195,8 +195,8 @@ loomc_status_t loomc_module_verify(loomc_module_t *module,
 
 void add_module_text(Call *call, loomc_artifact_kind_t kind, const char *identifier) {
   Text text = {.arena = &call->scratch};
-  if (module_of(call)->progress.is_built && kind == LOOMC_ARTIFACT_KIND_MODULE) {
-    print_low_text(call, &text);
+  if (kind == LOOMC_ARTIFACT_KIND_MODULE) {
+    print_progress(call, NO_LOCATIONS, &text);
   } else {
     print_module(call->module, &text);
   }
@@ -207,7 +207,7 @@ static void print(Call *call) {
   const loomc_module_serialize_options_t *options = call->data;
   Text text = {.arena = &call->scratch};
   Locations usual = options->text_presentation ? WRITTEN_LOCATIONS : NO_LOCATIONS;
-  print_module_with(call->module, options->print_locations ? ALL_LOCATIONS : usual, &text);
+  print_progress(call, options->print_locations ? ALL_LOCATIONS : usual, &text);
   add_artifact(call, LOOMC_ARTIFACT_KIND_MODULE, LOOMC_ARTIFACT_FORMAT_LOOM_TEXT,
                options->identifier.size ? view_string(&call->scratch, options->identifier)
                                         : call->module->log.files.at[0].name,

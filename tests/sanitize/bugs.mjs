@@ -33,7 +33,7 @@ kernel.def @main() {
   %outs = buffer.view %out[%base] : buffer -> ${ALL}
   %shared = buffer.alloca<workgroup> align(16) %bytes : buffer
   %tile = buffer.view %shared[%base] : buffer -> ${ROW}
-${body}
+  ${body}
   kernel.return
 }`;
 }
