@@ -58,7 +58,8 @@ function objectType(parameters: Parameter[], optional = new Set<string>()): stri
   return `{ ${fields.join("; ")} }`;
 }
 
-function signatureOf({ kind, arguments: parameters, results, workload = [] }: Entry): string {
+function signatureOf({ kind, arguments: all, results, workload = [] }: Entry): string {
+  const parameters = all.filter(({ globalBytes }) => globalBytes === undefined);
   const values = objectType(parameters);
   if (kind === "function") {
     const mark = parameters.length === 0 ? "?" : "";

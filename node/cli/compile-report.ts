@@ -10,10 +10,11 @@ export function renderReport({ passes, decisions }: CompileReport, filename: str
   const times = passes.map(
     ({ name, milliseconds }) => `${milliseconds.toFixed(3).padStart(9)} ms  ${name}\n`,
   );
-  const kinds = new Map<number, Set<string>>();
-  for (const { line, kind } of decisions) kinds.set(line, (kinds.get(line) ?? new Set()).add(kind));
-  const lines = [...kinds].map(
-    ([line, found]) => `${filename}:${line}: ${[...found].join(", ")}\n`,
-  );
+  const kinds = new Map<string, Set<string>>();
+  for (const { file = filename, line, kind } of decisions) {
+    const place = `${file}:${line}`;
+    kinds.set(place, (kinds.get(place) ?? new Set()).add(kind));
+  }
+  const lines = [...kinds].map(([place, found]) => `${place}: ${[...found].join(", ")}\n`);
   return [...times, ...lines].join("");
 }

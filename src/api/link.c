@@ -201,7 +201,7 @@ static loomc_status_t check_link(const Job *job, const loomc_context_t *context)
     const loomc_link_module_provider_t *given = &options->module_providers[i];
     LOOMC_RETURN_IF_ERROR(check_usable(given->module));
     REQUIRE(given->module->handle.parent == context && !given->module->progress.plan &&
-            provider_is_valid(given->provider_name, given->role));
+            !given->module->ir.shader && provider_is_valid(given->provider_name, given->role));
   }
   LOOMC_RETURN_IF_ERROR(
       check_link_targets(options->target_profile, &job->rows, environment_in(context)));

@@ -129,9 +129,6 @@ static void write_slot(Call *call, Module *parsed, const Slot *slot, Text *image
   module_init(parsed);
   parsed->log = *log;
   parse_source(parsed, slot->source, name, loomc_source_format(slot->source));
-  if (parsed->shader)
-    report_error(&parsed->log, (Span){0}, "UNSUPPORTED/LINK", "%s is WGSL, and only Loom links",
-                 name);
   if (parsed->log.error_count == errors) verify_module(parsed);
   if (!parsed->log.error_count)
     write_image(image, parsed, *slot->name ? slot->name : name, slot->is_library);

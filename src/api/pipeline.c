@@ -66,7 +66,8 @@ Defs select_roots(Module *module, RootNames names) {
   }
   for (uint32_t i = 0; i < module->defs.count; i++) {
     Def *def = module->defs.at[i];
-    if (rank_as_root(def) == best && !table_get(&named, (uintptr_t)def)) {
+    if (rank_as_root(def) == best && (best > 1 || !def->is_borrowed) &&
+        !table_get(&named, (uintptr_t)def)) {
       list_push(&module->arena, roots, def);
     }
   }

@@ -70,7 +70,8 @@ static void take_origins(Report *report, Text *text, Text *lines) {
     }
     text->at[text->count++] = *from;
     if (*from != '\n') continue;
-    json_integer(lines, NULL, locate(&report->call->module->log, position).line);
+    Location place = locate(&report->call->module->log, position);
+    json_integer(lines, NULL, place.file && place.file->owner ? 0 : place.line);
     position = 0;
   }
 }
@@ -169,6 +170,7 @@ static void write_decisions(Report *report, Text *json) {
     for (uint32_t kind = bit_length(ranked >> 1); kind < DECISION_COUNT; kind++) {
       if (!(decided.decisions >> kind & 1)) continue;
       json_open(json, NULL, '{');
+      if (place.file && place.file->owner) json_string(json, "file", place.file->name);
       json_integer(json, "line", place.line);
       json_integer(json, "column", place.column);
       json_string(json, "kind", kinds[kind]);

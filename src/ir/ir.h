@@ -220,7 +220,8 @@ static inline Values params_of(const Block *block) {
 typedef struct Def {
   Module *module;
   Arena arena;
-  Name name;  // without the `@`; NULL when it defines no symbol
+  Name name;         // without the `@`; NULL when it defines no symbol
+  bool is_borrowed;  // a library's function that is no root, and so no entry unless it is public
   Inst *root;
   LIST(ValueInfo) values;
 } Def;

@@ -105,6 +105,7 @@ Def *copy_def(Module *module, const Def *def, uint32_t shift, bool hollow) {
   Copier c = {module, def->module, NULL, shift, NULL};
   if (hollow && def->root->op == OP_KERNEL_DEF) c.hollow = def->root->regions[1];
   c.def = def_new(module, copy_name(&c, def->name));
+  c.def->is_borrowed = def->is_borrowed;
   for (Value value = 1; value < def->values.count; value++) {
     ValueInfo info = def->values.at[value];
     info.type = copy_type(&c, info.type);

@@ -32,16 +32,18 @@ static uint32_t start_with_comment(const SourceFile *file, uint32_t start) {
   return start;
 }
 
-void write_image(Text *image, const Module *module, const char *name, bool is_library) {
+void write_image(Text *image, Module *module, const char *name, bool is_library) {
   const SourceFile *file = &module->log.files.at[module->log.files.count - 1];
   Arena scratch = {.heap = module->arena.heap};
   Text out = {.arena = &scratch};
+  bool is_source = !module->shader;
   put_word(&out, is_library);
   put_string(&out, name);
   put_string(&out, file->name);
   put_string(&out, file->text);
   for (uint32_t i = 0; i < module->defs.count; i++) {
     const Inst *root = module->defs.at[i]->root;
+    is_source &= !op_is_core(root->op);
     LinkSymbol symbol = describe_symbol(module->defs.at[i], out.arena);
     put_word(&out, root->op == OP_ALIAS ? 0 : symbol.flags);
     put_word(&out, start_with_comment(file, root->span.start - file->start));
@@ -49,6 +51,10 @@ void write_image(Text *image, const Module *module, const char *name, bool is_li
     put_word(&out, (uint32_t)symbol.priority);
     put_string(&out, symbol.name);
     put_string(&out, symbol.family);
+  }
+  if (!is_source) {
+    report_error(&module->log, (Span){file->start, file->start}, "UNSUPPORTED/LINK",
+                 "only Loom source can be linked, and this is WGSL or lowered text");
   }
   put_word(image, MAGIC);
   put_word(image, VERSION);

@@ -68,8 +68,9 @@ void index_module(LinkIndex *index, const Module *module, const char *name, bool
 void index_image(LinkIndex *index, Module *store, const uint8_t *image, size_t count);
 void freeze_index(LinkIndex *index);
 
-// Appends the image of a module that is verified, and still is what its last file says.
-void write_image(Text *image, const Module *module, const char *name, bool is_library);
+// Appends the image of a module that is verified, and still is what its last file says. WGSL
+// and core text are refused, in its log.
+void write_image(Text *image, Module *module, const char *name, bool is_library);
 
 // What a name can be looked up among, besides the symbols of one provider.
 typedef enum Listing {

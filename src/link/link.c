@@ -317,6 +317,7 @@ static void finish_entry(Linker *l, Entry *entry) {
       if (found.at[i]->flags & SYMBOL_CONFIG) reach(l, found.at[i]);
     }
   }
+  entry->def->is_borrowed = !is_input(symbol) && entry->def->root->op == OP_FUNC_DEF;
   if (!is_input(symbol) && !entry->is_visible && symbol->flags & SYMBOL_DEFINITION) {
     drop_attr(entry->def, "public");
     if (!(symbol->flags & SYMBOL_KERNEL)) drop_attr(entry->def, "export");
@@ -404,8 +405,10 @@ void link_symbols(Module *module, Link *link) {
   l.references.count = references;
   fill_module(&l);
   if (module->log.error_count == errors) verify_module(module);
-  for (uint32_t i = 0; i < link->root_count; i++)
+  for (uint32_t i = 0; i < link->root_count; i++) {
     link->roots[i].def = module->log.error_count == errors ? roots[i]->def : NULL;
+    if (roots[i]) roots[i]->def->is_borrowed = false;
+  }
   if (l.parser) close_parser(l.parser);
   arena_release(&l.arena);
 }

@@ -180,6 +180,8 @@ test("the command line's files stay inside the module's folder", async () => {
   assert.match(await copy("link/x.npy", "y.npy"), /outside the module's folder/);
   assert.match(await copy("x.npy", "../y.npy"), /must be a relative path/);
   assert.match(await copy("x.npy", "link/y.npy"), /outside the module's folder/);
+  symlinkSync(join(outer, "new.npy"), join(inner, "dangling.npy"));
+  assert.equal(await copy("x.npy", "dangling.npy"), "passed");
   assert.match(await copy("x.npy", "m.loom"), /must end in \.npy/);
   assert.deepEqual(readdirSync(outer).sort(), ["inner", "x.npy"]);
 });

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { createCompiler } from "loomc";
+import { readText } from "../support/files.mjs";
 import { TARGETS, compiler, run } from "../support/run.mjs";
 import { adder, caller, declared, filler, named, placesOf } from "./sources.mjs";
 
@@ -126,6 +127,15 @@ test("a library's kernel is an entry, by name or by declaration", async () => {
   );
 });
 
+test("a library's function is no entry by default", async () => {
+  const source = declared("f") + adder("@own", 0, "f");
+  const { artifact } = await compiler.compile(source, { libraries: [adder("public @f", 1)] });
+  assert.deepEqual(
+    artifact.reflection.entries.map(({ name }) => name),
+    ["own"],
+  );
+});
+
 test("aliases and named extents mean in a library what they do in its file", async () => {
   const sized = (op, name) => `${op} @f(%v: view<[%${name}]xi8, #q>, %${name}: index)`;
   const library = `#q = #ggml.q8_0\n${sized("func.def public", "n")} {\n  func.return\n}\n`;
@@ -239,6 +249,24 @@ test("a fault that shows only in a compile quotes the library's own line", async
   );
   const { diagnostics } = await compiler.compile(caller("f"), { libraries: named(library) });
   assert.match(diagnostics[0].rendered, /^a.loom:8:3: error: .*\n +%y = func.call @f\(%x\)/);
+});
+
+test("a report tells a library's lines from the source's", async () => {
+  const options = {
+    entry: "saxpy",
+    libraries: named(readText("examples/saxpy.loom")),
+    report: true,
+  };
+  const { report } = await compiler.compile("", options);
+  assert.deepEqual(new Set(report.decisions.map(({ file }) => file)), new Set(["a.loom"]));
+});
+
+test("WGSL is no library, and needs none", async () => {
+  const source = "@compute @workgroup_size(1) fn main() {}";
+  const { diagnostics } = await compiler.createLibrary({ source, filename: "a.wgsl" });
+  assert.equal(diagnostics[0].code, "UNSUPPORTED/LINK");
+  const compile = (libraries) => compiler.compile(source, { filename: "a.wgsl", libraries });
+  assert.deepEqual((await compile([filler("main", 1)])).artifact, (await compile([])).artifact);
 });
 
 test("a library is saved as an image, which is refused once it is damaged", async () => {

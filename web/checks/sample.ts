@@ -269,8 +269,9 @@ export class Sample {
   async call({ operands, attributes }: CheckOp, callee = attributes.callee): Promise<Result[]> {
     const program = this.subject.program!;
     const entry = program.reflection.entries.find(({ symbol }) => symbol === callee)!;
-    const workloadCount = Math.max(operands.length - entry.arguments.length, 0);
-    const values = this.#bind(entry.arguments, operands.slice(workloadCount));
+    const written = entry.arguments.filter(({ globalBytes }) => globalBytes === undefined);
+    const workloadCount = Math.max(operands.length - written.length, 0);
+    const values = this.#bind(written, operands.slice(workloadCount));
     const onReports = (reports: SanitizerReport[] = []): void => {
       refuseUnexpected(opsIn(this.def), reports);
       this.#reports.push(...reports);

@@ -15,6 +15,8 @@ export type DecisionKind =
   | "bounded";
 
 export interface Decision {
+  /** Only for a line of a library. */
+  file?: string;
   line: number;
   column: number;
   kind: DecisionKind;
@@ -24,7 +26,7 @@ export interface Decision {
 export interface Stage {
   name: string;
   text: string;
-  /** For each line of the text, the source line that it comes from, or 0. */
+  /** For each line of the text, the source line that it comes from. 0 is none, or a library's. */
   sourceLines: number[];
 }
 

@@ -285,7 +285,7 @@ export function makeRequest(
     bindings: bindingsOf(config),
     emitOptions: emitOptionsOf(options),
     configJson: checkedSource("configJson", configJson),
-    libraries: librariesOf("library", options.libraries),
+    libraries: languageOf(options) === "wgsl" ? [] : librariesOf("library", options.libraries),
     linkMode: 1,
     linkFlags: action === "compile" ? ALL_INPUTS | STRIP_CHECKS : ALL_INPUTS,
     rootProviders: [],
