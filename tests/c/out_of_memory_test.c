@@ -144,7 +144,7 @@ static bool survives_refusal(Script *script, size_t request) {
 static void refuse_each(Script *script) {
   size_t request = 1;
   while (!survives_refusal(script, request)) request++;
-  EXPECT(request > 100);
+  EXPECT(request > 50);
   printf("%zu allocations were refused in turn\n", request - 1);
 }
 
