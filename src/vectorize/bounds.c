@@ -8,7 +8,7 @@
 
 enum {
   // Without a loop, fewer invocations than this spend more on the test than it saves.
-  MIN_TESTED_INVOCATIONS = 128,
+  MIN_TESTED_INVOCATIONS = 16,
   MAX_COPIED_SIZE = 8000,
 };
 
@@ -27,11 +27,20 @@ typedef struct Hoister {
   Value test;
   LIST(Demand) demands;
   Table demand_numbers;
+  uint64_t stored;  // the roots that the def stores to anywhere
   bool may_test, has_written;
   Proof enough;
 } Hoister;
 
-// Loads qualify only before the first effect, since the body then uses the copy in their place.
+static uint64_t roots_stored(const Def *def, const Inst *inst) {
+  uint64_t roots = op_has(inst->op, WRITES) ? facts_of(def, inst->operands[0]).roots : 0;
+  for (uint32_t i = 0; i < inst->region_count; i++) {
+    EACH_INST (inner, inst->regions[i]) roots |= roots_stored(def, inner);
+  }
+  return roots;
+}
+
+// The body uses the copy of a load in its place, so nothing may have stored there in between.
 static bool is_same_throughout(const Hoister *h, const Inst *inst) {
   const Def *def = h->r.from;
   if (inst->result_count != 1 || inst->op == OP_WORKITEM_ID) return false;
@@ -40,9 +49,9 @@ static bool is_same_throughout(const Hoister *h, const Inst *inst) {
   for (uint32_t i = 0; i < inst->operand_count; i++) {
     if (!h->intervals.at_top[inst->operands[i]]) return false;
   }
-  bool is_early_load =
-      inst->op == OP_LOAD && !(inst->flags & FLAG_VOLATILE) && !result->depth && !h->has_written;
-  return op_has(inst->op, PURE) || inst->op == OP_ALLOCATE || is_early_load;
+  if (inst->op != OP_LOAD) return op_has(inst->op, PURE) || inst->op == OP_ALLOCATE;
+  bool is_read_only = !(facts_of(def, inst->operands[0]).roots & h->stored);
+  return !(inst->flags & FLAG_VOLATILE) && (is_read_only || (!result->depth && !h->has_written));
 }
 
 static Value length_at_top(Hoister *h, Value buffer) {
@@ -149,6 +158,7 @@ Def *hoist_bounds_checks(const Def *def, const Profile *profile) {
   for (uint32_t i = 0; i < body->param_count; i++) {
     h.intervals.at_top[body->params[i]] = h.r.map[body->params[i]];
   }
+  h.stored = roots_stored(def, def->root);
   h.test = build_bool(b, true);
   survey(&h, body, invocation_count(def) >= MIN_TESTED_INVOCATIONS);
   for (uint32_t i = 0; i < h.demands.count; i++) {

@@ -165,11 +165,19 @@ static Interval of_inst(Intervals *s, const Inst *inst) {
     case OP_SELECT: return of_operands(s, OP_SELECT, operands + 1);
     case OP_SHRUI:
     case OP_SHRSI:
+    case OP_DIVSI:
     case OP_DIVUI: {
       Interval x = s->at_top[operands[1]] ? exact(b, interval_of(s, operands[0]), 0) : unknown;
+      if (x.holds && inst->op == OP_DIVSI)
+        x = also(b, x, exact(b, interval_of(s, operands[1]), 0).holds);
       return x.holds ? divided(b, inst->op, x, s->at_top[operands[1]]) : unknown;
     }
     case OP_REMUI: return up_to(s, operands[1], 1);
+    case OP_REMSI: {
+      Interval x = exact(b, interval_of(s, operands[0]), 0);
+      Interval rest = x.holds ? up_to(s, operands[1], 1) : unknown;
+      return rest.holds ? also(b, rest, x.holds) : unknown;
+    }
     case OP_ANDI: return up_to(s, operands[1], 0);
     default: return unknown;
   }

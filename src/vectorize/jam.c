@@ -8,7 +8,7 @@ enum {
   CARRIED_REGISTERS = 8,
   MAX_VECTORS = 4,
   MAX_JAMMED_SIZE = 700,
-  // A body without loops is jammed only to spread the cost of its own loop.
+  // A body without loops is jammed only to spread the cost of its own loop, or of testing guesses.
   MAX_STRAIGHT_SIZE = 96,
   MAX_TINY_SIZE = 16,
   MAX_ROW_LOOP_SIZE = 48,
@@ -20,7 +20,7 @@ typedef struct Survey {
   const Shapes *shapes;
   uint32_t carried;  // the most vectors that one strand carries round a loop
   bool shares_rows;  // a loop loads a vector that is the same in every row
-  bool works_by_lane, takes_rows;
+  bool works_by_lane, takes_rows, guesses;
 } Survey;
 
 bool walks_rows(const Shapes *shapes, const Inst *loop, const Inst *load) {
@@ -70,6 +70,7 @@ static void survey(Survey *s, const Block *block, bool in_loop) {
       s->shares_rows |= shape->varies && shape->axes == ALONG_X;
     }
     s->takes_rows |= takes_rows(shapes, inst);
+    s->guesses |= op_has(inst->op, READS | WRITES) && shapes->of[inst->operands[1]].guess_depth;
     s->works_by_lane |= op_has(inst->op, ATOMIC);
     for (uint32_t i = 0; i < inst->region_count; i++) {
       survey(s, inst->regions[i], in_loop || op_has(inst->op, LOOPS));
@@ -86,7 +87,7 @@ Jam choose_jam(const Shapes *shapes, const Inst *invocations) {
   // Any CPU may run the code, and its registers may have only four lanes.
   uint32_t vectors = CARRIED_REGISTERS * ROW_WORDS / (uint32_t)most(shapes->lanes, ROW_WORDS);
   uint32_t strands = s.carried ? (uint32_t)least(vectors / s.carried, MAX_JAMMED_SIZE / size)
-                               : MAX_STRAIGHT_SIZE / size;
+                               : (s.guesses ? MAX_JAMMED_SIZE : MAX_STRAIGHT_SIZE) / size;
   if (s.takes_rows) strands = (uint32_t)least(strands, MAX_ROW_STRANDS);
   // Uneven widths need a second loop for what is left, which inner loops and tiny bodies repay.
   int64_t width =

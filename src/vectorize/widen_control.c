@@ -63,11 +63,13 @@ static Value active(Widener *w, const Strand *strand, Value condition) {
   return strand->mask ? build_binary(&w->r.b, OP_ANDI, strand->mask, condition) : condition;
 }
 
-static bool is_light(const Block *block) {
+// Stores to this thread's own memory need no branch.
+static bool is_light(const Def *def, const Block *block) {
   uint32_t size = 0;
   EACH_INST (inst, block) {
     size += inst_size(inst);
-    if (size > MAX_UNTESTED_SIZE || has_trait(inst, LOOPS | EFFECT)) return false;
+    bool is_own = inst->op == OP_STORE && !(facts_of(def, inst->operands[0]).roots & ROOTS_GLOBAL);
+    if (size > MAX_UNTESTED_SIZE || (!is_own && has_trait(inst, LOOPS | EFFECT))) return false;
   }
   return true;
 }
@@ -75,7 +77,7 @@ static bool is_light(const Block *block) {
 static Values widen_masked_arm(Widener *w, Strands one, const Inst *branch, int arm, Value wanted) {
   Builder *b = &w->r.b;
   Value outer = one.at->mask;
-  bool is_tested = !is_light(branch->regions[arm]);
+  bool is_tested = !is_light(w->r.from, branch->regions[arm]);
   one.at->mask = active(w, one.at, wanted);
   if (is_tested) build_if(b, vote(w, OP_ANY_LANE, one.at->mask));
   Values results = widen_region(w, one, branch->regions[arm], results_of(branch));

@@ -35,8 +35,9 @@ typedef struct Nesting {
 typedef struct Plan {
   uint32_t pushes;
   Place user;
-  bool deferred, is_pinned;
-  Variable home;  // plus one, or 0 until it has one; a pair also takes the next
+  bool deferred;
+  bool is_pinned, ends_loads;  // two reasons why the engine must not move it
+  Variable home;               // plus one, or 0 until it has one; a pair also takes the next
 } Plan;
 
 typedef struct Emitter {

@@ -3,6 +3,8 @@
 
 // Bounds the emitter's recursion.
 enum { MAX_DEFERRED_DEPTH = 24 };
+// About as many loaded values as can wait in registers.
+enum { MAX_WAITING_LOADS = 8 };
 
 bool is_filled(const Emitter *e, Value value, bool bit) {
   int64_t bits;
@@ -85,8 +87,8 @@ static bool is_unused(const Emitter *e, const Inst *inst) {
   return !op_has(inst->op, EFFECT) && !e->plans[inst->results[0]].pushes;
 }
 
-// V8 moves arithmetic to where it is used, even into a loop, unless every trip uses it. Storing the
-// value keeps it where it is.
+// V8 moves arithmetic down to where it is used: past any number of loads, and into a loop unless
+// every trip uses it. Storing the value keeps it where it is.
 static void pin(Emitter *e, Value value, uint32_t half) {
   put_indexed(e->body, W_LOCAL_GET, PARAM_SCRATCH);
   push_half(e, value, half);
@@ -106,7 +108,8 @@ static void emit_halves(Emitter *e, const Inst *inst) {
     emit_half(e, inst, half);
     if (e->planning) continue;
     pop_half(e, inst->results[0], half);
-    if (e->plans[inst->results[0]].is_pinned && op_has(inst->op, PURE) && e->has_block)
+    const Plan *plan = &e->plans[inst->results[0]];
+    if ((plan->is_pinned || plan->ends_loads) && op_has(inst->op, PURE) && e->has_block)
       pin(e, inst->results[0], half);
   }
 }
@@ -135,7 +138,7 @@ static bool can_defer(const Emitter *e, const Inst *inst) {
 
 static void plan_inst(Emitter *e, const Inst *inst) {
   if (is_unused(e, inst)) return;
-  if (op_has(inst->op, EFFECT)) {
+  if (op_has(inst->op, EFFECT) || e->plans[inst->results[0]].ends_loads) {
     pass_effect(e);
   } else {
     Plan *plan = &e->plans[inst->results[0]];
@@ -168,7 +171,28 @@ static void plan_control(Emitter *e, const Inst *inst) {
   }
 }
 
+// Cuts long runs of loads, at the last sum or the like that comes before the next.
+static void end_runs_of_loads(Emitter *e, const Block *block) {
+  uint32_t waiting = 0;
+  Value last = 0;
+  EACH_INST (inst, block) {
+    if (inst->op == OP_LOAD) {
+      if (waiting >= MAX_WAITING_LOADS && last) {
+        e->plans[last].ends_loads = true;
+        waiting = 0;
+      }
+      waiting++;
+      last = 0;
+    } else if (!op_has(inst->op, PURE)) {
+      waiting = last = 0;
+    } else if (op_has(inst->op, LANEWISE) && is_vector(e, inst->results[0])) {
+      last = inst->results[0];
+    }
+  }
+}
+
 static void plan_block(Emitter *e, const Block *block) {
+  if (e->nesting.loop) end_runs_of_loads(e, block);
   LIST(const Inst *) insts = {0};
   EACH_INST (inst, block) list_push(e->body->code.arena, insts, inst);
   while (insts.count) {
