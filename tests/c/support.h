@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "loomc/loomc.h"
+#include "loomc/target/llvm.h"
 #include "loomc/target/spirv/base.h"
 #include "loomc/target/vm.h"
 #include "loomc/target/wasm.h"
@@ -96,7 +97,7 @@ static inline loomc_status_t ledger_ctl(void *self, loomc_allocator_command_t co
 // Everything that a compile needs but the module.
 typedef struct Kit {
   loomc_allocator_t allocator;
-  loomc_target_environment_t *families[4], *environment;
+  loomc_target_environment_t *families[5], *environment;
   loomc_target_profile_t *vm, *wasm;
   loomc_context_t *context;
   loomc_workspace_t *workspace;
@@ -109,8 +110,9 @@ static inline loomc_status_t open_kit(Kit *kit, loomc_allocator_t allocator) {
   LOOMC_RETURN_IF_ERROR(loomc_target_environment_create_wasm(allocator, &kit->families[1]));
   LOOMC_RETURN_IF_ERROR(loomc_target_environment_create_spirv(allocator, &kit->families[2]));
   LOOMC_RETURN_IF_ERROR(loomc_target_environment_create_wgsl(allocator, &kit->families[3]));
+  LOOMC_RETURN_IF_ERROR(loomc_target_environment_create_llvm(allocator, &kit->families[4]));
   LOOMC_RETURN_IF_ERROR(
-      loomc_target_environment_create(4, kit->families, allocator, &kit->environment));
+      loomc_target_environment_create(5, kit->families, allocator, &kit->environment));
   LOOMC_RETURN_IF_ERROR(
       loomc_target_profile_select(kit->environment, VIEW("vm:core"), allocator, &kit->vm));
   LOOMC_RETURN_IF_ERROR(
@@ -125,7 +127,7 @@ static inline loomc_status_t open_kit(Kit *kit, loomc_allocator_t allocator) {
 
 // In the order of creation, so that each handle must have been retained by those that need it.
 static inline void close_kit(Kit *kit) {
-  for (int i = 0; i < 4; i++) loomc_target_environment_release(kit->families[i]);
+  for (int i = 0; i < 5; i++) loomc_target_environment_release(kit->families[i]);
   loomc_target_environment_release(kit->environment);
   loomc_target_profile_release(kit->vm);
   loomc_target_profile_release(kit->wasm);

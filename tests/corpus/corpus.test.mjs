@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { test } from "node:test";
+import { LLVM_VARIANTS } from "../llvm/variants.mjs";
 import { assertCasesPass, checkFile } from "../support/checks.mjs";
 import { corpus, filesUnder, needsCorpus, readText, temporaryFolder } from "../support/files.mjs";
 import { GPU_VARIANTS } from "../support/gpu-variants.mjs";
@@ -61,7 +62,7 @@ async function runWithoutWideAtomic(options) {
 function runFile(t, path, options) {
   const { target, profile } = options;
   if (path === HEAVY && target !== "wasm:simd128" && !isFull) return sampleHeavyCase(t, options);
-  const hasWideAtomics = TARGETS.includes(target) || profile?.features?.storageBufferInt64Atomics;
+  const hasWideAtomics = !/^(wgsl|spirv):/.test(target) || profile?.features?.storageBufferInt64Atomics;
   if (path === HAS_WIDE_ATOMIC && !hasWideAtomics) return runWithoutWideAtomic(options);
   const libraries = (path === NEEDS_LINKING ? LIBRARIES : []).map((filename) => ({
     source: readText(join(path, "..", filename)),
@@ -70,13 +71,19 @@ function runFile(t, path, options) {
   return assertCasesPass(path, { ...options, config, libraries });
 }
 
+/** The simulated GPU is far too slow for all of the heavy case. */
+function llvmVariants(path) {
+  if (path !== HEAVY) return Object.keys(LLVM_VARIANTS);
+  return isFull ? ["host-embed", "host-ext"] : ["host-embed"];
+}
+
 const checksItself = (path) => /^check\.(case|scenario)/m.test(readText(path));
 
 test("the corpus", needsCorpus, async (t) => {
   for (const path of filesUnder(corpus).filter(checksItself)) {
     const gpus = (!isFull && FEW_GPU_VARIANTS[path]) || Object.keys(GPU_VARIANTS);
-    for (const name of [...TARGETS, ...gpus]) {
-      const options = GPU_VARIANTS[name] ?? { target: name };
+    for (const name of [...TARGETS, ...gpus, ...llvmVariants(path)]) {
+      const options = GPU_VARIANTS[name] ?? LLVM_VARIANTS[name] ?? { target: name };
       await t.test(`${relative(corpus, path)} on ${name}`, (subtest) =>
         runFile(subtest, path, options),
       );

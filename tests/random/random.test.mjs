@@ -15,7 +15,7 @@ test("a seed always gives the same kernel and data", () => {
   assert.deepEqual(one.makeArguments(), other.makeArguments());
 });
 
-for (const [family, usual] of Object.entries({ cpu: 300, gpu: 21 })) {
+for (const [family, usual] of Object.entries({ cpu: 300, gpu: 21, llvm: 12 })) {
   const count = Number(process.env.RANDOM_COUNT ?? (process.env.RANDOM_SEED ? 1 : usual));
   test(`${count} random kernels from seed ${first} agree with vm:core: ${family}`, async () => {
     const reports = [];
