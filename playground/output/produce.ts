@@ -30,7 +30,11 @@ async function listCode(target: Target, { artifact, report }: CompileResult): Pr
   const { code } = artifact!;
   if (target !== "wasm" && target !== "spirv") {
     const text = new TextDecoder().decode(code);
-    return { text, language: target === "wgsl" ? target : "llvm", sourceLines: report?.sourceLines };
+    return {
+      text,
+      language: target === "wgsl" ? target : "llvm",
+      sourceLines: report?.sourceLines,
+    };
   }
   try {
     return { text: await (target === "wasm" ? wasmText : spirvText)(code), language: target };
@@ -57,12 +61,14 @@ export async function produce(
   signal: AbortSignal,
 ): Promise<Output> {
   const { tab } = state;
-  const target = tab === "ir" || tab === "reflection" ? state.target : tab === "header" ? "llvm" : tab;
+  const target =
+    tab === "ir" || tab === "reflection" ? state.target : tab === "header" ? "llvm" : tab;
   const profile = target === "wgsl" || target === "spirv" ? build.profile : undefined;
   const options = { ...build.options, target: targetName(target, build), profile, signal };
-  const result = target !== "wasm"
-    ? await compiler.compile(build.source, { ...options, report: true })
-    : build.wasm;
+  const result =
+    target !== "wasm"
+      ? await compiler.compile(build.source, { ...options, report: true })
+      : build.wasm;
   const { artifact, report } = result;
   // Lines of the profile are not lines of the source.
   const diagnostics = result.diagnostics.map((each) =>

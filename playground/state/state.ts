@@ -6,7 +6,13 @@ import { EXAMPLES } from "./examples.js";
 export const DEVICES = { cpu: "CPU", gpu: "WebGPU", both: "Both" };
 export const PANES = { result: "Result", checks: "Checks", profile: "Profile" };
 export const VIEWS = { table: "Table", plot: "Plot", picture: "Picture" };
-export const TARGETS = { wasm: "Wasm", wgsl: "WGSL", spirv: "SPIR-V", llvm: "LLVM", nvptx: "NVPTX" };
+export const TARGETS = {
+  wasm: "Wasm",
+  wgsl: "WGSL",
+  spirv: "SPIR-V",
+  llvm: "LLVM",
+  nvptx: "NVPTX",
+};
 export const TABS = { ir: "IR", ...TARGETS, header: "C header", reflection: "Reflection" };
 
 export type View = keyof typeof VIEWS;

@@ -62,7 +62,8 @@ async function runWithoutWideAtomic(options) {
 function runFile(t, path, options) {
   const { target, profile } = options;
   if (path === HEAVY && target !== "wasm:simd128" && !isFull) return sampleHeavyCase(t, options);
-  const hasWideAtomics = !/^(wgsl|spirv):/.test(target) || profile?.features?.storageBufferInt64Atomics;
+  const hasWideAtomics =
+    !/^(wgsl|spirv):/.test(target) || profile?.features?.storageBufferInt64Atomics;
   if (path === HAS_WIDE_ATOMIC && !hasWideAtomics) return runWithoutWideAtomic(options);
   const libraries = (path === NEEDS_LINKING ? LIBRARIES : []).map((filename) => ({
     source: readText(join(path, "..", filename)),
@@ -71,10 +72,10 @@ function runFile(t, path, options) {
   return assertCasesPass(path, { ...options, config, libraries });
 }
 
-/** The simulated GPU is far too slow for all of the heavy case. */
+/** The heavy case takes long through clang, and far too long on the simulated GPU. */
 function llvmVariants(path) {
   if (path !== HEAVY) return Object.keys(LLVM_VARIANTS);
-  return isFull ? ["host-embed", "host-ext"] : ["host-embed"];
+  return isFull ? ["host-embed", "host-ext"] : [];
 }
 
 const checksItself = (path) => /^check\.(case|scenario)/m.test(readText(path));

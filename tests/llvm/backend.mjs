@@ -92,7 +92,10 @@ class LlvmBackend {
   }
 
   async load(artifact) {
-    const caller = (artifact.target === "llvm:host" ? hostCaller : deviceCaller)(artifact, this.flags);
+    const caller = (artifact.target === "llvm:host" ? hostCaller : deviceCaller)(
+      artifact,
+      this.flags,
+    );
     return { run: async (dispatch) => this.#run(caller, dispatch, artifact.target), destroy() {} };
   }
 

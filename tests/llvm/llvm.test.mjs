@@ -177,16 +177,26 @@ test("a C program prints what the sanitizer has found", async () => {
 
 test("device modules compile to PTX whose kernels are as the reflection says", async () => {
   const PTX_BITS = { i32: 32, f32: 32, i64: 64, u64: 64, f64: 64 };
-  const sources = [...filesUnder(join(root, "examples")).map(readText).map((source) => [source])];
+  const sources = [
+    ...filesUnder(join(root, "examples"))
+      .map(readText)
+      .map((source) => [source]),
+  ];
   let all = "";
   for (const [source, names] of [...sources, [kernels, entry]]) {
     const { code, reflection } = await compile(source, { target: "llvm:nvptx", entry: names });
     const ptx = compilePtx(code);
     all += ptx;
-    const functions = reflection.entries.flatMap(({ native }) => [native, native.grid, native.where]);
+    const functions = reflection.entries.flatMap(({ native }) => [
+      native,
+      native.grid,
+      native.where,
+    ]);
     for (const { symbol, parameters } of functions.filter(Boolean)) {
       const [, list] = new RegExp(String.raw`\.visible \.entry ${symbol}\(([^)]*)\)`).exec(ptx);
-      const widths = Array.from(list.matchAll(/\.param \.[a-z](\d+)/g), (match) => Number(match[1]));
+      const widths = Array.from(list.matchAll(/\.param \.[a-z](\d+)/g), (match) =>
+        Number(match[1]),
+      );
       assert.deepEqual(
         widths,
         parameters.map(({ type }) => PTX_BITS[type]),
