@@ -231,39 +231,44 @@ static void join(Linker *l, Entry *entry, const LinkSymbol *symbol, Def *def) {
   merge_defs(entry->def, def, &l->arena);
 }
 
-static Entry *reach(Linker *l, const LinkSymbol *symbol) {
-  uint32_t number = table_get(&l->symbols, (uintptr_t)symbol);
-  if (number) return l->entries.at[number - 1];
+static Entry *assign(Linker *l, const LinkSymbol *symbol, uint32_t number) {
+  table_set(&l->arena, &l->symbols, (uintptr_t)symbol, number);
+  return l->entries.at[number - 1];
+}
+
+// The first config symbol, family or open declaration of a name makes the entry that the rest join.
+static Entry *reach_own(Linker *l, const LinkSymbol *symbol) {
   uint32_t flags = symbol->flags;
   bool is_family = flags & SYMBOL_TEMPLATE && flags & SYMBOL_DECLARATION;
   bool is_shared = flags & (SYMBOL_DECLARATION | SYMBOL_CONFIG);
   uintptr_t key =
       (uintptr_t)module_name(l->module, is_family ? symbol->family : symbol->name) + is_family;
-  const LinkSymbol *definition = NULL;
-  if (flags & (SYMBOL_DECLARATION | SYMBOL_LINKONCE) && !is_family &&
-      !(flags & (SYMBOL_CONFIG | SYMBOL_IMPORT))) {
-    definition = find_definition(l, symbol->name);
+  uint32_t number = is_shared ? table_get(&l->shared, key) : 0;
+  if (!number) {
+    Entry *fresh = arena_new(&l->arena, Entry);
+    list_push(&l->arena, l->entries, fresh);
   }
-  if (definition && definition != symbol) {
-    Entry *entry = reach(l, definition);
-    number = table_get(&l->symbols, (uintptr_t)definition);
-    table_set(&l->arena, &l->symbols, (uintptr_t)symbol, number);
-    if (is_shared) join(l, entry, symbol, open_def(l, symbol));
-    return entry;
-  }
-  number = is_shared ? table_get(&l->shared, key) : 0;
-  table_set(&l->arena, &l->symbols, (uintptr_t)symbol, number ? number : l->entries.count + 1);
-  if (number) {
-    join(l, l->entries.at[number - 1], symbol, open_def(l, symbol));
-    return l->entries.at[number - 1];
-  }
-  Entry *entry = arena_new(&l->arena, Entry);
-  list_push(&l->arena, l->entries, entry);
-  adopt(l, entry, symbol, open_def(l, symbol));
+  Entry *entry = assign(l, symbol, number ? number : l->entries.count);
+  (number ? join : adopt)(l, entry, symbol, open_def(l, symbol));
+  if (number) return entry;
   if (is_shared) table_set(&l->arena, &l->shared, key, l->entries.count);
   if (flags & SYMBOL_GLOBAL) reach_initializers(l, symbol->provider);
   if (is_family) reach_providers(l, symbol->family);
   if (flags & SYMBOL_CONFIG) reach_all(l, listed(l, LISTED_GLOBAL, symbol->name, true));
+  return entry;
+}
+
+static Entry *reach(Linker *l, const LinkSymbol *symbol) {
+  uint32_t number = table_get(&l->symbols, (uintptr_t)symbol);
+  if (number) return l->entries.at[number - 1];
+  bool may_yield = symbol->flags & SYMBOL_DECLARATION
+                       ? !(symbol->flags & (SYMBOL_TEMPLATE | SYMBOL_CONFIG | SYMBOL_IMPORT))
+                       : symbol->flags & SYMBOL_LINKONCE;
+  const LinkSymbol *definition = may_yield ? find_definition(l, symbol->name) : NULL;
+  if (!definition || definition == symbol) return reach_own(l, symbol);
+  reach(l, definition);
+  Entry *entry = assign(l, symbol, table_get(&l->symbols, (uintptr_t)definition));
+  if (symbol->flags & SYMBOL_DECLARATION) join(l, entry, symbol, open_def(l, symbol));
   return entry;
 }
 
@@ -309,14 +314,29 @@ static void reach_inputs(Linker *l) {
 // ---- Finishing ----
 
 // Of config that no reached module defines, any library's definition is taken.
-static void finish_entry(Linker *l, Entry *entry) {
-  const LinkSymbol *symbol = entry->symbol;
-  if (symbol->flags & SYMBOL_DECLARATION && symbol->flags & SYMBOL_CONFIG) {
-    Symbols found = listed(l, LISTED_DEFINITION, symbol->name, false);
-    for (uint32_t i = 0; i < found.count; i++) {
-      if (found.at[i]->flags & SYMBOL_CONFIG) reach(l, found.at[i]);
-    }
+static void reach_default(Linker *l, const LinkSymbol *symbol) {
+  if (!(symbol->flags & SYMBOL_DECLARATION && symbol->flags & SYMBOL_CONFIG)) return;
+  Symbols found = listed(l, LISTED_DEFINITION, symbol->name, false);
+  for (uint32_t i = 0; i < found.count; i++) {
+    if (found.at[i]->flags & SYMBOL_CONFIG) reach(l, found.at[i]);
   }
+}
+
+static void reach_references(Linker *l) {
+  for (uint32_t next = 0, settled = 0; next < l->references.count || settled < l->entries.count;) {
+    if (next == l->references.count) {
+      reach_default(l, l->entries.at[settled++]->symbol);
+      continue;
+    }
+    Entry *entry = reach(l, l->references.at[next].symbol);
+    Reference *reference = &l->references.at[next++];
+    reference->entry = entry;
+    if (!entry->first_use.start) entry->first_use = reference->attr->span;
+  }
+}
+
+static void finish_entry(Linker *l, const Entry *entry) {
+  const LinkSymbol *symbol = entry->symbol;
   entry->def->is_borrowed = !is_input(symbol) && entry->def->root->op == OP_FUNC_DEF;
   if (!is_input(symbol) && !entry->is_visible && symbol->flags & SYMBOL_DEFINITION) {
     drop_attr(entry->def, "public");
@@ -390,19 +410,13 @@ void link_symbols(Module *module, Link *link) {
   Entry **roots = arena_array(&l.arena, Entry *, link->root_count);
   for (uint32_t i = 0; i < link->root_count; i++) roots[i] = reach_root(&l, &link->roots[i]);
   if (!(link->flags & LINK_ONLY_ROOTS)) reach_inputs(&l);
-  for (uint32_t i = 0; i < l.references.count; i++) {
-    Entry *entry = reach(&l, l.references.at[i].symbol);
-    l.references.at[i].entry = entry;
-    if (!entry->first_use.start) entry->first_use = l.references.at[i].attr->span;
-  }
+  reach_references(&l);
   for (uint32_t i = 0; i < link->root_count; i++) {
     if (!roots[i]) continue;
     roots[i]->is_visible = true;
     if (!(roots[i]->symbol->flags & SYMBOL_TEST)) roots[i]->claim = CLAIM_FIXED;
   }
-  uint32_t references = l.references.count;
   for (uint32_t i = 0; i < l.entries.count; i++) finish_entry(&l, l.entries.at[i]);
-  l.references.count = references;
   fill_module(&l);
   if (module->log.error_count == errors) verify_module(module);
   for (uint32_t i = 0; i < link->root_count; i++) {
