@@ -12,8 +12,8 @@ import { bufferOf, openDevice, pipelineOf, read, submitPass, withoutErrors } fro
 const folder = resolve(corpus, "../wgsl");
 const features = ["shader-f16", "subgroups"];
 
-/** Why some that store something are not run. */
-const NOT_RUN = {};
+/** Their one invocation reads another's value, which WGSL leaves open. */
+const INDETERMINATE = /subgroupShuffle/;
 
 const compiler = await createCompiler();
 const dawn = await requestDevice({ features });
@@ -21,10 +21,12 @@ const subgroupSize = dawn.adapterInfo.subgroupMinSize;
 const ours = await openDevice({ subgroupSize }, { requiredFeatures: features });
 after(() => [ours, dawn].forEach((device) => device.destroy()));
 
-/** Each word is an ordinary number as an f32, and as two of f16. */
-function inputOf({ minSize, binding }) {
-  const half = (_, i) => 0x3c00 + (Math.imul(i + 1 + 97 * binding, 0x9e3779b1) >>> 21);
-  return Uint16Array.from({ length: 2 * Math.ceil(minSize / 4) + 32 }, half);
+/** Integers are small enough to be indices. Other words are ordinary as an f32 and as two of f16. */
+function inputOf({ type, minSize, binding }) {
+  const length = Math.ceil(minSize / 4) + 16;
+  const noise = (i) => Math.imul(i + 1 + 97 * binding, 0x9e3779b1) >>> 21;
+  if (/\b[iu]32\b/.test(type)) return Uint32Array.from({ length }, (_, i) => 1 + (noise(i) % 3));
+  return Uint16Array.from({ length: 2 * length }, (_, i) => 0x3c00 + noise(i));
 }
 
 const isClose = (a, b, slack) => Math.abs(a - b) <= slack * Math.max(Math.abs(a), Math.abs(b));
@@ -67,7 +69,8 @@ async function checkEntry(name, code, shader, entry) {
   const resources = entry.resources.map((i) => shader.resources[i]);
   let pipeline;
   await withoutErrors(ours, () => (pipeline = pipelineOf(ours, code, { ...stage, label: name })));
-  if (NOT_RUN[name] || !resources.some(({ access }) => access === "read_write")) return false;
+  if (INDETERMINATE.test(name) || !resources.some(({ access }) => access === "read_write"))
+    return false;
   const [actual, expected] = await Promise.all([
     runOn(ours, pipeline, resources),
     runOn(dawn, pipelineOf(dawn, code, stage), resources),
@@ -78,7 +81,7 @@ async function checkEntry(name, code, shader, entry) {
   return true;
 }
 
-test("the corpus of WGSL", { ...needsCorpus, timeout: 300_000 }, async (t) => {
+test("the corpus of WGSL", { ...needsCorpus, timeout: 180_000 }, async (t) => {
   const files = filesUnder(folder, ".wgsl");
   const failures = [];
   let runCount = 0;
