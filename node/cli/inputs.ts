@@ -30,8 +30,8 @@ export async function eachFile(
       path === undefined ? undefined : readInput(path).catch(fail),
     ),
   );
-  const libraries = await readLibraries(compiler, line).catch(fail);
-  if (configJson === false || device === false || !libraries) return files.length;
+  const librariesFor = await readLibraries(compiler, line).catch(fail);
+  if (configJson === false || device === false || !librariesFor) return files.length;
   const options = {
     target,
     entry,
@@ -42,7 +42,6 @@ export async function eachFile(
     subgroupSize: values["subgroup-size"] === undefined ? undefined : +values["subgroup-size"],
     config,
     configJson,
-    libraries,
     explainTemplates: values["explain-templates"],
     profile: device,
     profileFilename: values.profile,
@@ -50,8 +49,8 @@ export async function eachFile(
   let faults = 0;
   for (const path of files) {
     const filename = path === "-" ? "<stdin>" : path;
-    const run = (source: Uint8Array): Promise<boolean> =>
-      work(source, { ...options, filename }, path);
+    const run = async (source: Uint8Array): Promise<boolean> =>
+      work(source, { ...options, filename, libraries: await librariesFor(path) }, path);
     if (!(await readInput(path).then(run).catch(fail))) faults++;
   }
   return faults;

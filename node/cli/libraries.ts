@@ -1,25 +1,48 @@
 // Reading the files of --library.
 
+import { realpath } from "node:fs/promises";
 import type { Compiler, Library, NamedSource } from "../index.js";
 import { readInput } from "./files.js";
 import type { CommandLine } from "./options.js";
 
-export function readSources(paths: string[] = []): Promise<NamedSource[]> {
-  return Promise.all(
-    [...new Set(paths)].map(async (path) => ({
-      source: await readInput(path),
-      filename: path === "-" ? "<stdin>" : path,
-    })),
-  );
+const identify = (path: string): Promise<string> => realpath(path).catch(() => path);
+
+/** Each file once, by its real path, and none that is among `taken`. */
+async function distinct(paths: string[] = [], taken: string[] = []): Promise<Map<string, string>> {
+  const files = new Map<string, string>();
+  for (const path of paths) files.set(await identify(path), path);
+  for (const path of taken) files.delete(await identify(path));
+  return files;
 }
 
-/** For the option `libraries`. Undefined if one is faulty, which has then been reported. */
+async function readSource(path: string): Promise<NamedSource> {
+  return { source: await readInput(path), filename: path === "-" ? "<stdin>" : path };
+}
+
+/** One at a time, because there may be more of them than a process can have open. */
+export async function readSources(paths?: string[], taken?: string[]): Promise<NamedSource[]> {
+  const sources = [];
+  for (const path of (await distinct(paths, taken)).values()) sources.push(await readSource(path));
+  return sources;
+}
+
+/**
+ * Gives the option `libraries` for each file, which is never its own library, as a pattern of the
+ * shell may make it. Undefined if a library is faulty, which has then been reported.
+ */
 export async function readLibraries(
   compiler: Compiler,
   { values, report }: CommandLine,
-): Promise<Library[] | undefined> {
-  if (!values.library) return [];
-  const { diagnostics, library } = await compiler.createLibrary(await readSources(values.library));
-  report.add(diagnostics);
-  return library && [library];
+): Promise<((path: string) => Promise<Library[]>) | undefined> {
+  const libraries: [string, Library | undefined][] = [];
+  for (const [real, path] of await distinct(values.library)) {
+    const { diagnostics, library } = await compiler.createLibrary(await readSource(path));
+    report.add(diagnostics);
+    libraries.push([real, library]);
+  }
+  if (libraries.some(([, library]) => !library)) return undefined;
+  return async (path) => {
+    const own = await identify(path);
+    return libraries.filter(([real]) => real !== own).map(([, library]) => library!);
+  };
 }

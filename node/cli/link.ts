@@ -18,8 +18,8 @@ async function produce(
   }
   const configFile = values["config-file"];
   const { diagnostics, text, plan } = await compiler.link(await readSources(files), {
-    libraries: await readSources(values.library),
-    rootLibraries: await readSources(values["root-library"]),
+    libraries: await readSources(values.library, [...files, ...(values["root-library"] ?? [])]),
+    rootLibraries: await readSources(values["root-library"], files),
     mode: values.mode as "merge" | "link" | undefined,
     roots: values.root,
     includeExports: values["include-input-exports"],

@@ -6,7 +6,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { root, temporaryFolder } from "../support/files.mjs";
-import { filler } from "./sources.mjs";
+import { adder, filler, provider } from "./sources.mjs";
 
 const cwd = temporaryFolder();
 writeFileSync(join(cwd, "lib.loom"), filler("fill", 7) + filler("spare", 8));
@@ -42,6 +42,14 @@ test("link writes a module or an index, and both serve other commands", () => {
   loomc(0, "link lib.loom --index -o lib.loomidx");
   loomc(0, "compile app.loom --library lib.loomidx --entry spare --target vm:core -o out");
   assert.match(readFileSync(join(cwd, "out"), "utf8"), /@spare/);
+});
+
+test("a file is not its own library, and a library that is named twice counts once", () => {
+  const family = "template.decl @pick(%x: i32) -> (i32)\n";
+  const use = adder("public @main", 0, "f").replace("func.call @f", "template.apply<@pick>");
+  writeFileSync(join(cwd, "own.loom"), family + provider("template.def<@pick> @p", 1) + use);
+  loomc(0, "compile own.loom --library ./own.loom --target vm:core -o -");
+  loomc(0, "check app.loom --library lib.loom --library ./lib.loom");
 });
 
 test("bench times the samples that pass, and no others", () => {

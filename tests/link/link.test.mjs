@@ -317,6 +317,7 @@ test("wrong options are refused", async () => {
     [() => compiler.compile("", { libraries: [1] }), /library 1 must be a string or bytes/],
     [() => compiler.link("", { mode: "all" }), /mode must be/],
     [() => compiler.link("", { mode: "merge", roots: "f" }), /a merge takes no roots/],
+    [() => compiler.link(Uint8Array.of(0x89)), /each input must be text/],
     [() => compiler.link([]), /at least one/],
     [() => compiler.link("", { root: "f" }), /unknown option "root"/],
   ])

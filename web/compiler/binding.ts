@@ -1,7 +1,7 @@
 // One instance of loomc.wasm, and the layout of what its exports in wasm_entry.c take.
 
 import type { Grid, WorkgroupRange } from "../runtime/backend.js";
-import { type Unpacked, freeze } from "./frozen.js";
+import { IMAGE_MARK, type Unpacked, freeze } from "./frozen.js";
 import { ACTIONS, type Choice } from "./request.js";
 import { locateUnits } from "./shader.js";
 import { CompilerError, type Diagnostic } from "./types.js";
@@ -40,8 +40,6 @@ const DELIVERY = { diagnostic: 0, output: 1, statusMessage: 2 };
 const RESOURCE_EXHAUSTED = 8;
 const SOURCE_FORMATS = { auto: 0, loom: 1, wgsl: 3 };
 const DETAILED_REPORT = 2;
-/** The first byte of a link index image, with which no text starts. */
-const IMAGE_MARK = 0x89;
 const MOST_INDEXES = 8;
 const NO_BUILD = { arguments: [], includesExports: false, wantsRequests: false };
 

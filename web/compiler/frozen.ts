@@ -5,6 +5,9 @@ import { contentKey } from "./cache.js";
 import type { Library } from "./library.js";
 import type { Request } from "./request.js";
 
+/** The first byte of a library's image, with which no text starts. */
+export const IMAGE_MARK = 0x89;
+
 /** When the frozen profiles have grown past this, the pool and its workers start afresh. */
 const MOST_BYTES = 8 << 20;
 

@@ -2,6 +2,8 @@
 
 import { describe } from "../runtime/arguments.js";
 import { checkStopOptions } from "../runtime/stop.js";
+import { contentKey } from "./cache.js";
+import { IMAGE_MARK } from "./frozen.js";
 import { Library } from "./library.js";
 import { type Pipeline, pipelineOf } from "./pipeline.js";
 import type {
@@ -219,16 +221,26 @@ function bitsOf<Name extends string>(
 }
 
 /** Takes one source or a list of them. */
-export function librariesOf(subject: string, given: unknown = [], role = 1): Request["libraries"] {
+export function librariesOf(subject: string, given: unknown = []): Request["libraries"] {
   return [given].flat().map((each, position) => {
-    if (each instanceof Library && role) return each;
+    if (each instanceof Library) return each;
     const isNamed = (each as NamedSource | null)?.source !== undefined;
     const { source, filename = `<${subject} ${position + 1}>` } = (
       isNamed ? each : { source: each }
     ) as NamedSource;
     const checked = checkedSource(`${subject} ${position + 1}`, source);
-    return { ...makeRequest("index", checked, { filename }), linkMode: role };
+    return makeRequest("index", checked, { filename });
   });
+}
+
+/** Files of text, each once, so that each becomes exactly one provider. */
+function providersOf(subject: string, given: unknown, linkMode: number): Request[] {
+  const entries = librariesOf(subject, given).map((each): [string, Request] => {
+    if (each instanceof Library || each.source[0] === IMAGE_MARK)
+      throw new CompilerError("COMPILER/OPTION", `each ${subject} must be text, not an index`);
+    return [contentKey(each), { ...each, linkMode }];
+  });
+  return [...new Map(entries).values()];
 }
 
 const EMIT_KEYS = [
@@ -292,15 +304,15 @@ export function makeRequest(
   };
 }
 
-/** Inputs and root libraries are indexed like any library, so each is one provider. */
+/** Inputs and root libraries are indexed like any library. */
 export function makeLinkRequest(sources: unknown, options: LinkOptions): Request {
   checkOptionNames(options, LINK_OPTIONS);
   const { config, configJson, libraries, target, roots, signal, timeout } = options;
   const request = makeRequest("link", "", { config, configJson, libraries, signal, timeout });
   const entries = [roots ?? []].flat().map((name) => checkedString("a root", name));
-  const inputs = librariesOf("input", sources, 0);
+  const inputs = providersOf("input", sources, 0);
   if (inputs.length === 0) throw mismatch("the inputs", "at least one source", sources);
-  const rooted = librariesOf("root library", options.rootLibraries);
+  const rooted = providersOf("root library", options.rootLibraries, 1);
   const { includeExports, includeChecks } = options;
   const hasRoots = entries.length + rooted.length > 0 || includeExports || includeChecks;
   const { mode = hasRoots || request.libraries.length > 0 ? "link" : "merge" } = options;
