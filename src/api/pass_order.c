@@ -85,7 +85,7 @@ static bool has_exits(const Module *module) {
 
 static bool may_skip(const Walk *w, const Pass *pass) {
   static const char *const optional[] = {"unroll_loops", "promote_private", "unroll_rounds",
-                                         "hoist_bounds_checks", "align_loops"};
+                                         "hoist_bounds_checks", "pack_within_invocations", "align_loops"};
   for (size_t i = 0; i < COUNT_OF(optional); i++) {
     if (!strcmp(pass->name, optional[i])) return true;
   }

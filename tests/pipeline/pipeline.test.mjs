@@ -89,6 +89,19 @@ test("and on GPUs", async () => {
   }
 });
 
+test("WGSL has low IR too", async () => {
+  const source = `@group(0) @binding(0) var<storage, read_write> out: array<u32>;
+    @compute @workgroup_size(4) fn main(@builtin(local_invocation_index) i: u32) {
+      for (var k = 0u; ; k++) { if (k > i) { break; } out[i] += k + out[k + 100]; }
+    }`;
+  for (const stop of STOPS) {
+    const text = await lower(source, { language: "wgsl", ...stop });
+    const options = { ...WASM, workload: { x: 1, y: 1, z: 1 } };
+    const { out } = await run(text, "main", { out: new Uint32Array(4) }, options);
+    assert.deepEqual([...out], [0, 1, 3, 6]);
+  }
+});
+
 test("source-low text may be edited in either form", async () => {
   for (const controlFlow of ["structured", "cfg"]) {
     const text = await lower(REDUCE, { stopAt: "source-low", controlFlow });
