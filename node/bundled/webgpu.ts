@@ -1,5 +1,6 @@
 // The entry point `loomc/webgpu` in a bundle for Node.
 
+import { markAsUntransferable } from "node:worker_threads";
 import { webgpuFactory } from "../../web/webgpu/factory.js";
 import { cpuHost } from "../cpu-host.js";
 import { createCompiler } from "./index.js";
@@ -8,6 +9,8 @@ import { starterOf } from "./start.js";
 
 export * from "../../web/webgpu/index.js";
 
-export const { create, install } = webgpuFactory(createCompiler, (worker) =>
-  cpuHost(worker ?? starterOf(script)),
+export const { create, install } = webgpuFactory(
+  createCompiler,
+  (worker) => cpuHost(worker ?? starterOf(script)),
+  markAsUntransferable,
 );

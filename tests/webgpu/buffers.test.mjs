@@ -56,6 +56,7 @@ test("mapped ranges are written back, keep what was not touched, and detach", as
   for (const part of parts) new Uint32Array(part)[0] *= 10;
   buffer.unmap();
   assert.ok([whole, ...parts].every(({ byteLength }) => byteLength === 0));
+  assert.throws(() => structuredClone(whole, { transfer: [whole] }), { name: "DataCloneError" });
   assert.deepEqual(await read(device, buffer), [1, 2, 30, 4, 50, 6]);
 });
 

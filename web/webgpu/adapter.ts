@@ -12,11 +12,10 @@ import { Inspector } from "./inspector.js";
 import { ADAPTER_LIMITS, FEATURES, NameSet, SupportedLimits, grantLimits } from "./limits.js";
 import { Machine } from "./machine.js";
 import { toLabel } from "./object.js";
-import { type Settings, needsInterpreter } from "./options.js";
+import { needsInterpreter } from "./options.js";
 
 /** What the devices of one GPU object are made from. */
-export interface Workshop {
-  settings: Settings;
+export interface Workshop extends Pick<Equipment, "settings" | "onDetached"> {
   host: CpuHost;
   findCompiler: () => Promise<Compiler>;
 }
@@ -123,8 +122,14 @@ export class Adapter implements GPUAdapter {
         "requestDevice: an adapter gives one device, so request another adapter",
       );
     this.#isConsumed = true;
-    const { settings } = this.#workshop;
-    const equipment = { ...(await startWorkers(this.#workshop)), settings, features, limits };
+    const { settings, onDetached } = this.#workshop;
+    const equipment = {
+      ...(await startWorkers(this.#workshop)),
+      settings,
+      features,
+      limits,
+      onDetached,
+    };
     return new Device(
       equipment,
       new AdapterInfo(settings.subgroupSize),

@@ -52,10 +52,14 @@ interface Range {
   size: number;
 }
 
+interface View extends Range {
+  bytes: ArrayBuffer;
+}
+
 interface Mapping extends Range {
   isWritable: boolean;
   contents: ArrayBuffer;
-  views: (Range & { bytes: ArrayBuffer })[];
+  views: View[];
 }
 
 function checkUsage(usage: number): void {
@@ -68,10 +72,12 @@ function checkUsage(usage: number): void {
 }
 
 /** Moves the contents to a new ArrayBuffer, unless the user has already moved them elsewhere. */
-function detach(bytes: ArrayBuffer, size: number): ArrayBuffer | undefined {
+function detach(core: Core, { bytes, size }: View): ArrayBuffer | undefined {
   if (bytes.byteLength !== size) return undefined;
   try {
-    return structuredClone(bytes, { transfer: [bytes] });
+    const moved = structuredClone(bytes, { transfer: [bytes] });
+    core.equipment.onDetached?.(bytes);
+    return moved;
   } catch {
     return undefined;
   }
@@ -219,7 +225,7 @@ export class Buffer extends Handle<BufferState> implements GPUBuffer {
     this.#rejectPending?.(aborted(`${state.name} was unmapped or destroyed`));
     this.#mapping = this.#rejectPending = undefined;
     core.mapped.delete(this.#reference!);
-    const views = mapping?.views.map((view) => ({ ...view, bytes: detach(view.bytes, view.size) }));
+    const views = mapping?.views.map((view) => ({ ...view, bytes: detach(core, view) }));
     core.timeline.add(() => {
       state.isMapped = false;
       if (!keepsWrites || !mapping?.isWritable || !state.allocation) return;

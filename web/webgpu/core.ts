@@ -36,6 +36,8 @@ export interface Equipment {
   settings: Settings;
   features: ReadonlySet<string>;
   limits: Limits;
+  /** Called with each mapped range once it is detached. */
+  onDetached?: (range: ArrayBuffer) => void;
 }
 
 export class Core {

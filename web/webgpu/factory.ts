@@ -49,6 +49,7 @@ function define(holder: object, name: string, value: unknown): void {
 export function webgpuFactory(
   createCompiler: CreateCompiler,
   hostOf: (worker?: WorkerSource) => CpuHost,
+  onDetached?: (range: ArrayBuffer) => void,
 ): { create: Create; install: Install } {
   const findSharedCompiler = lazily(createCompiler);
 
@@ -57,7 +58,7 @@ export function webgpuFactory(
     const settings = toSettings(options);
     const { compiler, worker } = options ?? {};
     const findCompiler = compiler ? lazily(() => createCompiler(compiler)) : findSharedCompiler;
-    return new Gpu({ settings, host: hostOf(worker), findCompiler });
+    return new Gpu({ settings, host: hostOf(worker), findCompiler, onDetached });
   };
 
   const install: Install = async ({ force, ...options } = {}) => {
