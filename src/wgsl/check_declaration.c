@@ -66,15 +66,16 @@ static void check_var(Shader *s, Syntax *node) {
   const char *name = node->word->text;
   if ((space == IN_FUNCTION) == (node->global != NULL)) {
     wgsl_fail(s, node, "TYPE/ADDRESS_SPACE", "'%s' needs the address space %s", name,
-              node->global ? "private, workgroup, uniform or storage" : "function");
+              node->global ? "private, workgroup, uniform, storage or immediate" : "function");
   }
   if (node->first && space > IN_PRIVATE) {
     wgsl_fail(s, node->first, "TYPE/ADDRESS_SPACE",
               "only function and private variables have initializers");
   }
-  if (wgsl_count(node->attributes) != (space >= IN_UNIFORM ? 2 : 0)) {
+  bool is_bound = space >= IN_UNIFORM && space != IN_IMMEDIATE;
+  if (wgsl_count(node->attributes) != (is_bound ? 2 : 0)) {
     wgsl_fail(s, node, "TYPE/ATTRIBUTE", "'%s' %s @group and @binding", name,
-              space >= IN_UNIFORM ? "needs both" : "is no resource, and takes no");
+              is_bound ? "needs both" : "is no resource, and takes no");
   }
   if (space < IN_UNIFORM) return;
   s->shares_bindings |= table_get(&s->bindings, wgsl_binding_key(node));

@@ -146,7 +146,7 @@ static void check_workgroup_size(Shader *s, const Syntax *function) {
 
 uint64_t wgsl_binding_key(const Syntax *variable) {
   const Syntax *group = wgsl_attribute(variable, AT_GROUP);
-  if (!group) return 0;
+  if (!group) return variable->view && variable->view->space == IN_IMMEDIATE;
   return ~wgsl_pair(group->number, wgsl_attribute(variable, AT_BINDING)->number);
 }
 
@@ -157,7 +157,10 @@ static void check_bindings(Shader *s, Syntax *function) {
   for (uint32_t i = 0; i < s->reached.count; i++) {
     const Syntax *node = s->reached.at[i];
     uint64_t key = node->ends == ENDS_NEXT ? wgsl_binding_key(node) : 0;
-    if (key) wgsl_claim(s, &seen, key, node, "within one entry point, this binding");
+    if (key)
+      wgsl_claim(
+          s, &seen, key, node,
+          key == 1 ? "an entry point's immediate data" : "within one entry point, this binding");
   }
 }
 

@@ -57,6 +57,7 @@ static const uint8_t barred_from[] = {
     [IN_WORKGROUP] = HOLDS_RUNTIME_ARRAY | HOLDS_OPAQUE,
     [IN_UNIFORM] = NOT_CONSTRUCTIBLE | HOLDS_BOOL,
     [IN_STORAGE] = HOLDS_BOOL | HOLDS_OVERRIDE_ARRAY | HOLDS_OPAQUE,
+    [IN_IMMEDIATE] = NOT_CONSTRUCTIBLE | HOLDS_BOOL | HOLDS_ARRAY,
 };
 
 DataType wgsl_check_view(Shader *s, const Syntax *at, Syntax *space_name, DataType type,

@@ -133,7 +133,7 @@ void wgsl_check_declaration(Shader *s, Syntax *node);
 // The attributes of a member, parameter or result, whose type is set.
 void wgsl_check_io(Shader *s, const Syntax *node);
 void wgsl_check_locations(Shader *s, const Syntax *members);
-// The group and binding of a checked variable; 0 if it has none.
+// The group and binding of a checked variable; 1 for immediate data, and else 0.
 uint64_t wgsl_binding_key(const Syntax *variable);
 void wgsl_check_entry(Shader *s, Syntax *function);
 // `order` has each function after those that it calls.

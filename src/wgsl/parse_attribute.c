@@ -7,7 +7,7 @@ static const char language_features[] =
     "readonly_and_readwrite_storage_textures packed_4x8_integer_dot_product "
     "unrestricted_pointer_parameters pointer_composite_access uniform_buffer_standard_layout "
     "texture_and_sampler_let subgroup_id subgroup_uniformity swizzle_assignment linear_indexing "
-    "texture_formats_tier1 ";
+    "texture_formats_tier1 immediate_address_space ";
 
 // The place of the next word in a list.
 static uint32_t parse_choice(ShaderParser *p, const char *list, const char *expected) {

@@ -59,8 +59,9 @@ static DataType repeat(Shader *s, DataKind kind, DataType element, uint32_t coun
   info.align = element->align * (kind == DATA_VECTOR ? count + count % 2 : 1);
   info.stride = (uint32_t)round_up(element->size, element->align);
   if (kind == DATA_ATOMIC) info.holds = HOLDS_ATOMIC;
-  if (kind == DATA_ARRAY && !count) info.holds = HOLDS_RUNTIME_ARRAY;
-  if (origin) info.holds = HOLDS_OVERRIDE_ARRAY;
+  if (kind == DATA_ARRAY) {
+    info.holds = HOLDS_ARRAY | (origin ? HOLDS_OVERRIDE_ARRAY : count ? 0 : HOLDS_RUNTIME_ARRAY);
+  }
   count += !count;
   include(s, &info, element, count, (uint64_t)info.stride * count);
 
