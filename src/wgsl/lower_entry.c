@@ -129,9 +129,11 @@ static void describe_buffer(Module *module, Shader *s, Attr **arguments, const S
   Attr **fields = &add_list(module, arguments, NULL)->items;
   DataType view = variable->view;
   attr_append(fields, attr_new_string(module, "access", wgsl_access_text(s, view->access)));
-  attr_append(fields,
-              attr_new_int(module, "binding", wgsl_attribute(variable, AT_BINDING)->number));
-  attr_append(fields, attr_new_int(module, "group", wgsl_attribute(variable, AT_GROUP)->number));
+  if (view->space != IN_IMMEDIATE) {
+    attr_append(fields,
+                attr_new_int(module, "binding", wgsl_attribute(variable, AT_BINDING)->number));
+    attr_append(fields, attr_new_int(module, "group", wgsl_attribute(variable, AT_GROUP)->number));
+  }
   attr_append(fields, attr_new_int(module, "minSize", variable->type->size));
   attr_append(fields, attr_new_string(module, "name", variable->word->text));
   attr_append(fields, attr_new_string(module, "space", wgsl_space_text(s, view->space)));

@@ -8,7 +8,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { compile, compiler } from "../support/run.mjs";
-import { firstError } from "./support.mjs";
+import { buffers, expectOut, firstError, main } from "./support.mjs";
 
 const SOURCE = `enable f16;
 struct Items { count: u32, @align(32) items: array<vec3f> }
@@ -118,4 +118,11 @@ test("the command line checks and compiles .wgsl files", (t) => {
   const [entry] = JSON.parse(readFileSync(join(cwd, "a.wasm.json"), "utf8")).entries;
   assert.deepEqual([entry.workgroupSize, entry.subgroupSize], [[16, 2, 1], 4]);
   assert.ok(WebAssembly.validate(readFileSync(join(cwd, "a.wasm"))));
+});
+
+test("an immediate variable is an argument without a binding", async () => {
+  const source = `var<immediate> given: vec2i; ${buffers("out: i32")} ${main("out = given.y;")}`;
+  const [given] = (await compile(source, { language: "wgsl" })).reflection.entries[0].arguments;
+  assert.deepEqual([given.space, given.group, given.minSize], ["immediate", undefined, 8]);
+  await expectOut(source, [7], { given: Int32Array.of(1, 7) });
 });

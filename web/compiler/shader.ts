@@ -15,6 +15,7 @@ export const WGSL_LANGUAGE_FEATURES = [
   "swizzle_assignment",
   "linear_indexing",
   "texture_formats_tier1",
+  "immediate_address_space",
 ] as const;
 
 export interface ShaderEntry {
@@ -28,9 +29,10 @@ export interface ShaderEntry {
 export interface ShaderResource {
   name: string;
   type: string;
-  kind: "uniform" | "storage" | "texture" | "sampler";
-  group: number;
-  binding: number;
+  kind: "uniform" | "storage" | "immediate" | "texture" | "sampler";
+  /** An `immediate` variable has neither of these. */
+  group?: number;
+  binding?: number;
   access: "read" | "write" | "read_write";
   /** In bytes, with one element of an array whose length is set at run time. */
   minSize: number;

@@ -19,7 +19,7 @@ export interface Parameter {
   /** The rest describe a buffer of a WGSL entry point. `minSize` is in bytes. */
   group?: number;
   binding?: number;
-  space?: "uniform" | "storage";
+  space?: "uniform" | "storage" | "immediate";
   access?: "read" | "read_write";
   minSize?: number;
 }
