@@ -81,9 +81,10 @@ DataType wgsl_check_view(Shader *s, const Syntax *at, Syntax *space_name, DataTy
   return wgsl_pointer(s, space, type, access);
 }
 
-static void count_arguments(Shader *s, const Syntax *name, uint32_t least, uint32_t most) {
+// The template list, which must be of such a length.
+static Syntax *arguments_of(Shader *s, const Syntax *name, uint32_t least, uint32_t most) {
   uint32_t count = wgsl_count(name->first);
-  if (count >= least && count <= most) return;
+  if (count >= least && count <= most) return name->first;
   uint32_t bound = count < least ? least : most;
   wgsl_fail(s, name, "TYPE/COUNT", "'%s' takes %u template argument%s, found %u", name->word->text,
             bound, bound == 1 ? "" : "s", count);
@@ -91,19 +92,18 @@ static void count_arguments(Shader *s, const Syntax *name, uint32_t least, uint3
 
 // The only template argument, which must be in a set of scalars.
 static DataType check_scalar(Shader *s, const Syntax *name, uint32_t kinds, const char *expected) {
-  count_arguments(s, name, 1, 1);
-  DataType type = wgsl_check_type(s, name->first);
+  DataType type = wgsl_check_type(s, arguments_of(s, name, 1, 1));
   if (!(kinds >> type->kind & 1)) wgsl_mismatch(s, name->first, expected);
   return type;
 }
 
 static DataType check_array(Shader *s, const Syntax *name) {
-  count_arguments(s, name, 1, 2);
-  DataType element = wgsl_check_type(s, name->first);
+  Syntax *first = arguments_of(s, name, 1, 2);
+  DataType element = wgsl_check_type(s, first);
   if (element->holds & NOT_CONSTRUCTIBLE & ~HOLDS_ATOMIC) {
-    wgsl_mismatch(s, name->first, "a plain type of fixed size");
+    wgsl_mismatch(s, first, "a plain type of fixed size");
   }
-  Syntax *size = name->first->next;
+  Syntax *size = first->next;
   uint32_t count = size ? wgsl_check_count(s, size, PHASE_OVERRIDE, 1) : 0;
   s->span = name->span;
   if (!size || size->phase == PHASE_CONST) return wgsl_composite(s, DATA_ARRAY, element, count);
@@ -119,20 +119,20 @@ static DataType check_handle(Shader *s, const Syntax *name, Handle handle) {
   if (handle < HANDLE_STORAGE_1D) {
     texel = check_scalar(s, name, INTEGERS | 1 << DATA_F32, "f32, i32 or u32");
   } else if (handle <= HANDLE_STORAGE_3D) {
-    count_arguments(s, name, 2, 2);
-    format = check_enumerant(s, name->first, wgsl_texel_formats, "a texel format");
-    access = check_access(s, name->first->next);
-    const char *ending = strchr(name->first->word->text, 'i');
+    Syntax *first = arguments_of(s, name, 2, 2);
+    format = check_enumerant(s, first, wgsl_texel_formats, "a texel format");
+    access = check_access(s, first->next);
+    const char *ending = strchr(first->word->text, 'i');
     if (ending) texel = wgsl_scalar(s, ending[-1] == 's' ? DATA_I32 : DATA_U32);
   } else {
-    count_arguments(s, name, 0, 0);
+    arguments_of(s, name, 0, 0);
   }
   return wgsl_handle(s, handle, texel, format, access);
 }
 
 static DataType named_scalar(Shader *s, const Syntax *name, DataKind kind) {
   if (kind == DATA_F16) wgsl_need_extension(s, name, ENABLE_F16);
-  count_arguments(s, name, 0, 0);
+  arguments_of(s, name, 0, 0);
   return wgsl_scalar(s, kind);
 }
 
@@ -177,9 +177,9 @@ static DataType find_predeclared(Shader *s, const Syntax *name, Syntax *call) {
     return wgsl_composite(s, DATA_ATOMIC, check_scalar(s, name, INTEGERS, "i32 or u32"), 0);
   }
   if (kind == DATA_POINTER) {
-    count_arguments(s, name, 2, 3);
-    Syntax *store = name->first->next;
-    return wgsl_check_view(s, store, name->first, wgsl_check_type(s, store), store->next);
+    Syntax *space = arguments_of(s, name, 2, 3);
+    Syntax *store = space->next;
+    return wgsl_check_view(s, store, space, wgsl_check_type(s, store), store->next);
   }
   if (kind) return named_scalar(s, name, kind);
   Handle handle = *text == 't' || *text == 's' ? wgsl_find_word(WGSL_HANDLES(AS_WORD), text) : 0;
