@@ -84,8 +84,9 @@ static bool has_exits(const Module *module) {
 }
 
 static bool may_skip(const Walk *w, const Pass *pass) {
-  static const char *const optional[] = {"unroll_loops", "promote_private", "unroll_rounds",
-                                         "hoist_bounds_checks", "pack_within_invocations", "align_loops"};
+  static const char *const optional[] = {
+      "unroll_loops",        "promote_private",         "unroll_rounds",
+      "hoist_bounds_checks", "pack_within_invocations", "align_loops"};
   for (size_t i = 0; i < COUNT_OF(optional); i++) {
     if (!strcmp(pass->name, optional[i])) return true;
   }
@@ -103,8 +104,8 @@ static void run_own(Walk *w, const NamedPass *named) {
   }
   for (; w->done + 1 < position; w->done++) {
     const Pass *pass = &passes[w->done];
-    // So that a program serves with sanitizers and without, and for WGSL.
-    if (pass->run == lower_checks || !strcmp(pass->name, "zero_stray_loads")) {
+    // So that a program serves with sanitizers and without.
+    if (pass->run == lower_checks) {
       run(w->call, w->part, pass);
     } else if (!may_skip(w, pass)) {
       refuse(w, named, "must come after ", pass->name);

@@ -166,6 +166,14 @@ static void remember(Builder *b, const Inst *inst, uint32_t depth) {
   table_set(&b->scratch, &b->numbers, key, b->numbered.count);
 }
 
+uint64_t roots_accessed(const Def *def, const Inst *inst, uint32_t traits) {
+  uint64_t roots = op_has(inst->op, traits) ? facts_of(def, inst->operands[0]).roots : 0;
+  for (uint32_t i = 0; i < inst->region_count; i++) {
+    EACH_INST (inner, inst->regions[i]) roots |= roots_accessed(def, inner, traits);
+  }
+  return roots;
+}
+
 uint64_t roots_written(const Def *def, const Inst *inst) {
   uint64_t roots = 0;
   if (op_has(inst->op, WRITES)) roots |= facts_of(def, inst->operands[0]).roots;

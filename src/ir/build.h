@@ -99,6 +99,8 @@ void builder_limit_writes(Builder *b, uint64_t roots);
 // Names a value that has no name yet.
 void builder_name(Builder *b, Value value, Name name);
 
+// The roots that `inst` and what is nested in it access, by ops with one of these Trait bits.
+uint64_t roots_accessed(const Def *def, const Inst *inst, uint32_t traits);
 // The roots whose contents may change while `inst` runs, by its own writes or, across a barrier
 // or an atomic, by another invocation's. Each def numbers its roots anew.
 uint64_t roots_written(const Def *def, const Inst *inst);

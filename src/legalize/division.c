@@ -1,17 +1,17 @@
-// division.c: divides by a constant through multiplication by its reciprocal.
+// division.c: divides by a constant, or in a loop by an invariant, through multiplication by its
+// reciprocal.
 //
 // With m = ceil(2^s / d) and the excess e = m * d - 2^s, x / d is x * m >> s whenever x * e < 2^s.
 #include "base/bits.h"
+#include "ir/open_region.h"
 #include "ir/rewrite.h"
 #include "legalize/legalize.h"
 #include "legalize/search.h"
 
-static bool is_constant_division(const Def *def, const Inst *inst) {
+static bool is_division(const Def *def, const Inst *inst) {
   Op op = inst->op;
-  if (op != OP_DIVUI && op != OP_DIVSI && op != OP_REMUI && op != OP_REMSI) return false;
-  int64_t divisor = 0;
-  return type_element(def->module, type_of(def, inst->results[0])) == TYPE_I32 &&
-         match_constant(def, inst->operands[1], &divisor) && divisor != 0;
+  return (op == OP_DIVUI || op == OP_DIVSI || op == OP_REMUI || op == OP_REMSI) &&
+         type_element(def->module, type_of(def, inst->results[0])) == TYPE_I32;
 }
 
 static Value with_unsigned(Builder *b, Op op, Value x, uint64_t word) {
@@ -53,27 +53,77 @@ static Value divide_signed(Builder *b, Value x, Facts facts, int64_t divisor) {
   return apply_sign(b, quotient, divisor < 0 ? build_with(b, OP_XORI, sign, -1) : sign);
 }
 
-static bool visit(Rewriter *r, const Inst *inst) {
-  if (!is_constant_division(r->from, inst)) return false;
-  Builder *b = &r->b;
-  Value x = r->map[inst->operands[0]];
-  Facts facts = facts_of(r->from, inst->operands[0]);
-  int64_t divisor = 0;
-  match_constant(r->from, inst->operands[1], &divisor);
-  Value result = inst->op == OP_DIVSI || inst->op == OP_REMSI
-                     ? divide_signed(b, x, facts, divisor)
-                     : divide_unsigned(b, x, facts.min < 0 ? UINT32_MAX : (uint64_t)facts.max,
-                                       (uint32_t)divisor);
-  if (inst->op == OP_REMUI || inst->op == OP_REMSI) {
-    result = build_binary(b, OP_SUBI, x, build_with(b, OP_MULI, result, divisor));
+static Value like_of(Builder *b, Value like, Value scalar) {
+  Type type = type_of(b->def, like);
+  return type == TYPE_I32 ? scalar : build(b, LIKE(OP_SPLAT), type, VALUES(scalar));
+}
+
+// The last case of divide_unsigned, which serves any divisor. One of 0 gives x, as the op does.
+static Value divide_at_run_time(Builder *b, Value x, Value divisor) {
+  divisor = build_with(b, OP_MAXUI, divisor, 1);
+  Value zeros = build_unary(b, OP_CTLZI, build_with(b, OP_SUBI, divisor, 1));
+  Value width = build_binary(b, OP_SUBI, build_i32(b, 32), zeros);
+  Value wide = build_cast(b, OP_EXTUI, TYPE_I64, divisor);
+  Value power = build_binary(b, OP_SHLI, build_constant(b, TYPE_I64, 1),
+                             build_cast(b, OP_EXTUI, TYPE_I64, width));
+  Value excess = build_with(b, OP_SHLI, build_binary(b, OP_SUBI, power, wide), 32);
+  Value factor = build_cast(b, OP_TRUNCI, TYPE_I32, build_binary(b, OP_DIVUI, excess, wide));
+  Value high = build_binary(b, OP_MULHUI, x, like_of(b, x, build_with(b, OP_ADDI, factor, 1)));
+  Value first = build_with(b, OP_MINUI, width, 1);
+  Value half = build_binary(b, OP_SUBI, x, high);
+  half = build_binary(b, OP_SHRUI, half, like_of(b, x, first));
+  Value sum = build_binary(b, OP_ADDI, half, high);
+  return build_binary(b, OP_SHRUI, sum, like_of(b, x, build_binary(b, OP_SUBI, width, first)));
+}
+
+static Value divide_by_invariant(Builder *b, bool is_signed, Value x, Value divisor) {
+  if (!is_signed) return divide_at_run_time(b, x, divisor);
+  Value sign = build_with(b, OP_SHRSI, x, 31);
+  Value divisor_sign = build_with(b, OP_SHRSI, divisor, 31);
+  Value size = apply_sign(b, x, sign);
+  Value quotient = divide_at_run_time(b, size, apply_sign(b, divisor, divisor_sign));
+  return apply_sign(b, quotient, build_binary(b, OP_XORI, sign, like_of(b, x, divisor_sign)));
+}
+
+// The scalar that `divisor` is or repeats, if the division runs in a loop that starts after it.
+static Value invariant_part(const Builder *b, Value x, Value divisor) {
+  const Inst *splat = match_op(b->def, divisor, OP_SPLAT);
+  Value scalar = splat ? splat->operands[0] : divisor;
+  const ValueInfo *values = b->def->values.at;
+  for (uint32_t depth = values[x].depth; depth > values[scalar].depth; depth--) {
+    if (op_has(b->open.at[depth].construct->op, LOOPS))
+      return values[scalar].type == TYPE_I32 ? scalar : 0;
   }
+  return 0;
+}
+
+static bool visit(Rewriter *r, const Inst *inst) {
+  if (!is_division(r->from, inst)) return false;
+  Builder *b = &r->b;
+  Value x = r->map[inst->operands[0]], y = r->map[inst->operands[1]];
+  bool is_signed = inst->op == OP_DIVSI || inst->op == OP_REMSI;
+  Facts facts = facts_of(r->from, inst->operands[0]);
+  int64_t constant = 0;
+  Value result = 0;
+  if (match_constant(b->def, y, &constant) && constant) {
+    result = is_signed ? divide_signed(b, x, facts, constant)
+                       : divide_unsigned(b, x, facts.min < 0 ? UINT32_MAX : (uint64_t)facts.max,
+                                         (uint32_t)constant);
+  } else {
+    Value divisor = invariant_part(b, x, y);
+    if (!divisor) return false;
+    result = divide_by_invariant(b, is_signed, x, divisor);
+    y = like_of(b, x, build_with(b, OP_MAXUI, divisor, 1));
+  }
+  if (inst->op == OP_REMUI || inst->op == OP_REMSI)
+    result = build_binary(b, OP_SUBI, x, build_binary(b, OP_MULI, result, y));
   r->map[inst->results[0]] = result;
   return true;
 }
 
 Def *lower_constant_division(const Def *def, const Profile *profile) {
   (void)profile;
-  if (!any_inst(def, is_constant_division)) return NULL;
+  if (!any_inst(def, is_division)) return NULL;
   Rewriter r = {.visit = visit};
   rewrite_start(&r, def);
   return rewrite_finish(&r);

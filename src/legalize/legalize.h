@@ -18,7 +18,7 @@ PassFunction lower_signed_atomics;
 PassFunction lower_narrow_types;
 // Leaves no MATH op, REMF or FMAF, but for those that a GPU has. Needs: lower_narrow_types.
 PassFunction lower_math;
-// Turns i32 division and remainder by constants into multiplies and shifts.
+// Turns i32 division and remainder by constants and loop invariants into multiplies and shifts.
 PassFunction lower_constant_division;
 
 #endif

@@ -1,9 +1,11 @@
-// simplify.c: folds a def once more, flattens short branches and drops needless carried values.
+// simplify.c: folds a def once more, flattens short branches, and drops needless carried values
+// and fills of workgroup memory.
 #include "ir/rewrite.h"
 #include "optimize/optimize.h"
 
 // Below this, running both arms is cheaper than a branch that may be mispredicted or masked.
 enum { MAX_FLATTENED_OPS = 8 };
+enum { MAX_SEARCHED_OPS = 400 };
 
 static bool is_cheap(const Inst *inst) {
   switch (inst->op) {
@@ -61,7 +63,30 @@ static void copy_for(Rewriter *r, const Inst *loop) {
   rewrite_copy(r, &copy);
 }
 
+// Whether a store to workgroup memory, which all invocations make, is replaced before any can see
+// it.
+static bool is_overwritten(const Def *def, const Inst *store) {
+  uint64_t roots = facts_of(def, store->operands[0]).roots;
+  bool is_replaced = false;
+  uint32_t size = 0;
+  for (const Inst *inst = store->next; inst && !(roots & ~ROOTS_WORKGROUP); inst = inst->next) {
+    size += inst_size(inst);
+    if (size > MAX_SEARCHED_OPS || roots_accessed(def, inst, READS) & roots ||
+        has_trait(inst, EXITS))
+      break;
+    if (is_replaced && inst->op == OP_BARRIER && inst->kind == SCOPE_WORKGROUP) return true;
+    is_replaced |= inst->op == OP_STORE && inst->operands[0] == store->operands[0] &&
+                   inst->operands[1] == store->operands[1] &&
+                   access_bytes(def, inst) == access_bytes(def, store);
+  }
+  return false;
+}
+
 static bool visit(Rewriter *r, const Inst *inst) {
+  if (inst->op == OP_STORE) {
+    return r->b.open.count == 1 && !(inst->flags & FLAG_VOLATILE) &&
+           match_op(r->from, inst->operands[2], OP_CONSTANT) && is_overwritten(r->from, inst);
+  }
   if (inst->op == OP_FOR) {
     copy_for(r, inst);
   } else if (inst->op != OP_IF) {

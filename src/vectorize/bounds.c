@@ -32,14 +32,6 @@ typedef struct Hoister {
   Proof enough;
 } Hoister;
 
-static uint64_t roots_stored(const Def *def, const Inst *inst) {
-  uint64_t roots = op_has(inst->op, WRITES) ? facts_of(def, inst->operands[0]).roots : 0;
-  for (uint32_t i = 0; i < inst->region_count; i++) {
-    EACH_INST (inner, inst->regions[i]) roots |= roots_stored(def, inner);
-  }
-  return roots;
-}
-
 // The body uses the copy of a load in its place, so nothing may have stored there in between.
 static bool is_same_throughout(const Hoister *h, const Inst *inst) {
   const Def *def = h->r.from;
@@ -158,7 +150,7 @@ Def *hoist_bounds_checks(const Def *def, const Profile *profile) {
   for (uint32_t i = 0; i < body->param_count; i++) {
     h.intervals.at_top[body->params[i]] = h.r.map[body->params[i]];
   }
-  h.stored = roots_stored(def, def->root);
+  h.stored = roots_accessed(def, def->root, WRITES);
   h.test = build_bool(b, true);
   survey(&h, body, invocation_count(def) >= MIN_TESTED_INVOCATIONS);
   for (uint32_t i = 0; i < h.demands.count; i++) {

@@ -1,4 +1,4 @@
-// clamp.h: keeps a load near its buffer without a branch.
+// clamp.h: keeps a load near its buffer, and hides what it finds outside, without a branch.
 #ifndef LOOMC_VECTORIZE_CLAMP_H
 #define LOOMC_VECTORIZE_CLAMP_H
 
@@ -15,6 +15,16 @@ static inline Value clamp_offset(Builder *b, Value offset, Value length) {
   Value shifted = build_with(b, OP_ADDI, offset, shift);
   Value clamped = build_binary(b, OP_MINUI, shifted, build_with(b, OP_ADDI, length, MARGIN));
   return build_with(b, OP_SUBI, clamped, shift);
+}
+
+// WGSL does not let a stray load show what lies next to a binding or a variable.
+static inline bool is_robust(const Def *def) { return attr_find(def->root->attrs, "robust"); }
+
+// Clears the lanes of `loaded` whose `offsets` are not below `length`.
+static inline Value zero_strays(Builder *b, Value loaded, Value offsets, Value length) {
+  Value limit = build(b, LIKE(OP_SPLAT), type_of(b->def, offsets), VALUES(length));
+  Value is_stray = build_cmpi(b, CMP_UGE, offsets, limit);  // which x86 tests in fewer steps
+  return build_select(b, is_stray, build_zero(b, type_of(b->def, loaded)), loaded);
 }
 
 #endif

@@ -1,8 +1,10 @@
 // flat_memory.c: turns buffers into addresses, and guards each access that is not known to be in
-// bounds. A load is clamped without a branch, and a store is skipped.
+// bounds. A stray store is skipped. A stray load is clamped without a branch, or gives zero where
+// the entry is `robust`.
 #include "ir/linear.h"
 #include "ir/rewrite.h"
 #include "vectorize/clamp.h"
+#include "vectorize/shapes.h"
 
 enum {
   SCRATCH_ALIGNMENT = 64,
@@ -17,6 +19,7 @@ typedef struct Flattener {
   Rewriter r;
   Extent *extents;  // by value, for buffers made here, which keeps their lengths constant
   uint64_t scratch_bytes;
+  bool is_robust;
 } Flattener;
 
 static Type retype(Rewriter *r, Type type) {
@@ -136,6 +139,31 @@ static void flatten_store(Builder *b, const Inst *store, Extent extent, Value of
   build_end(b, NO_VALUES);
 }
 
+static Value load_clamped(Builder *b, const Inst *load, Type type, Extent extent, Value offset) {
+  if (!(load->flags & FLAG_IN_BOUNDS)) offset = clamp_offset(b, offset, extent.length);
+  return access_memory(b, load, type, address_of(b, extent, offset), NO_VALUES);
+}
+
+// Of a vector that straddles an end of its buffer, the lanes inside still count.
+static Value load_or_zero(Builder *b, const Inst *load, Type type, Extent extent, Value offset,
+                          uint32_t bytes) {
+  build_if(b, fits(b, extent, offset, bytes));
+  build_else(b, VALUES(access_memory(b, load, type, address_of(b, extent, offset), NO_VALUES)));
+  Value stray = build_zero(b, type);
+  const TypeInfo *info = type_info(b->module, type);
+  if (info->rank) {
+    uint32_t lanes = (uint32_t)info->dims[0].extent;
+    Value steps[MAX_LANES];
+    for (uint32_t lane = 0; lane < lanes; lane++) steps[lane] = build_i32(b, lane * bytes / lanes);
+    Type offsets = type_vector(b->module, TYPE_I32, lanes);
+    Value first = build(b, LIKE(OP_SPLAT), offsets, VALUES(offset));
+    Value each = build_binary(b, OP_ADDI, first,
+                              build(b, LIKE(OP_FROM_ELEMENTS), offsets, (Values){steps, lanes}));
+    stray = zero_strays(b, load_clamped(b, load, type, extent, offset), each, extent.length);
+  }
+  return build_end(b, VALUES(stray)).at[0];
+}
+
 static void flatten_access(Flattener *f, const Inst *inst) {
   Rewriter *r = &f->r;
   Builder *b = &r->b;
@@ -145,8 +173,9 @@ static void flatten_access(Flattener *f, const Inst *inst) {
   Type type = inst->result_count ? retype(r, type_of(r->from, inst->results[0])) : TYPE_NONE;
   Value result = 0;
   if (inst->op == OP_LOAD) {
-    if (!(inst->flags & FLAG_IN_BOUNDS)) offset = clamp_offset(b, offset, extent.length);
-    result = access_memory(b, inst, type, address_of(b, extent, offset), NO_VALUES);
+    result = f->is_robust && !(inst->flags & FLAG_IN_BOUNDS)
+                 ? load_or_zero(b, inst, type, extent, offset, access_bytes(r->from, inst))
+                 : load_clamped(b, inst, type, extent, offset);
   } else if (inst->op == OP_STORE) {
     flatten_store(b, inst, extent, offset, values.at[0], access_bytes(r->from, inst));
   } else {
@@ -209,6 +238,7 @@ Def *flatten_memory(const Def *def, const Profile *profile) {
   (void)profile;
   Flattener f = {.r = {.visit = visit, .retype = retype, .adds_writes = true}};
   rewrite_start(&f.r, def);
+  f.is_robust = is_robust(def);
   f.extents = arena_array(&f.r.b.scratch, Extent, def->values.count);
   if (has_op(def->root, OP_IF) || has_trait(def->root, LOOPS)) reserve_scratch(&f, SINK_BYTES);
   Def *flat = rewrite_finish(&f.r);

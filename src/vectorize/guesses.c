@@ -108,7 +108,7 @@ static Value stays_on_course(Builder *b, const Inst *inst, Value x, Value y, int
   }
   if (op == OP_DIVSI || op == OP_DIVUI || op == OP_REMSI || op == OP_REMUI) {
     Value divisor = build_with(b, OP_MAXSI, y, 0);
-    Value within = fits(b, build_binary(b, is_signed ? OP_REMSI : OP_REMUI, x, y), span, divisor);
+    Value within = fits(b, build_binary(b, OP_REMUI, x, y), span, divisor);
     return build_binary(b, OP_ANDI, within, fits(b, x, span, build_i32(b, INT32_MAX)));
   }
   // The rest treat alike all x that differ only in the bits below `period`.
@@ -126,8 +126,11 @@ static Guess assume_op(Widener *w, const Strand *strand, const Inst *inst, Value
   int64_t step = w->shapes.of[inst->operands[side]].steps[1];
   Value x = operands[side] = build_with(b, OP_SUBI, operands[side], strand->column * step);
   Guess guess = {x, stays_on_course(b, inst, x, operands[!side], (w->columns - 1) * step)};
+  Inst like = *inst;  // where the guess holds, no operand of a division is negative
+  if (like.op == OP_DIVSI || like.op == OP_REMSI)
+    like.op = like.op == OP_DIVSI ? OP_DIVUI : OP_REMUI;
   if (!is_extreme(inst->op))
-    guess.first = build(b, inst, type_of(w->r.from, inst->results[0]), (Values){operands, 2});
+    guess.first = build(b, &like, type_of(w->r.from, inst->results[0]), (Values){operands, 2});
   if (!is_flattening(inst->op))
     guess.first = build_with(b, OP_ADDI, guess.first, strand->column * step);
   return guess;

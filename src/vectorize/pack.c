@@ -4,6 +4,7 @@
 // Each scalar is still copied, and is then replaced by its lane of the vector once all four exist.
 // So any choice of packs is correct, and the scalars that nothing needs are dead code.
 #include "base/bits.h"
+#include "ir/linear.h"
 #include "ir/rewrite.h"
 #include "legalize/uniformity.h"
 #include "vectorize/neighbours.h"
@@ -12,7 +13,7 @@
 // Costs, in quarters of an instruction for each invocation.
 enum {
   SCALAR_COST = 3,     // of an op that four invocations could have shared
-  ADDRESS_COST = 1,    // the same on integers, which have units to themselves
+  ADDRESS_COST = 1,    // the same for integers and loads, which have units to themselves
   TRANSPOSE_COST = 8,  // of turning a row of each invocation into vectors across them
   GATHER_COST = 12,    // of making a vector from four scalars
   LATENCY_COST = 12,   // of a loop with too few sums to keep the adder busy
@@ -202,7 +203,10 @@ static int64_t gain_of(const Packer *p, const Inst *inst) {
   if (!p->varying[value]) return 0;
   if (inst->result_count ? p->notes[inst->results[0]].pack != NULL : is_packed_store(p, inst))
     return is_access ? TRANSPOSE_COST / ROW_WORDS : 0;
-  return is_access || type_is_float(type_of(p->def, value)) ? -SCALAR_COST : -ADDRESS_COST;
+  int64_t displacement = 0;  // which an access adds for nothing
+  if (!is_access && split_displacement(p->def, value, &displacement) != value) return 0;
+  return inst->op == OP_STORE || type_is_float(type_of(p->def, value)) ? -SCALAR_COST
+                                                                       : -ADDRESS_COST;
 }
 
 static void weigh(Packer *p, const Block *block, int64_t weight) {

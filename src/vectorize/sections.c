@@ -25,14 +25,6 @@ static void check_shared(void *data, Value value) {
   }
 }
 
-static uint64_t roots_read(const Def *def, const Inst *inst) {
-  uint64_t roots = op_has(inst->op, READS) ? facts_of(def, inst->operands[0]).roots : 0;
-  for (uint32_t i = 0; i < inst->region_count; i++) {
-    EACH_INST (inner, inst->regions[i]) roots |= roots_read(def, inner);
-  }
-  return roots;
-}
-
 static bool runs_once(const Plan *plan, const Inst *inst, uint64_t reads, uint64_t writes) {
   const Section *section = plan->current;
   if (reads & section->writes || writes & (section->reads | section->writes)) return false;
@@ -80,7 +72,7 @@ static void place_guarded(Plan *plan, Guarded guarded) {
 }
 
 static void place(Plan *plan, const Inst *inst) {
-  uint64_t reads = roots_read(plan->def, inst);
+  uint64_t reads = roots_accessed(plan->def, inst, READS);
   uint64_t writes = roots_written(plan->def, inst);
   if (runs_once(plan, inst, reads, writes)) {
     if (inst->op != OP_CONSTANT) trace_decision(plan->def->module, inst->span, DECISION_ONCE);

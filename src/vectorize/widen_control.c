@@ -6,6 +6,7 @@
 
 // A masked arm up to this size runs without first asking whether any lane wants it.
 enum { MAX_UNTESTED_SIZE = 24 };
+enum { MAX_COPIED_SIZE = 400 };
 // Counters are looked for among this many carried values, which keeps the search linear.
 enum { MAX_COUNTER_POSITION = 16 };
 
@@ -97,22 +98,36 @@ static void widen_masked_if(Widener *w, Strands one, const Inst *branch) {
   }
 }
 
-static bool block_loops(const Block *block) { return block_has_trait(block, LOOPS); }
+// Whether all lanes of all strands take the arm.
+static Value all_take(Widener *w, Strands strands, Value condition, int arm) {
+  Builder *b = &w->r.b;
+  bool is_guess = w->shapes.of[condition].guess_depth;
+  Value all = build_constant(b, is_guess ? TYPE_I1 : vector_of(w, TYPE_I1), 1);
+  for (uint32_t s = 0; s < strands.count; s++) {
+    const Strand *strand = &strands.at[s];
+    Value truth = is_guess ? strand->guesses[condition].first : as_vector(w, strand, condition);
+    all = build_binary(b, OP_ANDI, all, arm ? build_not(b, truth) : truth);
+    if (is_guess) all = build_binary(b, OP_ANDI, all, strand->guesses[condition].holds);
+  }
+  return is_guess ? all : vote(w, OP_ALL_LANES, all);
+}
 
-// An arm with a loop gets a copy without masks, for when every lane of every strand takes it.
+// An arm gets a copy without masks if it has a loop, or touches memory and is probably taken by
+// all lanes or none.
+static bool deserves_copy(const Widener *w, const Inst *branch, int arm) {
+  const Block *block = branch->regions[arm];
+  if (block_has_trait(block, LOOPS)) return loop_height(branch) <= MAX_COPIED_HEIGHT;
+  return w->shapes.of[branch->operands[0]].guess_depth && block_has_trait(block, READS | WRITES) &&
+         inst_size(branch) <= MAX_COPIED_SIZE;
+}
+
 static void widen_varying_if(Widener *w, Strands strands, const Inst *branch) {
   Builder *b = &w->r.b;
   Values results = results_of(branch);
-  int arm = block_loops(branch->regions[0]) ? 0 : 1;
-  bool is_copied = !strands.at->mask && block_loops(branch->regions[arm]) &&
-                   loop_height(branch) <= MAX_COPIED_HEIGHT;
+  int arm = !deserves_copy(w, branch, 0);
+  bool is_copied = !strands.at->mask && deserves_copy(w, branch, arm);
   if (is_copied) {
-    Value all = build_constant(b, vector_of(w, TYPE_I1), 1);
-    for (uint32_t s = 0; s < strands.count; s++) {
-      Value condition = as_vector(w, &strands.at[s], branch->operands[0]);
-      all = build_binary(b, OP_ANDI, all, arm ? build_not(b, condition) : condition);
-    }
-    build_if(b, vote(w, OP_ALL_LANES, all));
+    build_if(b, all_take(w, strands, branch->operands[0], arm));
     build_else(b, widen_region(w, strands, branch->regions[arm], results));
   }
   for (uint32_t s = 0; s < strands.count; s++) widen_masked_if(w, only(strands, s), branch);

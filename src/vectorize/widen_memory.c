@@ -175,16 +175,9 @@ static Value load_shuffled(Access a) {
   return is_shared || has_stride(&a, ROW_BYTES) ? load_from_rows(&a) : 0;
 }
 
-static Value load_scattered(Access *a) {
+static Value gather(Access *a) {
   Widener *w = a->w;
   Builder *b = &w->r.b;
-  if (a->shape.varies && !(a->like.flags & FLAG_IN_BOUNDS) && !w->profile->is_native) {
-    // One clamp serves all lanes.
-    Value length = build(b, LIKE(OP_BUFFER_LENGTH), TYPE_I32, VALUES(a->buffer));
-    Value limit = build(b, LIKE(OP_SPLAT), vector_of(w, TYPE_I32), VALUES(length));
-    a->offset = clamp_offset(b, a->offset, limit);
-    a->like.flags |= FLAG_IN_BOUNDS;
-  }
   Value shuffled = can_shuffle(a) ? load_shuffled(*a) : 0;
   if (shuffled) return shuffled;
   a->decision = DECISION_GATHERED;
@@ -193,6 +186,21 @@ static Value load_scattered(Access *a) {
     elements[lane] = load_at(a, a->element, offset_of_lane(a, lane), 0);
   return build(b, LIKE(OP_FROM_ELEMENTS), vector_of(w, a->element),
                (Values){elements, w->shapes.lanes});
+}
+
+// One clamp serves all lanes.
+static Value load_scattered(Access *a) {
+  Widener *w = a->w;
+  Builder *b = &w->r.b;
+  if (!a->shape.varies || a->like.flags & FLAG_IN_BOUNDS || w->profile->is_native) return gather(a);
+  Value offsets = a->offset;
+  Value length = build(b, LIKE(OP_BUFFER_LENGTH), TYPE_I32, VALUES(a->buffer));
+  a->offset =
+      clamp_offset(b, offsets, build(b, LIKE(OP_SPLAT), vector_of(w, TYPE_I32), VALUES(length)));
+  a->like.flags |= FLAG_IN_BOUNDS;
+  Value loaded = gather(a);
+  bool may_stray = is_robust(w->r.from) && !(a->inst->flags & FLAG_IN_BOUNDS);
+  return may_stray ? zero_strays(b, loaded, offsets, length) : loaded;
 }
 
 // Loads the words that hold the bytes or halves. Their neighbours then come from the same loads.

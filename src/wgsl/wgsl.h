@@ -20,7 +20,4 @@ void wgsl_expand_entry(Module *module, const char *name, const Profile *profile)
 // Writes the JSON that web/compiler/shader.ts declares.
 void wgsl_describe(Module *module, Text *json);
 
-// For a CPU, after hoist_bounds_checks: a load of a WGSL kernel that leaves its buffer gives zero.
-PassFunction zero_stray_loads;
-
 #endif

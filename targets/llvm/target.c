@@ -6,7 +6,6 @@
 #include "loomc/target/llvm.h"
 #include "sanitize/sanitize.h"
 #include "vectorize/vectorize.h"
-#include "wgsl/wgsl.h"
 
 enum { HOST_LANES = 8 };
 
@@ -19,7 +18,6 @@ enum { HOST_LANES = 8 };
 FOR_HOST(spread_private_memory)
 FOR_HOST(unroll_rounds)
 FOR_HOST(hoist_bounds_checks)
-FOR_HOST(zero_stray_loads)
 FOR_HOST(pack_within_invocations)
 FOR_HOST(align_loops)
 FOR_HOST(split_at_barriers)
@@ -46,7 +44,6 @@ static const Pass passes[] = {
     HOST_PASS(spread_private_memory),
     HOST_PASS(unroll_rounds),
     HOST_PASS(hoist_bounds_checks),
-    HOST_PASS(zero_stray_loads),
     HOST_PASS(pack_within_invocations),
     HOST_PASS(align_loops),
     HOST_PASS(split_at_barriers),

@@ -10,7 +10,6 @@
 #include "vectorize/vectorize.h"
 #include "wasm/emitter.h"
 #include "wasm/wasm.h"
-#include "wgsl/wgsl.h"
 
 #define PASS(name) \
   { #name, name }
@@ -31,7 +30,6 @@ static const Pass passes[] = {
     PASS(unroll_rounds),
     PASS(hoist_bounds_checks),
     PASS(pack_within_invocations),
-    PASS(zero_stray_loads),
     PASS(align_loops),
     PASS(split_at_barriers),
     PASS(vectorize),
