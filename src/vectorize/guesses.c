@@ -9,6 +9,7 @@
 enum { MAX_GUESS_DEPTH = 32 };
 // A constant period below this many vectors would make the guess wrong too often.
 enum { MIN_PERIOD = 8 };
+enum { MAX_TESTED_SIZE = 600 };
 
 static bool is_extreme(Op op) {
   return op == OP_MINSI || op == OP_MAXSI || op == OP_MINUI || op == OP_MAXUI;
@@ -43,9 +44,7 @@ static bool may_guess_op(const Shapes *shapes, const Inst *inst) {
   const Shape *x = &shapes->of[inst->operands[side]];
   int64_t step = x->steps[1], constant = 0;
   if (has_steps(&shapes->of[inst->operands[!side]]) || step <= 0 || step > 1 << 16) return false;
-  for (uint32_t lane = 0; lane < shapes->lanes; lane++) {
-    if (x->steps[lane] != lane * step) return false;
-  }
+  if (!steps_evenly(shapes, x, step)) return false;
   if (is_extreme(op) || op == OP_CMPI) return true;
   bool is_bitwise = op == OP_ANDI || op == OP_ORI || op == OP_XORI;
   if (!is_bitwise && (side || (!is_flattening(op) && op != OP_REMSI && op != OP_REMUI)))
@@ -161,4 +160,58 @@ void widen_guess(Widener *w, const Strand *strand, const Inst *inst) {
   }
   guess.holds = build_binary(b, OP_ANDI, guess.holds, holds);
   strand->guesses[result] = guess;
+}
+
+// ---- Testing them together ----
+
+bool uses_guess(const Widener *w, const Inst *access) {
+  if (access->op != OP_LOAD && access->op != OP_STORE) return false;
+  const Shape *shape = &w->shapes.of[access->operands[1]];
+  bool is_splat = access->op == OP_LOAD && !has_steps(shape);
+  return shape->guess_depth &&
+         (is_splat || steps_evenly(&w->shapes, shape, access_bytes(w->r.from, access)));
+}
+
+static bool is_worth_testing(const Widener *w, Strands strands, const Block *block) {
+  uint32_t size = 0, accesses = 0;
+  EACH_INST (inst, block) {
+    size += inst_size(inst);
+    if (size > MAX_TESTED_SIZE || has_trait(inst, LOOPS)) return false;
+    accesses += uses_guess(w, inst);
+  }
+  return accesses * strands.count > 1;
+}
+
+static bool can_come_early(const Widener *w, const Block *block, const Inst *inst) {
+  for (uint32_t i = 0; i < inst->operand_count; i++) {
+    if (w->late[inst->operands[i]] == block) return false;
+  }
+  if (!op_has(inst->op, PURE)) return false;
+  const Shape *shape = &w->shapes.of[inst->results[0]];
+  return !shape->varies || shape->guess_depth;
+}
+
+// It builds the block's scalar arithmetic, which both copies then find already there.
+Value test_guesses(Widener *w, Strands strands, const Block *block) {
+  if (!is_worth_testing(w, strands, block)) return 0;
+  Value all = 0;
+  EACH_INST (inst, block) {
+    bool is_early = can_come_early(w, block, inst);
+    for (uint32_t i = 0; !is_early && i < inst->result_count; i++)
+      w->late[inst->results[i]] = block;
+    bool is_tested = uses_guess(w, inst) && w->late[inst->operands[1]] != block;
+    for (const Strand *strand = strands.at; strand < strands.at + strands.count; strand++) {
+      if (is_early) widen_inst(w, strand, inst);
+      if (!is_tested) continue;
+      Value holds = strand->guesses[inst->operands[1]].holds;
+      all = all && all != holds ? build_binary(&w->r.b, OP_ANDI, all, holds) : holds;
+    }
+  }
+  return all;
+}
+
+Value guess_holds(Widener *w, const Strand *strand, const Inst *access) {
+  Value offset = access->operands[1];
+  bool is_tested = w->testing && w->block == w->testing && w->late[offset] != w->testing;
+  return is_tested ? build_bool(&w->r.b, w->guesses_hold) : strand->guesses[offset].holds;
 }

@@ -12,6 +12,8 @@ enum {
   MAX_STRAIGHT_SIZE = 96,
   MAX_TINY_SIZE = 16,
   MAX_ROW_LOOP_SIZE = 48,
+  // A masked loop is slower than scalar code when it has fewer ops than this for each gather.
+  MIN_OPS_PER_GATHER = 7,
   // More rows at once than a cache has ways would evict one another.
   MAX_ROW_STRANDS = 2,
 };
@@ -21,6 +23,7 @@ typedef struct Survey {
   uint32_t carried;  // the most vectors that one strand carries round a loop
   bool shares_rows;  // a loop loads a vector that is the same in every row
   bool works_by_lane, takes_rows, guesses;
+  uint32_t masked_size, masked_gathers;  // in innermost loops that lanes leave one by one
 } Survey;
 
 bool walks_rows(const Shapes *shapes, const Inst *loop, const Inst *load) {
@@ -56,6 +59,14 @@ static uint32_t count_vectors(const Shapes *shapes, Values values) {
   return count;
 }
 
+static uint32_t count_gathers(const Shapes *shapes, const Inst *inst) {
+  uint32_t count = op_has(inst->op, READS | WRITES) && shapes->of[inst->operands[1]].varies;
+  for (uint32_t i = 0; i < inst->region_count; i++) {
+    EACH_INST (inner, inst->regions[i]) count += count_gathers(shapes, inner);
+  }
+  return count;
+}
+
 static void survey(Survey *s, const Block *block, bool in_loop) {
   const Shapes *shapes = s->shapes;
   EACH_INST (inst, block) {
@@ -63,6 +74,10 @@ static void survey(Survey *s, const Block *block, bool in_loop) {
       uint32_t carried = count_vectors(shapes, params_of(inst->regions[0]));
       bool is_masked =
           inst->op == OP_WHILE && !is_uniform(shapes, inst->regions[0]->last->operands[0]);
+      if (is_masked && loop_height(inst) == 1) {
+        s->masked_size += inst_size(inst);
+        s->masked_gathers += count_gathers(shapes, inst);
+      }
       s->carried = (uint32_t)most(s->carried, most(1, is_masked ? carried + 2 : carried));
     }
     if (inst->op == OP_LOAD && in_loop) {
@@ -93,6 +108,8 @@ Jam choose_jam(const Shapes *shapes, const Inst *invocations) {
   int64_t width =
       s.carried || size <= MAX_TINY_SIZE ? columns.max : INT64_C(1) << least(columns.zeros, 30);
   Jam jam = {1, 1};
+  if (s.masked_gathers * MIN_OPS_PER_GATHER > s.masked_size && s.masked_size * 2 > size)
+    return (Jam){0, 1};
   if (s.works_by_lane) return jam;
   while (jam.vectors < MAX_VECTORS && jam.vectors * 2 <= strands &&
          (int64_t)jam.vectors * 2 * shapes->lanes <= width) {

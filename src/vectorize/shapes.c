@@ -36,6 +36,13 @@ bool has_steps(const Shape *shape) {
   return memcmp(shape->steps, uniform.steps, sizeof shape->steps) != 0;
 }
 
+bool steps_evenly(const Shapes *shapes, const Shape *shape, int64_t step) {
+  for (uint32_t lane = 0; lane < shapes->lanes; lane++) {
+    if (shape->steps[lane] != lane * step) return false;
+  }
+  return true;
+}
+
 bool is_uniform(const Shapes *shapes, Value value) {
   return !shapes->of[value].varies && !has_steps(&shapes->of[value]);
 }

@@ -32,6 +32,7 @@ typedef struct Shapes {
 void find_shapes(Shapes *shapes, const Inst *invocations);
 Shape shape_of(const Shapes *shapes, Value value);
 bool has_steps(const Shape *shape);
+bool steps_evenly(const Shapes *shapes, const Shape *shape, int64_t step);
 bool is_uniform(const Shapes *shapes, Value value);
 // Whether a construct runs for one lane after another, as loops around atomics do.
 bool is_serial(const Inst *inst);

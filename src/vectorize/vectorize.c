@@ -37,7 +37,7 @@ static void build_vectors(const Nest *nest, Value x, Value y, Jam jam) {
     strand->map[params[1]] = build_with(b, OP_ADDI, y, s % jam.rows);
     strand->map[params[2]] = nest->ids[2];
   }
-  widen_block(w, strands, nest->body);
+  widen_region(w, strands, nest->body, NO_VALUES);
 }
 
 // Runs x from `first` for as long as whole steps fit before `end`, and gives where it stopped. A
@@ -111,6 +111,7 @@ Def *vectorize(const Def *def, const Profile *profile) {
   w.r.b.loads_never_fault = true;
   w.shapes = (Shapes){.def = def, .lanes = (uint32_t)least(profile->lanes, MAX_LANES)};
   w.shapes.of = arena_array(&w.r.b.scratch, Shape, def->values.count);
+  w.late = arena_array(&w.r.b.scratch, const Block *, def->values.count);
   w.rebuilt = arena_array(&w.r.b.scratch, uint32_t, def->values.count);
   find_neighbours(&w.neighbours, def, &w.r.b.scratch);
   return rewrite_finish(&w.r);

@@ -40,11 +40,16 @@ typedef struct Widener {
   Neighbours neighbours;
   uint32_t *rebuilt, rebuilding;  // by value: the `rebuilding` that last made a guess's vector
   bool is_rebuilding;
+  const Block *testing;  // whose guesses the branch around it has tested
+  const Block *block;    // that is being widened
+  bool guesses_hold;     // in this arm of that branch
+  const Block **late;    // by value: its block, if it cannot be had ahead of that
   const Inst *unrolled;  // the loop whose trips are being built a row at a time
   Strand strands[MAX_STRANDS];
 } Widener;
 
-// How many invocations a loop should take at once, in vectors along x and rows along y.
+// How many invocations a loop should take at once, in vectors along x and rows along y. With no
+// vectors, it takes one at a time.
 typedef struct Jam {
   uint32_t vectors, rows;
 } Jam;
@@ -55,8 +60,14 @@ bool walks_rows(const Shapes *shapes, const Inst *loop, const Inst *load);
 // Whether a loop does so, and had better make four trips at a time, which load whole rows.
 bool takes_rows(const Shapes *shapes, const Inst *loop);
 
-// Leaves out the terminator.
-void widen_block(Widener *w, Strands strands, const Block *block);
+// Gives what the terminator hands to `receivers`, each as its shape holds it.
+Values widen_region(Widener *w, Strands strands, const Block *block, Values receivers);
+// Whether an access is one vector or one scalar if its guess holds, and whether it does.
+bool uses_guess(const Widener *w, const Inst *access);
+Value guess_holds(Widener *w, const Strand *strand, const Inst *access);
+// Whether all those guesses of a block's accesses hold that can be tested ahead of it. 0 if they
+// are too few to repay a second copy of the block.
+Value test_guesses(Widener *w, Strands strands, const Block *block);
 // These take an instruction without regions.
 void widen_inst(Widener *w, const Strand *strand, const Inst *inst);
 void widen_guess(Widener *w, const Strand *strand, const Inst *inst);

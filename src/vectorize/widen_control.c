@@ -54,10 +54,27 @@ static Values unpack(Widener *w, Strands strands, Values receivers, Values value
   return taken ? values_after(values, taken) : values;
 }
 
-static Values widen_region(Widener *w, Strands strands, const Block *block, Values receivers) {
+static void widen_block(Widener *w, Strands strands, const Block *block);
+
+static Values widen_and_pack(Widener *w, Strands strands, const Block *block, Values receivers) {
   widen_block(w, strands, block);
   Values operands = operands_of(block->last);
   return packed(w, strands, values_after(operands, operands.count - receivers.count), receivers);
+}
+
+Values widen_region(Widener *w, Strands strands, const Block *block, Values receivers) {
+  Builder *b = &w->r.b;
+  bool may_test = !w->testing && block->last->op == OP_YIELD;
+  Value hold = may_test ? test_guesses(w, strands, block) : 0;
+  if (!hold) return widen_and_pack(w, strands, block, receivers);
+  w->testing = block;
+  w->guesses_hold = true;
+  build_if(b, hold);
+  build_else(b, widen_and_pack(w, strands, block, receivers));
+  w->guesses_hold = false;
+  Values results = build_end(b, widen_and_pack(w, strands, block, receivers));
+  w->testing = NULL;
+  return results;
 }
 
 static Value active(Widener *w, const Strand *strand, Value condition) {
@@ -361,8 +378,9 @@ static void widen_construct(Widener *w, Strands strands, const Inst *inst) {
 }
 
 // Between constructs the strands take turns, so that few of their values are live at once.
-void widen_block(Widener *w, Strands strands, const Block *block) {
+static void widen_block(Widener *w, Strands strands, const Block *block) {
   for (const Inst *first = block->first; first != block->last;) {
+    w->block = block;
     const Inst *end = first;
     while (end != block->last && !end->region_count) end = end->next;
     for (uint32_t s = 0; s < strands.count; s++) {

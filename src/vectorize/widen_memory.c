@@ -38,25 +38,32 @@ static Access describe(Widener *w, const Strand *strand, const Inst *inst) {
 
 static void take_offset(Access *a) { a->offset = held(a->w, a->strand, a->inst->operands[1]); }
 
-static bool has_even_steps(const Access *a, int64_t stride) {
-  for (uint32_t lane = 0; lane < a->w->shapes.lanes; lane++) {
-    if (a->shape.steps[lane] != lane * stride) return false;
-  }
-  return true;
-}
-
 static bool has_stride(const Access *a, int64_t stride) {
-  return !a->shape.varies && has_even_steps(a, stride);
+  return !a->shape.varies && steps_evenly(&a->w->shapes, &a->shape, stride);
 }
 
-// Opens a branch, in whose first arm the access has its guessed shape.
-static Access trust_guess(const Access *a) {
-  Access likely = *a;
-  Guess guess = a->strand->guesses[a->inst->operands[1]];
-  build_if(&a->w->r.b, guess.holds);
-  likely.offset = guess.first;
-  likely.shape.varies = false;
-  return likely;
+// Does `work` with the guessed shape if that holds, and else with the vector of offsets.
+static Value follow_guess(Access *a, Value (*work)(Access *a)) {
+  Builder *b = &a->w->r.b;
+  Value holds =
+      uses_guess(a->w, a->inst) ? guess_holds(a->w, a->strand, a->inst) : build_bool(b, false);
+  Facts known = facts_of(b->def, holds);
+  uint32_t count = a->inst->result_count;
+  Value result = 0;
+  if (known.max) {
+    Access likely = *a;
+    likely.offset = a->strand->guesses[a->inst->operands[1]].first;
+    likely.shape.varies = false;
+    if (!known.min) build_if(b, holds);
+    result = work(&likely);
+    if (known.min) return result;
+    build_else(b, (Values){&result, count});
+  }
+  take_offset(a);
+  result = work(a);
+  if (!known.max) return result;
+  Values results = build_end(b, (Values){&result, count});
+  return count ? results.at[0] : 0;
 }
 
 // The vector that `value` is made from by adding and multiplying with scalars.
@@ -235,22 +242,17 @@ static Value load_lanes(Access *a) {
 }
 
 Decision widen_load(Widener *w, const Strand *strand, const Inst *load) {
-  Builder *b = &w->r.b;
   Access a = describe(w, strand, load);
   Value *result = &strand->map[load->results[0]];
   // Lanes that are off load too, from addresses of which nothing is proved.
   if (strand->mask) a.like.flags &= ~(uint32_t)FLAG_IN_BOUNDS;
-  if (a.shape.guess_depth && (has_even_steps(&a, 0) || has_even_steps(&a, a.bytes))) {
-    Access likely = trust_guess(&a);
-    build_else(b, VALUES(load_lanes(&likely)));
-    take_offset(&a);
-    *result = build_end(b, VALUES(load_lanes(&a))).at[0];
-    return DECISION_CONTIGUOUS;
+  if (w->shapes.of[load->results[0]].varies) {
+    *result = follow_guess(&a, load_lanes);
+    return uses_guess(w, load) ? DECISION_CONTIGUOUS : a.decision;
   }
   take_offset(&a);
-  bool varies = w->shapes.of[load->results[0]].varies;
-  *result = varies ? load_lanes(&a) : load_at(&a, a.element, a.offset, 0);
-  return varies ? a.decision : DECISION_UNIFORM;
+  *result = load_at(&a, a.element, a.offset, 0);
+  return DECISION_UNIFORM;
 }
 
 // ---- Stores ----
@@ -279,6 +281,17 @@ static void store_contiguous(Access *a) {
   build_else(b, NO_VALUES);
   widen_by_lane(w, a->strand, a->inst);
   build_end(b, NO_VALUES);
+}
+
+static Value store_lanes(Access *a) {
+  if (has_stride(a, a->bytes) && a->element != TYPE_BUFFER) {
+    a->decision = DECISION_CONTIGUOUS;
+    store_contiguous(a);
+  } else {
+    a->decision = DECISION_SCATTERED;
+    widen_by_lane(a->w, a->strand, a->inst);
+  }
+  return 0;
 }
 
 // A run of stores becomes vectors when it fills a row in each lane, or a pair and they adjoin.
@@ -320,20 +333,6 @@ Decision widen_store(Widener *w, const Strand *strand, const Inst *store) {
     if (strand->mask) build_end(b, NO_VALUES);
     return DECISION_UNIFORM;
   }
-  if (!has_even_steps(&a, a.bytes) || a.element == TYPE_BUFFER ||
-      (a.shape.varies && !a.shape.guess_depth)) {
-    widen_by_lane(w, strand, store);
-    return DECISION_SCATTERED;
-  }
-  if (a.shape.varies) {
-    Access likely = trust_guess(&a);
-    store_contiguous(&likely);
-    build_else(b, NO_VALUES);
-    widen_by_lane(w, strand, store);
-    build_end(b, NO_VALUES);
-  } else {
-    take_offset(&a);
-    store_contiguous(&a);
-  }
-  return DECISION_CONTIGUOUS;
+  follow_guess(&a, store_lanes);
+  return uses_guess(w, store) ? DECISION_CONTIGUOUS : a.decision;
 }

@@ -158,8 +158,13 @@ static void push_as_lane(Emitter *e, Value scalar) {
 static void emit_splat(Emitter *e, Value scalar) {
   const Inst *load = deferred_load(e, scalar);
   if (load && size_of(e, load) >= SIZE_32) {
+    // V8 would keep a register for each distinct offset in this instruction.
     uint32_t offset = push_address(e, load);
-    put_access(e->body, W_V128_LOAD8_SPLAT + size_of(e, load), 0, offset);
+    if (offset) {
+      put_i32(e->body, offset);
+      put_op(e->body, W_I32_ADD);
+    }
+    put_access(e->body, W_V128_LOAD8_SPLAT + size_of(e, load), 0, 0);
   } else {
     push_as_lane(e, scalar);
     put_op(e->body, W_I32X4_SPLAT + scalar_type(element_of(e, scalar)));
