@@ -55,7 +55,7 @@ LinkSymbol describe_symbol(const Def *def, Arena *arena) {
   LinkSymbol symbol = {.name = def->name ? def->name : "", .family = "", .flags = flags_of(def)};
   if (!(symbol.flags & SYMBOL_TEMPLATE)) return symbol;
   Name family = attr_text(def->root->attrs, "family");
-  symbol.family = family_key(arena, family ? family : def->name);
+  symbol.family = family_key(arena, family ? family : symbol.name);
   symbol.priority = INT32_MAX;
   if (!family) return symbol;
   // A provider whose signature the family does not bind may be the only one to fit some use.

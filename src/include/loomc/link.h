@@ -21,8 +21,8 @@ typedef struct loomc_linker_options_t {
 
 loomc_status_t loomc_linker_create(loomc_context_t *context, const loomc_linker_options_t *options,
                                    loomc_allocator_t allocator, loomc_linker_t **out_linker);
-void loomc_linker_retain(loomc_linker_t *linker);
-void loomc_linker_release(loomc_linker_t *linker);
+void loomc_linker_retain(loomc_linker_t *handle);
+void loomc_linker_release(loomc_linker_t *handle);
 
 typedef enum loomc_link_mode_t {
   LOOMC_LINK_MODE_MERGE = 0,  // all symbols of the inputs, and none of the libraries

@@ -101,8 +101,8 @@ loomc_status_t loomc_link_index_builder_finish(loomc_link_index_builder_t *build
                                                loomc_link_index_t **out_index,
                                                loomc_result_t **out_result);
 
-void loomc_link_index_retain(loomc_link_index_t *index);
-void loomc_link_index_release(loomc_link_index_t *index);
+void loomc_link_index_retain(loomc_link_index_t *handle);
+void loomc_link_index_release(loomc_link_index_t *handle);
 
 // ---- Images ----
 
