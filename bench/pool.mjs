@@ -5,14 +5,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { createCompiler } from "loomc";
-import { filesUnder, readText } from "../tests/support/files.mjs";
+import { examples, readText } from "../tests/support/files.mjs";
 import { compileMany, measurePool, tickGaps } from "./compiles.mjs";
 
 const COMPILES = 1000;
 const MEMORY_ROUNDS = 10;
 const WORKER_COUNTS = [0, 1, 2, 4, 8].filter((count) => count <= availableParallelism());
 
-const sources = filesUnder("examples").map(readText);
+const sources = examples.map(readText);
 
 function print(label, ...cells) {
   console.log(label.padEnd(22) + cells.map((cell) => cell.padStart(13)).join(""));

@@ -1,6 +1,6 @@
 // What the page learns from one state of the source: its config, its setup and its wasm.
 
-import type { CompileOptions, CompileResult, Compiler, Diagnostic, Profile } from "loomc";
+import type { CompileOptions, CompileResult, Compiler, Diagnostic, Product, Profile } from "loomc";
 import { type Setting, domainOf, firstValue } from "./config.js";
 import { type Setup, parseSetup } from "./run/setup.js";
 import { exampleOf } from "./state/examples.js";
@@ -20,6 +20,8 @@ export interface Build {
   /** Check cases expect the source's own config, so these bind only what has no value. */
   checkOptions: CompileOptions;
   wasm: CompileResult;
+  /** The public command programs, for wasm, if the source has any. */
+  product?: Product;
 }
 
 export function errorText(diagnostics: Diagnostic[]): string {
@@ -45,6 +47,12 @@ export async function build(compiler: Compiler, state: State, signal: AbortSigna
   };
   const options = binding(({ symbol, value }) => value !== symbol.value);
   const numberOf = (text: string): number => Number({ true: 1, false: 0 }[text] ?? text);
+  const compiled = await compiler.compile(source, { ...options, report: true, signal });
+  const built =
+    compiled.ok && source.includes("command.")
+      ? await compiler.buildCommands(source, { ...options, signal })
+      : undefined;
+  const isFaulty = built && !built.ok && built.diagnostics[0].code !== "COMMAND/NO_ROOTS";
   return {
     source,
     name,
@@ -54,6 +62,7 @@ export async function build(compiler: Compiler, state: State, signal: AbortSigna
     configNumbers: new Map(settings?.map((each) => [`@${each.symbol.name}`, numberOf(each.value)])),
     options,
     checkOptions: binding(({ symbol }) => symbol.value === undefined),
-    wasm: await compiler.compile(source, { ...options, report: true, signal }),
+    wasm: isFaulty ? { ok: false, diagnostics: built.diagnostics } : compiled,
+    product: built?.product,
   };
 }

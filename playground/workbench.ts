@@ -12,6 +12,7 @@ import { showArguments } from "./panels/controls.js";
 import { type Problems, setupProblem } from "./panels/problems.js";
 import { SanitizerPanel } from "./panels/sanitizer.js";
 import { showTimes } from "./panels/times.js";
+import { entryOf } from "./run/commands.js";
 import { type DeviceKind, findAdapter } from "./run/devices.js";
 import { Runner, type Status } from "./run/runner.js";
 import { SetupError } from "./run/setup.js";
@@ -142,7 +143,8 @@ export class Workbench {
     this.#devices.show(device);
     const build = this.#build;
     if (!build || (device !== "cpu" && !this.#hasGpu)) return;
-    const { entries } = build.wasm.artifact!.reflection;
+    const programs = build.product?.programs.map(entryOf) ?? [];
+    const entries = [...programs, ...build.wasm.artifact!.reflection.entries];
     const entry = entries.find(({ name }) => name === this.store.state.entry) ?? entries[0];
     if (!entry) {
       this.reset();

@@ -329,6 +329,7 @@ static loomc_status_t build(Session *session, const Request *request) {
                                             .argument_count = request->argument_count};
   loomc_lowering_options_t lowering = {.type = LOOMC_STRUCTURE_TYPE_LOWERING_OPTIONS,
                                        .next = &arguments,
+                                       .subgroup_size = request->subgroup_size,
                                        .flags = request->lowering_flags};
   loomc_cmd_program_module_options_t options = {
       .next = &lowering,

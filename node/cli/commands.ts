@@ -1,7 +1,9 @@
 // The commands. Each goes on to the next file after a faulty one, and counts its failures.
 
 import { declarationsPath, generateDeclarations } from "../generate.js";
+import { compileImport } from "../imports.js";
 import type { CompileOptions, Compiler, LowerOptions } from "../index.js";
+import { build } from "./build.js";
 import { renderReport, renderStages } from "./compile-report.js";
 import { isStream, readInput, writeOutputs } from "./files.js";
 import { eachFile, refuseOverwrite } from "./inputs.js";
@@ -82,9 +84,9 @@ function format(compiler: Compiler, line: CommandLine): Promise<number> {
 async function types(compiler: Compiler, line: CommandLine): Promise<number> {
   if (line.values.output) await refuseOverwrite(line, [line.values.output]);
   return eachFile(compiler, line, async (source, options, path) => {
-    const { diagnostics, artifact } = await compiler.compile(source, options);
-    if (!line.report.add(diagnostics) || !artifact) return false;
-    const text = generateDeclarations(artifact.reflection);
+    const imported = await compileImport(compiler, source, options);
+    if (!line.report.add(imported.diagnostics)) return false;
+    const text = generateDeclarations(imported);
     const { output = path === "-" ? "-" : declarationsPath(path) } = line.values;
     if (output === "-") process.stdout.write(text);
     else await writeOutputs([[output, text]]);
@@ -95,6 +97,7 @@ async function types(compiler: Compiler, line: CommandLine): Promise<number> {
 export const COMMANDS: Record<Command, typeof check> = {
   check,
   compile,
+  build,
   lower,
   format,
   link,

@@ -6,6 +6,7 @@ import { Report } from "./report.js";
 export const HELP = `Usage:
   loomc check   FILE...                   parse and verify
   loomc compile FILE --target T -o OUT    write the code to OUT and its reflection to OUT.json
+  loomc build   FILE --target T [-o OUT]  write command programs and their kernels as JSON
   loomc lower   FILE --target T [-o OUT]  print low IR, which compile takes as a FILE
   loomc test    FILE... [--target T]      run cases and scenarios, by default on wasm:simd128
   loomc bench   FILE... [--target T]      check and then time each check.benchmark
@@ -21,7 +22,7 @@ Options:
   --config NAME=VALUE  give a config symbol its value; may repeat
   --config-file FILE   take config values from a JSON object; --config wins
   --library FILE       find definitions and template providers here; may repeat
-  --entry NAME         compile this kernel or function, not the default ones; may repeat
+  --entry NAME         take this kernel, function or program, not the default ones; may repeat
   --retarget           set aside the targets that the source names
   --unchecked          leave out bounds checks
   --scalar             run one invocation at a time instead of one in each SIMD lane
@@ -36,9 +37,11 @@ Options:
   --subgroup-size N    for kernels that require none: 4, 8, 16, 32 or 64
   --dump-ir-after S    compile: print the IR after expand, a pass or all; may repeat
   --report             compile: print the time of each pass and how each line is vectorized
-  -o, --output OUT     where compile, link, format, types or profile writes
+  -o, --output OUT     where compile, build, link, format, types or profile writes
   -w, --write          format: rewrite the files in place
   --check              format: only name the files that would change
+  --argument N=V       build: give a program's specialization its value; may repeat
+  --kernels K          build: compiled by default, or only their requests, or none
   --benchmark NAME     bench: run only this one; may repeat
   --time MS            bench: time each sample for this long, by default 200
   --root NAME          link: keep this symbol and what it reaches; may repeat
@@ -76,6 +79,8 @@ const OPTIONS = {
   config: { type: "string", multiple: true },
   "config-file": { type: "string" },
   library: { type: "string", multiple: true },
+  argument: { type: "string", multiple: true },
+  kernels: { type: "string" },
   benchmark: { type: "string", multiple: true },
   time: { type: "string" },
   root: { type: "string", multiple: true },
@@ -132,6 +137,7 @@ const LINKING = ["mode", "strip-check", "allow-unresolved", "require-resolved-co
 const ACCEPTED = {
   check: CONFIG,
   compile: [...LOWERING, "entry", "dump-ir-after", "report", "output", "runtime", "runtime-module"],
+  build: [...LOWERING, "entry", "include-input-exports", "argument", "kernels", "output"],
   lower: [...LOWERING, "entry", "stop-at", "control-flow", "output"],
   test: LOWERING,
   bench: [...LOWERING, "benchmark", "time"],
@@ -181,13 +187,13 @@ function split(args: string[]): { values: Values; positionals: string[] } {
   }
 }
 
-function parseConfig(bindings: string[]): Record<string, string> {
+export function parseBindings(option: string, bindings: string[] = []): Record<string, string> {
   const config = new Map<string, string>();
   for (const binding of bindings) {
     const equals = binding.indexOf("=");
-    if (equals < 1) throw new UsageError(`--config takes NAME=VALUE, not "${binding}"`);
+    if (equals < 1) throw new UsageError(`--${option} takes NAME=VALUE, not "${binding}"`);
     const name = binding.slice(0, equals);
-    if (config.has(name)) throw new UsageError(`--config ${name} is given twice`);
+    if (config.has(name)) throw new UsageError(`--${option} ${name} is given twice`);
     config.set(name, binding.slice(equals + 1));
   }
   return Object.fromEntries(config);
@@ -203,10 +209,12 @@ function checkUsage({ command, files, values }: CommandLine): void {
     command === "profile" &&
     (target ?? values.adapter ?? values.preset ?? values.set) !== undefined;
   if (files.length === 0 && !hasFacts) throw new UsageError(`${command} needs a file`);
-  if (["compile", "lower"].includes(command) && !target)
+  if (["compile", "build", "lower"].includes(command) && !target)
     throw new UsageError(`${command} needs --target`);
   if (values["sanitize-reporting"] && values.sanitize === undefined)
     throw new UsageError("--sanitize-reporting needs --sanitize");
+  if (command === "build" && files.length > 1)
+    throw new UsageError(`build takes one file, not ${files.length}; give the others as --library`);
   if (command === "compile" && !output) throw new UsageError("compile needs -o OUT");
   if ((values.runtime ?? values["runtime-module"]) !== undefined && target !== "llvm:host")
     throw new UsageError("only llvm:host has a runtime");
@@ -230,7 +238,8 @@ function checkUsage({ command, files, values }: CommandLine): void {
   const printsByDefault =
     command === "format"
       ? !write && !check
-      : ["link", "lower"].includes(command) || (command === "types" && files.includes("-"));
+      : ["build", "link", "lower"].includes(command) ||
+        (command === "types" && files.includes("-"));
   if (values.json && (output ? output === "-" : printsByDefault))
     throw new UsageError(`--json needs standard output for itself, so give ${command} -o FILE`);
 }
@@ -248,7 +257,7 @@ export function parseCommandLine(words: string[]): CommandLine | "help" | "versi
     command: command as Command,
     files,
     values,
-    config: parseConfig(values.config ?? []),
+    config: parseBindings("config", values.config),
     report: new Report(values.json),
   };
   checkUsage(line);

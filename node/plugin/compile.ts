@@ -4,15 +4,9 @@ import { readFile } from "node:fs/promises";
 import { relative, resolve, sep } from "node:path";
 import { FileError, readInput, writeOutputs } from "../cli/files.js";
 import { declarationsPath, generateDeclarations, generateModule } from "../generate.js";
-import type {
-  Artifact,
-  Compiler,
-  Diagnostic,
-  Message,
-  NamedSource,
-  TargetChoice,
-} from "../index.js";
+import type { Compiler, Diagnostic, Message, NamedSource, TargetChoice } from "../index.js";
 import { CompilerError, createCompiler } from "../index.js";
+import { type Imported, compileImport } from "../imports.js";
 import { splitLines } from "./messages.js";
 import type { Options } from "./options.js";
 
@@ -82,9 +76,9 @@ function mergeDiagnostics(lists: Diagnostic[][], targets: readonly string[]): Di
 }
 
 /** Writes only a change, so as not to wake watchers. A folder that is read-only fails no build. */
-async function updateDeclarations(path: string, { reflection }: Artifact): Promise<Diagnostic[]> {
+async function updateDeclarations(path: string, imported: Imported): Promise<Diagnostic[]> {
   const output = declarationsPath(path);
-  const text = generateDeclarations(reflection);
+  const text = generateDeclarations(imported);
   try {
     if (text !== (await readFile(output, "utf8").catch(() => "")))
       await writeOutputs([[output, text]]);
@@ -112,7 +106,9 @@ export async function compileFile(path: string, root: string, options: Options):
   }
   const [source, ready] = await Promise.all([readFile(path), (compiler ??= createCompiler())]);
   const results = await Promise.all(
-    targets.map((target) => ready.compile(source, { ...shared, ...target, filename, libraries })),
+    targets.map((target) =>
+      compileImport(ready, source, { ...shared, ...target, filename, libraries }),
+    ),
   );
   const diagnostics = mergeDiagnostics(
     results.map((result) => result.diagnostics),
@@ -125,7 +121,6 @@ export async function compileFile(path: string, root: string, options: Options):
   const warnings = diagnostics.filter(({ severity }) => severity !== "error");
   const lines = splitLines(source);
   if (errors.length > 0) return { errors, warnings, lines, watched };
-  const artifacts = results.map(({ artifact }) => artifact!);
-  if (declarations) warnings.push(...(await updateDeclarations(path, artifacts[0])));
-  return { code: generateModule(artifacts), errors, warnings, lines, watched };
+  if (declarations) warnings.push(...(await updateDeclarations(path, results[0])));
+  return { code: generateModule(results), errors, warnings, lines, watched };
 }

@@ -1,7 +1,8 @@
 // One entry on one device, with its buffers.
 
 import type { Entry, SanitizerReport } from "loomc";
-import type { Buffer, Program, Result, Runtime } from "loomc/runtime";
+import type { Buffer, Result, Runtime } from "loomc/runtime";
+import type { Runnable } from "./commands.js";
 import { ELEMENT_TYPES, type Numbers } from "./elements.js";
 import type { BufferInput, Scalars } from "./inputs.js";
 import type { Setup } from "./setup.js";
@@ -24,7 +25,7 @@ export class Instance {
 
   constructor(
     readonly runtime: Runtime,
-    readonly program: Program,
+    readonly program: Runnable,
     readonly entry: Entry,
     readonly setup: Setup,
     readonly inputs: BufferInput[],

@@ -1,9 +1,10 @@
 // Runs the latest build on the chosen devices, frame by frame, and runs its check cases.
 
 import { type CheckResult, type Compiler, type Entry, profileFromWebGpu, runChecks } from "loomc";
-import { type Program, type Runtime, RuntimeError } from "loomc/runtime";
+import { type Product, type Program, type Runtime, RuntimeError } from "loomc/runtime";
 import { type Build, errorText } from "../build.js";
 import { messageOf } from "../format.js";
+import { loadCommandProgram } from "./commands.js";
 import { type DeviceKind, Devices } from "./devices.js";
 import { type BufferInput, Inputs } from "./inputs.js";
 import { Instance, type Outcome } from "./instance.js";
@@ -150,8 +151,30 @@ export class Runner {
   async #open(job: Job, inputs: Inputs, kind: DeviceKind, signal: AbortSignal): Promise<Instance> {
     const { build, entry } = job;
     const runtime = await this.#devices.get(kind);
-    const program = await this.#load(job, runtime, signal);
+    const program = build.product?.programs.some(({ name }) => name === entry.name)
+      ? await loadCommandProgram(
+          runtime,
+          await this.#product(job, runtime, signal),
+          entry.name,
+          inputs.buffers,
+        )
+      : await this.#load(job, runtime, signal);
     return new Instance(runtime, program, entry, build.setup, inputs.buffers);
+  }
+
+  async #product({ build, entry }: Job, runtime: Runtime, signal: AbortSignal): Promise<Product> {
+    if (!runtime.device) return build.product!;
+    const profile = profileFromWebGpu(runtime.device);
+    const options = {
+      ...build.options,
+      target: runtime.targets[0],
+      entry: entry.name,
+      profile,
+      signal,
+    };
+    const { diagnostics, product } = await this.compiler.buildCommands(build.source, options);
+    if (!product) throw new Error(errorText(diagnostics));
+    return product;
   }
 
   /** A GPU runs the WGSL that is shown if it can, and else what is compiled for its own profile. */

@@ -8,13 +8,14 @@ const TITLES = {
   matmul_tiled: "Tiled matmul",
   matmul_naive: "Naive matmul",
   matvec_q8: "Quantized matvec",
+  transformer: "Transformer block",
   softmax: "Softmax",
   histogram: "Histogram",
   reduce: "Tree reduction",
   saxpy: "SAXPY",
 };
 
-const files = import.meta.glob<string>("../../examples/*.loom", {
+const files = import.meta.glob<string>("../../examples/**/*.loom", {
   query: "?raw",
   import: "default",
   eager: true,
@@ -26,10 +27,18 @@ export interface Example {
   source: string;
 }
 
+/** The page has one source, so an example's library takes the place of its declarations. */
+function sourceOf(name: string): string {
+  const read = (path: string): string =>
+    files[`../../examples/${path}.loom`].replaceAll("\r\n", "\n");
+  if (name !== "transformer") return read(name);
+  return `${read(`${name}/block`).replace(/^(kernel\.decl .*\n)+\n/m, "")}\n${read(`${name}/kernels`)}`;
+}
+
 export const EXAMPLES: Example[] = Object.entries(TITLES).map(([name, title]) => ({
   name,
   title,
-  source: files[`../../examples/${name}.loom`].replaceAll("\r\n", "\n"),
+  source: sourceOf(name),
 }));
 
 export function exampleOf(source: string): Example | undefined {

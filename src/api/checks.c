@@ -164,6 +164,7 @@ static void write_callee(Text *json, const Def *def) {
   const Inst *root = def->root;
   const char *export = attr_text(root->attrs, "export");
   const char *kind = def_is_function(def) ? "function" : "declaration";
+  if (root->op == OP_COMMAND_DEF) kind = "command";
   uint32_t regions = root->region_count;
   json_open(json, NULL, '{');
   json_string(json, "name", def->name);

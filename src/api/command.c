@@ -57,11 +57,13 @@ static const loomc_target_profile_t *choose_profile(const Job *job, const Def *d
 
 // A profile that holds only facts is for SPIR-V.
 static bool find_profile(CommandBuild *build, const Def *def, Profile *out) {
-  const loomc_target_profile_t *chosen = choose_profile((Job *)build, def);
+  const Job *job = (Job *)build;
+  const loomc_target_profile_t *chosen = choose_profile(job, def);
   if (!chosen) return false;
   const Profile *named = chosen->named;
   if (!named) named = spirv_target_in(chosen->handle.parent)->profiles;
   *out = profile_on_device(named, chosen->device);
+  if (job->lowering.subgroup_size) out->subgroup_size = job->lowering.subgroup_size;
   return true;
 }
 
@@ -147,6 +149,7 @@ static loomc_status_t hand_over(Job *job, const Text *text, uint32_t symbol, uin
   LOOMC_RETURN_IF_ERROR(status);
   request->profile = handle_retain(profile);
   request->lowering_flags = job->lowering.flags;
+  request->subgroup_size = job->lowering.subgroup_size;
   return job->options.request_sink.publish(job->options.request_sink.user_data, request);
 }
 

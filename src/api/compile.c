@@ -267,6 +267,7 @@ loomc_status_t compile_open_request(const loomc_compiler_t *compiler,
   LOOMC_RETURN_IF_ERROR(read_emission(job.environment, NULL, &job.emission));
   LOOMC_RETURN_IF_ERROR(read_module_job(&job, options, open->module));
   job.lowering.flags |= request->lowering_flags;
+  if (!job.lowering.subgroup_size) job.lowering.subgroup_size = request->subgroup_size;
   if (!job.lowering.default_profile)
     job.lowering.default_profile = (loomc_target_profile_t *)request->profile;
   return run_job(&job, compiler->handle.parent, pass_program, open->module, allocator, out_result);

@@ -17,8 +17,8 @@ struct loomc_product_t {
 struct loomc_request_t {
   Handle handle;  // its parent is the source
   const loomc_product_descriptor_t *descriptor;
-  const loomc_target_profile_t *profile;  // retained; may be NULL
-  uint32_t lowering_flags;
+  const loomc_target_profile_t *profile;   // retained; may be NULL
+  uint32_t lowering_flags, subgroup_size;  // of the build that published it
   size_t root_count, binding_count;
   loomc_request_binding_t *bindings;  // they follow the roots
   loomc_request_root_t roots[];

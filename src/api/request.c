@@ -110,6 +110,7 @@ static void write_request(Call *call) {
   if (call->status) return;
   (*job->out)->profile = handle_retain(from->profile);
   (*job->out)->lowering_flags = from->lowering_flags;
+  (*job->out)->subgroup_size = from->subgroup_size;
 }
 
 loomc_status_t loomc_link_request(loomc_linker_t *linker, loomc_workspace_t *workspace,

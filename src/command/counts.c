@@ -132,7 +132,10 @@ void compute_counts(Scheduler *s, const Def *launched, const Value counts[3],
   Def *kernel = builder_finish(b, NO_VALUES);
   kernel->root->op = OP_CORE_KERNEL;
 
-  // Kernels that differ only in their names are one.
+  // Without the source's names, kernels that compute alike have the same text.
+  for (Value value = 1; value < kernel->values.count; value++) {
+    if (inst_of(kernel, value)) kernel->values.at[value].name = NULL;
+  }
   Text text = {.arena = s->build->scratch};
   print_def(kernel, &text);
   Requirement requirement = {

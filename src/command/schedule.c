@@ -5,6 +5,8 @@
 #include "command/scheduler.h"
 #include "loom/loom.h"
 
+enum { MAX_COMMANDS = 1 << 17 };  // of one program
+
 // For code that no profile covers. No subgroup size is known, and so no provider can rest on one.
 static const Profile NEUTRAL = {
     .family = "generic", .name = "reference", .max_invocations = 1 << 16};
@@ -95,6 +97,9 @@ void add_command(Scheduler *s, ImageCommand *command) {
   if (command->kind != DISPATCH_DIRECT) note_use(s, command->counts.extent.buffer, wave);
   list_push(s->build->arena, image->commands, *command);
   if (wave >= s->end) s->end = wave + 1;
+  if (image->commands.count <= MAX_COMMANDS) return;
+  expand_error(&s->x, "LIMIT/COMMANDS", "a program has at most %d commands", MAX_COMMANDS);
+  s->x.stopped = true;
 }
 
 // ---- Targets ----

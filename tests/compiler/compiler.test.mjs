@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { filesUnder, loomOpt, readText, root, temporaryFolder } from "../support/files.mjs";
+import { examples, loomOpt, readText, root, temporaryFolder } from "../support/files.mjs";
 import { TARGETS, compile, compiler, run } from "../support/run.mjs";
 
 const SCALE = "tests/compiler/inputs/scale.loom";
@@ -201,7 +201,7 @@ test("regions nested to the limit fit the stack, and deeper ones are refused", a
 
 test("the native build and the wasm build write the same bytes", async () => {
   const output = join(temporaryFolder(), "out");
-  for (const path of [join(root, SCALE), ...filesUnder("examples")]) {
+  for (const path of [join(root, SCALE), ...examples]) {
     for (const target of TARGETS) {
       const native = loomOpt([
         path,

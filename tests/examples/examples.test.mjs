@@ -7,7 +7,7 @@ import { test } from "node:test";
 import { checkOutput } from "../../bench/measure.mjs";
 import { workloads } from "../../bench/workloads.mjs";
 import { assertCasesPass } from "../support/checks.mjs";
-import { filesUnder, readText, root } from "../support/files.mjs";
+import { examples, readText, root } from "../support/files.mjs";
 import { GPU_VARIANTS } from "../support/gpu-variants.mjs";
 import { TARGETS, run } from "../support/run.mjs";
 import { oracles } from "./oracles.mjs";
@@ -20,7 +20,7 @@ async function assertAgrees(path, name, { config, values, expected, tolerance })
   }
 }
 
-for (const path of filesUnder("examples")) {
+for (const path of examples) {
   const name = basename(path, ".loom");
   for (const target of TARGETS)
     test(`${name}: checks on ${target}`, () => assertCasesPass(path, { target }));

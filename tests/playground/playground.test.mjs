@@ -6,7 +6,7 @@ import { basename, join } from "node:path";
 import { after, test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { closeBrowser } from "../support/browser.mjs";
-import { filesUnder, readText } from "../support/files.mjs";
+import { examples, readText } from "../support/files.mjs";
 import { compile } from "../support/run.mjs";
 import { choose, download, fetched, input, linkTo, openTab, press } from "./page.mjs";
 import { replaceSource, see, seeTable, setField, site, sourceLine, visit } from "./page.mjs";
@@ -49,12 +49,13 @@ test("every example is offered, runs and passes its checks", async (t) => {
   const names = await page
     .locator("#example option")
     .evaluateAll((all) => all.map((each) => each.value));
-  const files = filesUnder("examples").map((path) => basename(path, ".loom"));
+  const files = [...examples.map((path) => basename(path, ".loom")), "transformer"];
   assert.deepEqual(names.filter(Boolean).toSorted(), files.toSorted());
   for (const name of files) {
     await page.selectOption("#example", name);
     if (name === files[0]) await press(page, "Replace it");
-    await see(page, "#editor", readText(`examples/${name}.loom`).split("\n")[0]);
+    const path = `examples/${name === "transformer" ? "transformer/block" : name}.loom`;
+    await see(page, "#editor", readText(path).split("\n")[0]);
     await see(page, "[role=tab] .badge", /passed/);
     await page.waitForSelector("#stage :is(canvas, polyline, td)");
     assert.equal(await page.locator("#problems li").count(), 0, name);

@@ -6,14 +6,14 @@ import { test } from "node:test";
 import { findFailure } from "../random/compare.mjs";
 import { generate } from "../random/kernel.mjs";
 import { assertCasesPass } from "../support/checks.mjs";
-import { corpus, filesUnder, needsCorpus, readText } from "../support/files.mjs";
+import { corpus, examples, filesUnder, needsCorpus, readText } from "../support/files.mjs";
 import { TARGETS } from "../support/run.mjs";
 
 const config = { "memset_i8.element_capacity": 1024 };
 const hasCases = (path) => /^check\.(case|scenario)/m.test(readText(path));
 
 for (const target of TARGETS) {
-  for (const path of filesUnder("examples").filter(hasCases))
+  for (const path of examples.filter(hasCases))
     test(`${basename(path)} on ${target}`, () => assertCasesPass(path, { target, sanitize: true }));
 
   test(`the corpus on ${target}`, needsCorpus, async (t) => {

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
 export const root = fileURLToPath(new URL("../..", import.meta.url));
@@ -20,6 +20,11 @@ export function filesUnder(folder, suffix = ".loom") {
   const names = readdirSync(resolve(root, folder), { recursive: true }).sort();
   return names.filter((name) => name.endsWith(suffix)).map((name) => resolve(root, folder, name));
 }
+
+/** The examples that are one file each. */
+export const examples = filesUnder("examples").filter(
+  (path) => dirname(path) === join(root, "examples"),
+);
 
 export function readText(path) {
   return readFileSync(resolve(root, path), "utf8");

@@ -7,6 +7,7 @@ import { mismatch } from "../compiler/request.js";
 import type { CompileOptions, Diagnostic, Source } from "../compiler/types.js";
 import type { Runtime } from "../runtime/runtime.js";
 import { bodyOf, elementType, opsIn, toElement } from "./attributes.js";
+import { CommandSubjects } from "./commands.js";
 import { CheckFailure, isElementType } from "./elements.js";
 import { eventLack, sanitizerFor, watchingOptions } from "./events.js";
 import type { CheckFiles } from "./npy.js";
@@ -184,13 +185,21 @@ async function runJobs(
   // Checks that expect a sanitizer's report get code of their own, in which it is on.
   const watching = runnable.filter((def) => opsIn(def).some(sanitizerFor));
   const watched: Subject = { runtime, files };
+  const programs = new Map(
+    checks.callees.filter(({ kind }) => kind === "command").map((each) => [each.name, each]),
+  );
   const load = async (
     subject: Subject | undefined,
     names: Set<string>,
     choices: CompileOptions,
   ): Promise<boolean> => {
-    if (!subject || names.size === 0) return true;
-    const compiled = await compiler.compile(source, { ...choices, entry: [...names] });
+    if (!subject) return true;
+    subject.commands = new CommandSubjects(subject.runtime, programs, (entry, values) =>
+      compiler.buildCommands(source, { ...choices, entry, arguments: values }),
+    );
+    const entry = [...names].filter((name) => !programs.has(name));
+    if (entry.length === 0) return true;
+    const compiled = await compiler.compile(source, { ...choices, entry });
     const known = new Set(report.diagnostics.map(({ rendered }) => rendered));
     report.diagnostics = report.diagnostics.concat(
       compiled.diagnostics.filter(({ rendered }) => !known.has(rendered)),
@@ -221,7 +230,10 @@ async function runJobs(
       }
     }
   } finally {
-    for (const side of [sides.target, sides.oracle, watched]) side?.program?.destroy();
+    for (const side of [sides.target, sides.oracle, watched]) {
+      side?.program?.destroy();
+      side?.commands?.destroy();
+    }
     if (!isReference) await sides.oracle?.runtime.dispose();
   }
   return report;

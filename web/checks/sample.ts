@@ -7,6 +7,7 @@ import type { SanitizerReport } from "../runtime/reports.js";
 import type { Argument, Buffer, Program, Result, Runtime } from "../runtime/runtime.js";
 import type { Scalar } from "../runtime/scalars.js";
 import { elementType, floatAt, hasFloats, opsIn } from "./attributes.js";
+import type { CommandSubjects } from "./commands.js";
 import {
   CheckFailure,
   type Element,
@@ -25,7 +26,7 @@ import type { Timing } from "./timing.js";
 import { type Verdict, failure } from "./verdict.js";
 
 /** The ops that run an entry. Old files launch kernels with func.call. */
-export const CALLS = new Set(["kernel.launch", "func.call", "check.generate"]);
+export const CALLS = new Set(["kernel.launch", "command.launch", "func.call", "check.generate"]);
 
 /** The ops that end a trial. */
 export const ACTIONS = new Set(["check.compare", "check.invoke"]);
@@ -57,6 +58,7 @@ export interface Subject {
   runtime: Runtime;
   /** Absent when no case calls anything. */
   program?: Program;
+  commands?: CommandSubjects;
   files?: CheckFiles;
   /** Set on the target of a benchmark. */
   measure?: (run: () => Promise<void>) => Promise<Timing>;
@@ -266,28 +268,39 @@ export class Sample {
     );
   }
 
+  #note(reports: SanitizerReport[] = []): void {
+    refuseUnexpected(opsIn(this.def), reports);
+    this.#reports.push(...reports);
+  }
+
   async call({ operands, attributes }: CheckOp, callee = attributes.callee): Promise<Result[]> {
+    const { commands } = this.subject;
+    if (commands?.callees.has(callee as string)) {
+      const values = operands.map((id) => this.#argument(id));
+      const launches = await commands.run(callee as string, values).catch((error: unknown) => {
+        if (error instanceof RuntimeError && error.reports?.length) return [error];
+        throw error;
+      });
+      for (const { reports } of launches) this.#note(reports);
+      return [];
+    }
     const program = this.subject.program!;
     const entry = program.reflection.entries.find(({ symbol }) => symbol === callee)!;
     const written = entry.arguments.filter(({ globalBytes }) => globalBytes === undefined);
     const workloadCount = Math.max(operands.length - written.length, 0);
     const values = this.#bind(written, operands.slice(workloadCount));
-    const onReports = (reports: SanitizerReport[] = []): void => {
-      refuseUnexpected(opsIn(this.def), reports);
-      this.#reports.push(...reports);
-    };
     try {
       if (entry.kind === "function") {
         const results = await program.call(entry.name, values);
-        onReports(results.reports);
+        this.#note(results.reports);
         return results;
       }
       const workload = this.#workload(entry, operands.slice(0, workloadCount));
       const options = { workload: workload as Record<string, Scalar> };
-      onReports((await program.launch(entry.name, values, options)).reports);
+      this.#note((await program.launch(entry.name, values, options)).reports);
     } catch (error) {
       if (!(error instanceof RuntimeError && error.reports?.length)) throw error;
-      onReports(error.reports);
+      this.#note(error.reports);
       // A function that was stopped has no results to go on with.
       if (entry.results.length > 0) throw error;
     }

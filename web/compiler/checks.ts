@@ -48,7 +48,7 @@ export interface CheckDef extends CheckOp {
 
 export interface Callee {
   name: string;
-  kind: "kernel" | "function" | "declaration";
+  kind: "kernel" | "function" | "command" | "declaration";
   /** Its name in an artifact. */
   export: string;
   workload: CheckValue[];

@@ -1,0 +1,42 @@
+// Compiles what an import of a source file gives: its entries and its public command programs.
+
+import type { Artifact, CompileOptions, Compiler, Diagnostic, Product, Source } from "./index.js";
+
+export interface Imported {
+  diagnostics: Diagnostic[];
+  /** Absent if the file has only command programs. */
+  artifact?: Artifact;
+  product?: Product;
+}
+
+const ONLY_FOR_ENTRIES = {
+  entry: undefined,
+  specializations: undefined,
+  targetBindings: undefined,
+  dumpIrAfter: undefined,
+  report: undefined,
+};
+
+/** The option `entry` chooses among both. The rest counts only if no diagnostic is an error. */
+export async function compileImport(
+  compiler: Compiler,
+  source: Source,
+  options: CompileOptions,
+): Promise<Imported> {
+  const { entry, language = options.filename?.endsWith(".wgsl") ? "wgsl" : "loom" } = options;
+  if (language === "wgsl") return compiler.compile(source, options);
+  const built = await compiler.buildCommands(source, { ...options, ...ONLY_FOR_ENTRIES });
+  if (built.diagnostics.some(({ code }) => code === "COMMAND/NO_ROOTS"))
+    return compiler.compile(source, options);
+  if (!built.ok) return built;
+
+  const { product } = built;
+  const chosen =
+    entry === undefined ? undefined : [entry].flat().map((name) => name.replace(/^@/, ""));
+  const others = chosen?.filter((name) => !product.programs.some((each) => each.name === name));
+  product.programs = product.programs.filter(({ name }) => chosen?.includes(name) ?? true);
+  if (others?.length === 0) return built;
+  const { diagnostics, artifact } = await compiler.compile(source, { ...options, entry: others });
+  if (!others && diagnostics.some(({ code }) => code === "NAME/ENTRY")) return built;
+  return { diagnostics: [...built.diagnostics, ...diagnostics], artifact, product };
+}
