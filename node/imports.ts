@@ -1,10 +1,10 @@
-// Compiles what an import of a source file gives: its entries and its public command programs.
+// Compiles what an import of a source file gives: its entries, or its public command programs.
 
 import type { Artifact, CompileOptions, Compiler, Diagnostic, Product, Source } from "./index.js";
 
 export interface Imported {
   diagnostics: Diagnostic[];
-  /** Absent if the file has only command programs. */
+  /** Absent if it gives only command programs. */
   artifact?: Artifact;
   product?: Product;
 }
@@ -17,7 +17,10 @@ const ONLY_FOR_ENTRIES = {
   report: undefined,
 };
 
-/** The option `entry` chooses among both. The rest counts only if no diagnostic is an error. */
+/**
+ * A file with public programs gives those, unless the option `entry` chooses among them and its
+ * entries. The result counts only if no diagnostic is an error.
+ */
 export async function compileImport(
   compiler: Compiler,
   source: Source,
@@ -28,15 +31,13 @@ export async function compileImport(
   const built = await compiler.buildCommands(source, { ...options, ...ONLY_FOR_ENTRIES });
   if (built.diagnostics.some(({ code }) => code === "COMMAND/NO_ROOTS"))
     return compiler.compile(source, options);
-  if (!built.ok) return built;
+  if (!built.ok || entry === undefined) return built;
 
   const { product } = built;
-  const chosen =
-    entry === undefined ? undefined : [entry].flat().map((name) => name.replace(/^@/, ""));
-  const others = chosen?.filter((name) => !product.programs.some((each) => each.name === name));
-  product.programs = product.programs.filter(({ name }) => chosen?.includes(name) ?? true);
-  if (others?.length === 0) return built;
+  const chosen = [entry].flat().map((name) => name.replace(/^@/, ""));
+  product.programs = product.programs.filter(({ name }) => chosen.includes(name));
+  const others = chosen.filter((name) => !product.programs.some((each) => each.name === name));
+  if (others.length === 0) return built;
   const { diagnostics, artifact } = await compiler.compile(source, { ...options, entry: others });
-  if (!others && diagnostics.some(({ code }) => code === "NAME/ENTRY")) return built;
   return { diagnostics: [...built.diagnostics, ...diagnostics], artifact, product };
 }

@@ -124,6 +124,12 @@ static const LinkSymbol **link_roots(Job *job, LinkRoot *roots, uint32_t count, 
   Link link = {
       {library ? &library->index : NULL, &job->own}, flags | LINK_ONLY_ROOTS, roots, count, NULL};
   link_symbols(call->module, &link);
+  // Diagnostics call the input's file by the provider's name.
+  Diagnostics *log = &call->module->log;
+  for (uint32_t i = 0; job->input && i < log->files.count; i++) {
+    if (log->files.at[i].text == job->input->log.files.at[0].text)
+      log->files.at[i].name = job->own.providers.at[0]->name;
+  }
   if (!call_failed(call)) apply_config(call, &job->options.config, NULL);
   return call_failed(call) ? NULL : link.origins;
 }
