@@ -443,6 +443,11 @@ void build_command_program(CommandBuild *build, const Def *root, CommandProgram 
   walk_program(&s);
   list_sort(&x->arena, out->image.commands, compare_waves);
   if (!x->errors) plan_scratch(&s);
+  // The expander may give up without a word, to start a kernel again or in code that it doubts.
+  if ((x->errors || x->stopped) && !module->log.error_count) {
+    report_error(&module->log, x->b.span, "COMMAND/NOT_CONSTANT",
+                 "the build cannot work out what this program launches");
+  }
 
   def_release(builder_finish(&x->b, NO_VALUES));
   def_release(x->probe);

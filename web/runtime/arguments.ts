@@ -100,7 +100,7 @@ export function checkOptions(subject: string, options: object, names: string[]):
 }
 
 /** `noun` says what the values are, as in `saxpy: argument`. */
-export function checkNames(noun: string, parameters: Parameter[], values: unknown): void {
+export function checkNames(noun: string, parameters: { name: string }[], values: unknown): void {
   if (typeof values !== "object" || !values || Symbol.iterator in values)
     throw mismatch(`${noun}s`, "an object with a property for each name", values);
   const fail = (code: ErrorCode, name: string, problem: string): never => {
