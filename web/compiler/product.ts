@@ -78,7 +78,7 @@ export function takeArtifact(requirement: KernelRequirement, result: CompileResu
   const lines = requirement.request!.split("\n");
   const origin = (line = 0): Omit<Message, "message"> | undefined => {
     const [, file, ...place] =
-      /\/\/ from ("(?:[^"\\]|\\.)*"):(\d+):(\d+)$/.exec(lines[line - 1]) ?? [];
+      /\/\/ from\s("(?:[^"\\]|\\.)*"):(\d+):(\d+)$/.exec(lines[line - 1]) ?? [];
     const [row, column] = place.map(Number);
     const range = { line: row, column, endLine: row, endColumn: column };
     return file ? { file: JSON.parse(file) as string, ...range } : undefined;

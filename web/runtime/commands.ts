@@ -92,7 +92,7 @@ export async function loadCommands(
         length,
         length,
       );
-      bound[buffer].write(data!, offset);
+      bound[buffer].write(data, offset);
     }
     const loads = program.requirements.map(loadKernel);
     // So that nothing is still being made when a failure frees it all.
