@@ -11,6 +11,7 @@ test("abstract values keep 64 bits until they are needed", async () => {
   const truths = [
     "0x7FFFFFFFFFFFFFFF - 1 + 1 > 1 << 62",
     "(1 << 40) / 1024 == 1073741824 && -7 / 2 == -3 && -7 % 2 == -1",
+    "-(-0x7FFFFFFFFFFFFFFF - 1) < 0 && abs(-0x7FFFFFFFFFFFFFFF - 1) < 0",
     "-1 >> 100 == -1 && 5 >> 64 == 0 && 0 << 100 == 0",
     "16777217.0 - 16777216.0 == 1 && f32(16777217.0) == 16777216",
     "1e300 / 1e299 > 9.9 && 1 / 2 == 0 && 1 / 2.0 == 0.5",
