@@ -35,6 +35,7 @@ void order_start_workgroup(Order *order, uint32_t invocations, Arena *arena) {
 void order_barrier(Order *order, Active active, uint32_t size, bool is_whole_workgroup) {
   order->time++;
   if (is_whole_workgroup) order->barrier_time = order->time;
+  if (!is_whole_workgroup) order->subgroup_size = size;
   for (uint32_t start = 0, end = 0; start < active.count; start = end) {
     uint32_t met = 0;
     for (; end < active.count && active.ids[end] / size == active.ids[start] / size; end++)
@@ -51,6 +52,7 @@ void order_barrier(Order *order, Active active, uint32_t size, bool is_whole_wor
 
 void order_fence(Order *order, Active active) {
   order->time++;
+  order->has_fences = true;
   EACH_ACTIVE(id, active) {
     Awareness *own = &order->awareness[id];
     uint32_t event = add_event(order, id, 1, own->known, own->pending);
@@ -73,6 +75,9 @@ void order_atomic(Order *order, Op op, uint32_t id, const void *address) {
 bool happens_before(Order *order, Moment earlier, uint32_t id) {
   if (earlier.who == order->base + id) return true;
   if (earlier.who >= order->base && earlier.time < order->barrier_time) return true;
+  // Without fences, nothing else reaches past a subgroup.
+  if (!order->has_fences && ((earlier.who - order->base) ^ id) >= order->subgroup_size)
+    return false;
   order->visit++;
   order->stack.count = 0;
   list_push(order->arena, order->stack, order->awareness[id].known);

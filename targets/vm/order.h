@@ -35,6 +35,8 @@ typedef struct Order {
   Table passed_on;     // by the address of an atomic
   LIST(uint32_t) stack;
   uint32_t visit;
+  uint32_t subgroup_size;  // 0 until a subgroup barrier
+  bool has_fences;
 } Order;
 
 void order_start_workgroup(Order *order, uint32_t invocations, Arena *arena);
