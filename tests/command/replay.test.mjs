@@ -187,6 +187,15 @@ test("on WebGPU a run is one submission, which binds a written buffer once a dis
   await assert.rejects(run(40000), /a stored count must be from 0 to 65535, not 80000/);
 });
 
+test("a sanitizer's report points into the library", async () => {
+  const runtime = await runtimeFor("wasm:simd128");
+  const commands = await runtime.loadCommands(await build(chain(1), { sanitize: ["access"] }));
+  await assert.rejects(commands.run({ x: runtime.createBuffer(0) }), {
+    code: "SANITIZER/ACCESS",
+    message: /^kernels\.loom:16:5: /,
+  });
+});
+
 test("what is wrong with a load or a run is named, and then nothing runs", async () => {
   const runtime = await runtimeFor("wasm:simd128");
   const product = await build(programs);

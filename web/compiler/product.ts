@@ -94,7 +94,8 @@ export function takeArtifact(requirement: KernelRequirement, result: CompileResu
   if (result.ok) {
     const { reflection } = result.artifact;
     for (const entry of reflection.entries)
-      for (const site of entry.assertions) site.location = cite(site.location);
+      for (const site of [...entry.assertions, ...(entry.checks ?? [])])
+        site.location = cite(site.location);
     requirement.artifact = result.artifact;
   }
   return result.diagnostics.map((diagnostic) => ({
