@@ -29,6 +29,10 @@ static bool is_entry(const Syntax *node) { return node->kind == SYNTAX_FUNCTION 
 
 static const char *comma(const Text *json) { return json->at[json->count - 1] == '[' ? "" : ","; }
 
+static void write_word(Describer *d, const char *list, uint32_t place) {
+  text_format(d->json, "%s\"%s\"", comma(d->json), wgsl_word_at(d->s, list, place));
+}
+
 static void write_named(Describer *d, const Word *name, DataType type) {
   text_format(d->json, "%s{\"name\":\"%s\"", comma(d->json), name->text);
   if (type) text_format(d->json, ",\"type\":\"%s\"", wgsl_type_text(d->s, type));
@@ -80,9 +84,20 @@ static void write_uses(Describer *d, const char *key, SyntaxList used,
   text_byte(d->json, ']');
 }
 
+static void write_builtins(Describer *d, const Syntax *inputs) {
+  for (const Syntax *input = inputs; input; input = input->next) {
+    const Syntax *builtin = wgsl_attribute(input, AT_BUILTIN);
+    if (builtin) write_word(d, WGSL_BUILTIN_VALUES(AS_WORD), builtin->number);
+    if (input->type->kind == DATA_STRUCT) write_builtins(d, input->type->origin->first);
+  }
+}
+
 static void write_entry(Describer *d, Syntax *node) {
   SyntaxList used = wgsl_used_by(d->s, node);
   text_format(d->json, ",\"stage\":\"%s\"", wgsl_word_at(d->s, WGSL_ATTRIBUTES(AS_WORD), node->op));
+  text_put(d->json, ",\"builtins\":[");
+  write_builtins(d, node->first);
+  text_byte(d->json, ']');
   write_uses(d, "resources", used, wgsl_is_resource);
   write_uses(d, "overrides", used, is_override);
 }
@@ -105,9 +120,7 @@ void wgsl_describe(Module *module, Text *json) {
   Describer d = {s, json, arena_array(json->arena, uint32_t, s->slot_count)};
   text_format(json, "{\"version\":%d,\"enables\":[", DESCRIPTION_VERSION);
   for (uint32_t extension = 1; s->enabled >> extension; extension++) {
-    if (s->enabled >> extension & 1)
-      text_format(json, "%s\"%s\"", comma(json),
-                  wgsl_word_at(s, WGSL_EXTENSIONS(AS_WORD), extension));
+    if (s->enabled >> extension & 1) write_word(&d, WGSL_EXTENSIONS(AS_WORD), extension);
   }
   write_list(&d, "resources", wgsl_is_resource, write_resource);
   write_list(&d, "overrides", is_override, write_override);

@@ -20,7 +20,8 @@ override gain: f32;
 var<workgroup> cells: array<f32, size + 1>;
 @compute @workgroup_size(size, 2) fn first() { cells[0] = f32(scale) * input.items[0].x; }
 @compute @workgroup_size(1) fn second() { _ = gain * textureLoad(image, vec2(0), 0); }
-@fragment fn third() {}
+struct Inputs { @builtin(position) at: vec4f }
+@fragment fn third(inputs: Inputs, @builtin(sample_index) n: u32) {}
 `;
 
 test("describe lists what a module declares", async () => {
@@ -56,11 +57,23 @@ test("describe lists what a module declares", async () => {
           { name: "items", type: "array<vec3<f32>>", offset: 32, size: 16, align: 32 },
         ],
       },
+      {
+        name: "Inputs",
+        size: 16,
+        align: 16,
+        members: [{ name: "at", type: "vec4<f32>", offset: 0, size: 16, align: 16 }],
+      },
     ],
     entries: [
-      { name: "first", stage: "compute", resources: [0, 1], overrides: [0] },
-      { name: "second", stage: "compute", resources: [2], overrides: [1] },
-      { name: "third", stage: "fragment", resources: [], overrides: [] },
+      { name: "first", stage: "compute", builtins: [], resources: [0, 1], overrides: [0] },
+      { name: "second", stage: "compute", builtins: [], resources: [2], overrides: [1] },
+      {
+        name: "third",
+        stage: "fragment",
+        builtins: ["position", "sample_index"],
+        resources: [],
+        overrides: [],
+      },
     ],
   });
 });

@@ -21,6 +21,8 @@ export const WGSL_LANGUAGE_FEATURES = [
 export interface ShaderEntry {
   name: string;
   stage: "compute" | "vertex" | "fragment";
+  /** The `@builtin` names of its inputs. */
+  builtins: string[];
   /** What it uses, however indirectly, as positions in the module's lists. */
   resources: number[];
   overrides: number[];
