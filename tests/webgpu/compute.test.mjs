@@ -100,6 +100,50 @@ test("one module gives pipelines for several entry points and constants", async 
   assert.deepEqual(await read(device, x, Float32Array), [-3, -5, -6, 4]);
 });
 
+test("each dispatch has its own immediate data, of which only padding may be unset", async () => {
+  const pipeline = pipelineOf(
+    device,
+    `
+    struct Step { at: u32, turn: mat2x3f }
+    var<immediate> step: Step;
+    @group(0) @binding(0) var<storage, read_write> out: array<f32>;
+    @compute @workgroup_size(1) fn main() { out[step.at] = step.turn[0].x + step.turn[1].z; }`,
+  );
+  const out = bufferOf(device, 8);
+  const run = (offsets) => (pass) => {
+    for (const offset of offsets) pass.setImmediates(offset, Float32Array.of(offset, 0, 0.5));
+    for (const at of [0, 1]) {
+      pass.setImmediates(0, Uint32Array.of(9, at), 1);
+      pass.dispatchWorkgroups(1);
+      pass.setImmediates(16, Float32Array.of(1));
+    }
+  };
+  const attempt = (...offsets) =>
+    errorOf(device, () => dispatch(device, pipeline, [out], run(offsets)));
+  assert.equal(await attempt(16, 32), undefined);
+  assert.deepEqual(await read(device, out, Float32Array), [16.5, 1.5]);
+  assert.match(await attempt(16, 28), /at byte 40, which setImmediates has not set/);
+  assert.match(await attempt(56), /ends at 68/);
+  const layout = device.createPipelineLayout({ bindGroupLayouts: [], immediateSize: 4 });
+  const code = "var<immediate> v: vec2u; @compute @workgroup_size(1) fn main() { _ = v; }";
+  assert.match(await errorOf(device, () => pipelineOf(device, code, { layout })), /at least 8/);
+});
+
+test("a grid whose flat index would overflow is refused, or skipped if it is indirect", async () => {
+  const pipeline = pipelineOf(
+    device,
+    `
+    struct Inputs { @builtin(global_invocation_index) index: u32 }
+    @group(0) @binding(0) var<storage, read_write> out: array<u32>;
+    @compute @workgroup_size(2) fn main(inputs: Inputs) { out[inputs.index] = 1; }`,
+  );
+  const [out, grid] = [bufferOf(device, 4), [65535, 65535, 1]];
+  assert.match(await errorOf(device, () => dispatch(device, pipeline, [out], grid)), /overflow/);
+  const indirect = bufferOf(device, new Uint32Array(grid));
+  dispatch(device, pipeline, [out], (pass) => pass.dispatchWorkgroupsIndirect(indirect, 0));
+  assert.deepEqual(await read(device, out), [0]);
+});
+
 test("timestamps enclose a pass", async () => {
   const querySet = device.createQuerySet({ type: "timestamp", count: 4 });
   const times = bufferOf(device, 32, QUERY_RESOLVE | COPY_SRC);

@@ -41,7 +41,7 @@ export class CommandEncoder extends Encoder<EncoderState> implements GPUCommandE
   }
 
   beginComputePass(descriptor?: GPUComputePassDescriptor): GPUComputePassEncoder {
-    return ComputePassEncoder.begin(stateOf(this), descriptor) as object as GPUComputePassEncoder;
+    return ComputePassEncoder.begin(stateOf(this), descriptor);
   }
 
   copyBufferToBuffer(...values: unknown[]): undefined {

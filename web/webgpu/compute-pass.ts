@@ -2,9 +2,10 @@
 
 import { BindGroup } from "./bind-group.js";
 import { Buffer } from "./buffer.js";
-import { type Placed, makeLaunch } from "./dispatch.js";
+import { type Placed, dispatchSteps } from "./dispatch.js";
 import { checkMultiple, refuse } from "./errors.js";
-import { toDictionary, toList, toUint32, toUint64, wrongType } from "./idl.js";
+import { copyData, toDictionary, toList, toUint32, toUint64, wrongType } from "./idl.js";
+import { Immediates } from "./immediates.js";
 import { stateOf, toLabel, toState } from "./object.js";
 import { ComputePipeline, type PipelineState } from "./pipeline.js";
 import { QuerySet, type QuerySetState } from "./query-set.js";
@@ -15,6 +16,7 @@ const INDIRECT_BYTES = 12;
 class PassState extends EncoderState {
   pipeline?: PipelineState;
   readonly placed: (Placed | undefined)[] = [];
+  readonly immediates = new Immediates();
   /** The address of the timestamp that `end` writes. */
   endClock?: number;
   /** The encoder that it has locked. A pass that could not lock it cannot end either. */
@@ -58,10 +60,7 @@ function toOffsets(offsets: Iterable<number> = [], start?: number, length?: numb
   return [...all.subarray(first, end)];
 }
 
-export class ComputePassEncoder
-  extends Encoder<PassState>
-  implements Omit<GPUComputePassEncoder, "setImmediates">
-{
+export class ComputePassEncoder extends Encoder<PassState> implements GPUComputePassEncoder {
   declare readonly __brand: "GPUComputePassEncoder";
 
   static begin(parent: EncoderState, descriptor?: GPUComputePassDescriptor): ComputePassEncoder {
@@ -107,12 +106,24 @@ export class ComputePassEncoder
     });
   }
 
+  setImmediates(
+    rangeOffset: number,
+    data: GPUAllowSharedBufferSource,
+    dataOffset: number = 0,
+    dataSize?: number,
+  ): undefined {
+    const pass = stateOf(this);
+    const offset = toUint32("setImmediates: the offset", rangeOffset);
+    const bytes = copyData("setImmediates", data, dataOffset, dataSize);
+    pass.record("setImmediates", () => pass.immediates.set(offset, bytes));
+  }
+
   dispatchWorkgroups(x: number, y: number = 1, z: number = 1): undefined {
     const pass = stateOf(this);
     const grid = [x, y, z].map((count) => toUint32("dispatchWorkgroups: a count", count));
     pass.record("dispatchWorkgroups", ({ steps }) => {
       pass.core.checkLimit("a count", Math.max(...grid), "maxComputeWorkgroupsPerDimension");
-      steps.push(makeLaunch(pass.pipeline, pass.placed, grid));
+      steps.push(...dispatchSteps(pass, grid));
     });
   }
 
@@ -124,9 +135,7 @@ export class ComputePassEncoder
     pass.record(call, ({ steps, storages }) => {
       buffer.checkUse(pass.core, "INDIRECT", offset, INDIRECT_BYTES);
       checkMultiple("the offset", offset, 4);
-      const most = pass.core.limits.maxComputeWorkgroupsPerDimension;
-      const indirect = { address: buffer.address + offset, most };
-      steps.push({ ...makeLaunch(pass.pipeline, pass.placed, [0, 0, 0], buffer), indirect });
+      steps.push(...dispatchSteps(pass, { buffer, offset }));
       storages.add(buffer);
     });
   }

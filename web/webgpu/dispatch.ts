@@ -1,10 +1,11 @@
-// Checks what is bound against a pipeline, and makes the launch.
+// Checks what is bound against a pipeline, and makes the steps of a dispatch.
 
-import type { Launch } from "../runtime/cpu/protocol.js";
+import type { Launch, Move } from "../runtime/cpu/protocol.js";
 import type { BindGroupState, Bound } from "./bind-group.js";
 import type { BufferState } from "./buffer.js";
 import { refuse } from "./errors.js";
-import type { PipelineState } from "./pipeline.js";
+import type { Immediates } from "./immediates.js";
+import type { PipelineState, Variable } from "./pipeline.js";
 
 /** A bind group as `setBindGroup` left it. */
 export interface Placed {
@@ -45,21 +46,60 @@ function checkHazards(bounds: Bound[], indirect?: BufferState): void {
   }
 }
 
-export function makeLaunch(
-  pipeline: PipelineState | undefined,
-  placed: (Placed | undefined)[],
-  [x, y, z]: number[],
-  indirect?: BufferState,
-): Launch {
+/** Its address and length. */
+function rangeFor(variable: Variable, placed: Bindings["placed"]): [number, number] {
+  const { name, group, binding, minSize } = variable;
+  const { buffer, offset, size } = placed[group]!.bounds.find((b) => b.binding === binding)!;
+  if (size < minSize) refuse(`"${name}" needs at least ${minSize} bytes, but ${size} are bound`);
+  return [buffer.address + offset, size];
+}
+
+/** What a pass has set. */
+export interface Bindings {
+  pipeline?: PipelineState;
+  placed: (Placed | undefined)[];
+  immediates: Immediates;
+}
+
+/** Where the workgroup counts are. */
+export interface Indirect {
+  buffer: BufferState;
+  offset: number;
+}
+
+export function dispatchSteps(
+  { pipeline, placed, immediates }: Bindings,
+  grid: number[] | Indirect,
+): (Launch | Move)[] {
   if (!pipeline) refuse("no pipeline is set");
-  checkHazards(boundFor(pipeline, placed), indirect);
-  const words = [x, y, z, 0];
-  for (const { name, group, binding, minSize } of pipeline.variables) {
-    const { buffer, offset, size } = placed[group]!.bounds.find((b) => b.binding === binding)!;
-    if (size < minSize) refuse(`"${name}" needs at least ${minSize} bytes, but ${size} are bound`);
-    words.push(buffer.address + offset, size);
+  const { core, entry, program, mostWorkgroups: total } = pipeline;
+  const [counts, source] = Array.isArray(grid) ? [grid] : [[0, 0, 0], grid];
+  const count = counts[0] * counts[1] * counts[2];
+  if (count > total)
+    refuse(`with over ${total} workgroups, the shader's flat index would overflow`);
+  checkHazards(boundFor(pipeline, placed), source?.buffer);
+  const words = [...counts, 0];
+  const steps: (Launch | Move)[] = [];
+  for (const variable of pipeline.variables) {
+    if (variable.space === "immediate") {
+      const address = core.machine.immediateAddress;
+      steps.push({ op: "write", address, bytes: immediates.take(pipeline.immediateWords) });
+      words.push(address, variable.minSize);
+    } else words.push(...rangeFor(variable, placed));
   }
-  const { entry, program } = pipeline;
-  const count = x * y * z;
-  return { op: "launch", program: program.address, entry, words, resultCount: 0, first: 0, count };
+  const launch: Launch = {
+    op: "launch",
+    program: program.address,
+    entry,
+    words,
+    resultCount: 0,
+    first: 0,
+    count,
+  };
+  if (source) {
+    const most = core.limits.maxComputeWorkgroupsPerDimension;
+    launch.indirect = { address: source.buffer.address + source.offset, most, total };
+  }
+  steps.push(launch);
+  return steps;
 }

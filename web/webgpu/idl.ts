@@ -51,7 +51,7 @@ export function toList<T>(subject: string, value: Iterable<T> | undefined): T[] 
 }
 
 /** A view of the bytes, whether they are shared or come from another realm. */
-export function toBytes(subject: string, value: unknown): Uint8Array {
+function toBytes(subject: string, value: unknown): Uint8Array {
   const isView = ArrayBuffer.isView(value);
   if (!isView && !/ArrayBuffer]$/.test(Object.prototype.toString.call(value)))
     throw wrongType(subject, "a typed array or an ArrayBuffer", value);
@@ -63,6 +63,25 @@ export function toBytes(subject: string, value: unknown): Uint8Array {
 
 export function operationError(message: string): DOMException {
   return new DOMException(message, "OperationError");
+}
+
+/** The offset and size count elements of a typed array, and otherwise bytes. */
+export function copyData(
+  call: string,
+  data: unknown,
+  offset: unknown,
+  size: unknown,
+): Uint8Array<ArrayBuffer> {
+  const bytes = toBytes(`${call}: the data`, data);
+  const unit = (data as Partial<Uint8Array>).BYTES_PER_ELEMENT ?? 1;
+  const start = unit * toUint64(`${call}: the data's offset`, offset);
+  const count = toOptionalUint64(`${call}: the size`, size);
+  const end = count === undefined ? bytes.length : start + unit * count;
+  if (start > end || end > bytes.length)
+    throw operationError(`${call}: the data has ${bytes.length} bytes, not ${start} to ${end}`);
+  if ((end - start) % 4)
+    throw operationError(`${call}: ${end - start} bytes are not a multiple of 4`);
+  return bytes.slice(start, end);
 }
 
 /** What every call for rendering or textures throws. */

@@ -40,7 +40,8 @@ export class Inspector {
   async #grid({ words, indirect }: Launch): Promise<number[]> {
     if (!indirect) return words.slice(0, 3);
     const grid = [...new Uint32Array(await this.machine.read(indirect.address, 12))];
-    return Math.max(...grid) > indirect.most ? [0, 0, 0] : grid;
+    const total = grid.reduce((a, b) => a * b);
+    return Math.max(...grid) > indirect.most || total > indirect.total! ? [0, 0, 0] : grid;
   }
 
   async #launch(launch: Launch): Promise<string[]> {

@@ -1,7 +1,7 @@
 // Bind group layouts and pipeline layouts, whether the user writes them or a shader implies them.
 
 import type { Core } from "./core.js";
-import { refuse } from "./errors.js";
+import { checkMultiple, refuse } from "./errors.js";
 import { toDictionary, toList, toUint32 } from "./idl.js";
 import { Handle, State, toLabel, toState } from "./object.js";
 import { type Slot, checkSlot, checkSlotCounts, toSlot } from "./slots.js";
@@ -64,6 +64,7 @@ export class BindGroupLayout extends Handle<BindGroupLayoutState> implements GPU
 
 export class PipelineLayoutState extends State {
   groups!: Groups;
+  immediateSize!: number;
 }
 
 export class PipelineLayout extends Handle<PipelineLayoutState> implements GPUPipelineLayout {
@@ -80,7 +81,9 @@ export class PipelineLayout extends Handle<PipelineLayoutState> implements GPUPi
     const immediateSize = toUint32(`${call}: immediateSize`, given.immediateSize ?? 0);
     const state = new PipelineLayoutState(core, "pipeline layout", toLabel(given));
     state.create(call, () => {
-      if (immediateSize > 0) refuse("the device has no immediate data");
+      checkMultiple("immediateSize", immediateSize, 4);
+      core.checkLimit("immediateSize", immediateSize, "maxImmediateSize");
+      state.immediateSize = immediateSize;
       const groups = parts.map((part) => {
         part?.checkUsable(core);
         if (part?.layout.owner) refuse(`${part.name} comes from a pipeline with layout "auto"`);

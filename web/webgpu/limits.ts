@@ -23,6 +23,7 @@ const LIMITS = {
   maxComputeWorkgroupSizeY: [256, 1024],
   maxComputeWorkgroupSizeZ: [64],
   maxComputeWorkgroupsPerDimension: [65535],
+  maxImmediateSize: [64],
   // No adapter may report less than these, and layouts are checked against some.
   maxBindGroupsPlusVertexBuffers: [24],
   maxTextureDimension1D: [8192],

@@ -7,6 +7,7 @@ import { BLOCK, MAXIMUM_PAGES, PADDING, PAGE_BYTES, padded } from "../runtime/cp
 import type { Command, CpuHost, Reply, RunCommand, Span } from "../runtime/cpu/protocol.js";
 import { Queue } from "../runtime/cpu/queue.js";
 import { Refusal } from "./errors.js";
+import { IMMEDIATE_BYTES } from "./immediates.js";
 import { ADAPTER_LIMITS } from "./limits.js";
 import type { Wait } from "./timeline.js";
 
@@ -18,7 +19,7 @@ const FINALIZER_MS = 10;
 
 const MOST_BINDINGS =
   ADAPTER_LIMITS.maxStorageBuffersPerShaderStage + ADAPTER_LIMITS.maxUniformBuffersPerShaderStage;
-const BLOCK_BYTES = padded(4 * BLOCK.parameters + 8 * MOST_BINDINGS);
+const BLOCK_BYTES = padded(4 * BLOCK.parameters + 8 * (MOST_BINDINGS + 1));
 
 /** Memory that goes back to the heap when it is freed, or when nothing refers to this. */
 export type Allocation = Readonly<Span>;
@@ -37,6 +38,7 @@ export class Machine {
   /** Memory from here on has never been used, so it holds zeros. */
   #untouched = 0;
   #workspace?: Allocation;
+  #immediates!: Allocation;
   #scratchBytes = 0;
   /** The latest request, while it is pending. */
   #latest?: Promise<unknown>;
@@ -47,12 +49,18 @@ export class Machine {
     const machine = new Machine(threads);
     try {
       await machine.#queue.start(host, threads);
+      machine.#immediates = await machine.allocateLater(IMMEDIATE_BYTES);
       await machine.#reserveScratch(0);
     } catch (error) {
       machine.close();
       throw error;
     }
     return machine;
+  }
+
+  /** Where a dispatch finds its immediate data. */
+  get immediateAddress(): number {
+    return this.#immediates.address;
   }
 
   /** Settles after all work so far, if there is any, and after the callers that wait for it. */

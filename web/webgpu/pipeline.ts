@@ -1,11 +1,12 @@
 // Compute pipelines. Compiling starts within the call, and only its result waits for the timeline.
 
-import type { ShaderDescription } from "../compiler/shader.js";
+import type { ShaderDescription, ShaderEntry } from "../compiler/shader.js";
 import type { Artifact, Entry, Parameter } from "../runtime/artifact.js";
 import { ShaderStage } from "./constants.js";
 import type { Core } from "./core.js";
 import { PipelineError, Refusal, refuse } from "./errors.js";
 import { toDictionary, toText, toUint32, wrongType } from "./idl.js";
+import { requiredWords } from "./immediates.js";
 import { BindGroupLayout, BindGroupLayoutState, GroupLayout, type Groups } from "./layouts.js";
 import { PipelineLayout, type PipelineLayoutState, joinGroups } from "./layouts.js";
 import type { Allocation } from "./machine.js";
@@ -21,6 +22,13 @@ interface Stage {
   module: ShaderModuleState;
   entryPoint?: string;
   constants: Map<string, number>;
+}
+
+interface Compiled {
+  artifact: Artifact;
+  /** A bit for each word of immediate data that a pass must set. */
+  immediateWords: number;
+  mostWorkgroups: number;
 }
 
 let pipelineCount = 0;
@@ -39,12 +47,12 @@ function toStage(call: string, stage: GPUProgrammableStage | undefined): Stage {
   };
 }
 
-function chooseEntry({ module, entryPoint }: Stage, { entries }: ShaderDescription): string {
-  const names = entries.filter(({ stage }) => stage === "compute").map(({ name }) => name);
-  if (entryPoint === undefined ? names.length === 1 : names.includes(entryPoint))
-    return entryPoint ?? names[0];
+function chooseEntry({ module, entryPoint }: Stage, { entries }: ShaderDescription): ShaderEntry {
+  const all = entries.filter(({ stage }) => stage === "compute");
+  const fitting = all.filter(({ name }) => name === (entryPoint ?? name));
+  if (fitting.length === 1) return fitting[0];
   const wanted = entryPoint === undefined ? "exactly one" : `"${entryPoint}" as a`;
-  const found = names.join(", ") || "none";
+  const found = all.map(({ name }) => name).join(", ") || "none";
   return refuse(`${module.name} must have ${wanted} compute entry point, but it has ${found}`);
 }
 
@@ -57,7 +65,15 @@ function checkWorkgroup(core: Core, { workgroupSize, workgroupBytes = 0 }: Entry
   core.checkLimit("the workgroup's memory", workgroupBytes, "maxComputeWorkgroupStorageSize");
 }
 
-async function compile(core: Core, stage: Stage): Promise<Artifact> {
+/** A flat index must fit a `u32`. */
+function mostWorkgroups({ builtins }: ShaderEntry, { workgroupSize }: Entry): number {
+  const most = 2 ** 32 - 1;
+  if (builtins.includes("global_invocation_index"))
+    return Math.floor(most / workgroupSize!.reduce((a, b) => a * b));
+  return builtins.includes("workgroup_index") ? most : Infinity;
+}
+
+async function compile(core: Core, stage: Stage): Promise<Compiled> {
   const { module, constants } = stage;
   module.checkUsable(core);
   const shader = await module.describe();
@@ -68,11 +84,15 @@ async function compile(core: Core, stage: Stage): Promise<Artifact> {
       refuse(`${module.name} has no override "${key}" (it has ${[...keys].join(", ") || "none"})`);
   const { compiler, settings } = core.equipment;
   const config = Object.fromEntries(constants);
-  const options = { ...module.options, ...compileOptionsOf(settings), entry, config };
+  const options = { ...module.options, ...compileOptionsOf(settings), entry: entry.name, config };
   const { artifact, diagnostics } = await compiler.compile(module.code, options);
   if (!artifact) refuse(renderErrors(diagnostics));
-  checkWorkgroup(core, artifact.reflection.entries[0]);
-  return artifact;
+  const [kernel] = artifact.reflection.entries;
+  checkWorkgroup(core, kernel);
+  const data = entry.resources.map((i) => shader.resources[i]).find((r) => r.kind === "immediate");
+  core.checkLimit("the size of the immediate data", data?.minSize ?? 0, "maxImmediateSize");
+  const immediateWords = data ? requiredWords(data.type, shader.structs) : 0;
+  return { artifact, immediateWords, mostWorkgroups: mostWorkgroups(entry, kernel) };
 }
 
 function bindingType({ space, access }: Variable): GPUBufferBindingType {
@@ -82,7 +102,7 @@ function bindingType({ space, access }: Variable): GPUBufferBindingType {
 
 function deriveGroups(core: Core, variables: Variable[], owner: number): Groups {
   const groups: Slot[][] = [];
-  for (const variable of variables) {
+  for (const variable of variables.filter(({ space }) => space !== "immediate")) {
     const { group, binding, minSize: minBindingSize } = variable;
     core.checkLimit("the number of groups", group + 1, "maxBindGroups");
     const buffer = { type: bindingType(variable), hasDynamicOffset: false, minBindingSize };
@@ -94,6 +114,10 @@ function deriveGroups(core: Core, variables: Variable[], owner: number): Groups 
 
 function checkFit(layout: PipelineLayoutState, variable: Variable): void {
   const { name, group, binding, minSize } = variable;
+  if (variable.space === "immediate") {
+    if (minSize <= layout.immediateSize) return;
+    refuse(`"${name}" needs ${layout.name} to have an immediateSize of at least ${minSize}`);
+  }
   const slot = layout.groups[group]?.find(binding);
   const type = bindingType(variable);
   const needs = `"${name}" needs @group(${group}) @binding(${binding}) of ${layout.name} to`;
@@ -110,6 +134,8 @@ export class PipelineState extends State {
   /** In the order of the kernel's arguments. */
   variables!: Variable[];
   program!: Allocation;
+  immediateWords!: number;
+  mostWorkgroups!: number;
   /** The number that its automatic layouts carry, or 0. */
   owner = 0;
 }
@@ -117,7 +143,7 @@ export class PipelineState extends State {
 /** The work that both kinds of call share. */
 class Build {
   readonly state: PipelineState;
-  readonly artifact: Promise<Artifact>;
+  readonly compiled: Promise<Compiled>;
   readonly #layout?: PipelineLayoutState;
 
   constructor(core: Core, call: string, descriptor: GPUComputePipelineDescriptor) {
@@ -126,9 +152,9 @@ class Build {
     if (given.layout !== "auto")
       this.#layout = toState(`${call}: a layout other than "auto"`, given.layout, PipelineLayout);
     this.state = new PipelineState(core, "pipeline", toLabel(given));
-    this.artifact = compile(core, stage);
+    this.compiled = compile(core, stage);
     // The step that reports a failure may come later, or never if the device is lost.
-    this.artifact.catch(() => {});
+    this.compiled.catch(() => {});
   }
 
   /** A step of the timeline. */
@@ -136,7 +162,8 @@ class Build {
     const { state } = this;
     const { core } = state;
     const layout = this.#layout;
-    const artifact = await this.artifact;
+    const { artifact, ...demands } = await this.compiled;
+    Object.assign(state, demands);
     const [entry] = artifact.reflection.entries;
     state.entry = entry.name;
     state.variables = entry.arguments as Variable[];
@@ -168,7 +195,7 @@ export class ComputePipeline extends Handle<PipelineState> implements GPUCompute
     const call = "createComputePipelineAsync";
     const build = new Build(core, call, descriptor);
     try {
-      await build.artifact;
+      await build.compiled;
       await new Promise((resolve, reject) =>
         core.perform(call, () => build.finish().then(resolve), reject),
       );

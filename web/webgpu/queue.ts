@@ -4,23 +4,8 @@ import { nextTask } from "../compiler/task.js";
 import { Buffer } from "./buffer.js";
 import { CommandBuffer, checkTransfer } from "./command-encoder.js";
 import { refuse } from "./errors.js";
-import { operationError, refuseGraphics, toBytes, toList } from "./idl.js";
-import { toOptionalUint64, toUint64 } from "./idl.js";
+import { copyData, refuseGraphics, toList, toUint64 } from "./idl.js";
 import { Handle, type State, stateOf, toState } from "./object.js";
-
-/** The offset and size count elements of a typed array, and otherwise bytes. */
-function copyData(data: unknown, offset: unknown, size: unknown): Uint8Array<ArrayBuffer> {
-  const bytes = toBytes("writeBuffer: the data", data);
-  const unit = (data as Partial<Uint8Array>).BYTES_PER_ELEMENT ?? 1;
-  const start = unit * toUint64("writeBuffer: the data's offset", offset);
-  const count = toOptionalUint64("writeBuffer: the size", size);
-  const end = count === undefined ? bytes.length : start + unit * count;
-  if (start > end || end > bytes.length)
-    throw operationError(`writeBuffer: the data has ${bytes.length} bytes, not ${start} to ${end}`);
-  if ((end - start) % 4)
-    throw operationError(`writeBuffer: ${end - start} bytes are not a multiple of 4`);
-  return bytes.slice(start, end);
-}
 
 export class Queue extends Handle<State> implements GPUQueue {
   declare readonly __brand: "GPUQueue";
@@ -67,7 +52,7 @@ export class Queue extends Handle<State> implements GPUQueue {
     const { core } = stateOf(this);
     const target = toState("writeBuffer: the buffer", buffer, Buffer);
     const offset = toUint64("writeBuffer: the offset", bufferOffset);
-    const bytes = copyData(data, dataOffset, size);
+    const bytes = copyData("writeBuffer", data, dataOffset, size);
     core.perform("writeBuffer", () => {
       checkTransfer(core, target, "COPY_DST", offset, bytes.length);
       target.checkAvailable();

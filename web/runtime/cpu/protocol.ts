@@ -45,8 +45,8 @@ export interface Launch extends WorkgroupRange {
   /** The block's contents from the grid on. The results follow them. */
   words: number[];
   resultCount: number;
-  /** Runs the whole grid that is stored at `address`, or nothing if a count is above `most`. */
-  indirect?: { address: number; most: number };
+  /** Runs the grid at `address`, unless a count is above `most` or their product above `total`. */
+  indirect?: { address: number; most: number; total?: number };
 }
 
 /** Work on memory, which has no reply. `clock` stores the time in nanoseconds, in 8 bytes. */

@@ -152,6 +152,7 @@ class Owner {
         words[axis] = this.#words[indirect.address / 4 + axis];
         count *= words[axis] > indirect.most ? 0 : words[axis];
       }
+      if (count > indirect.total!) count = 0;
     }
     this.#words.set(words, block + BLOCK.grid);
     for (let done = 0; done < count && !this.#words[block + BLOCK.stop]; done += PART) {
@@ -160,7 +161,6 @@ class Owner {
       if (assertion) return { step, assertion: assertion - 1 };
       if (!isWhole) return { code: "KERNEL/TRAP", message: `${name} trapped, and was stopped` };
     }
-    if (resultCount === 0) return [];
     const results = 4 * (block + BLOCK.grid + words.length);
     return [...new BigUint64Array(this.memory.buffer, results, resultCount)];
   }
