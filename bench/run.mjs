@@ -1,5 +1,5 @@
 // Checks and times the kernels of examples/, and the compiler's pool.
-// Usage: run.mjs [--cpu | --gpu | --native | --pool | --commands] [--unchecked] [NAME...]
+// Usage: run.mjs [--cpu | --gpu | --native | --pool | --commands | --webgpu] [--unchecked] [NAME...]
 
 import { existsSync, readFileSync } from "node:fs";
 import { cpus } from "node:os";
@@ -7,23 +7,24 @@ import { createCompiler, profileFromWebGpu } from "loomc";
 import { createRuntime } from "loomc/runtime";
 import { useLavapipe } from "../scripts/toolchain.mjs";
 import { benchmarkBuilds, benchmarkReplay } from "./commands.mjs";
+import { benchmarkDevice } from "./device.mjs";
 import { BATCH, bestTime, checkOutput } from "./measure.mjs";
 import { benchmarkPool } from "./pool.mjs";
 import { printTable } from "./table.mjs";
 import { workloads } from "./workloads.mjs";
 import { hasYardstick, measureYardstick, prepareYardstickShader } from "./yardstick.mjs";
 
-const FLAGS = ["--cpu", "--gpu", "--native", "--pool", "--commands", "--unchecked"];
-const [cpu, gpu, native, pool, commands, unchecked] = FLAGS.map((flag) =>
+const FLAGS = ["--cpu", "--gpu", "--native", "--pool", "--commands", "--webgpu", "--unchecked"];
+const [cpu, gpu, native, pool, commands, webgpu, unchecked] = FLAGS.map((flag) =>
   process.argv.includes(flag),
 );
-const all = !cpu && !gpu && !native && !pool && !commands;
+const all = !cpu && !gpu && !native && !pool && !commands && !webgpu;
 const asked = process.argv.slice(2).filter((arg) => !FLAGS.includes(arg));
 const names = asked.length > 0 ? asked : Object.keys(workloads);
 if (!names.every((name) => Object.hasOwn(workloads, name))) {
   const choices = Object.keys(workloads).join(" | ");
   console.error(
-    `usage: npm run bench -- [--cpu | --gpu | --native | --pool | --commands] [--unchecked] [${choices}]...`,
+    `usage: npm run bench -- [--cpu | --gpu | --native | --pool | --commands | --webgpu] [--unchecked] [${choices}]...`,
   );
   process.exit(2);
 }
@@ -156,4 +157,5 @@ if (commands || (all && asked.length === 0)) {
   await benchmarkReplay(compiler, runtimes);
   await Promise.all(runtimes.map((runtime) => runtime.dispose()));
 }
+if (webgpu || (all && asked.length === 0)) await benchmarkDevice();
 if (pool || (all && asked.length === 0)) await benchmarkPool();

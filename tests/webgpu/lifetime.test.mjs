@@ -6,7 +6,7 @@ import { test } from "node:test";
 import { promisify } from "node:util";
 import { Worker } from "node:worker_threads";
 import { create } from "loomc/webgpu";
-import { root } from "../support/files.mjs";
+import { readText, root } from "../support/files.mjs";
 import * as support from "./support.mjs";
 import { COPY_DST, COUNT, MAP_READ, READ, bufferOf, dispatch, errorOf } from "./support.mjs";
 import { groupOf, openDevice, pipelineOf, read, submitPass } from "./support.mjs";
@@ -18,23 +18,26 @@ const ENDLESS = `
   @group(0) @binding(0) var<storage, read_write> flag: atomic<u32>;
   @compute @workgroup_size(1) fn main() { while atomicLoad(&flag) == 0 {} }`;
 
-/** What a program prints. It sees all of support.mjs, and must end by itself. */
+/** What a script prints. It must end by itself. */
+async function runScript(flags, script) {
+  const words = [...flags, "--input-type=module", "--eval", script];
+  return (await promisify(execFile)(process.execPath, words, { cwd: root, timeout: 120_000 }))
+    .stdout;
+}
+
+/** What a function gives in a process of its own, where it sees all of support.mjs. */
 async function runAlone(flags, program, ...values) {
   const script = `import { ${Object.keys(support)} } from "./tests/webgpu/support.mjs";
     console.log(JSON.stringify(await (${program})(...${JSON.stringify(values)})));`;
-  const words = [...flags, "--input-type=module", "--eval", script];
-  const run = promisify(execFile)(process.execPath, words, { cwd: root, timeout: 120_000 });
-  return JSON.parse((await run).stdout);
+  return JSON.parse(await runScript(flags, script));
 }
 
-test("a process waits for its work, and ends once the device is idle", async () => {
-  const program = async () => {
-    const device = (globalThis.kept = await openDevice());
-    const counts = bufferOf(device, 8);
-    dispatch(device, pipelineOf(device, COUNT), [counts], [2]);
-    return read(device, counts);
-  };
-  assert.deepEqual(await runAlone([], program), [1, 1]);
+test("the documentation's example waits for its work, and then ends by itself", async () => {
+  const [, example] = /```js\n(.*?)```/s.exec(readText("docs/webgpu.md"));
+  assert.equal(
+    await runScript([], `${example} globalThis.kept = device; console.log("end");`),
+    "end\n",
+  );
 });
 
 test("destroy ends an endless shader, and settles all that waits behind it", async () => {

@@ -130,12 +130,7 @@ export class Adapter implements GPUAdapter {
       limits,
       onDetached,
     };
-    return new Device(
-      equipment,
-      new AdapterInfo(settings.subgroupSize),
-      label,
-      queueLabel,
-    ) as GPUDevice;
+    return new Device(equipment, new AdapterInfo(settings.subgroupSize), label, queueLabel);
   }
 }
 

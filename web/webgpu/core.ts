@@ -1,6 +1,7 @@
 // What the objects of one device share: its timeline, its error scopes and its loss.
 
 import type { Compiler } from "../compiler/compiler.js";
+import { RuntimeError } from "../runtime/arguments.js";
 import { ERROR_CLASSES, Refusal, refuse } from "./errors.js";
 import { operationError } from "./idl.js";
 import type { Inspector } from "./inspector.js";
@@ -73,6 +74,7 @@ export class Core {
   /** Adds a step. What it throws becomes an error of `call`, or else goes to `onRefusal`. */
   perform(call: string, step: () => Wait, onRefusal?: (refusal: Refusal) => void): void {
     const fail = (thrown: unknown): void => {
+      if (thrown instanceof RuntimeError && thrown.code === "RUNTIME/LOST") this.crash(thrown);
       const refusal = Refusal.from(thrown);
       if (onRefusal) onRefusal(refusal);
       else this.report(call, refusal);

@@ -29,6 +29,7 @@ export class Queue extends Handle<State> implements GPUQueue {
         return recording.steps;
       });
       const { inspector, machine } = core.equipment;
+      // Until the last step has run, the recordings keep their buffers from being collected.
       if (inspector) return inspector.run(core, steps).then(() => recordings);
       return void (steps.length > 0 && machine.run(steps).catch(core.crash));
     });
