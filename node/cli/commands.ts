@@ -3,12 +3,12 @@
 import { declarationsPath, generateDeclarations } from "../generate.js";
 import { compileImport } from "../imports.js";
 import type { CompileOptions, Compiler, LowerOptions } from "../index.js";
-import { build } from "./build.js";
 import { renderReport, renderStages } from "./compile-report.js";
 import { isStream, readInput, writeOutputs } from "./files.js";
 import { eachFile, refuseOverwrite } from "./inputs.js";
 import { link } from "./link.js";
 import { type Command, type CommandLine } from "./options.js";
+import { product } from "./product.js";
 import { profile } from "./profile.js";
 import { test } from "./test.js";
 
@@ -97,7 +97,7 @@ async function types(compiler: Compiler, line: CommandLine): Promise<number> {
 export const COMMANDS: Record<Command, typeof check> = {
   check,
   compile,
-  build,
+  product,
   lower,
   format,
   link,

@@ -6,7 +6,7 @@ import { Report } from "./report.js";
 export const HELP = `Usage:
   loomc check   FILE...                   parse and verify
   loomc compile FILE --target T -o OUT    write the code to OUT and its reflection to OUT.json
-  loomc build   FILE --target T [-o OUT]  write command programs and their kernels as JSON
+  loomc product FILE --target T [-o OUT]  write command programs and their kernels as JSON
   loomc lower   FILE --target T [-o OUT]  print low IR, which compile takes as a FILE
   loomc test    FILE... [--target T]      run cases and scenarios, by default on wasm:simd128
   loomc bench   FILE... [--target T]      check and then time each check.benchmark
@@ -37,11 +37,11 @@ Options:
   --subgroup-size N    for kernels that require none: 4, 8, 16, 32 or 64
   --dump-ir-after S    compile: print the IR after expand, a pass or all; may repeat
   --report             compile: print the time of each pass and how each line is vectorized
-  -o, --output OUT     where compile, build, link, format, types or profile writes
+  -o, --output OUT     where compile, product, link, format, types or profile writes
   -w, --write          format: rewrite the files in place
   --check              format: only name the files that would change
-  --argument N=V       build: give a program's specialization its value; may repeat
-  --kernels K          build: compiled by default, or only their requests, or none
+  --argument N=V       product: give a program's specialization its value; may repeat
+  --kernels K          product: compiled by default, or only their requests, or none
   --benchmark NAME     bench: run only this one; may repeat
   --time MS            bench: time each sample for this long, by default 200
   --root NAME          link: keep this symbol and what it reaches; may repeat
@@ -137,7 +137,7 @@ const LINKING = ["mode", "strip-check", "allow-unresolved", "require-resolved-co
 const ACCEPTED = {
   check: CONFIG,
   compile: [...LOWERING, "entry", "dump-ir-after", "report", "output", "runtime", "runtime-module"],
-  build: [...LOWERING, "entry", "include-input-exports", "argument", "kernels", "output"],
+  product: [...LOWERING, "entry", "include-input-exports", "argument", "kernels", "output"],
   lower: [...LOWERING, "entry", "stop-at", "control-flow", "output"],
   test: LOWERING,
   bench: [...LOWERING, "benchmark", "time"],
@@ -209,12 +209,14 @@ function checkUsage({ command, files, values }: CommandLine): void {
     command === "profile" &&
     (target ?? values.adapter ?? values.preset ?? values.set) !== undefined;
   if (files.length === 0 && !hasFacts) throw new UsageError(`${command} needs a file`);
-  if (["compile", "build", "lower"].includes(command) && !target)
+  if (["compile", "product", "lower"].includes(command) && !target)
     throw new UsageError(`${command} needs --target`);
   if (values["sanitize-reporting"] && values.sanitize === undefined)
     throw new UsageError("--sanitize-reporting needs --sanitize");
-  if (command === "build" && files.length > 1)
-    throw new UsageError(`build takes one file, not ${files.length}; give the others as --library`);
+  if (command === "product" && files.length > 1)
+    throw new UsageError(
+      `product takes one file, not ${files.length}; give the others as --library`,
+    );
   if (command === "compile" && !output) throw new UsageError("compile needs -o OUT");
   if ((values.runtime ?? values["runtime-module"]) !== undefined && target !== "llvm:host")
     throw new UsageError("only llvm:host has a runtime");
@@ -238,7 +240,7 @@ function checkUsage({ command, files, values }: CommandLine): void {
   const printsByDefault =
     command === "format"
       ? !write && !check
-      : ["build", "link", "lower"].includes(command) ||
+      : ["product", "link", "lower"].includes(command) ||
         (command === "types" && files.includes("-"));
   if (values.json && (output ? output === "-" : printsByDefault))
     throw new UsageError(`--json needs standard output for itself, so give ${command} -o FILE`);

@@ -23,7 +23,7 @@ function loomc(line) {
   return spawnSync(process.execPath, words, { cwd: folder, encoding: "utf8" });
 }
 
-const BUILD = "build programs.loom --library kernels.loom --target wasm:simd128";
+const BUILD = "product programs.loom --library kernels.loom --target wasm:simd128";
 
 test("the command line writes a product that a runtime loads, and its image", async () => {
   assert.equal(loomc(`${BUILD} --entry widths --argument n=9 -o out.loomcmd`).stderr, "");

@@ -37,7 +37,7 @@ interface Indexed {
   library?: Library;
 }
 
-/** Freezes the sources that jobs give as libraries, and keeps the recent ones. */
+/** @internal Freezes the sources that jobs give as libraries, and keeps the recent ones. */
 export class Librarian {
   readonly #known = new Map<string, Indexed>();
   #bytes = 0;
