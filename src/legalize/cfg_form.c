@@ -64,7 +64,8 @@ static void branch(Converter *c, Values operands, const Place *first, const Plac
                    Place *next) {
   Attr *targets = attr_new(c->def->module, ATTR_LIST, "targets");
   add(c, second ? OP_CFG_COND_BR : OP_CFG_BR, operands, 0)->attrs = targets;
-  for (const Place *to = first; to; to = to == second ? NULL : second) {
+  for (int i = 0; i < (second ? 2 : 1); i++) {
+    const Place *to = i ? second : first;
     Attr *target = attr_new(c->def->module, ATTR_INT, NULL);
     target->text = to->block.label;
     attr_append(&targets->items, target);

@@ -56,7 +56,9 @@ struct LlvmEmitter {
 void llvm_put(LlvmEmitter *e, const char *form, ...);
 // Writes any instruction that is no terminator or allocation.
 void llvm_put_inst(LlvmEmitter *e);
-const char *llvm_type_of(LlvmEmitter *e, Value value);
+const char *llvm_type_of(const LlvmEmitter *e, Value value);
+// The type of `element` in the shape of a value.
+const char *llvm_shaped(const LlvmEmitter *e, Value shape, Type element);
 // 0 for a scalar.
 uint32_t llvm_lanes(const LlvmEmitter *e, Type type);
 // Stores a result of the function, an i1 as an i32, at `pointer` and `number` joined.

@@ -69,6 +69,14 @@ static bool visit(Rewriter *r, const Inst *inst) {
     guard_access(r, inst);
     return true;
   }
+  if (inst->op == OP_MULHUI) {  // which LLVM lacks, and finds again in this
+    Value x = build_cast(&r->b, OP_EXTUI, TYPE_I64, r->map[inst->operands[0]]);
+    x = build_binary(&r->b, OP_MULI, x,
+                     build_cast(&r->b, OP_EXTUI, TYPE_I64, r->map[inst->operands[1]]));
+    r->map[inst->results[0]] =
+        build_cast(&r->b, OP_TRUNCI, TYPE_I32, build_with(&r->b, OP_SHRUI, x, 32));
+    return true;
+  }
   if (inst->op != OP_ASSERT) return false;
   build_if(&r->b, build_not(&r->b, r->map[inst->operands[0]]));
   rewrite_as(r, inst, inst, VALUES(build_bool(&r->b, false)));

@@ -7,18 +7,15 @@
 #include "llvm/llvm.h"
 
 static const char OPENING[] =
-    "// Made by loomc for llvm:host. Compile the .ll file with clang 19 or later, and link it.\n"
-    "//\n"
-    "// loom_run_NAME runs an entry. It gives NULL, or else the reason why it failed.\n"
-    "// loom_part_NAME runs one of `parts` shares of a kernel's workgroups; threads may run\n"
-    "// different shares at once. A buffer is its address, and then its length in bytes.\n"
+    "// Made by loomc. loom_run_NAME runs an entry, and gives NULL or why it failed. Threads may "
+    "each\n"
+    "// run one of `parts` shares of a kernel with loom_part_NAME.\n"
     "#include <stddef.h>\n#include <stdint.h>\n#include <stdio.h>\n\n"
     "#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n"
     "#ifndef LOOM_HOST_1\n#define LOOM_HOST_1\n"
     "typedef union loom_slot_t {\n"
     "  int64_t i64;\n  int32_t i32;\n  float f32;\n  double f64;\n  const void *buffer;\n"
     "} loom_slot_t;\n\n"
-    "// What a sanitizer's check has found. Start it zeroed.\n"
     "typedef struct loom_finding_t {\n"
     "  int32_t words[8], count;\n"
     "} loom_finding_t;\n\n"
@@ -33,7 +30,6 @@ static const char OPENING[] =
     "  }\n"
     "  return found->count && fputc('\\n', file);\n"
     "}\n\n"
-    "// Puts a share of the grid into the first slots of a kernel.\n"
     "static inline const char *loom_share(loom_slot_t *slots, const loom_slot_t *grid,\n"
     "                                     uint32_t part, uint32_t parts) {\n"
     "  int64_t total = 1;\n"
@@ -41,7 +37,7 @@ static const char OPENING[] =
     "  for (int axis = 0; axis < 3; axis++) {\n"
     "    int32_t count = slots[2 + axis].i32 = grid[axis].i32;\n"
     "    if (count < 0 || (count && total > INT64_MAX / count))\n"
-    "      return \"the workload gives a count of workgroups that is negative or too large\";\n"
+    "      return \"the grid is negative or too large\";\n"
     "    total *= count;\n"
     "  }\n"
     "  slots[0].i64 = total / parts * part + (part < total % parts ? part : total % parts);\n"
@@ -97,23 +93,17 @@ static const char *name_field(Writer *w, const char *role, const Attr *item, uin
 
 // Floats that C lacks are their bits.
 static Field field_of(const char *type) {
-  static const char *const TYPES[][3] = {
-      {"i1", "int ", "i32"},
-      {"i8", "int8_t ", "i32"},
-      {"i16", "int16_t ", "i32"},
-      {"i64", "int64_t ", "i64"},
-      {"f16", "uint16_t ", "i32"},
-      {"bf16", "uint16_t ", "i32"},
-      {"f8E4M3", "uint8_t ", "i32"},
-      {"f8E5M2", "uint8_t ", "i32"},
-      {"f32", "float ", "f32"},
-      {"f64", "double ", "f64"},
-      {"buffer", "const void *", "buffer"},
-      {"", "int32_t ", "i32"},
+  static const struct {
+    char start[4], type[13], member[7];
+  } TYPES[] = {
+      {"i16", "int16_t ", "i32"},       {"i1", "int ", "i32"},      {"i8", "int8_t ", "i32"},
+      {"i6", "int64_t ", "i64"},        {"f1", "uint16_t ", "i32"}, {"bf", "uint16_t ", "i32"},
+      {"f8", "uint8_t ", "i32"},        {"f3", "float ", "f32"},    {"f6", "double ", "f64"},
+      {"bu", "const void *", "buffer"}, {"", "int32_t ", "i32"},
   };
-  const char *const(*row)[3] = TYPES;
-  while (*(*row)[0] && strcmp((*row)[0], type) != 0) row++;
-  return (Field){.type = (*row)[1], .member = (*row)[2]};
+  size_t row = 0;
+  while (strncmp(TYPES[row].start, type, strlen(TYPES[row].start)) != 0) row++;
+  return (Field){.type = TYPES[row].type, .member = TYPES[row].member};
 }
 
 static Fields read_fields(Writer *w, const char *key, const char *role) {
@@ -244,8 +234,7 @@ static void put_body(Writer *w, uint32_t checks) {
 
 static void put_report(Writer *w, uint32_t checks) {
   text_format(w->out,
-              "\nenum { loom_checks%s = %u };  // the length of `findings`\n\n"
-              "// Prints what the checks have found, and counts it.\n"
+              "\nenum { loom_checks%s = %u };\n\n"
               "static inline int loom_report%s(FILE *file, const loom_finding_t *findings) {\n"
               "  int count = 0;\n",
               w->name, checks, w->name);

@@ -10,8 +10,8 @@
 #include "legalize/formulas.h"
 #include "llvm/emitter.h"
 
-// Where a form has `$q`, the op's word goes. A float's word is followed by its flags.
-#define BINARY "$r = $q $s $0, $1\n"
+// A form's first `$q` is the op's word, and its second the flags.
+#define BINARY "$r = $q$q $s $0, $1\n"
 #define CAST "$r = $q $s $0 to $t\n"
 #define CALL1 "$r = call $t @llvm.$q.$m($s $0)\n"
 #define CALL2 "$r = call $t @llvm.$q.$m($s $0, $s $1)\n"
@@ -93,8 +93,6 @@ static const Spelling SPELLINGS[OP_CORE_END] = {
     [OP_VECTOR_SELECT] = {CHOOSE, ""},            [OP_ANY_LANE] = {VOTE, "or"},
     [OP_ALL_LANES]  = {VOTE, "and"},              [OP_FENCE]    = {"fence seq_cst\n", ""},
     [OP_BUFFER_LENGTH] = {"$r = add i32 $0.length, 0\n", ""},
-    [OP_SPLAT] = {"%a# = insertelement $t poison, $s $0, i32 0\n"
-                  "$r = shufflevector $t %a#, $t poison, <$qi32> zeroinitializer\n", ""},
 };
 // clang-format on
 
@@ -103,22 +101,8 @@ static const char INTEGER_TESTS[][4] = {"eq",  "ne",  "slt", "sle", "sgt",
 static const char FLOAT_TESTS[][4] = {"",    "oeq", "ogt", "oge", "olt", "ole", "one", "ord",
                                       "uno", "ueq", "ugt", "uge", "ult", "ule", "une"};
 
-static const char *format(LlvmEmitter *e, const char *form, const char *word, uint32_t number) {
-  Text text = {.arena = e->arena};
-  text_format(&text, form, word, number);
-  return text_string(&text);
-}
-
 static uint32_t lane_count(const LlvmEmitter *e, Value value) {
   return llvm_lanes(e, type_of(e->def, value));
-}
-
-// Integers of this width, in the shape of `value`.
-static const char *integers_like(LlvmEmitter *e, Value value, uint32_t bits) {
-  Text text = {.arena = e->arena};
-  if (lane_count(e, value)) text_format(&text, "<%u x ", lane_count(e, value));
-  text_format(&text, lane_count(e, value) ? "i%u>" : "i%u", bits);
-  return text_string(&text);
 }
 
 // ---- Memory ----
@@ -147,15 +131,16 @@ static void put_transfer(LlvmEmitter *e, const char *type) {
   uint32_t bytes = access_bytes(e->def, inst);
   const char *order = e->hooks->atomic_order;
   if (!(inst->flags & FLAG_IN_BOUNDS)) {
-    uint32_t lanes = (uint32_t)most(1, lane_count(e, inst->operands[inst->operand_count - 1]));
+    bool is_load = inst->op == OP_LOAD;
+    if (!is_load) llvm_put(e, "store $q %x#, ptr %window, align 1\n", type);
     llvm_put(
         e,
-        inst->op == OP_LOAD
+        is_load
             ? "call void @loom_rt_read(ptr %window, ptr $0, i32 $0.length, i32 $1, i32 $d) cold\n"
-              "%r# = load $q, ptr %window, align 1\n"
-            : "call void @loom_rt_write(ptr %window, ptr $0, i32 $0.length, i32 $1, i32 $d, "
-              "i32 $q) cold\n",
-        bytes, inst->op == OP_LOAD ? type : format(e, "%s%u", "", bytes / lanes));
+            : "call void @loom_rt_write(ptr %window, ptr $0, i32 $0.length, i32 $1, i32 $d, i32 "
+              "$d) cold\n",
+        bytes, is_load ? 0 : bytes / lane_count(e, inst->operands[2]));
+    if (is_load) llvm_put(e, "%r# = load $q, ptr %window, align 1\n", type);
     return;
   }
   put_address(e);
@@ -181,14 +166,11 @@ static void put_access(LlvmEmitter *e) {
   const Inst *inst = e->inst;
   Value moved = inst->result_count ? inst->results[0] : inst->operands[2];
   bool is_narrow = inst->immediate != 0;
-  const char *stored =
-      is_narrow ? integers_like(e, moved, (uint32_t)inst->immediate) : llvm_type_of(e, moved);
+  const char *stored = is_narrow ? llvm_shaped(e, moved, inst->immediate == 8 ? TYPE_I8 : TYPE_I16)
+                                 : llvm_type_of(e, moved);
   for (uint32_t i = 2; i < inst->operand_count; i++) {
     llvm_put(e, "%$q# = $q $u $v to $q\n", i == 2 ? "x" : "y", is_narrow ? "trunc" : "bitcast",
              inst->operands[i], stored);
-  }
-  if (inst->op == OP_STORE && !(inst->flags & FLAG_IN_BOUNDS)) {
-    llvm_put(e, "store $q %x#, ptr %window, align 1\n", stored);
   }
   put_transfer(e, stored);
   if (!inst->result_count) return;
@@ -199,31 +181,15 @@ static void put_access(LlvmEmitter *e) {
 
 // ---- Lanes ----
 
+// LLVM finds a splat among these by itself.
 static void put_elements(LlvmEmitter *e) {
-  uint32_t count = e->inst->operand_count;
+  uint32_t count = lane_count(e, e->inst->results[0]);
   llvm_put(e, "%e#_0 = freeze $t poison\n");
   for (uint32_t i = 0; i < count; i++) {
     llvm_put(e, i + 1 < count ? "%e#_$d" : "$r", i + 1);
-    llvm_put(e, " = insertelement $t %e#_$d, $s $v, i32 $d\n", i, e->inst->operands[i], i);
+    llvm_put(e, " = insertelement $t %e#_$d, $s $v, i32 $d\n", i,
+             e->inst->operands[i % e->inst->operand_count], i);
   }
-}
-
-static void put_shuffle(LlvmEmitter *e) {
-  uint32_t lanes = lane_count(e, e->inst->results[0]);
-  llvm_put(e, "$r = shufflevector $s $0, $s $1, <$d x i32> <", lanes);
-  for (uint32_t i = 0; i < lanes; i++) {
-    llvm_put(e, i + 1 < lanes ? "i32 $d, " : "i32 $d>\n",
-             (uint32_t)((uint64_t)e->inst->immediate >> (8 * i) & 0xFF));
-  }
-}
-
-static void put_high_product(LlvmEmitter *e) {
-  const char *wide = integers_like(e, e->inst->results[0], 64);
-  llvm_put(e,
-           "%a# = zext $t $0 to $q\n%b# = zext $t $1 to $q\n%c# = mul $q %a#, %b#\n"
-           "%d# = zext $t $B to $q\n%e# = lshr $q %c#, %d#\n%f# = zext $t $+ to $q\n"
-           "%g# = lshr $q %e#, %f#\n$r = trunc $q %g# to $t\n",
-           wide, wide, wide, wide, wide, wide, wide, wide);
 }
 
 // ---- Any instruction ----
@@ -258,26 +224,9 @@ static bool cannot_wrap(const Def *def, const Inst *inst) {
   return most(-x.min, x.max) * most(-y.min, y.max) <= INT32_MAX;
 }
 
-// A shift or a division whose second operand is proved to be in range.
-static bool needs_no_guard(const Def *def, const Inst *inst) {
-  if (inst->op < OP_SHLI || inst->op > OP_REMUI) return false;
-  Facts y = facts_of(def, inst->operands[1]);
-  return y.min > 0 && (y.max < 32 || inst->op >= OP_DIVSI);
-}
-
-static const char *word_of(LlvmEmitter *e) {
-  const Inst *inst = e->inst;
-  const char *word = SPELLINGS[inst->op].word;
-  switch (inst->op) {
-    case OP_ADDI:
-    case OP_MULI: return cannot_wrap(e->def, inst) ? format(e, "%s nsw", word, 0) : word;
-    case OP_ADDF:
-    case OP_SUBF:
-    case OP_MULF: return inst->flags & FLAG_CONTRACT ? format(e, "%s contract", word, 0) : word;
-    case OP_FMAF: return inst->flags & UNFUSED_FLAGS ? "fmuladd" : word;
-    case OP_SPLAT: return format(e, "%s%u x ", "", lane_count(e, inst->results[0]));
-    default: return word;
-  }
+static const char *flags_of(const Def *def, const Inst *inst) {
+  if (inst->op == OP_ADDI || inst->op == OP_MULI) return cannot_wrap(def, inst) ? " nsw" : "";
+  return inst->flags & FLAG_CONTRACT ? " contract" : "";
 }
 
 void llvm_put_inst(LlvmEmitter *e) {
@@ -290,18 +239,14 @@ void llvm_put_inst(LlvmEmitter *e) {
     llvm_put(e, "$r = fcmp $q $s $0, $1\n", FLOAT_TESTS[inst->kind]);
   } else if (inst->op == OP_LANE) {
     llvm_put(e, "$r = extractelement $s $0, i32 $d\n", (uint32_t)inst->immediate);
-  } else if (inst->op == OP_FROM_ELEMENTS) {
+  } else if (inst->op == OP_FROM_ELEMENTS || inst->op == OP_SPLAT) {
     put_elements(e);
-  } else if (inst->op == OP_SHUFFLE) {
-    put_shuffle(e);
   } else if (inst->op == OP_CALL) {
     put_call(e);
-  } else if (inst->op == OP_MULHUI) {
-    put_high_product(e);
-  } else if (needs_no_guard(e->def, inst)) {
-    llvm_put(e, BINARY, word_of(e));
   } else if (SPELLINGS[inst->op].form) {
-    llvm_put(e, SPELLINGS[inst->op].form, word_of(e));
+    bool may_split = inst->op == OP_FMAF && inst->flags & UNFUSED_FLAGS;
+    llvm_put(e, SPELLINGS[inst->op].form, may_split ? "fmuladd" : SPELLINGS[inst->op].word,
+             flags_of(e->def, inst));
   } else {
     report_error(&e->module->log, inst->span, "TARGET/NOT_LOWERED",
                  "%s is left, which the passes of an LLVM target replace", op_spelling(inst->op));

@@ -7,6 +7,7 @@
 #include "sanitize/sanitize.h"
 #include "vectorize/vectorize.h"
 
+// The vectorizer shuffles only vectors of four, so the emitter needs no core.shuffle.
 enum { HOST_LANES = 8 };
 
 // The two profiles share one list, so a pass for the CPU must stand aside on a device.

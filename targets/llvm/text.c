@@ -1,5 +1,4 @@
 // text.c: how values, types and symbols are spelled, and the lines that are made of them.
-#include <math.h>
 #include <string.h>
 
 #include "api/pipeline.h"
@@ -51,17 +50,18 @@ uint32_t llvm_lanes(const LlvmEmitter *e, Type type) {
   return info->rank ? (uint32_t)info->dims[0].extent : 0;
 }
 
-// Of `element`, in the shape of `shape`.
-static void put_shaped(LlvmEmitter *e, Type shape, Type element) {
-  const char *name = element == TYPE_F16   ? "half"
-                     : element == TYPE_F32 ? "float"
-                     : element == TYPE_F64 ? "double"
-                                           : type_name(element);
-  if (llvm_lanes(e, shape)) {
-    text_format(e->out, "<%u x %s>", llvm_lanes(e, shape), name);
-  } else {
-    text_put(e->out, name);
-  }
+static const char *element_name(Type type) {
+  if (type == TYPE_F16) return "half";
+  if (type == TYPE_F32) return "float";
+  return type == TYPE_F64 ? "double" : type_name(type);
+}
+
+const char *llvm_shaped(const LlvmEmitter *e, Value shape, Type element) {
+  uint32_t lanes = llvm_lanes(e, type_of(e->def, shape));
+  Text text = {.arena = e->arena};
+  if (!lanes) return element_name(element);
+  text_format(&text, "<%u x %s>", lanes, element_name(element));
+  return text_string(&text);
 }
 
 Space llvm_space_of(const Def *def, Value buffer) {
@@ -69,50 +69,27 @@ Space llvm_space_of(const Def *def, Value buffer) {
   return allocation ? (Space)allocation->kind : SPACE_GLOBAL;
 }
 
-static void put_type_of(LlvmEmitter *e, Value value) {
+const char *llvm_type_of(const LlvmEmitter *e, Value value) {
   Type type = type_of(e->def, value);
-  if (type != TYPE_BUFFER) {
-    put_shaped(e, type, type_element(e->module, type));
-  } else {
-    const char *(*hook)(Space) = e->hooks->pointer_type;
-    text_put(e->out, hook ? hook(llvm_space_of(e->def, value)) : "ptr");
-  }
+  if (type != TYPE_BUFFER) return llvm_shaped(e, value, type_element(e->module, type));
+  return e->hooks->pointer_type ? e->hooks->pointer_type(llvm_space_of(e->def, value)) : "ptr";
 }
 
-const char *llvm_type_of(LlvmEmitter *e, Value value) {
-  Text *out = e->out;
-  Text type = {.arena = e->arena};
-  e->out = &type;
-  put_type_of(e, value);
-  e->out = out;
-  return text_string(&type);
-}
+static void put_type_of(LlvmEmitter *e, Value value) { text_put(e->out, llvm_type_of(e, value)); }
 
-static void put_constant(LlvmEmitter *e, Type type, const char *text) {
-  if (llvm_lanes(e, type)) {
-    text_put(e->out, "splat (");
-    put_shaped(e, TYPE_NONE, type_element(e->module, type));
-  }
-  text_format(e->out, llvm_lanes(e, type) ? " %s)" : "%s", text);
-}
-
-// LLVM spells every float as a double in hexadecimal, which could change a NaN's bits.
+// A float is written by its bits, which keeps those of a NaN.
 static void put_bits(LlvmEmitter *e, Type type, int64_t bits) {
   Type element = type_element(e->module, type);
-  Text text = {.arena = e->arena};
-  if (!type_is_float(element)) {
-    text_format(&text, "%lld", (long long)bits);
-  } else if (element == TYPE_F16) {
-    text_format(&text, "0xH%04X", (unsigned)bits);
-  } else if (element == TYPE_F64) {
-    text_format(&text, "0x%016llX", (unsigned long long)bits);
-  } else if (isnan(bits_to_double(element, bits))) {
-    text_format(&text, "bitcast (i32 %u to float)", (unsigned)bits);
-  } else {
-    bits = bits_from_double(TYPE_F64, bits_to_double(element, bits));
-    text_format(&text, "0x%016llX", (unsigned long long)bits);
+  if (type != element) {
+    text_format(e->out, "splat (%s ", element_name(element));
   }
-  put_constant(e, type, text_string(&text));
+  if (type_is_float(element)) {
+    text_format(e->out, "bitcast (i%u u0x%llX to %s)", type_bits(element), (unsigned long long)bits,
+                element_name(element));
+  } else {
+    text_format(e->out, "%lld", (long long)bits);
+  }
+  if (type != element) text_byte(e->out, ')');
 }
 
 // The number keeps a name apart from all others, labels and temporaries included.
@@ -174,7 +151,7 @@ static void put_field(LlvmEmitter *e, char field) {
     case 't': put_type_of(e, result); break;
     case 's': put_type_of(e, inst->operands[0]); break;
     case 'u': put_type_of(e, inst->operands[inst->operand_count - 1]); break;
-    case 'c': put_shaped(e, first, TYPE_I1); break;
+    case 'c': text_put(e->out, llvm_shaped(e, inst->operands[0], TYPE_I1)); break;
     case 'B': put_bits(e, type, type_bits(element) - 1); break;
     case 'K': put_bits(e, type, combiner_identity(OP_MAXSI, element)); break;
     case 'm':

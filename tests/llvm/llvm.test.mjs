@@ -62,7 +62,7 @@ test("a C program runs kernels and functions, on threads, and is told what is wr
   assert.deepEqual(output.split("\n"), [
     `${shifted.join(" ")} `,
     "the arguments break a predicate: ge(%shift, 0)",
-    "the workload gives a count of workgroups that is negative or too large",
+    "the grid is negative or too large",
     "bytes_x is 2 GiB or more",
     "part must be below parts",
     "630 0, -56 -1.5 0 1",
