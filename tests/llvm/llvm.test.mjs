@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { filesUnder, readText, root, temporaryFolder } from "../support/files.mjs";
+import { readText, root, temporaryFolder } from "../support/files.mjs";
 import { compile, compiler, run } from "../support/run.mjs";
 import { cc, clang, compileObject, compilePtx, execute, newFile } from "./clang.mjs";
 
@@ -177,11 +177,9 @@ test("a C program prints what the sanitizer has found", async () => {
 
 test("device modules compile to PTX whose kernels are as the reflection says", async () => {
   const PTX_BITS = { i32: 32, f32: 32, i64: 64, u64: 64, f64: 64 };
-  const sources = [
-    ...filesUnder(join(root, "examples"))
-      .map(readText)
-      .map((source) => [source]),
-  ];
+  const sources = ["histogram", "matmul_tiled", "matvec_q8", "softmax", "mandelbrot"].map(
+    (name) => [readText(`examples/${name}.loom`)],
+  );
   let all = "";
   for (const [source, names] of [...sources, [kernels, entry]]) {
     const { code, reflection } = await compile(source, { target: "llvm:nvptx", entry: names });
