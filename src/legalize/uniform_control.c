@@ -1,4 +1,5 @@
-// uniform_control.c: shows WGSL that the control around each barrier is uniform.
+// uniform_control.c: shows an analysis that doubts it that the control around each barrier is
+// uniform.
 //
 // WGSL trusts no load of memory that can be written, even at a uniform address. So one invocation
 // stores what decides such a branch or loop, and all read it back with a uniform load.
@@ -8,7 +9,7 @@
 typedef struct Sharer {
   Rewriter r;
   const bool *doubted;  // by value
-  Value slot;
+  Value slot;           // 0 where a reduction shares values instead
 } Sharer;
 
 static Value share(Sharer *s, Value old, Value value) {
@@ -17,11 +18,15 @@ static Value share(Sharer *s, Value old, Value value) {
   Value zero = build_i32(b, 0);
   bool is_condition = type_of(b->def, value) == TYPE_I1;
   if (is_condition) value = build_select(b, value, build_i32(b, 1), zero);
-  build_if(b, build_cmpi(b, CMP_EQ, build_flat_id(b), zero));
-  build_store(b, s->slot, zero, value);
-  build_end(b, NO_VALUES);
-  value = build(b, LIKE(OP_LOAD, .flags = FLAG_UNIFORM | FLAG_VOLATILE), TYPE_I32,
-                VALUES(s->slot, zero));
+  if (s->slot) {
+    build_if(b, build_cmpi(b, CMP_EQ, build_flat_id(b), zero));
+    build_store(b, s->slot, zero, value);
+    build_end(b, NO_VALUES);
+    value = build(b, LIKE(OP_LOAD, .flags = FLAG_UNIFORM | FLAG_VOLATILE), TYPE_I32,
+                  VALUES(s->slot, zero));
+  } else {
+    value = build(b, LIKE(OP_WORKGROUP_REDUCE, .kind = OP_ORI), TYPE_I32, VALUES(value));
+  }
   return is_condition ? build_cmpi(b, CMP_NE, value, zero) : value;
 }
 
@@ -72,6 +77,13 @@ static bool any_needs_sharing(const Inst *outer, const bool *doubted) {
     }
   }
   return false;
+}
+
+Def *trust_control(const Def *def, const bool *varying) {
+  if (!any_needs_sharing(def->root, varying)) return NULL;
+  Sharer s = {.r = {.visit = visit, .adds_writes = true}, .doubted = varying};
+  rewrite_start(&s.r, def);
+  return rewrite_finish(&s.r);
 }
 
 Def *make_control_uniform(const Def *def, const Profile *profile) {

@@ -182,7 +182,9 @@ Def *check_convergence(const Def *def, const Profile *profile) {
   if (!has_trait(def->root, CONVERGENT)) return NULL;
   Graph g;
   solve(&g, def, NULL, &g.arena);
-  check_block(&g, body_of(def), NULL);
+  // WGSL's own analysis has passed such an entry, and knows more about private memory.
+  Def *trusted = attr_find(def->root->attrs, "robust") ? trust_control(def, g.varying) : NULL;
+  if (!trusted) check_block(&g, body_of(def), NULL);
   arena_release(&g.arena);
-  return NULL;
+  return trusted;
 }

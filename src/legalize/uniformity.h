@@ -17,5 +17,8 @@ bool diverges(const Inst *inst, const bool *varying);
 
 // Reports each workgroup barrier or workgroup collective under control that diverges.
 PassFunction check_convergence;
+// Passes each `varying` value that decides whether a barrier is reached through a reduction, for
+// a def in which all are known to be uniform. NULL if there is none.
+Def *trust_control(const Def *def, const bool *varying);
 
 #endif

@@ -54,6 +54,7 @@ typedef struct Lowerer {
   Calculator c;
   const Profile *profile;
   Place **places;  // by the slot of a declaration that is in scope
+  Place **reused;  // by slot too: memory that outlasts a call
   Frame frame;
   Table tables;  // the hash of a constant, to its buffer
   uint64_t private_bytes, workgroup_bytes;
@@ -67,6 +68,8 @@ static inline bool wgsl_is_small(DataType type) { return type->lanes <= MAX_SMAL
 Place *wgsl_new_place(Lowerer *l, Home home);
 Place *wgsl_place_values(Lowerer *l, const Value *values);
 Place *wgsl_allocate(Lowerer *l, Space space, DataType type, const char *name);
+// The calls of a function share the memory of its large variables.
+Place *wgsl_allocate_variable(Lowerer *l, const Syntax *variable);
 Place *wgsl_place_zero(Lowerer *l, DataType type);
 // A member or an element of a `type`.
 Place *wgsl_place_part(Lowerer *l, const Place *whole, DataType type, uint32_t position);

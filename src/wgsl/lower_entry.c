@@ -207,6 +207,7 @@ void wgsl_lower_entry(Module *module, Shader *s, Syntax *entry, const Profile *p
                 entry->span);
   l.c = (Calculator){.s = s, .arena = &b->scratch, .b = b};
   l.places = arena_array(&b->scratch, Place *, s->slot_count);
+  l.reused = arena_array(&b->scratch, Place *, s->slot_count);
   declare_globals(&l, used);
   b->span = entry->span;
   for (const Syntax *input = entry->first; input; input = input->next) {

@@ -1,10 +1,14 @@
 // lower_place.c: finding the parts of values and variables, and loading, storing and copying them.
+#include <string.h>
+
 #include "ir/open_region.h"
 #include "sanitize/sanitize.h"
 #include "wgsl/lower.h"
 
 // A constant with more scalars than this is indexed in memory, and a smaller one by selects.
 enum { MAX_SELECTED_CONSTANT = 8 };
+// Smaller variables have memory of their own in each call, which may then become values.
+enum { MIN_REUSED_BYTES = 1024 };
 
 Place *wgsl_new_place(Lowerer *l, Home home) {
   Place *place = arena_new(&l->b.scratch, Place);
@@ -93,17 +97,40 @@ static Value fill_table(Lowerer *l, const Place *constant, DataType type) {
   return table->buffer;
 }
 
-// A new table is filled at the top level of the kernel, ahead of the constructs that are open.
+// Until `resume`, builds at the top level of the kernel, ahead of the constructs that are open.
+static const OpenRegion *suspend(Builder *b) {
+  OpenRegion *open = arena_array(&b->scratch, OpenRegion, b->open.count + 1);
+  memcpy(open, b->open.at, b->open.count * sizeof *open);
+  b->open.count = 1;
+  return open;
+}
+
+static void resume(Builder *b, const OpenRegion *open) {
+  for (; open[b->open.count].block; b->open.count++)
+    b->open.at[b->open.count] = open[b->open.count];
+}
+
+Place *wgsl_allocate_variable(Lowerer *l, const Syntax *variable) {
+  DataType type = variable->type;
+  if (type->size < MIN_REUSED_BYTES)
+    return wgsl_allocate(l, SPACE_PRIVATE, type, variable->word->text);
+  Place **place = &l->reused[variable->slot];
+  if (!*place) {
+    const OpenRegion *open = suspend(&l->b);
+    *place = wgsl_allocate(l, SPACE_PRIVATE, type, variable->word->text);
+    resume(&l->b, open);
+  }
+  return *place;
+}
+
 static Place *table_of(Lowerer *l, const Place *constant, DataType type) {
   Builder *b = &l->b;
   const int64_t *bits = constant->known + constant->first;
   uint64_t key = hash_word(hash_bytes(bits, type->lanes * sizeof *bits), (uintptr_t)type);
   if (!table_get(&l->tables, key)) {
-    uint32_t depth = b->open.count;
-    OpenRegion *open = arena_copy(&b->scratch, b->open.at, depth, sizeof *open);
-    b->open.count = 1;
+    const OpenRegion *open = suspend(b);
     table_set(&b->scratch, &l->tables, key, fill_table(l, constant, type));
-    for (; b->open.count < depth; b->open.count++) b->open.at[b->open.count] = open[b->open.count];
+    resume(b, open);
   }
   Place *table = wgsl_new_place(l, HOME_MEMORY);
   table->buffer = table_get(&l->tables, key);

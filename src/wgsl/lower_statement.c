@@ -17,7 +17,7 @@ void wgsl_declare(Lowerer *l, const Syntax *declaration) {
     place = wgsl_keep(l, initial, type);
   } else if (declaration->global || declaration->is_addressed || type->kind == DATA_ARRAY ||
              !wgsl_is_small(type)) {
-    place = wgsl_allocate(l, SPACE_PRIVATE, type, declaration->word->text);
+    place = wgsl_allocate_variable(l, declaration);
     wgsl_copy(l, place, initial, type);
   } else {
     Values values = wgsl_load(l, initial ? initial : wgsl_place_zero(l, type), type);

@@ -297,3 +297,35 @@ test("inlining without end is refused quickly", async () => {
   assert.match(await firstError(chain(5000, (call) => call) + main("f5000();")), /^LIMIT\//);
   assert.match(await firstError(main("var a: array<f32, 100000>; a[id] = 1;")), /^LIMIT\//);
 });
+
+test("calls share the memory of a large variable", () =>
+  expectEach(
+    `return ${range(40, (i) => `sum(sum(id + ${i}) % 7)`).join(" + ")};`,
+    (id) => range(40, (i) => 3 * ((3 * (id + i)) % 7)).reduce((a, b) => a + b),
+    `fn sum(x: i32) -> i32 {
+       var cells: array<i32, 1000>;
+       cells[x] += x; cells[x + 1] += 2 * x;
+       return cells[x] + cells[x + 1];
+     }`,
+  ));
+
+test("a barrier may depend on a private array that WGSL finds uniform", () =>
+  expectOut(
+    `${OUT} @group(0) @binding(1) var<uniform> pick: i32; var<workgroup> cells: array<i32, 8>;
+     ${main(
+       `var rounds = array(0, 0, 0);
+        rounds[pick] = 3;
+        var x = i32(id);
+        for (var i = 0; i < rounds[pick]; i++) {
+          if (rounds[(pick + i) % 3] == 0) { x *= 2; continue; }
+          cells[id] = x;
+          workgroupBarrier();
+          x = cells[(id + 1) % 8];
+          workgroupBarrier();
+        }
+        out[id] = x;`,
+       8,
+     )}`,
+    range(8, (id) => 4 * ((id + 1) % 8)),
+    { pick: Int32Array.of(2) },
+  ));
