@@ -18,7 +18,9 @@ fn main(@builtin(global_invocation_id) global: vec3u, @builtin(local_invocation_
 }`;
 
 const at = (group, invocation) => ({ workgroup: [group, 0, 0], invocation: [invocation, 0, 0] });
-const [ACCESS, OPERATION, RACE] = ["ACCESS", "OPERATION", "RACE"].map((word) => `SANITIZER/${word}`);
+const [ACCESS, OPERATION, RACE] = ["ACCESS", "OPERATION", "RACE"].map(
+  (word) => `SANITIZER/${word}`,
+);
 
 const BUGS = {
   "past the end of a run-time array": [
