@@ -214,6 +214,29 @@ export const BUGS = [
     at(1, 7),
   ),
   operation(
+    "a key that the table lacks",
+    `%table = vector.splat %x : vector<«15¦16»xi32>
+    %keys = vector.from_elements %zero, %x : vector<2xi32>
+    %v = vector.table.lookup %table[%keys] : vector<«15¦16»xi32>, vector<2xi32> -> vector<2xi32> // here`,
+    at(1, 7),
+  ),
+  operation(
+    "code that is said to be unreachable",
+    "func.call @low(«%next¦%id») : (index)",
+    at(1, 7),
+    {
+      functions: `func.def @low(%n: index) {
+      %limit = index.constant 16 : index
+      %is_low = index.cmp ult, %n, %limit : index
+      cfg.cond_br %is_low, ^fine, ^never
+    ^fine:
+      func.return
+    ^never:
+      func.unreachable // here
+    }`,
+    },
+  ),
+  operation(
     "a negative dividend",
     `%before = index.sub %id, «%c1¦%c0» : index
     %row = index.div %before, %c4 : index // here`,

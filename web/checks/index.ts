@@ -3,7 +3,7 @@
 import type { CheckAttribute, CheckDef, CheckOp } from "../compiler/checks.js";
 import type { Compiler } from "../compiler/compiler.js";
 import { profileFromWebGpu } from "../compiler/profile-webgpu.js";
-import { mismatch } from "../compiler/request.js";
+import { mismatch } from "../compiler/mismatch.js";
 import type { CompileOptions, Diagnostic, Source } from "../compiler/types.js";
 import type { Runtime } from "../runtime/runtime.js";
 import { bodyOf, elementType, opsIn, toElement } from "./attributes.js";

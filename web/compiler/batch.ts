@@ -1,7 +1,8 @@
 // Runs many compilations, a few at a time, and reports each as it ends.
 
 import { checkStopOptions, onAbort } from "../runtime/stop.js";
-import { checkOptionNames, mismatch } from "./request.js";
+import { mismatch } from "./mismatch.js";
+import { checkOptionNames } from "./request.js";
 import { nextTask } from "./task.js";
 import type {
   BatchJob,

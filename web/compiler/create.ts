@@ -4,7 +4,8 @@ import { engineProblem } from "../runtime/engine.js";
 import type { Spawn, WorkerSource } from "../runtime/thread.js";
 import { Compiler } from "./compiler.js";
 import { spawnInline } from "./inline.js";
-import { checkOptionNames, mismatch } from "./request.js";
+import { mismatch } from "./mismatch.js";
+import { checkOptionNames } from "./request.js";
 import { CompilerError, type CompilerOptions } from "./types.js";
 
 /** What differs between a page and Node. An absent argument means the package's own file. */

@@ -1,10 +1,10 @@
 // Checks a caller's options, and turns them into the plain request that a worker gets.
 
-import { describe } from "../runtime/arguments.js";
 import { checkStopOptions } from "../runtime/stop.js";
 import { contentKey } from "./cache.js";
 import { IMAGE_MARK } from "./frozen.js";
 import { Library } from "./library.js";
+import { mismatch } from "./mismatch.js";
 import { type Pipeline, pipelineOf } from "./pipeline.js";
 import type {
   BuildOptions,
@@ -122,11 +122,6 @@ export interface Request extends Choice {
   rootProviders: number[];
   emitOptions: [key: string, value: string][];
   build?: { arguments: Request["bindings"]; includesExports: boolean; wantsRequests: boolean };
-}
-
-export function mismatch(subject: string, expected: string, value: unknown): CompilerError {
-  const message = `${subject} must be ${expected}, not ${describe(value)}`;
-  return new CompilerError("COMPILER/OPTION", message);
 }
 
 function checkedString(subject: string, value: unknown): string {
