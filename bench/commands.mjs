@@ -1,12 +1,14 @@
 // Measures command programs: a build against the size of its library, and a replay against launches.
 
 import assert from "node:assert/strict";
-import { bestTime } from "./measure.mjs";
+import { createCompiler } from "loomc";
+import { createRuntime } from "loomc/runtime";
+import { createGpuRuntime } from "./examples.mjs";
+import { bestTimes, repeat, succeeded } from "./measure.mjs";
 
 const USED_KERNELS = 5;
 const LIBRARY_SIZES = [50, 5000];
 const DISPATCHES = 100;
-const TURNS = 3;
 
 /** Adds its own number to 64 elements. */
 const kernel = (number) => `kernel.def @add${number}() {
@@ -23,33 +25,17 @@ const kernel = (number) => `kernel.def @add${number}() {
 }
 `;
 
-const repeat = (count, text) => Array.from({ length: count }, (_, i) => text(i)).join("");
-
 const program = (numbers) => `command.def public @run() launch(%x: view<64xi32>) {
 ${numbers.map((number) => `  kernel.launch @add${number}(%x) : (view<64xi32>)\n`).join("")}
   command.return
 }`;
-
-function succeeded(result) {
-  assert.ok(result.ok, result.diagnostics.map(({ rendered }) => rendered).join(""));
-  return result;
-}
-
-/** The runs take turns, so that a busy spell of the machine does not fall on one alone. */
-async function bestTimes(runs) {
-  const times = runs.map(() => Infinity);
-  for (let turn = 0; turn < TURNS; turn++)
-    for (const [i, run] of runs.entries()) times[i] = Math.min(times[i], await bestTime(run));
-  return times;
-}
 
 function print(label, first, second, ratio) {
   const cells = [first, second, ratio].map((cell) => cell.toFixed?.(2) ?? cell);
   console.log(label.padEnd(22) + cells.map((cell) => cell.padStart(13)).join(""));
 }
 
-/** `compiler` has no cache. */
-export async function benchmarkBuilds(compiler) {
+async function benchmarkBuilds(compiler) {
   const used = Array.from({ length: USED_KERNELS }, (_, i) => 7 * i + 1);
   const declarations = used.map(
     (number) => `kernel.decl @add${number}() launch(%x: view<64xi32>)\n`,
@@ -68,7 +54,7 @@ export async function benchmarkBuilds(compiler) {
   }
 }
 
-export async function benchmarkReplay(compiler, runtimes) {
+async function benchmarkReplay(compiler, runtimes) {
   console.log(`\n${DISPATCHES} dispatches of one workgroup.`);
   print("", "awaited", "replayed", "ratio");
   const source = kernel(1) + program(Array(DISPATCHES).fill(1));
@@ -87,4 +73,12 @@ export async function benchmarkReplay(compiler, runtimes) {
     const [awaited, replayed] = await bestTimes([launch, replay]);
     print(target, awaited, replayed, awaited / replayed);
   }
+}
+
+export async function benchmarkCommands() {
+  const compiler = await createCompiler({ cacheBytes: 0 });
+  await benchmarkBuilds(compiler);
+  const runtimes = [await createRuntime({ device: "cpu" }), await createGpuRuntime()];
+  await benchmarkReplay(compiler, runtimes);
+  await Promise.all([compiler, ...runtimes].map((each) => each.dispose()));
 }

@@ -10,6 +10,7 @@ import {
   read,
 } from "../tests/webgpu/support.mjs";
 import { groupOf, submitPass } from "../tests/webgpu/support.mjs";
+import { median } from "./measure.mjs";
 
 const BUDGET_MS = 500;
 const BURST = 100;
@@ -22,7 +23,7 @@ async function medianTime(run) {
     await run();
     times.push(performance.now() - start);
   }
-  return times.sort((a, b) => a - b)[times.length >> 1];
+  return median(times);
 }
 
 async function measure(device) {

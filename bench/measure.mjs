@@ -1,6 +1,7 @@
 // Times and checks a run.
 
 export const BUDGET_MS = 400;
+const TURNS = 3;
 
 /** Launches that are queued together, and so share one round trip to the device. */
 export const BATCH = 2;
@@ -15,6 +16,24 @@ export async function bestTime(run) {
     best = Math.min(best, performance.now() - start);
   } while (performance.now() < deadline);
   return best;
+}
+
+/** The runs take turns, so that a busy spell of the machine does not fall on one alone. */
+export async function bestTimes(runs) {
+  const times = runs.map(() => Infinity);
+  for (let turn = 0; turn < TURNS; turn++)
+    for (const [i, run] of runs.entries()) times[i] = Math.min(times[i], await bestTime(run));
+  return times;
+}
+
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+export const repeat = (count, text) => Array.from({ length: count }, (_, i) => text(i)).join("");
+
+/** Throws unless a result of the compiler is `ok`. */
+export function succeeded(result) {
+  if (result.ok) return result;
+  throw new Error(result.diagnostics.map(({ rendered }) => rendered).join(""));
 }
 
 /** Throws unless the output is within the workload's tolerance. */

@@ -1,161 +1,43 @@
-// Checks and times the kernels of examples/, and the compiler's pool.
-// Usage: run.mjs [--cpu | --gpu | --native | --pool | --commands | --webgpu] [--unchecked] [NAME...]
+// Runs the benchmarks. Usage: run.mjs [--SECTION...] [--unchecked] [ROW...]
 
-import { existsSync, readFileSync } from "node:fs";
 import { cpus } from "node:os";
-import { createCompiler, profileFromWebGpu } from "loomc";
-import { createRuntime } from "loomc/runtime";
-import { useLavapipe } from "../scripts/toolchain.mjs";
-import { benchmarkBuilds, benchmarkReplay } from "./commands.mjs";
-import { benchmarkDevice } from "./device.mjs";
-import { BATCH, bestTime, checkOutput } from "./measure.mjs";
-import { benchmarkPool } from "./pool.mjs";
-import { printTable } from "./table.mjs";
-import { workloads } from "./workloads.mjs";
-import { hasYardstick, measureYardstick, prepareYardstickShader } from "./yardstick.mjs";
+import { hasYardstick } from "./yardstick.mjs";
 
-const FLAGS = ["--cpu", "--gpu", "--native", "--pool", "--commands", "--webgpu", "--unchecked"];
-const [cpu, gpu, native, pool, commands, webgpu, unchecked] = FLAGS.map((flag) =>
-  process.argv.includes(flag),
-);
-const all = !cpu && !gpu && !native && !pool && !commands && !webgpu;
-const asked = process.argv.slice(2).filter((arg) => !FLAGS.includes(arg));
-const names = asked.length > 0 ? asked : Object.keys(workloads);
-if (!names.every((name) => Object.hasOwn(workloads, name))) {
-  const choices = Object.keys(workloads).join(" | ");
-  console.error(
-    `usage: npm run bench -- [--cpu | --gpu | --native | --pool | --commands | --webgpu] [--unchecked] [${choices}]...`,
-  );
+/** The file and the function of each. One that `picksRows` is told which rows are wanted. */
+const SECTIONS = {
+  "--cpu": { file: "examples", run: "benchmarkCpu", picksRows: true },
+  "--native": { file: "examples", run: "benchmarkNative", picksRows: true },
+  "--gpu": { file: "examples", run: "benchmarkGpu", picksRows: true },
+  "--shaders": { file: "dispatches", run: "benchmarkShaders", picksRows: true },
+  "--jax": { file: "jax", run: "benchmarkJax", picksRows: true },
+  "--first": { file: "dispatches", run: "benchmarkFirstRuns", picksRows: true },
+  "--webgpu": { file: "device", run: "benchmarkDevice" },
+  "--commands": { file: "commands", run: "benchmarkCommands" },
+  "--pool": { file: "pool", run: "benchmarkPool" },
+};
+
+function exitWithUsage() {
+  const flags = Object.keys(SECTIONS).join(" | ");
+  console.error(`usage: npm run bench -- [${flags}]... [--unchecked] [ROW...]`);
   process.exit(2);
 }
 
-const compiler = await createCompiler({ cacheBytes: 0 });
+const given = process.argv.slice(2).filter((arg) => arg !== "--unchecked");
+const flags = given.filter((arg) => arg.startsWith("--"));
+const rows = given.filter((arg) => !flags.includes(arg));
+if (!flags.every((flag) => flag in SECTIONS)) exitWithUsage();
 
-async function compile(name, options) {
-  const filename = `${name}.loom`;
-  const source = readFileSync(new URL(`../examples/${filename}`, import.meta.url), "utf8");
-  const run = () => compiler.compile(source, { ...options, filename, unchecked });
-  const { ok, diagnostics, artifact } = await run();
-  if (!ok) throw new Error(diagnostics.map((diagnostic) => diagnostic.rendered).join("\n"));
-  return { artifact, time: await bestTime(run) };
+const unseen = new Set(rows);
+const isWanted = (row) => (unseen.delete(row), rows.length === 0 || rows.includes(row));
+
+process.env.MESA_SHADER_CACHE_DISABLE = "true";
+console.log(`Times in ms, the best unless said. Node ${process.version}, ${cpus()[0]?.model}.`);
+if (!hasYardstick) console.log("There is no ../shared/yardstick, so its part is left out.");
+for (const [flag, { file, run, picksRows }] of Object.entries(SECTIONS)) {
+  const isAsked = flags.length > 0 ? flags.includes(flag) : picksRows || rows.length === 0;
+  if (isAsked) await (await import(`./${file}.mjs`))[run](isWanted);
 }
-
-/** Checks one launch, and gives a function that runs a batch of them. */
-async function prepareKernel(runtime, name, artifact, expected) {
-  const workload = workloads[name];
-  const program = await runtime.load(artifact);
-  const values = { ...workload.scalars };
-  for (const [key, array] of Object.entries(workload.data()))
-    values[key] = runtime.createBuffer(array);
-  const launch = () => program.launch(name, values);
-  await launch();
-  checkOutput(workload, await Object.values(values).at(-1).read(expected.constructor), expected);
-  return () => Promise.all(Array.from({ length: BATCH }, launch));
+if (unseen.size > 0) {
+  console.error(`no table has the row ${[...unseen].join(" or ")}`);
+  exitWithUsage();
 }
-
-async function timeOnCpu(name, artifact, expected, threads) {
-  const runtime = await createRuntime({ threads });
-  const time = await bestTime(await prepareKernel(runtime, name, artifact, expected));
-  await runtime.dispose();
-  return time / BATCH;
-}
-
-async function measureCpu(name) {
-  const workload = workloads[name];
-  const data = workload.data();
-  const baseline = await bestTime(() => workload.baseline(data));
-  const expected = Object.values(data).at(-1);
-  const { artifact, time } = await compile(name, { target: "wasm:simd128" });
-  const one = await timeOnCpu(name, artifact, expected, 1);
-  const two = await timeOnCpu(name, artifact, expected, 2);
-  return { compile: time, baseline, one, two, ...(await measureYardstick(name, workload)) };
-}
-
-async function measureNative(name) {
-  const { timeNatively } = await import("./native.mjs");
-  const workload = workloads[name];
-  const data = workload.data();
-  workload.baseline(data);
-  const expected = Object.values(data).at(-1);
-  const { artifact, time } = await compile(name, { target: "llvm:host" });
-  const wasm = await compile(name, { target: "wasm:simd128" });
-  return {
-    compile: time,
-    wasm: await timeOnCpu(name, wasm.artifact, expected, 1),
-    ...timeNatively(artifact, workload, expected),
-  };
-}
-
-/** The two take turns, so that a busy spell of the machine does not fall on one alone. */
-async function measureGpu(runtime, name) {
-  const workload = workloads[name];
-  const data = workload.data();
-  workload.baseline(data);
-  const expected = Object.values(data).at(-1);
-  const profile = profileFromWebGpu(runtime.device);
-  const { artifact, time } = await compile(name, { target: "wgsl:webgpu", profile });
-  const ours = await prepareKernel(runtime, name, artifact, expected);
-  const byHand = await prepareYardstickShader(runtime, name, workload, expected);
-  const row = { compile: time, ours: Infinity, byHand: byHand && Infinity };
-  for (let turn = 0; turn < 3; turn++) {
-    row.ours = Math.min(row.ours, (await bestTime(ours)) / BATCH);
-    if (byHand) row.byHand = Math.min(row.byHand, (await bestTime(byHand)) / BATCH);
-  }
-  return row;
-}
-
-async function createGpuRuntime() {
-  if (!existsSync("/dev/dri") && !process.env.VK_ICD_FILENAMES) await useLavapipe();
-  return createRuntime({ device: "gpu" });
-}
-
-const CPU_COLUMNS = [
-  { title: "compile", of: (row) => row.compile },
-  { title: "js", of: (row) => row.baseline },
-  { title: "their js", of: (row) => row.js, isOutside: true },
-  { title: "by hand", of: (row) => row.byHand, isOutside: true },
-  { title: "1 thread", of: (row) => row.one },
-  { title: "2 threads", of: (row) => row.two },
-  { title: "js / 1", of: (row) => row.baseline / row.one, isRatio: true },
-  { title: "1 / hand", of: (row) => row.one / row.byHand, isRatio: true, isOutside: true },
-  { title: "1 / 2", of: (row) => row.one / row.two, isRatio: true },
-];
-
-const NATIVE_COLUMNS = [
-  { title: "compile", of: (row) => row.compile },
-  { title: "wasm", of: (row) => row.wasm },
-  { title: "any cpu", of: (row) => row.portable },
-  { title: "native", of: (row) => row.native },
-  { title: "wasm / n", of: (row) => row.wasm / row.native, isRatio: true },
-];
-
-const GPU_COLUMNS = [
-  { title: "compile", of: (row) => row.compile },
-  { title: "by hand", of: (row) => row.byHand, isOutside: true },
-  { title: "wgsl", of: (row) => row.ours },
-  { title: "/ hand", of: (row) => row.ours / row.byHand, isRatio: true, isOutside: true },
-];
-
-console.log(
-  `Best times in ms, bounds checks ${unchecked ? "off" : "on"}. Node ${process.version}, ${cpus()[0]?.model}.`,
-);
-if (!hasYardstick) console.log("There is no ../shared/yardstick, so its columns are left out.");
-if (cpu || all) await printTable(CPU_COLUMNS, names, measureCpu);
-if (native || all) {
-  console.log("\nllvm:host on one thread, by clang -O2 for any CPU of this kind and for this one.");
-  await printTable(NATIVE_COLUMNS, names, measureNative);
-}
-if (gpu || all) {
-  const runtime = await createGpuRuntime();
-  console.log(`\n${runtime.reason}.`);
-  await printTable(GPU_COLUMNS, names, (name) => measureGpu(runtime, name));
-  await runtime.dispose();
-}
-if (commands || (all && asked.length === 0)) {
-  await benchmarkBuilds(compiler);
-  const runtimes = [await createRuntime({ device: "cpu" }), await createGpuRuntime()];
-  await benchmarkReplay(compiler, runtimes);
-  await Promise.all(runtimes.map((runtime) => runtime.dispose()));
-}
-if (webgpu || (all && asked.length === 0)) await benchmarkDevice();
-if (pool || (all && asked.length === 0)) await benchmarkPool();

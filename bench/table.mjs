@@ -2,6 +2,8 @@
 
 import { hasYardstick } from "./yardstick.mjs";
 
+const MEAN = "geometric mean";
+
 function show({ isRatio }, value) {
   return !value ? "-" : isRatio ? `${value.toFixed(2)}x` : value.toFixed(3);
 }
@@ -11,10 +13,15 @@ function geometricMean(values) {
 }
 
 /** A column is `{ title, of(row), isRatio, isOutside }`, and `measure(name)` gives a row. */
-export async function printTable(allColumns, names, measure) {
+export async function printTable(title, allColumns, names, measure) {
+  if (names.length === 0) return;
+  console.log(`\n${title}`);
   const columns = allColumns.filter((column) => hasYardstick || !column.isOutside);
+  const width = Math.max(...[MEAN, ...names].map((name) => name.length));
   const print = (label, cellOf) =>
-    console.log(label.padEnd(14) + columns.map((column) => cellOf(column).padStart(10)).join(""));
+    console.log(
+      label.padEnd(width) + columns.map((column) => cellOf(column).padStart(10)).join(""),
+    );
   print("", (column) => column.title);
   const rows = [];
   for (const name of names) {
@@ -27,7 +34,7 @@ export async function printTable(allColumns, names, measure) {
       process.exitCode = 1;
     }
   }
-  print("geometric mean", (column) =>
+  print(MEAN, (column) =>
     column.isRatio ? show(column, geometricMean(rows.map(column.of).filter(Boolean))) : "",
   );
 }

@@ -7,15 +7,15 @@ const folder = new URL("../../shared/yardstick/", import.meta.url);
 
 export const hasYardstick = existsSync(folder);
 
-async function findKernel(name) {
-  if (!hasYardstick) return undefined;
-  const { default: kernels } = await import(new URL("kernels.mjs", folder));
-  return kernels.find((candidate) => candidate.name === name);
-}
+export const yardstickKernels = hasYardstick
+  ? (await import(new URL("kernels.mjs", folder))).default
+  : [];
+
+const findKernel = (name) => yardstickKernels.find((kernel) => kernel.name === name);
 
 /** `{ js, byHand }` in milliseconds, or nothing if the yardstick has no such kernel. */
 export async function measureYardstick(name, workload) {
-  const kernel = await findKernel(name);
+  const kernel = findKernel(name);
   if (!kernel) return {};
   const arrays = Object.values(workload.data());
 
@@ -40,7 +40,7 @@ export async function measureYardstick(name, workload) {
 
 /** Checks the yardstick's shader, if it has one, and gives a function that runs a batch of it. */
 export async function prepareYardstickShader(runtime, name, workload, expected) {
-  const kernel = await findKernel(name);
+  const kernel = findKernel(name);
   if (!kernel) return undefined;
   const { device } = runtime;
   const buffers = Object.values(workload.data()).map((array) => runtime.createBuffer(array));

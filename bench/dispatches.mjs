@@ -1,0 +1,131 @@
+// Checks and times WGSL shaders through the WebGPU API: loomc/webgpu, lavapipe and plain loops.
+
+import { requestDevice } from "../tests/support/gpu.mjs";
+import { bufferOf, groupOf, openDevice, pipelineOf } from "../tests/webgpu/support.mjs";
+import { read, submitPass } from "../tests/webgpu/support.mjs";
+import { BATCH, bestTime, checkOutput, median } from "./measure.mjs";
+import shaders from "./shaders.mjs";
+import { printTable } from "./table.mjs";
+import { yardstickKernels } from "./yardstick.mjs";
+
+const FLOAT_SLACK = 2e-3;
+const FIRST_RUNS = 9;
+
+/** Results below `floor` are allowed the error of one that large. */
+export function checkShader({ floor = 0.1, outliers }, actual, expected) {
+  const slack = expected instanceof Float32Array ? FLOAT_SLACK / 2 : 0;
+  checkOutput({ atol: slack * floor, rtol: slack, outliers }, actual, expected);
+}
+
+/** Gives a function that dispatches so many times, and resolves when that is done. */
+function prepare(device, code, buffers, groups) {
+  const pipeline = pipelineOf(device, code);
+  const group = groupOf(device, pipeline.getBindGroupLayout(0), buffers);
+  return (count) => {
+    submitPass(device, (pass) => {
+      pass.setPipeline(pipeline);
+      pass.setBindGroup(0, group);
+      for (let i = 0; i < count; i++) pass.dispatchWorkgroups(...groups);
+    });
+    return device.queue.onSubmittedWorkDone();
+  };
+}
+
+async function withBuffers(device, shader, work) {
+  const buffers = shader.buffers().map((array) => bufferOf(device, array));
+  await device.queue.onSubmittedWorkDone();
+  const result = await work(buffers);
+  for (const buffer of buffers) buffer.destroy();
+  return result;
+}
+
+function timeOnDevice(device, shader, expected) {
+  return withBuffers(device, shader, async (buffers) => {
+    const dispatch = prepare(device, shader.wgsl, buffers, shader.groups);
+    await dispatch(1);
+    checkShader(shader, await read(device, buffers.at(-1), expected.constructor), expected);
+    return (await bestTime(() => dispatch(BATCH))) / BATCH;
+  });
+}
+
+let serial = 0;
+
+/** Makes the shader end with a store that never runs, so that no cache has seen its code. */
+function disguise(wgsl) {
+  const [, output] = wgsl.match(/read_write> (\w+)/);
+  const unlikely = `arrayLength(&${output}) == ${2 ** 29 + serial++}`;
+  return wgsl.replace(/\}\s*$/, `if (${unlikely}) { ${copyElement(wgsl, output)} } }`);
+}
+
+function copyElement(wgsl, array) {
+  const isAtomic = wgsl.includes(`${array}: array<atomic`);
+  return isAtomic ? `atomicAdd(&${array}[0], 1);` : `${array}[0] = ${array}[1];`;
+}
+
+function timeFirstRun(device, shader) {
+  return withBuffers(device, shader, async (buffers) => {
+    const times = [];
+    device.pushErrorScope("validation");
+    while (times.length < FIRST_RUNS) {
+      const code = disguise(shader.wgsl);
+      const start = performance.now();
+      await prepare(device, code, buffers, [1])(1);
+      times.push(performance.now() - start);
+    }
+    const error = await device.popErrorScope();
+    if (error) throw new Error(error.message);
+    return median(times);
+  });
+}
+
+const RUN_COLUMNS = [
+  { title: "js", of: (row) => row.js },
+  { title: "lavapipe", of: (row) => row.lavapipe },
+  { title: "1 thread", of: (row) => row.one },
+  { title: "2 threads", of: (row) => row.two },
+  { title: "js / 2", of: (row) => row.js / row.two, isRatio: true },
+  { title: "lava / 2", of: (row) => row.lavapipe / row.two, isRatio: true },
+  { title: "1 / 2", of: (row) => row.one / row.two, isRatio: true },
+];
+
+const FIRST_RUN_COLUMNS = [
+  { title: "lavapipe", of: (row) => row.lavapipe },
+  { title: "loomc", of: (row) => row.ours },
+  { title: "ratio", of: (row) => row.lavapipe / row.ours, isRatio: true },
+];
+
+async function printShaders(title, columns, isWanted, measure) {
+  const sets = { "bench/shaders.mjs": shaders, "The yardstick": yardstickKernels };
+  for (const [origin, set] of Object.entries(sets)) {
+    const names = set.map(({ name }) => name).filter(isWanted);
+    const measureNamed = (name) => measure(set.find((shader) => shader.name === name));
+    await printTable(`${origin}: ${title}`, columns, names, measureNamed);
+  }
+}
+
+export async function benchmarkShaders(isWanted) {
+  const devices = {
+    lavapipe: await requestDevice(),
+    one: await openDevice({ threads: 1 }),
+    two: await openDevice({ threads: 2 }),
+  };
+  await printShaders("a dispatch on loomc/webgpu.", RUN_COLUMNS, isWanted, async (shader) => {
+    const [checked, timed] = [shader.buffers(), shader.buffers()];
+    shader.js(...checked);
+    const row = { js: await bestTime(() => shader.js(...timed)) };
+    for (const [key, device] of Object.entries(devices))
+      row[key] = await timeOnDevice(device, shader, checked.at(-1));
+    return row;
+  });
+  for (const device of Object.values(devices)) device.destroy();
+}
+
+export async function benchmarkFirstRuns(isWanted) {
+  const [lavapipe, ours] = [await requestDevice(), await openDevice()];
+  const title = "new WGSL to one workgroup done, the median, with no shader cache.";
+  await printShaders(title, FIRST_RUN_COLUMNS, isWanted, async (shader) => ({
+    lavapipe: await timeFirstRun(lavapipe, shader),
+    ours: await timeFirstRun(ours, shader),
+  }));
+  for (const device of [lavapipe, ours]) device.destroy();
+}
