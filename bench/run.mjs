@@ -12,6 +12,8 @@ const SECTIONS = {
   "--jax": { file: "jax", run: "benchmarkJax", picksRows: true },
   "--first": { file: "dispatches", run: "benchmarkFirstRuns", picksRows: true },
   "--webgpu": { file: "device", run: "benchmarkDevice" },
+  "--naga": { file: "naga", run: "benchmarkNaga" },
+  "--growth": { file: "growth", run: "benchmarkGrowth" },
   "--commands": { file: "commands", run: "benchmarkCommands" },
   "--pool": { file: "pool", run: "benchmarkPool" },
 };

@@ -1,0 +1,142 @@
+// Measures how the compiler's time and memory grow when a module is ten times as large.
+
+import assert from "node:assert/strict";
+import { createCompiler } from "loomc";
+import { createRuntime } from "loomc/runtime";
+import { assertValid } from "../tests/vulkan/validate.mjs";
+import { bestTimes, repeat, succeeded } from "./measure.mjs";
+import { printTable } from "./table.mjs";
+
+const FACTOR = 10;
+const WIDTH = 64;
+const TARGETS = { wasm: "wasm:simd128", spirv: "spirv:webgpu" };
+
+/** Of the smaller module. */
+const SHAPES = { kernels: { kernels: 100, steps: 4 }, length: { kernels: 1, steps: 200 } };
+
+// Each step of a kernel has a load, a branch, a loop and a store.
+const loomStep = (k, n) => `
+  %k${n} = scalar.constant ${k + n} : i32
+  %a${n} = view.load %x[%i] : view<${WIDTH}xi32> -> i32
+  %less${n} = scalar.cmpi slt, %a${n}, %k${n} : i32
+  %b${n} = scf.if %less${n} -> (i32) {
+    %m${n} = scalar.muli %v${n}, %k${n} : i32
+    scf.yield %m${n} : i32
+  } else {
+    scf.yield %v${n} : i32
+  }
+  %v${n + 1} = scf.for %j${n} = [%zero to %i step %one](%s${n} = %b${n} : i32) -> (i32) {
+    %t${n} = scalar.addi %s${n}, %a${n} : i32
+    scf.yield %t${n} : i32
+  }
+  %c${n} = scalar.xori %v${n + 1}, %k${n} : i32
+  view.store %c${n}, %x[%i] : i32, view<${WIDTH}xi32>`;
+
+const loomKernel = (k, steps) => `kernel.def @k${k}() {
+  %one = index.constant 1 : index
+  %width = index.constant ${WIDTH} : index
+  kernel.launch.config workgroups(%one, %one, %one) workgroup_size(%width, %one, %one) : index
+} launch(%x: view<${WIDTH}xi32>) {
+  %zero = index.constant 0 : index
+  %one = index.constant 1 : index
+  %i = kernel.workitem.id<x> : index
+  %v0 = scalar.constant 1 : i32${repeat(steps, (n) => loomStep(k, n))}
+  kernel.return
+}
+`;
+
+const wgslStep = (k, n) => `
+  let a${n} = x[i];
+  if (a${n} < ${k + n}) { v *= ${k + n}; }
+  for (var j = 0u; j < i; j++) { v += a${n}; }
+  x[i] = v ^ ${k + n};`;
+
+const wgslKernel = (k, steps) => `@compute @workgroup_size(${WIDTH})
+fn k${k}(@builtin(local_invocation_index) i: u32) {
+  var v = 1;${repeat(steps, (n) => wgslStep(k, n))}
+}
+`;
+
+const LANGUAGES = {
+  loom: { head: "", kernel: loomKernel },
+  wgsl: {
+    head: "@group(0) @binding(0) var<storage, read_write> x: array<i32>;\n",
+    kernel: wgslKernel,
+  },
+};
+
+function expectedOf(k, steps, i) {
+  let [x, v] = [0, 1];
+  for (let n = 0; n < steps; n++) {
+    v = ((x < k + n ? Math.imul(v, k + n) : v) + i * x) | 0;
+    x = v ^ (k + n);
+  }
+  return x;
+}
+
+async function checkLastKernel(artifact, { kernels, steps }) {
+  const runtime = await createRuntime({ device: "cpu", threads: 1 });
+  const x = runtime.createBuffer(4 * WIDTH);
+  const program = await runtime.load(artifact);
+  await program.launch(`k${kernels - 1}`, { x }, { grid: [1, 1, 1] });
+  const expected = Int32Array.from({ length: WIDTH }, (_, i) => expectedOf(kernels - 1, steps, i));
+  assert.deepEqual(await x.read(Int32Array), expected);
+  await runtime.dispose();
+}
+
+/** A compiler, and the memory of its instance, which never shrinks and so shows the peak. */
+async function watchedCompiler() {
+  const { Instance } = WebAssembly;
+  let memory;
+  WebAssembly.Instance = class extends Instance {
+    constructor(...values) {
+      super(...values);
+      memory = this.exports.memory;
+    }
+  };
+  const compiler = await createCompiler({ workers: 0, cacheBytes: 0 });
+  WebAssembly.Instance = Instance;
+  return { compiler, memory };
+}
+
+/** Checks one compile, and gives its peak in MiB and a function that does another. */
+async function prepare(language, target, shape) {
+  const { head, kernel } = LANGUAGES[language];
+  const source = head + repeat(shape.kernels, (k) => kernel(k, shape.steps));
+  const { compiler, memory } = await watchedCompiler();
+  const run = async () => succeeded(await compiler.compile(source, { language, target }));
+  const { artifact } = await run();
+  const peak = memory.buffer.byteLength / 2 ** 20;
+  if (target === TARGETS.wasm) await checkLastKernel(artifact, shape);
+  else assertValid(artifact);
+  return { run, peak };
+}
+
+async function measure(name) {
+  const [language, family, growing] = name.split(" ");
+  const shape = SHAPES[growing];
+  const key = growing === "length" ? "steps" : "kernels";
+  const small = await prepare(language, TARGETS[family], shape);
+  const large = await prepare(language, TARGETS[family], { ...shape, [key]: FACTOR * shape[key] });
+  const times = await bestTimes([small.run, large.run]);
+  return { times, peaks: [small.peak, large.peak] };
+}
+
+const COLUMNS = [
+  { title: "time", of: (row) => row.times[0] },
+  { title: "larger", of: (row) => row.times[1] },
+  { title: "ratio", of: (row) => row.times[1] / row.times[0], isRatio: true },
+  { title: "MiB", of: (row) => row.peaks[0] },
+  { title: "larger", of: (row) => row.peaks[1] },
+  { title: "ratio", of: (row) => row.peaks[1] / row.peaks[0], isRatio: true },
+];
+
+export async function benchmarkGrowth() {
+  const names = Object.keys(LANGUAGES).flatMap((language) =>
+    Object.keys(TARGETS).flatMap((family) =>
+      Object.keys(SHAPES).map((growing) => `${language} ${family} ${growing}`),
+    ),
+  );
+  const title = `A module, and one ${FACTOR} times as large in its kernels or in the length of one.`;
+  await printTable(title, COLUMNS, names, measure);
+}
