@@ -38,15 +38,8 @@ if(EMSCRIPTEN)
     add_compile_options(-flto)
     compile_and_link_with(-Oz)
     # Only a stack about to overflow reaches low memory. Functions in source order gzip better.
-    set(passes --low-memory-unused,--skip-pass=reorder-functions,--gufa-optimizing,-Oz,--converge)
-    add_link_options(-sBINARYEN_EXTRA_PASSES=${passes})
-    if(EMSCRIPTEN_VERSION VERSION_GREATER_EQUAL 4)
-      # Structs travel as their fields instead of through memory, which saves 3%. We pass none to
-      # the C library, whose convention differs.
-      add_compile_options(-mmultivalue "SHELL:-Xclang -target-abi -Xclang experimental-mv")
-      add_compile_definitions(LOOMC_MULTIVALUE)
-      add_link_options(-Wl,-mllvm,-target-abi=experimental-mv,-mllvm,-mattr=+multivalue)
-    endif()
+    add_link_options(
+      -sBINARYEN_EXTRA_PASSES=--low-memory-unused,--skip-pass=reorder-functions,--converge)
   else()
     compile_and_link_with(-O1)
   endif()

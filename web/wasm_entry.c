@@ -35,17 +35,6 @@ int timespec_get(struct timespec *now, int base) {
 }
 #endif
 
-#ifdef LOOMC_MULTIVALUE
-// Clang tests a 64-bit product for overflow by calling this. The library's returns through memory.
-__attribute__((used)) unsigned __int128 __multi3(unsigned __int128 x, unsigned __int128 y) {
-  uint64_t x0 = (uint32_t)x, x1 = (uint64_t)x >> 32, y0 = (uint32_t)y, y1 = (uint64_t)y >> 32;
-  uint64_t middle = x1 * y0 + (x0 * y0 >> 32);
-  uint64_t high = x1 * y1 + (middle >> 32) + ((x0 * y1 + (uint32_t)middle) >> 32);
-  high += (uint64_t)x * (uint64_t)(y >> 64) + (uint64_t)(x >> 64) * (uint64_t)y;
-  return (unsigned __int128)high << 64 | (uint64_t)x * (uint64_t)y;
-}
-#endif
-
 // The host makes new views of memory at each use, so it needs no notice.
 void emscripten_notify_memory_growth(size_t index) { (void)index; }
 
