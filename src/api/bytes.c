@@ -42,7 +42,7 @@ loomc_status_t loomc_source_create(const loomc_source_options_t *options,
   REQUIRE(view_is_valid(given.identifier) && span_is_valid(given.contents));
   REQUIRE(given.format <= LOOMC_SOURCE_FORMAT_WGSL);
   REQUIRE(given.storage <= LOOMC_SOURCE_STORAGE_EXTERNAL);
-  bool is_external = given.storage == LOOMC_SOURCE_STORAGE_EXTERNAL;
+  bool is_external = SERVES_C && given.storage == LOOMC_SOURCE_STORAGE_EXTERNAL;
   bool is_copy = given.storage == LOOMC_SOURCE_STORAGE_COPY;
   REQUIRE(!is_external || given.release);
 

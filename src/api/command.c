@@ -34,9 +34,7 @@ static bool is_symbol(loomc_string_view_t symbol, Name name) {
   return name && loomc_string_view_equal(symbol_view(symbol), loomc_make_cstring_view(name));
 }
 
-static const loomc_target_profile_t *choose_profile(const Job *job, const Def *def) {
-  Name name = attr_text(def->root->attrs, "target");
-  bool is_open = name && module_find(def->module, name)->root->op == OP_TARGET_DECL;
+static const loomc_target_profile_t *profile_of_row(const Job *job, const Def *def, Name name) {
   const loomc_target_profile_t *chosen = NULL;
   uint32_t count = 0;
   for (size_t i = 0; i < job->rows.specialization_count; i++) {
@@ -51,6 +49,13 @@ static const loomc_target_profile_t *choose_profile(const Job *job, const Def *d
     report_error(&def->module->log, def->root->span, "TARGET/COVERED_TWICE",
                  "two rows give a profile to @%s", def->name);
   }
+  return chosen;
+}
+
+static const loomc_target_profile_t *choose_profile(const Job *job, const Def *def) {
+  Name name = attr_text(def->root->attrs, "target");
+  bool is_open = name && module_find(def->module, name)->root->op == OP_TARGET_DECL;
+  const loomc_target_profile_t *chosen = SERVES_C ? profile_of_row(job, def, name) : NULL;
   if (chosen || (def->root->op == OP_COMMAND_DEF && !is_open)) return chosen;
   return job->options.target_profile ? job->options.target_profile : job->lowering.default_profile;
 }
@@ -96,7 +101,7 @@ static void choose_roots(Job *job) {
   const loomc_cmd_program_module_options_t *options = &job->options;
   const LinkIndex *index = job->input ? &job->own : &options->library_index->index;
   for (size_t i = 0; i < options->root_symbol_count; i++) {
-    if (job->input) {
+    if (!SERVES_C || job->input) {
       const char *name = view_string(&job->call->scratch, symbol_view(options->root_symbols[i]));
       add_root(job, find_local_symbol(index->providers.at[0], name), name);
     } else {
@@ -126,7 +131,7 @@ static const LinkSymbol **link_roots(Job *job, LinkRoot *roots, uint32_t count, 
   link_symbols(call->module, &link);
   // Diagnostics call the input's file by the provider's name.
   Diagnostics *log = &call->module->log;
-  for (uint32_t i = 0; job->input && i < log->files.count; i++) {
+  for (uint32_t i = 0; SERVES_C && job->input && i < log->files.count; i++) {
     if (log->files.at[i].text == job->input->log.files.at[0].text)
       log->files.at[i].name = job->own.providers.at[0]->name;
   }
@@ -140,7 +145,7 @@ static loomc_status_t hand_over(Job *job, const Text *text, uint32_t symbol, uin
                                 const loomc_target_profile_t *profile) {
   loomc_allocator_t allocator = job->product->handle.allocator;
   Text name = {.arena = &job->call->scratch};
-  text_format(&name, "<request %s>", job->product->requirements.at[ordinal]);
+  text_format(&name, "<request %s>", job->build.requirements.at[ordinal].name);
   loomc_source_options_t options = {.format = LOOMC_SOURCE_FORMAT_TEXT,
                                     .identifier = loomc_make_string_view(name.at, name.count),
                                     .contents = loomc_make_byte_span(text->at, text->count),
@@ -194,7 +199,7 @@ static void publish_all(Job *job) {
   const loomc_target_profile_t **profiles =
       arena_array(&call->scratch, const loomc_target_profile_t *, count);
   for (uint32_t i = 0; i < count; i++)
-    profiles[i] = choose_profile(job, job->build.requirements.at[i].follows);
+    profiles[i] = SERVES_C ? choose_profile(job, job->build.requirements.at[i].follows) : NULL;
   for (uint32_t i = 0; i < count && !call->status && !call_failed(call); i++)
     publish(job, i, profiles[i]);
 }
@@ -224,7 +229,7 @@ static void schedule_roots(Job *job) {
     build_command_program(&job->build, job->roots.at[i].def, &product->programs[i]);
     add_command_artifact(call, &product->programs[i].image);
   }
-  for (uint32_t i = 0; i < job->build.requirements.count; i++) {
+  for (uint32_t i = 0; SERVES_C && i < job->build.requirements.count; i++) {
     const char *name =
         view_string(arena, loomc_make_cstring_view(job->build.requirements.at[i].name));
     list_push(arena, product->requirements, name);
@@ -238,20 +243,17 @@ static void build(Call *call) {
   module_init(call->module);
   share_guard(&job->product->handle, call);
   job->own.arena = &call->scratch;
-  if (job->input) {
-    index_module(&job->own, job->input,
-                 options->provider_name.size ? view_string(&call->scratch, options->provider_name)
-                                             : job->input->log.files.at[0].name,
+  if (job->input)
+    index_module(&job->own, job->input, name_provider(call, options->provider_name, job->input),
                  false);
-  }
   freeze_index(&job->own);
   choose_roots(job);
   if (call_failed(call)) return;
   job->linked = link_roots(job, job->roots.at, job->roots.count, LINK_NO_KERNEL_BODIES);
   if (!job->linked) return;
-  for (size_t i = 0; i < job->rows.specialization_count; i++)
+  for (size_t i = 0; SERVES_C && i < job->rows.specialization_count; i++)
     check_row(job, job->rows.specializations[i].function_symbol, false);
-  for (size_t i = 0; i < job->rows.target_binding_count; i++)
+  for (size_t i = 0; SERVES_C && i < job->rows.target_binding_count; i++)
     check_row(job, job->rows.target_bindings[i].target_symbol, true);
   schedule_roots(job);
   if (options->request_sink.publish && !call_failed(call)) publish_all(job);
@@ -299,17 +301,12 @@ loomc_status_t loomc_cmd_program_product_build_module(
   READ_OPTIONS(options, SLOT(CMD_PROGRAM_MODULE_OPTIONS, job.options), EXTENSIONS(job));
   const loomc_cmd_program_module_options_t *given = &job.options;
   REQUIRE(workspace && !module->progress.plan && view_is_valid(given->provider_name));
-  REQUIRE(!given->library_index || !given->library_index->has_inputs);
+  LOOMC_RETURN_IF_ERROR(check_library(given->library_index));
   for (size_t i = 0; i < given->root_symbol_count; i++)
     REQUIRE(given->root_symbols && view_is_valid(given->root_symbols[i]));
   LOOMC_RETURN_IF_ERROR(check_job(&job, module->handle.parent));
-  if (module->progress.stage == STAGE_PARSED) {
-    LOOMC_RETURN_IF_ERROR(
-        loomc_module_verify((loomc_module_t *)module, NULL, allocator, out_result));
-    if (!loomc_result_succeeded(*out_result)) return loomc_ok_status();
-    loomc_result_release(*out_result);
-    *out_result = NULL;
-  }
+  LOOMC_RETURN_IF_ERROR(verify_input(module, allocator, out_result));
+  if (*out_result) return loomc_ok_status();
   return run_job(&job, module->handle.parent, workspace, allocator, out_product, out_result);
 }
 

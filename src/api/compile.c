@@ -63,7 +63,7 @@ static Wishes wishes_of(Call *call, const Job *job) {
                    .flags = job->lowering.flags,
                    .subgroup_size = job->lowering.subgroup_size,
                    .sanitizer = job->sanitizer};
-  if (!wishes.target && job->environment && job->environment->count == 1)
+  if (SERVES_C && !wishes.target && job->environment && job->environment->count == 1)
     wishes.target = job->environment->targets[0];
   return wishes;
 }
@@ -125,7 +125,7 @@ static void compile(Call *call) {
   bool expands = job->goal >= STAGE_EXPANDED && progress->stage < STAGE_EXPANDED;
   bool has_rows = job->rows.specialization_count || job->rows.target_binding_count;
   if (ensure_verified(call) && (expands || (has_rows && !progress->plan))) make_plan(call, job);
-  if (!call_failed(call)) apply_config(call, &job->config, job->config_module);
+  if (!call_failed(call)) apply_config(call, &job->config, SERVES_C ? job->config_module : NULL);
   if (!call_failed(call) && expands) expand(call, job);
   if (!call_failed(call) && !expands && job->sanitizer.checks) expect_checks(call, job);
   if (!call_failed(call) && program && program->passes.count) run_named_passes(call, program);
@@ -136,7 +136,7 @@ static void compile(Call *call) {
   if (call_failed(call)) return;
   if (job->artifact_flags & LOOMC_COMPILE_ARTIFACT_FLAG_MODULE_TEXT)
     add_text_artifact(call, job, LOOMC_ARTIFACT_KIND_MODULE, ".loom");
-  if (job->artifact_flags & LOOMC_COMPILE_ARTIFACT_FLAG_LAUNCH_CONFIG)
+  if (SERVES_C && job->artifact_flags & LOOMC_COMPILE_ARTIFACT_FLAG_LAUNCH_CONFIG)
     add_text_artifact(call, job, LOOMC_ARTIFACT_KIND_LAUNCH_CONFIG, ".launch.loom");
   finish_report(call->report);
 }
@@ -179,7 +179,8 @@ static loomc_status_t check_profiles(Job *job, const Plan *plan) {
 static loomc_status_t run_job(Job *job, const loomc_context_t *context,
                               const loomc_pass_program_t *program, loomc_module_t *module,
                               loomc_allocator_t allocator, loomc_result_t **out_result) {
-  if (module->handle.parent != context || (program && program->handle.parent != context)) {
+  if (SERVES_C &&
+      (module->handle.parent != context || (program && program->handle.parent != context))) {
     return status_of(LOOMC_STATUS_INVALID_ARGUMENT,
                      "the compiler, the pass program and the module must share a context");
   }
@@ -200,7 +201,7 @@ static loomc_status_t run_job(Job *job, const loomc_context_t *context,
   LOOMC_RETURN_IF_ERROR(check_usable(module));
   LOOMC_RETURN_IF_ERROR(check_config(&job->config));
   LOOMC_RETURN_IF_ERROR(check_report_options(&job->report));
-  LOOMC_RETURN_IF_ERROR(check_profiles(job, module->progress.plan));
+  LOOMC_RETURN_IF_ERROR(check_profiles(job, SERVES_C ? module->progress.plan : NULL));
   LOOMC_RETURN_IF_ERROR(
       handle_create(sizeof(Plan), NULL, module->handle.allocator, (void *)&job->plan));
   Call call = {.work = compile, .data = job, .max_errors = program ? program->max_errors : 0};
@@ -287,7 +288,7 @@ loomc_status_t loomc_compile_artifact(loomc_compiler_t *compiler, loomc_workspac
                SLOT(COMPILE_REPORT_OPTIONS, job.report), SLOT(SANITIZER_OPTIONS, job.sanitizer));
   REQUIRE(!(given.artifact_flags & ~LOOMC_COMPILE_ARTIFACT_FLAG_LAUNCH_CONFIG));
   REQUIRE(!given.root_count || !given.excluded_root_count);
-  job.roots_excluded = given.excluded_root_count != 0;
+  job.roots_excluded = SERVES_C && given.excluded_root_count != 0;
   job.roots = job.roots_excluded ? given.excluded_roots : given.roots;
   job.root_count = given.root_count + given.excluded_root_count;
   for (size_t i = 0; i < job.root_count; i++) REQUIRE(job.roots && view_is_valid(job.roots[i]));

@@ -18,7 +18,7 @@ static loomc_status_t read_dictionaries(const loomc_option_dict_t *dict, Emissio
     for (size_t i = 0; i < dict->entry_count; i++) {
       loomc_option_entry_t entry = dict->entries[i];
       REQUIRE(entry.key.data && view_is_valid(entry.value));
-      if (view_is(entry.key, "emit.identifier")) {
+      if (SERVES_C && view_is(entry.key, "emit.identifier")) {
         out->identifier = entry.value;
       } else if (view_is(entry.key, LOOMC_LLVM_OPTION_RUNTIME_MODULE)) {
         out->own_runtime = entry.value;
@@ -35,6 +35,19 @@ static loomc_status_t read_dictionaries(const loomc_option_dict_t *dict, Emissio
   return loomc_ok_status();
 }
 
+static loomc_status_t choose_format(const loomc_emit_options_t *given, Emission *out) {
+  if (given->artifact_flags > LOOMC_EMIT_ARTIFACT_FLAG_PRIMARY) {
+    return status_of(LOOMC_STATUS_UNIMPLEMENTED, "only the primary artifact can be emitted");
+  }
+  for (size_t i = 0; out->environment && i < out->environment->count; i++) {
+    const Target *target = out->environment->targets[i];
+    if (view_is(given->artifact_format, target->format)) out->target = target;
+  }
+  if (!given->artifact_format.size || out->target) return loomc_ok_status();
+  return status_of(LOOMC_STATUS_NOT_FOUND, "no target of the environment writes '%.*s'",
+                   VIEW_ARGUMENTS(given->artifact_format));
+}
+
 loomc_status_t read_emission(const loomc_target_environment_t *environment,
                              const loomc_emit_options_t *options, Emission *out) {
   loomc_emit_options_t given = {0};
@@ -43,18 +56,8 @@ loomc_status_t read_emission(const loomc_target_environment_t *environment,
   READ_OPTIONS(options, SLOT(EMIT_OPTIONS, given), SLOT(OPTION_DICT, dict),
                SLOT(SPIRV_EMIT_OPTIONS, spirv));
   REQUIRE(view_is_valid(given.artifact_format) && view_is_valid(given.identifier));
-  if (given.artifact_flags > LOOMC_EMIT_ARTIFACT_FLAG_PRIMARY) {
-    return status_of(LOOMC_STATUS_UNIMPLEMENTED, "only the primary artifact can be emitted");
-  }
   *out = (Emission){.environment = environment, .identifier = given.identifier};
-  for (size_t i = 0; environment && i < environment->count; i++) {
-    const Target *target = environment->targets[i];
-    if (view_is(given.artifact_format, target->format)) out->target = target;
-  }
-  if (given.artifact_format.size && !out->target) {
-    return status_of(LOOMC_STATUS_NOT_FOUND, "no target of the environment writes '%.*s'",
-                     VIEW_ARGUMENTS(given.artifact_format));
-  }
+  if (SERVES_C) LOOMC_RETURN_IF_ERROR(choose_format(&given, out));
   return read_dictionaries(given.next, out);
 }
 
@@ -92,9 +95,16 @@ static void emit_launcher(Module *module, const loomc_target_environment_t *envi
   }
 }
 
-static void add_companion(Call *call, loomc_artifact_kind_t kind, const char *format,
-                          const char *name, const char *suffix, Text *contents) {
-  add_artifact(call, kind, format, suffixed_name(call->module, name, suffix), contents);
+// With several parts, each is named after its first entry.
+static const char *part_name(Call *call, const Emission *emission, const char *suffix) {
+  if (!SERVES_C) return NULL;
+  Text name = {.arena = &call->scratch};
+  text_append(&name, emission->identifier.data, emission->identifier.size);
+  if (!name.count) text_put(&name, "module");
+  if (module_of(call)->progress.plan->parts.count > 1)
+    text_format(&name, ".%s", call->module->defs.at[0]->name);
+  text_put(&name, suffix);
+  return text_string(&name);
 }
 
 static void emit_part(Call *call, const Part *part, const void *data) {
@@ -103,9 +113,8 @@ static void emit_part(Call *call, const Part *part, const void *data) {
   Text code = {.arena = &call->scratch};
   Text launcher = code;
   Text reflection = code;
-  Text name = code;
   report_before_code(call->report);
-  Linkage linkage = {emission->runtime_is_external, NULL, name, name};
+  Linkage linkage = {emission->runtime_is_external, NULL, code, code};
   if (emission->own_runtime.data)
     linkage.own_runtime = view_string(&call->scratch, emission->own_runtime);
   if (part->target->emit_linked) {
@@ -118,23 +127,19 @@ static void emit_part(Call *call, const Part *part, const void *data) {
   if (call_failed(call)) return;
   write_reflection(call->module, &part->profile, &launcher, &reflection);
 
-  text_append(&name, emission->identifier.data, emission->identifier.size);
-  if (!name.count) text_put(&name, "module");
-  if (module_of(call)->progress.plan->parts.count > 1)
-    text_format(&name, ".%s", call->module->defs.at[0]->name);
-  add_artifact(call, LOOMC_ARTIFACT_KIND_EXECUTABLE, part->target->format, text_string(&name),
-               &code);
-  add_companion(call, LOOMC_ARTIFACT_KIND_REPORT, LOOMC_ARTIFACT_FORMAT_JSON, name.at, ".json",
-                &reflection);
+  add_artifact(call, LOOMC_ARTIFACT_KIND_EXECUTABLE, part->target->format,
+               part_name(call, emission, ""), &code);
+  add_artifact(call, LOOMC_ARTIFACT_KIND_REPORT, LOOMC_ARTIFACT_FORMAT_JSON,
+               part_name(call, emission, ".json"), &reflection);
   if (!linkage.header.count) return;
-  add_companion(call, LOOMC_ARTIFACT_KIND_TEXT, LOOMC_ARTIFACT_FORMAT_C_HEADER, name.at, ".h",
-                &linkage.header);
-  add_companion(call, LOOMC_ARTIFACT_KIND_TEXT, part->target->format, name.at, ".rt.ll",
-                &linkage.runtime);
+  add_artifact(call, LOOMC_ARTIFACT_KIND_TEXT, LOOMC_ARTIFACT_FORMAT_C_HEADER,
+               part_name(call, emission, ".h"), &linkage.header);
+  add_artifact(call, LOOMC_ARTIFACT_KIND_TEXT, part->target->format,
+               part_name(call, emission, ".rt.ll"), &linkage.runtime);
 }
 
 void emit_artifacts(Call *call, const Emission *emission) {
-  if (can_emit(call, emission))
+  if (!SERVES_C || can_emit(call, emission))
     each_part(call, module_of(call)->progress.plan, emit_part, emission);
 }
 

@@ -10,7 +10,7 @@ static loomc_status_t create_empty(size_t capacity, loomc_allocator_t allocator,
 }
 
 static loomc_status_t add_target(loomc_target_environment_t *environment, const Target *target) {
-  for (size_t i = 0; i < environment->count; i++) {
+  for (size_t i = 0; SERVES_C && i < environment->count; i++) {
     const Target *other = environment->targets[i];
     if (other == target) return loomc_ok_status();
     bool same_family = !strcmp(other->family, target->family);
@@ -59,7 +59,7 @@ loomc_status_t loomc_target_environment_create(
   }
   loomc_target_environment_t *all;
   loomc_status_t status = create_empty(capacity, allocator, &all);
-  if (!status) status = retain_inputs(all, environment_count, environments);
+  if (SERVES_C && !status) status = retain_inputs(all, environment_count, environments);
   for (size_t i = 0; i < environment_count; i++) {
     for (size_t j = 0; !status && j < environments[i]->count; j++) {
       status = add_target(all, environments[i]->targets[j]);
@@ -132,7 +132,7 @@ loomc_status_t loomc_target_profile_select(loomc_target_environment_t *target_en
 loomc_status_t check_domain(const loomc_target_profile_t *profile,
                             const loomc_target_environment_t *environment) {
   REQUIRE(profile);
-  if (profile->handle.parent == environment) return loomc_ok_status();
+  if (!SERVES_C || profile->handle.parent == environment) return loomc_ok_status();
   return status_of(LOOMC_STATUS_INVALID_ARGUMENT, "the profile belongs to another environment");
 }
 

@@ -16,8 +16,8 @@ static loomc_status_t system_ctl(void *self, loomc_allocator_command_t command, 
   }
   REQUIRE(command < LOOMC_ALLOCATOR_COMMAND_FREE && params);
   size_t size = ((const loomc_allocator_alloc_params_t *)params)->byte_length;
-  void *old = command == LOOMC_ALLOCATOR_COMMAND_REALLOC ? *inout_ptr : NULL;
-  void *memory = realloc(old, size ? size : 1);
+  bool resizes = SERVES_C && command == LOOMC_ALLOCATOR_COMMAND_REALLOC;
+  void *memory = resizes ? realloc(*inout_ptr, size ? size : 1) : malloc(size ? size : 1);
   if (!memory) return loomc_status_from_code(LOOMC_STATUS_RESOURCE_EXHAUSTED);
   *inout_ptr = command == LOOMC_ALLOCATOR_COMMAND_CALLOC ? memset(memory, 0, size) : memory;
   return loomc_ok_status();
@@ -28,6 +28,7 @@ loomc_allocator_t loomc_allocator_system(void) { return (loomc_allocator_t){.ctl
 static loomc_status_t allocate(loomc_allocator_t allocator, loomc_allocator_command_t command,
                                size_t size, void **out_ptr) {
   CLEAR_OUT(out_ptr);
+  if (!SERVES_C) allocator = loomc_allocator_system();
   loomc_allocator_alloc_params_t params = {size};
   loomc_status_t status = allocator.ctl ? allocator.ctl(allocator.self, command, &params, out_ptr)
                                         : status_of_misuse("allocator.ctl");
@@ -46,6 +47,7 @@ loomc_status_t loomc_allocator_malloc_uninitialized(loomc_allocator_t allocator,
 }
 
 void loomc_allocator_free(loomc_allocator_t allocator, void *ptr) {
+  if (!SERVES_C) allocator = loomc_allocator_system();
   if (!ptr || !allocator.ctl) return;
   loomc_status_free(allocator.ctl(allocator.self, LOOMC_ALLOCATOR_COMMAND_FREE, NULL, &ptr));
 }
@@ -86,7 +88,7 @@ loomc_status_t handle_create(size_t size, void *parent, loomc_allocator_t alloca
   memcpy(out, (void *)&handle, sizeof memory);
   if (!handle) return status;
   atomic_init(&handle->references, 1);
-  handle->allocator = allocator;
+  if (SERVES_C) handle->allocator = allocator;
   handle->heap = (Heap){.host = handle, .allocate = heap_allocate, .release = heap_free};
   handle->arena.heap = &handle->heap;
   handle->parent = handle_retain(parent);
@@ -123,7 +125,7 @@ typedef struct Head {
 
 // No struct has grown yet, so each has one valid size, and later ones that are larger.
 static loomc_status_t read_slot(const void *options, const OptionSlot *slot, Head head) {
-  if (head.structure_size && head.structure_size < slot->size) {
+  if (SERVES_C && head.structure_size && head.structure_size < slot->size) {
     return status_of(LOOMC_STATUS_INVALID_ARGUMENT,
                      "structure_size is %zu, but a structure of type %d has %zu bytes",
                      head.structure_size, (int)slot->type, slot->size);
@@ -132,11 +134,23 @@ static loomc_status_t read_slot(const void *options, const OptionSlot *slot, Hea
   return loomc_ok_status();
 }
 
+// `position` is that of its slot, or `count`.
+static loomc_status_t check_chained(Head head, size_t position, size_t count, bool repeats) {
+  if (!head.type)
+    return status_of(LOOMC_STATUS_INVALID_ARGUMENT, "a chained structure has no type");
+  if (position == count) {
+    return status_of(LOOMC_STATUS_UNIMPLEMENTED, "this call takes no structure of type %d",
+                     (int)head.type);
+  }
+  if (!repeats) return loomc_ok_status();
+  return status_of(LOOMC_STATUS_INVALID_ARGUMENT, "structure type %d repeats in the chain",
+                   (int)head.type);
+}
+
 loomc_status_t read_options(const void *options, const OptionSlot *slots, size_t count) {
-  if (!options) return loomc_ok_status();
   Head head;
   memcpy(&head, options, sizeof head);
-  if (head.type && head.type != slots->type) {
+  if (SERVES_C && head.type && head.type != slots->type) {
     return status_of(LOOMC_STATUS_INVALID_ARGUMENT, "expected structure type %d, found %d",
                      (int)slots->type, (int)head.type);
   }
@@ -146,16 +160,9 @@ loomc_status_t read_options(const void *options, const OptionSlot *slots, size_t
     memcpy(&head, options, sizeof head);
     size_t i = 0;
     while (i < count && slots[i].type != head.type) i++;
-    if (!head.type)
-      return status_of(LOOMC_STATUS_INVALID_ARGUMENT, "a chained structure has no type");
-    if (i == count) {
-      return status_of(LOOMC_STATUS_UNIMPLEMENTED, "this call takes no structure of type %d",
-                       (int)head.type);
-    }
-    if (head.type == LOOMC_STRUCTURE_TYPE_OPTION_DICT ? length > MAX_CHAIN : seen >> i & 1) {
-      return status_of(LOOMC_STATUS_INVALID_ARGUMENT, "structure type %d repeats in the chain",
-                       (int)head.type);
-    }
+    bool repeats =
+        head.type == LOOMC_STRUCTURE_TYPE_OPTION_DICT ? length > MAX_CHAIN : seen >> i & 1;
+    if (SERVES_C) LOOMC_RETURN_IF_ERROR(check_chained(head, i, count, repeats));
     seen |= 1U << i;
     LOOMC_RETURN_IF_ERROR(read_slot(options, &slots[i], head));
   }

@@ -7,6 +7,14 @@
 #include "base/text.h"
 #include "loomc/status.h"
 
+// The wasm build has one caller, web/wasm_entry.c, whose options TypeScript has checked. What only
+// a program in C can get wrong, ask for or read stands behind this constant.
+#ifdef __wasm__
+#define SERVES_C false
+#else
+#define SERVES_C true
+#endif
+
 // The first member of each object.
 typedef struct Handle {
   atomic_uint references;
@@ -32,10 +40,10 @@ loomc_status_t handle_guard(void *handle, void (*work)(void *data), void *data);
 
 PRINTF_LIKE(2) loomc_status_t status_of(loomc_status_code_t code, const char *format, ...);
 
-// Returns INVALID_ARGUMENT, quoting the condition, unless it holds.
-#define REQUIRE(condition)                                 \
-  do {                                                     \
-    if (!(condition)) return status_of_misuse(#condition); \
+// Returns INVALID_ARGUMENT, quoting the condition, unless a C caller has met it.
+#define REQUIRE(condition)                                             \
+  do {                                                                 \
+    if (SERVES_C && !(condition)) return status_of_misuse(#condition); \
   } while (0)
 loomc_status_t status_of_misuse(const char *condition);
 
@@ -56,11 +64,12 @@ typedef struct OptionSlot {
 #define SLOT(type, copy) \
   { LOOMC_STRUCTURE_TYPE_##type, sizeof(copy), &(copy) }
 
-// Checks `options`, which may be NULL, and its chain. The first slot is for `options` itself.
+// Checks `options` and its chain. The first slot is for `options` itself.
 loomc_status_t read_options(const void *options, const OptionSlot *slots, size_t count);
-#define READ_OPTIONS(options, ...) \
-  LOOMC_RETURN_IF_ERROR(           \
-      read_options(options, (OptionSlot[]){__VA_ARGS__}, COUNT_OF(((OptionSlot[]){__VA_ARGS__}))))
+#define READ_OPTIONS(options, ...)                                                        \
+  LOOMC_RETURN_IF_ERROR((options) ? read_options(options, (OptionSlot[]){__VA_ARGS__},    \
+                                                 COUNT_OF(((OptionSlot[]){__VA_ARGS__}))) \
+                                  : loomc_ok_status())
 
 static inline bool view_is_valid(loomc_string_view_t view) { return view.data || !view.size; }
 // A copy that is terminated by NUL.

@@ -32,16 +32,17 @@ typedef struct Job {
   LIST(LinkRoot) roots;
 } Job;
 
+const char *name_provider(Call *call, loomc_string_view_t given, const Module *module) {
+  return SERVES_C && given.size ? view_string(&call->scratch, given) : module->log.files.at[0].name;
+}
+
 static void index_modules(Call *call, Job *job) {
   job->modules.arena = &call->scratch;
   for (size_t i = 0; i < job->options.module_provider_count; i++) {
     const loomc_link_module_provider_t *given = &job->options.module_providers[i];
     const Module *ir = &given->module->ir;
     borrow_handle(call, given->module);
-    index_module(&job->modules, ir,
-                 given->provider_name.size ? view_string(&call->scratch, given->provider_name)
-                                           : ir->log.files.at[0].name,
-                 given->role);
+    index_module(&job->modules, ir, name_provider(call, given->provider_name, ir), given->role);
   }
   freeze_index(&job->modules);
 }
@@ -68,6 +69,7 @@ static void add_roots(Call *call, Job *job) {
   }
   add_provider_roots(call, job, options->root_provider_ordinals, options->root_provider_count,
                      SYMBOL_EXPORT);
+  if (!SERVES_C) return;
   add_provider_roots(call, job, options->test_provider_ordinals, options->test_provider_count,
                      options->flags & LINK_STRIP_TESTS ? 0 : SYMBOL_TEST);
 }
@@ -100,6 +102,7 @@ static void write_targets(Call *call, const Job *job) {
     Def *def = call->module->defs.at[i];
     if (def->root->op == OP_KERNEL_DEF || def->root->op == OP_TARGET_DECL) aim(def, profile);
   }
+  if (!SERVES_C) return;
   for (size_t i = 0; i < job->rows.target_binding_count; i++) {
     const loomc_target_binding_t *row = &job->rows.target_bindings[i];
     aim_row(call, row->target_symbol, row->target_profile, true);
@@ -133,10 +136,11 @@ static void link_job(Call *call) {
   Module *module = call->module;
   module_init(module);
   module_of(call)->progress = (Progress){.stage = STAGE_VERIFIED, .edited = true};
-  add_source_file(
-      &module->log,
-      options->module_name.size ? view_string(&call->scratch, options->module_name) : "<linked>",
-      "", 0, &(SourceFile){0});
+  add_source_file(&module->log,
+                  SERVES_C && options->module_name.size
+                      ? view_string(&call->scratch, options->module_name)
+                      : "<linked>",
+                  "", 0, &(SourceFile){0});
   borrow_handle(call, options->link_index);
   index_modules(call, job);
   add_roots(call, job);
@@ -157,6 +161,21 @@ static bool ordinals_are_valid(const size_t *ordinals, size_t count, size_t limi
     if (!ordinals || ordinals[i] >= limit) return false;
   }
   return true;
+}
+
+loomc_status_t verify_input(const loomc_module_t *module, loomc_allocator_t allocator,
+                            loomc_result_t **out_result) {
+  if (module->progress.stage != STAGE_PARSED) return loomc_ok_status();
+  LOOMC_RETURN_IF_ERROR(loomc_module_verify((loomc_module_t *)module, NULL, allocator, out_result));
+  if (!loomc_result_succeeded(*out_result)) return loomc_ok_status();
+  loomc_result_release(*out_result);
+  *out_result = NULL;
+  return loomc_ok_status();
+}
+
+loomc_status_t check_library(const loomc_link_index_t *index) {
+  if (!index || !index->has_inputs) return loomc_ok_status();
+  return status_of(LOOMC_STATUS_INVALID_ARGUMENT, "the index must hold only libraries");
 }
 
 loomc_status_t check_link_targets(const loomc_target_profile_t *profile,
@@ -183,7 +202,7 @@ static loomc_status_t check_link(const Job *job, const loomc_context_t *context)
       options->root_symbol_count + options->root_provider_count + options->test_provider_count;
   uint32_t root_flags = LINK_INPUT_EXPORTS | LINK_INPUT_TESTS | LINK_ALL_INPUTS;
   REQUIRE(index ? !index->handle.parent || index->handle.parent == context : modules != 0);
-  REQUIRE(!index || !index->has_inputs || !modules);
+  if (modules) LOOMC_RETURN_IF_ERROR(check_library(index));
   REQUIRE(options->mode <= LOOMC_LINK_MODE_LINK && options->flags < 2 * LINK_ALL_INPUTS &&
           options->artifact_flags <= 1 && view_is_valid(options->module_name));
   if (options->mode ? !roots && !(options->flags & root_flags) : roots != 0) {
@@ -222,12 +241,9 @@ loomc_status_t loomc_link_module(loomc_linker_t *linker, loomc_workspace_t *work
   if (!job.options.module_name.size) job.options.module_name = linker->module_name;
   LOOMC_RETURN_IF_ERROR(check_link(&job, linker->handle.parent));
   for (size_t i = 0; i < job.options.module_provider_count; i++) {
-    loomc_module_t *module = (loomc_module_t *)job.options.module_providers[i].module;
-    if (module->progress.stage != STAGE_PARSED) continue;
-    LOOMC_RETURN_IF_ERROR(loomc_module_verify(module, NULL, allocator, out_result));
-    if (!loomc_result_succeeded(*out_result)) return loomc_ok_status();
-    loomc_result_release(*out_result);
-    *out_result = NULL;
+    LOOMC_RETURN_IF_ERROR(
+        verify_input(job.options.module_providers[i].module, allocator, out_result));
+    if (*out_result) return loomc_ok_status();
   }
   return make_module(linker->handle.parent, workspace, (Call){.work = link_job, .data = &job},
                      allocator, out_module, out_result);

@@ -28,6 +28,13 @@ loomc_status_t make_link_index(loomc_context_t *context, Call call, loomc_alloca
                                loomc_link_index_t **out_index, loomc_result_t **out_result);
 void fill_link_index(Call *call, loomc_byte_span_t image);
 
+// The name that was given, or else that of the module's file.
+const char *name_provider(Call *call, loomc_string_view_t given, const Module *module);
+// Verifies a module unless that was done. Gives a result only after errors.
+loomc_status_t verify_input(const loomc_module_t *module, loomc_allocator_t allocator,
+                            loomc_result_t **out_result);
+// That an index, which may be NULL, holds no inputs.
+loomc_status_t check_library(const loomc_link_index_t *index);
 // That the profiles are the environment's, and that `profile`, which may be NULL, has no rows.
 loomc_status_t check_link_targets(const loomc_target_profile_t *profile,
                                   const loomc_target_specialization_options_t *rows,

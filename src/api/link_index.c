@@ -6,9 +6,7 @@ DEFINE_HANDLE(link_index)
 static void write_module_image(Call *call) {
   const loomc_link_index_provider_options_t *options = call->data;
   if (!ensure_verified(call)) return;
-  const char *name = options->provider_name.size
-                         ? view_string(&call->scratch, options->provider_name)
-                         : call->module->log.files.at[0].name;
+  const char *name = name_provider(call, options->provider_name, call->module);
   Text image = {.arena = &call->scratch};
   write_image(&image, call->module, name, options->role);
   add_artifact(call, LOOMC_ARTIFACT_KIND_MODULE, LOOMC_ARTIFACT_FORMAT_LINK_INDEX, name, &image);

@@ -43,7 +43,7 @@ loomc_module_t *module_of(const Call *call) {
 
 loomc_status_t check_usable(const loomc_module_t *module) {
   REQUIRE(module);
-  if (!module->spoiled) return loomc_ok_status();
+  if (!SERVES_C || !module->spoiled) return loomc_ok_status();
   return status_of(LOOMC_STATUS_FAILED_PRECONDITION,
                    "an earlier call failed and left this module half edited");
 }
@@ -222,9 +222,9 @@ loomc_status_t loomc_module_serialize_to_source(const loomc_module_t *module,
   loomc_module_serialize_options_t given = {0};
   READ_OPTIONS(options, SLOT(MODULE_SERIALIZE_OPTIONS, given));
   REQUIRE(view_is_valid(given.identifier) && !given.reserved);
-  if (given.format > LOOMC_SOURCE_FORMAT_TEXT ||
-      (given.text_presentation &&
-       given.text_presentation != LOOMC_MODULE_TEXT_PRESENTATION_PRESERVE)) {
+  bool is_plain = !given.text_presentation ||
+                  given.text_presentation == LOOMC_MODULE_TEXT_PRESENTATION_PRESERVE;
+  if (SERVES_C && (given.format > LOOMC_SOURCE_FORMAT_TEXT || !is_plain)) {
     return status_of(LOOMC_STATUS_UNIMPLEMENTED, "a module is written only as plain Loom text");
   }
   if (module && module->ir.shader)

@@ -53,7 +53,7 @@ loomc_status_t loomc_pass_program_create_from_target_pipeline(
   READ_OPTIONS(options, SLOT(TARGET_PIPELINE_OPTIONS, given), SLOT(SANITIZER_OPTIONS, sanitizer));
   REQUIRE(given.kind <= LOOMC_TARGET_PIPELINE_KIND_SOURCE_LOW);
   REQUIRE(given.control_flow_lowering <= LOOMC_TARGET_CONTROL_FLOW_LOWERING_STRUCTURED_LOW);
-  if (!environment_in(context)) {
+  if (SERVES_C && !environment_in(context)) {
     return status_of(LOOMC_STATUS_FAILED_PRECONDITION, "the context has no target environment");
   }
   LOOMC_RETURN_IF_ERROR(create(context, &sanitizer, allocator, out_pass_program));

@@ -70,7 +70,8 @@ loomc_status_t loomc_request_create(const loomc_product_descriptor_t *descriptor
                ordinal != LOOMC_REQUIREMENT_ORDINAL_INVALID &&
                (!i || bindings[i - 1].requirement_ordinal < ordinal);
   }
-  if (!is_valid) return status_of_misuse("a source, roots, and bindings of them in order");
+  if (SERVES_C && !is_valid)
+    return status_of_misuse("a source, roots, and bindings of them in order");
   loomc_request_t *request;
   size_t size = sizeof *request + root_count * sizeof *roots + binding_count * sizeof *bindings;
   LOOMC_RETURN_IF_ERROR(handle_create(size, source, allocator, (void *)&request));

@@ -41,7 +41,7 @@ static void survey_device(Call *call) {
     state_device(&survey, base->device);
   }
   if (call->source) import_source(call, recipe, &survey);
-  if (recipe->state_more) recipe->state_more(&survey, recipe->data);
+  if (SERVES_C && recipe->state_more) recipe->state_more(&survey, recipe->data);
   state_identifier(&survey, view_string(&call->scratch, recipe->options.identifier));
   if (profile->named) {
     if (!survey.device.identifier) state_identifier(&survey, profile->named->name);

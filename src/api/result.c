@@ -1,5 +1,6 @@
 // result.c: turning a module's log and a call's outputs into a result that stands on its own.
 #include "api/call.h"
+#include "api/json.h"
 
 struct loomc_result_t {
   Handle handle;
@@ -20,7 +21,8 @@ static void drop_artifacts(loomc_result_t *result) {
 static void finalize_result(void *handle) {
   loomc_result_t *result = handle;
   drop_artifacts(result);
-  for (uint32_t i = 0; i < result->sources.count; i++) handle_release(result->sources.at[i]);
+  for (uint32_t i = 0; SERVES_C && i < result->sources.count; i++)
+    handle_release(result->sources.at[i]);
 }
 
 static loomc_string_view_t keep(Call *call, const char *string) {
@@ -32,9 +34,11 @@ static loomc_string_view_t keep(Call *call, const char *string) {
 void add_artifact(Call *call, loomc_artifact_kind_t kind, const char *format,
                   const char *identifier, const Text *contents) {
   loomc_result_t *result = call->result;
-  list_push(
-      &result->handle.arena, result->artifacts,
-      (loomc_artifact_t){kind, loomc_make_cstring_view(format), keep(call, identifier), NULL});
+  loomc_artifact_t artifact = {0};
+  if (SERVES_C)
+    artifact =
+        (loomc_artifact_t){kind, loomc_make_cstring_view(format), keep(call, identifier), NULL};
+  list_push(&result->handle.arena, result->artifacts, artifact);
   loomc_status_t status = loomc_byte_sequence_create_copy(
       loomc_make_byte_span(contents->at, contents->count), result->handle.allocator,
       &result->artifacts.at[result->artifacts.count - 1].contents);
@@ -64,59 +68,75 @@ static const loomc_source_t *source_of(Call *call, const SourceFile *file) {
   return *source;
 }
 
-// Also writes the range as members of a JSON object.
-static loomc_source_range_t convert_span(Call *call, Span span, Text *json) {
+// Without its source. The file is NULL for a span that is nowhere.
+static loomc_source_range_t range_of(Call *call, Span span, const SourceFile **out_file) {
   Location start = locate(&call->module->log, span.start);
-  if (!start.file) return (loomc_source_range_t){0};
   Location end = locate(&call->module->log, span.end);
   if (end.file != start.file || span.end < span.start) end = start;
-  text_put(json, ",\"file\":");
-  text_quote(json, start.file->name, strlen(start.file->name));
-  text_format(json, ",\"line\":%u,\"column\":%u,\"endLine\":%u,\"endColumn\":%u", start.line,
-              start.column, end.line, end.column);
-  return (loomc_source_range_t){source_of(call, start.file),
-                                start.offset,
-                                end.offset,
-                                start.line,
-                                start.column,
-                                end.line,
-                                end.column};
+  *out_file = start.file;
+  return (loomc_source_range_t){NULL,         start.offset, end.offset, start.line,
+                                start.column, end.line,     end.column};
 }
 
-static loomc_string_view_t keep_member(Call *call, Text *json, const char *prefix,
-                                       const char *string) {
-  text_put(json, prefix);
-  text_quote(json, string, strlen(string));
-  return keep(call, string);
+static loomc_source_range_t convert_span(Call *call, Span span) {
+  const SourceFile *file;
+  loomc_source_range_t range = range_of(call, span, &file);
+  if (!file) return (loomc_source_range_t){0};
+  range.source = source_of(call, file);
+  return range;
 }
 
-static void add_diagnostic(Call *call, const Diagnostic *from) {
+static void write_message(Call *call, Text *json, const char *message, Span span) {
+  const SourceFile *file;
+  loomc_source_range_t range = range_of(call, span, &file);
+  json_string(json, "message", message);
+  if (!file) return;
+  json_string(json, "file", file->name);
+  text_format(json, ",\"line\":%u,\"column\":%u,\"endLine\":%u,\"endColumn\":%u", range.start_line,
+              range.start_column, range.end_line, range.end_column);
+}
+
+static const char *diagnostic_json(Call *call, const Diagnostic *from, const char *rendered) {
   static const char *const SEVERITIES[] = {"note", "warning", "error"};
-  Arena *arena = &call->result->handle.arena;
-  Text rendered = {.arena = &call->scratch};
   Text json = {.arena = &call->scratch};
-  render_diagnostic(&call->module->log, from, &rendered);
-
-  loomc_diagnostic_t to = {.severity = (loomc_diagnostic_severity_t)from->severity};
-  text_format(&json, "{\"severity\":\"%s\"", SEVERITIES[from->severity]);
-  to.code = keep_member(call, &json, ",\"code\":", from->code);
-  to.message = keep_member(call, &json, ",\"message\":", from->message);
-  to.range = convert_span(call, from->span, &json);
-  to.formatted_text = keep_member(call, &json, ",\"rendered\":", text_string(&rendered));
-  text_put(&json, ",\"related\":[");
-  loomc_diagnostic_related_location_t *related =
-      arena_array(arena, loomc_diagnostic_related_location_t, from->related.count);
+  text_format(&json, "{\"severity\":\"%s\",\"code\":\"%s\"", SEVERITIES[from->severity],
+              from->code);
+  write_message(call, &json, from->message, from->span);
+  json_string(&json, "rendered", rendered);
+  json_open(&json, "related", '[');
   for (uint32_t i = 0; i < from->related.count; i++) {
-    if (i) text_byte(&json, ',');
-    related[i].label = keep_member(call, &json, "{\"message\":", from->related.at[i].label);
-    related[i].range = convert_span(call, from->related.at[i].span, &json);
+    json_open(&json, NULL, '{');
+    write_message(call, &json, from->related.at[i].label, from->related.at[i].span);
     text_byte(&json, '}');
   }
   text_put(&json, "]}");
-  to.related_locations = related;
-  to.related_location_count = from->related.count;
-  to.formatted_json = keep(call, text_string(&json));
-  list_push(arena, call->result->diagnostics, to);
+  return text_string(&json);
+}
+
+static void convert_fields(Call *call, const Diagnostic *from, const char *rendered,
+                           loomc_diagnostic_t *to) {
+  loomc_diagnostic_related_location_t *related = arena_array(
+      &call->result->handle.arena, loomc_diagnostic_related_location_t, from->related.count);
+  to->severity = (loomc_diagnostic_severity_t)from->severity;
+  to->code = keep(call, from->code);
+  to->message = keep(call, from->message);
+  to->range = convert_span(call, from->span);
+  to->formatted_text = keep(call, rendered);
+  for (uint32_t i = 0; i < from->related.count; i++) {
+    related[i].label = keep(call, from->related.at[i].label);
+    related[i].range = convert_span(call, from->related.at[i].span);
+  }
+  to->related_locations = related;
+  to->related_location_count = from->related.count;
+}
+
+static void add_diagnostic(Call *call, const Diagnostic *from) {
+  Text text = {.arena = &call->scratch};
+  render_diagnostic(&call->module->log, from, &text);
+  const char *rendered = text_string(&text);
+  loomc_diagnostic_t to = {.formatted_json = keep(call, diagnostic_json(call, from, rendered))};
+  if (SERVES_C) convert_fields(call, from, rendered, &to);
+  list_push(&call->result->handle.arena, call->result->diagnostics, to);
 }
 
 static void work_and_gather(void *data) {
@@ -129,9 +149,10 @@ static void work_and_gather(void *data) {
 
   result->failed = call_failed(call);
   if (result->failed) drop_artifacts(result);
-  if (!log->list.count) return;
-  result->sources.at = arena_array(&result->handle.arena, loomc_source_t *, log->files.count);
-  result->sources.count = log->files.count;
+  if (SERVES_C && log->list.count) {
+    result->sources.at = arena_array(&result->handle.arena, loomc_source_t *, log->files.count);
+    result->sources.count = log->files.count;
+  }
   for (uint32_t i = 0; i < log->list.count; i++) add_diagnostic(call, &log->list.at[i]);
 }
 

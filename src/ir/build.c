@@ -19,6 +19,7 @@ struct Numbered {
 
 void builder_start(Builder *b, Module *module, Op op, Name name, const Attr *attrs, Span span) {
   *b = (Builder){.module = module, .scratch.heap = &module->heap, .span = span};
+  b->written = arena_array(&b->scratch, uint64_t, 64);
   b->def = def_new(module, name);
   Inst *root = b->def->root = def_new_inst(b->def, op, 0, 0, 1);
   root->attrs = attrs;

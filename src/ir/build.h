@@ -33,7 +33,7 @@ typedef struct Builder {
   LIST(Numbered) numbered;
   Table numbers;
   LIST(ConstantKey) constants;
-  uint64_t written[64];  // by root bit: the `clock` of the latest write
+  uint64_t *written;  // by root bit: the `clock` of the latest write
   uint64_t clock;
   LIST(Value) params;
   uint32_t allocations, buffer_params;
