@@ -81,7 +81,6 @@ static void write_attrs(Dump *dump, const char *key, const Attr *attrs, bool key
 
 static void write_attr(Dump *dump, const Attr *attr) {
   Text *json = &dump->json;
-  Text printed = {.arena = json->arena};
   if (attr->kind == ATTR_SYMBOL) note_callee(dump, attr->text);
   switch (attr->kind) {
     case ATTR_INT: text_format(json, "{\"int\":\"%lld\"}", (long long)attr->integer); return;
@@ -101,8 +100,7 @@ static void write_attr(Dump *dump, const Attr *attr) {
   } else if (attr->kind == ATTR_DICT) {
     write_attrs(dump, "dict", attr->items, true);
   } else {
-    print_attr(dump->def, attr, &printed);
-    json_string(json, "text", text_string(&printed));
+    json_string(json, "text", spell_attr(json->arena, dump->def, attr));
   }
   text_byte(json, '}');
 }
@@ -162,14 +160,13 @@ static void write_values(Text *json, const char *key, const Def *def, Values val
 
 static void write_callee(Text *json, const Def *def) {
   const Inst *root = def->root;
-  const char *export = attr_text(root->attrs, "export");
   const char *kind = def_is_function(def) ? "function" : "declaration";
   if (root->op == OP_COMMAND_DEF) kind = "command";
   uint32_t regions = root->region_count;
   json_open(json, NULL, '{');
   json_string(json, "name", def->name);
   json_string(json, "kind", def_is_kernel(def) ? "kernel" : kind);
-  json_string(json, "export", export ? export : def->name);
+  json_string(json, "export", export_name(def));
   write_values(json, "workload", def, regions > 1 ? params_of(root->regions[0]) : NO_VALUES);
   write_values(json, "arguments", def, regions ? params_of(root->regions[regions - 1]) : NO_VALUES);
   write_values(json, "results", def, results_of(root));

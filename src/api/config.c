@@ -20,12 +20,6 @@ loomc_status_t check_config(const loomc_config_options_t *config) {
   return loomc_ok_status();
 }
 
-static const char *printed_attr(Arena *arena, const Def *def, const Attr *attr) {
-  Text text = {.arena = arena};
-  print_attr(def, attr, &text);
-  return text_string(&text);
-}
-
 static void report_unresolved(Module *module) {
   for (uint32_t i = 0; i < module->defs.count; i++) {
     const Def *def = module->defs.at[i];
@@ -44,9 +38,9 @@ void apply_config(Call *call, const loomc_config_options_t *config, const Module
   }
   for (uint32_t i = 0; values && i < values->defs.count; i++) {
     const Def *def = values->defs.at[i];
-    list_push(scratch, bindings,
-              (ConfigBinding){def->name,
-                              printed_attr(scratch, def, attr_find(def->root->attrs, "value"))});
+    list_push(
+        scratch, bindings,
+        (ConfigBinding){def->name, spell_attr(scratch, def, attr_find(def->root->attrs, "value"))});
   }
   if (bindings.count || config->json_object.size) {
     start_edit(call);
@@ -76,14 +70,13 @@ loomc_status_t loomc_module_apply_config(loomc_module_t *module, loomc_workspace
 
 static void write_config(Text *json, const Def *def) {
   const Attr *value = attr_find(def->root->attrs, "value");
-  const Attr *where = attr_find(def->root->attrs, "where");
   json_open(json, NULL, '{');
   json_string(json, "name", def->name);
   json_type_text(json, "type", def, type_of(def, def->root->results[0]));
-  if (value) json_string(json, "value", printed_attr(json->arena, def, value));
+  if (value) json_string(json, "value", spell_attr(json->arena, def, value));
   json_open(json, "where", '[');
-  EACH_ATTR (predicate, where ? where->items : NULL) {
-    json_string(json, NULL, printed_attr(json->arena, def, predicate));
+  EACH_ATTR (predicate, attr_items(def->root->attrs, "where")) {
+    json_string(json, NULL, spell_attr(json->arena, def, predicate));
   }
   text_put(json, "]}");
 }

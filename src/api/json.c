@@ -32,7 +32,5 @@ void json_integer(Text *json, const char *key, int64_t integer) {
 }
 
 void json_type_text(Text *json, const char *key, const Def *def, Type type) {
-  Text text = {.arena = json->arena};
-  print_type(def, type, &text);
-  json_string(json, key, text_string(&text));
+  json_string(json, key, spell_type(json->arena, def, type));
 }

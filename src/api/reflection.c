@@ -46,9 +46,8 @@ static void write_attr(Text *json, const char *key, const Def *def, const Attr *
 
 static void write_entry(Text *json, const Def *def) {
   const Attr *attrs = def->root->attrs;
-  const char *export = attr_text(attrs, "export");
   json_open(json, NULL, '{');
-  json_string(json, "name", export ? export : def->name);
+  json_string(json, "name", export_name(def));
   json_string(json, "symbol", def->name);
   json_string(json, "kind", def_is_kernel(def) ? "kernel" : "function");
   for (const Field *field = FIELDS; field < FIELDS + COUNT_OF(FIELDS); field++) {

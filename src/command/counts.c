@@ -32,14 +32,13 @@ typedef struct Slicer {
 
 static Value add_buffer_param(Slicer *c, Extent extent) {
   Module *module = c->r.b.module;
-  Text name = {.arena = &c->r.b.scratch};
-  text_format(&name, "data%u", body_of(c->r.b.def)->param_count);
+  Name name = format_name(module, "data%u", body_of(c->r.b.def)->param_count);
   Attr *item = *c->arguments = attr_new(module, ATTR_DICT, NULL);
-  item->items = attr_new_string(module, "name", text_string(&name));
+  item->items = attr_new_string(module, "name", name);
   item->items->next = attr_new_string(module, "type", "buffer");
   c->arguments = &item->next;
   add_buffer_argument(c->s, extent);
-  return build_param(&c->r.b, TYPE_BUFFER, module_name(module, name.at));
+  return build_param(&c->r.b, TYPE_BUFFER, name);
 }
 
 static void note_read(Slicer *c, const Inst *inst) {

@@ -28,9 +28,7 @@ static Name unique_entry_name(CommandBuild *build, Name wanted) {
     uint32_t earlier = table_get(&build->names, (uintptr_t)wanted);
     table_set(build->scratch, &build->names, (uintptr_t)wanted, earlier + 1);
     if (!earlier) return wanted;
-    Text name = {.arena = build->scratch};
-    text_format(&name, "%s.%u", wanted, earlier);
-    wanted = module_name(build->module, text_string(&name));
+    wanted = format_name(build->module, "%s.%u", wanted, earlier);
   }
 }
 
@@ -152,14 +150,11 @@ static void leave_def(Scheduler *s, const Context *outer) {
 // Holds the current frame to its `where`, and blames `caller`, which has given the values.
 static void check_predicates(Expander *x, Frame *caller) {
   Frame *frame = x->frame;
-  const Attr *predicates = attr_find(frame->def->root->attrs, "where");
-  EACH_ATTR (predicate, predicates ? predicates->items : NULL) {
+  EACH_ATTR (predicate, attr_items(frame->def->root->attrs, "where")) {
     if (judge_predicate(x, predicate) != REFUTED) continue;
-    Text text = {.arena = &x->arena};
-    print_attr(frame->def, predicate, &text);
     x->frame = caller;
     expand_error(x, "COMMAND/PREDICATE", "@%s requires %s, which is false here", frame->def->name,
-                 text_string(&text));
+                 spell_attr(&x->arena, frame->def, predicate));
     relate_error(x, predicate->span, "it is required here");
     x->frame = frame;
   }
@@ -191,8 +186,7 @@ static const Block *configure_kernel(Scheduler *s, Requirement *requirement) {
 
 static void take_workgroup_size(Scheduler *s, const Inst *dispatch, uint32_t size[3]) {
   Expander *x = &s->x;
-  const Attr *given = attr_find(dispatch->attrs, "workgroup_size");
-  const Attr *item = given ? given->items : NULL;
+  const Attr *item = attr_items(dispatch->attrs, "workgroup_size");
   for (int axis = 0; axis < 3; axis++, item = item ? item->next : NULL) {
     const Bundle *bundle = item ? bundle_of(x, item->value) : NULL;
     int64_t number = size[axis];

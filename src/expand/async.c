@@ -64,7 +64,7 @@ static void expand_copy(Expander *x, const Step *s, bool gathers) {
   for (uint32_t i = 2; i < s->inst->operand_count; i++)
     build_if(b, resize_integer(x, s->in[i]->parts[0], TYPE_I1, false));
   Value count = build_with(b, OP_DIVUI, from.bytes, unit);
-  Value nth = build_for(b, build_i32(b, 0), count, build_i32(b, 1), NO_VALUES).at[0];
+  Value nth = build_count(b, count, NO_VALUES).at[0];
   Value piece = build_load(b, core_type(type), from.view->parts[VIEW_BUFFER],
                            piece_offset(x, &from, nth, unit));
   build_store(b, to.view->parts[VIEW_BUFFER], piece_offset(x, &to, nth, unit), piece);

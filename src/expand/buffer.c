@@ -77,7 +77,7 @@ static Bundle *location_buffer(Expander *x, const Inst *inst) {
 // In workgroup memory the first invocation writes, once no other still reads an earlier round.
 static void expand_initialized(Expander *x, const Step *s, Space space) {
   Builder *b = &x->b;
-  const Attr *data = attr_find(s->inst->attrs, "data")->items;
+  const Attr *data = attr_items(s->inst->attrs, "data");
   Value buffer = allocate_memory(x, space, data->length);
   start_buffer(x, s->out[0], buffer);
   if (!buffer) return;
@@ -86,7 +86,7 @@ static void expand_initialized(Expander *x, const Step *s, Space space) {
     return;
   }
   build_barrier(x, SCOPE_WORKGROUP);
-  build_if(b, build_cmpi(b, CMP_EQ, flat_workitem_id(x), build_i32(b, 0)));
+  build_if(b, build_cmpi_with(b, CMP_EQ, flat_workitem_id(x), 0));
   store_bytes(x, buffer, data);
   build_end(b, NO_VALUES);
   build_barrier(x, SCOPE_WORKGROUP);
@@ -103,7 +103,7 @@ static void expand_pack(Expander *x, const Step *s) {
   Bundle *end = constant_bundle(x, TYPE_OFFSET, 0);
   int64_t largest = 1;
   uint32_t i = 0;
-  EACH_ATTR (alignment, attr_find(s->inst->attrs, "align")->items) {
+  EACH_ATTR (alignment, attr_items(s->inst->attrs, "align")) {
     align_up(x, s->out[1 + i], end, alignment->integer);
     end = new_bundle(x, TYPE_OFFSET);
     compute_address(x, end, OP_ADDI, s->out[1 + i], s->in[i]);
@@ -129,7 +129,7 @@ static void store_byte(Expander *x, const Bundle *const at[], Value position, Va
 // Over the length that is the op's last operand. No buffer reaches 2^31 bytes.
 static Values open_byte_loop(Expander *x, const Step *s, Values initial) {
   Value length = narrow_part(x, s->in[s->inst->operand_count - 1]);
-  return build_for(&x->b, build_i32(&x->b, 0), length, build_i32(&x->b, 1), initial);
+  return build_count(&x->b, length, initial);
 }
 
 static void expand_fill(Expander *x, const Step *s) {
@@ -181,7 +181,7 @@ bool expand_buffer(Expander *x, const Step *s) {
     case OP_BUFFER_ALLOCA: expand_alloca(x, s); return true;
     case OP_BUFFER_ALLOCA_INIT: expand_initialized(x, s, (Space)s->inst->kind); return true;
     case OP_BUFFER_CONSTANT:
-      s->out[0] = constant_buffer(x, attr_find(s->inst->attrs, "data")->items);
+      s->out[0] = constant_buffer(x, attr_items(s->inst->attrs, "data"));
       return true;
     case OP_FUNC_LOCATION: s->out[0] = location_buffer(x, s->inst); return true;
     case OP_BUFFER_NULL:
@@ -189,14 +189,12 @@ bool expand_buffer(Expander *x, const Step *s) {
       s->out[0]->parts[BUFFER_ORIGIN] = build_i32(b, 0);
       return true;
     case OP_BUFFER_COMPARE_NULL:
-      s->out[0]->parts[0] = build_cmpi(b, CMP_EQ, s->in[0]->parts[BUFFER_ORIGIN], build_i32(b, 0));
+      s->out[0]->parts[0] = build_cmpi_with(b, CMP_EQ, s->in[0]->parts[BUFFER_ORIGIN], 0);
       return true;
     case OP_BUFFER_COMPARE_ADDRESS: s->out[0]->parts[0] = compare_addresses(x, s); return true;
     case OP_BUFFER_DISTANCE: s->out[0]->parts[0] = measure_distance(x, s); return true;
     case OP_BUFFER_PACK: expand_pack(x, s); return true;
-    case OP_BUFFER_SIZE:
-      s->out[0]->parts[0] = build(b, LIKE(OP_BUFFER_LENGTH), TYPE_I32, VALUES(s->in[0]->parts[0]));
-      return true;
+    case OP_BUFFER_SIZE: s->out[0]->parts[0] = build_length(b, s->in[0]->parts[0]); return true;
     case OP_BUFFER_LOAD_I8_U:
       s->out[0]->parts[0] =
           resize_integer(x, load_byte(x, s->in, build_i32(b, 0)), TYPE_I32, false);

@@ -43,9 +43,7 @@ void *expander_allocate(Expander *x, size_t count, size_t size) {
 }
 
 const char *describe_type(Expander *x, Type type) {
-  Text text = {.arena = &x->arena};
-  print_type(x->frame->def, type, &text);
-  return text_string(&text);
+  return spell_type(&x->arena, x->frame->def, type);
 }
 
 static bool resolve_extent(Expander *x, Type type, Dim *dim) {

@@ -62,7 +62,7 @@ static Node *expand_cases(Expander *x, const Node *node) {
   const Bundle *index = bundle_of(x, inst->operands[0]);
   uint32_t position = 0;
   if (!known_case(x, inst, index, &position)) {
-    EACH_ATTR (key, attr_find(inst->attrs, "keys")->items) {
+    EACH_ATTR (key, attr_items(inst->attrs, "keys")) {
       Value matches = index ? equals_key(x, index, key->integer) : 0;
       branch_if(x, node, node->successors.at[position++], matches, true);
     }

@@ -45,7 +45,7 @@ static Value decode_e2m1(Expander *x, Value code) {
   Value size = build_with(b, OP_ANDI, code, 7);
   Value normal = build_with(b, OP_ADDI, build_with(b, OP_SHLI, size, 22), 126 << 23);
   Value small = build_with(b, OP_MULI, size, 126 << 23);
-  Value bits = build_select(b, build_cmpi(b, CMP_ULT, size, build_i32(b, 2)), small, normal);
+  Value bits = build_select(b, build_cmpi_with(b, CMP_ULT, size, 2), small, normal);
   Value sign = build_with(b, OP_SHLI, build_with(b, OP_ANDI, code, 8), 28);
   return float_from_bits(x, build_binary(b, OP_ORI, bits, sign));
 }
@@ -54,7 +54,7 @@ static Value decode_e2m1(Expander *x, Value code) {
 static Value decode_e8m0(Expander *x, Value code) {
   Builder *b = &x->b;
   Value bits = build_with(b, OP_MAXUI, build_with(b, OP_SHLI, code, 23), 1 << 22);
-  Value is_nan = build_cmpi(b, CMP_EQ, code, build_i32(b, 255));
+  Value is_nan = build_cmpi_with(b, CMP_EQ, code, 255);
   return float_from_bits(x, build_select(b, is_nan, build_i32(b, 0x7FC00000), bits));
 }
 
@@ -124,8 +124,7 @@ static bool has_word(const Attr *spec, const char *key, const char *words) {
 }
 
 static bool read_operands(Expander *x, const Inst *inst, Codec *c) {
-  const Attr *using = attr_find(inst->attrs, "using");
-  EACH_ATTR (item, using ? using->items : NULL) {
+  EACH_ATTR (item, attr_items(inst->attrs, "using")) {
     int key = find_word(OPERAND_KEYS, slice_of(item->key));
     const Bundle *bundle = bundle_of(x, item->value);
     if (key < 0 || info_of(x, bundle)->kind != TYPE_VECTOR || !bundle->count) return false;

@@ -13,9 +13,7 @@ static bool has_word(const Inst *inst, const char *key, const char *word) {
 
 // ---- Positions ----
 
-static Value query(Expander *x, Op op, uint32_t axis) {
-  return build(&x->b, LIKE(op, .kind = axis), TYPE_I32, NO_VALUES);
-}
+static Value query(Expander *x, Op op, uint32_t axis) { return build_query(&x->b, op, axis); }
 
 Value flat_workitem_id(Expander *x) {
   Value flat = build_i32(&x->b, 0);
@@ -128,7 +126,7 @@ static void expand_combining(Expander *x, const Step *s, Op op) {
 
 static Value read_lane(Expander *x, Value part, Value lane) {
   Type type = part_type(x, part);
-  if (type != TYPE_I1) return build(&x->b, LIKE(OP_SUBGROUP_SHUFFLE), type, VALUES(part, lane));
+  if (type != TYPE_I1) return build_shuffle(&x->b, part, lane);
   part = read_lane(x, resize_integer(x, part, TYPE_I32, false), lane);
   return resize_integer(x, part, type, false);
 }
@@ -149,8 +147,7 @@ static Value is_lane_active(Expander *x, Value lane) {
   if (!always_reached(x)) return read_lane(x, build_bool(b, true), lane);
   if (invocations_of(x) % x->subgroup_size == 0) return build_bool(b, true);
   Value first = build_with(b, OP_ANDI, flat_workitem_id(x), -(int64_t)x->subgroup_size);
-  return build_cmpi(b, CMP_ULT, build_binary(b, OP_ADDI, first, lane),
-                    build_i32(b, invocations_of(x)));
+  return build_cmpi_with(b, CMP_ULT, build_binary(b, OP_ADDI, first, lane), invocations_of(x));
 }
 
 static void expand_shuffle(Expander *x, const Step *s) {
@@ -217,8 +214,7 @@ static Value match_any(Expander *x, const Step *s) {
   Type type = mask_type(x, s);
   Value own = raw_bits(x, s->in[0]);
   uint32_t lanes = subgroup_lanes(x);
-  Values params = build_for(b, build_i32(b, 0), build_i32(b, lanes), build_i32(b, 1),
-                            VALUES(build_zero(b, type)));
+  Values params = build_count(b, build_i32(b, lanes), VALUES(build_zero(b, type)));
   Value same = build_cmpi(b, CMP_EQ, read_lane(x, own, params.at[0]), own);
   Value mask = build_binary(b, OP_ORI, params.at[1], lane_bit(x, type, same, params.at[0]));
   mask = build_end(b, VALUES(mask)).at[0];
@@ -253,7 +249,7 @@ static Value vote(Expander *x, const Step *s) {
 }
 
 void build_barrier(Expander *x, Scope scope) {
-  if (x->place == IN_KERNEL) build(&x->b, LIKE(OP_BARRIER, .kind = scope), TYPE_NONE, NO_VALUES);
+  if (x->place == IN_KERNEL) build_wait(&x->b, scope, 0);
 }
 
 bool expand_collective(Expander *x, const Step *s) {

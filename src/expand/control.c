@@ -69,7 +69,7 @@ static void expand_exit(Expander *x, const Inst *inst) {
 bool known_case(Expander *x, const Inst *inst, const Bundle *index, uint32_t *position) {
   int64_t number = 0;
   if (!index || !known_constant(x, index, &number)) return false;
-  const Attr *key = attr_find(inst->attrs, "keys")->items;
+  const Attr *key = attr_items(inst->attrs, "keys");
   for (*position = 0; key && key->integer != number; key = key->next) ++*position;
   return true;
 }
@@ -85,7 +85,7 @@ static void expand_switch(Expander *x, const Inst *inst) {
   Join join = {0};
   Value always = build_bool(&x->b, true);
   open_join_scope(x, &join);
-  EACH_ATTR (key, attr_find(inst->attrs, "keys")->items) {
+  EACH_ATTR (key, attr_items(inst->attrs, "keys")) {
     Value matches = index ? equals_key(x, index, key->integer) : 0;
     build_if(&x->b, or_false(x, matches));
     jump_to_join(x, &join, always, expand_guarded(x, inst->regions[position++], matches, true));
@@ -103,7 +103,7 @@ static Bundles lookup_row(Expander *x, const Inst *inst, uint32_t row) {
 
 static void expand_lookup(Expander *x, const Inst *inst) {
   const Bundle *index = bundle_of(x, inst->operands[0]);
-  const Attr *keys = attr_find(inst->attrs, "keys")->items;
+  const Attr *keys = attr_items(inst->attrs, "keys");
   uint32_t row = 0;
   if (!index) return;
   if (known_case(x, inst, index, &row)) {

@@ -121,7 +121,7 @@ static void expand_lane(Expander *x, const Inst *inst, Type to, Value in[], Valu
     in[i] = resize_integer(x, in[i], TYPE_I32, op != OP_UITOFP && op != OP_CTPOPI);
   }
   if (widen && (op == OP_CTLZI || op == OP_CTTZI)) {
-    out[0] = build_cmpi(&x->b, CMP_EQ, in[0], build_i32(&x->b, 0));
+    out[0] = build_cmpi_with(&x->b, CMP_EQ, in[0], 0);
   } else if (op_is_core(op)) {
     Type type = to == TYPE_I1 && op != OP_CMPI && op != OP_CMPF && !is_logical(op) ? TYPE_I32 : to;
     Inst like = {.op = op, .flags = widen ? 0 : inst->flags, .kind = inst->kind};

@@ -87,7 +87,7 @@ bool set_view_strides(Expander *x, Bundle *view) {
     return false;
   }
   if (!rank && !set_dense_strides(x, info, strides)) return false;
-  Value is_dense = build_cmpi(&x->b, CMP_EQ, layout->parts[LAYOUT_RANK], build_i32(&x->b, 0));
+  Value is_dense = build_cmpi_with(&x->b, CMP_EQ, layout->parts[LAYOUT_RANK], 0);
   for (uint32_t axis = 0; axis < info->rank && (rank || !is_known); axis++) {
     Value given = layout->parts[LAYOUT_STRIDES + axis];
     strides[axis] = rank ? given : build_select(&x->b, is_dense, strides[axis], given);
@@ -130,7 +130,7 @@ const char *schema_word(const Attr *spec, const char *key) {
 
 static void expand_matches(Expander *x, const Step *s) {
   bool matches = true;
-  EACH_ATTR (pair, attr_find(s->inst->attrs, "pattern")->items) {
+  EACH_ATTR (pair, attr_items(s->inst->attrs, "pattern")) {
     const char *word = schema_word(s->in[0]->spec, pair->key);
     if (!word) report_unsupported(x, s->inst, " on this schema");
     matches = matches && is_word(pair->text, word ? word : "");

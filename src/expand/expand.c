@@ -57,9 +57,8 @@ static Attr *describe_arguments(Expander *x, const Block *block, Bundles bundles
 static Attr *describe_predicates(Expander *x, const Attr *predicates) {
   AttrList list = start_list(x->module, "where");
   EACH_ATTR (predicate, predicates ? predicates->items : NULL) {
-    Text text = {.arena = &x->arena};
-    print_attr(x->frame->def, predicate, &text);
-    add_item(&list, attr_new_string(x->module, NULL, text_string(&text)));
+    add_item(&list,
+             attr_new_string(x->module, NULL, spell_attr(&x->arena, x->frame->def, predicate)));
   }
   return list.list;
 }
@@ -164,27 +163,17 @@ static Values flatten_results(Expander *x, Bundles results) {
 
 // ---- Defs ----
 
-static const char *export_name(const Def *root) {
-  const char *name = attr_text(root->root->attrs, "export");
-  return name ? name : root->name;
-}
-
-static Name with_suffix(Expander *x, const char *name, const char *suffix) {
-  Text text = {.arena = &x->arena};
-  text_format(&text, "%s%s", name, suffix);
-  return module_name(x->module, text_string(&text));
-}
-
 // Gives the new def's attributes, which may still be added to.
 static Attr *start_def(Expander *x, const Def *root, Place place, const char *suffix) {
-  Attr *attrs = attr_new_string(x->module, "export", with_suffix(x, export_name(root), suffix));
+  Attr *attrs =
+      attr_new_string(x->module, "export", suffixed_name(x->module, export_name(root), suffix));
   if (*suffix) {
     attrs->next = attr_new(x->module, ATTR_BOOL, "launcher");
     attrs->next->integer = 1;
   }
   if (place == IN_KERNEL) attrs->next = describe_workgroup(x);
   builder_start(&x->b, x->module, place == IN_KERNEL ? OP_CORE_KERNEL : OP_CORE_FUNC,
-                with_suffix(x, root->name, suffix), attrs, root->root->span);
+                suffixed_name(x->module, root->name, suffix), attrs, root->root->span);
   x->b.span = root->root->span;
   x->place = place;
   x->base_depth = x->b.open.count;

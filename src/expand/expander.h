@@ -103,6 +103,16 @@ typedef struct Providers {
 typedef struct Expander {
   Builder b;
   Module *module;
+  Frame *frame;
+  const Premise *premises;  // of the enclosing branches
+  uint32_t depth, base_depth;
+  uint32_t errors;
+  uint32_t doubts;  // enclosing conditions that failed, so that this code may well be dead
+  bool left;        // a jump has ended the innermost scope's block
+  bool stopped;
+  bool restart;  // with the subgroup size or the emulation that the code has turned out to need
+  uint64_t work;
+
   const ExpandOptions *options;
   const Providers *providers;
   Arena arena;
@@ -124,16 +134,6 @@ typedef struct Expander {
   Value exchange;         // where the factors of a matrix product are laid out
   uint32_t exchange_bytes, matrix_variables;
   bool emulates_fragments;
-
-  Frame *frame;
-  const Premise *premises;  // of the enclosing branches
-  uint32_t depth, base_depth;
-  uint64_t work;
-  uint32_t errors;
-  uint32_t doubts;  // enclosing conditions that failed, so that this code may well be dead
-  bool left;        // a jump has ended the innermost scope's block
-  bool stopped;
-  bool restart;  // with the subgroup size or the emulation that the code has turned out to need
 } Expander;
 
 // One op without regions or calls. Its results have their types and room for their parts.

@@ -18,8 +18,7 @@ static void link_nodes(Flow *f, const Block *entry) {
   Node *node = f->nodes;
   for (const Block *block = entry; block; block = block->next, node++) {
     node->block = block;
-    const Attr *targets = attr_find(block->last->attrs, "targets");
-    EACH_ATTR (target, targets ? targets->items : NULL) {
+    EACH_ATTR (target, attr_items(block->last->attrs, "targets")) {
       list_push(&f->x->arena, node->successors, &f->nodes[target->integer]);
     }
   }

@@ -26,8 +26,7 @@ static void store_held(Expander *x, const Matrix *m, uint32_t lane, uint32_t fla
                        Values operands) {
   Builder *b = &x->b;
   bool is_partial = (lane + 1) * subgroup_lanes(x) > size_of(m);
-  if (is_partial)
-    build_if(b, build_cmpi(b, CMP_ULT, unwrapped_position(x, lane), build_i32(b, size_of(m))));
+  if (is_partial) build_if(b, build_cmpi_with(b, CMP_ULT, unwrapped_position(x, lane), size_of(m)));
   build(b, LIKE(OP_STORE, .flags = flags), TYPE_NONE, operands);
   if (is_partial) build_end(b, NO_VALUES);
 }
@@ -139,8 +138,7 @@ static void multiply_lanes(Expander *x, const Step *s, const Matrix *m) {
   Value *sums = s->out[0]->parts;
   for (uint32_t lane = 0; lane < count; lane++)
     sums[lane] = convert(x, s->in[2]->parts[lane], sum_type);
-  Values params =
-      build_for(b, build_i32(b, 0), build_i32(b, depth), build_i32(b, 1), (Values){sums, count});
+  Values params = build_count(b, build_i32(b, depth), (Values){sums, count});
   starts[0] = step_from(x, type, starts[0], params.at[0], 1);
   starts[1] = step_from(x, type, starts[1], params.at[0], m->columns);
   for (uint32_t lane = 0; lane < count; lane++) {
@@ -183,7 +181,7 @@ static bool read_extent(Expander *x, const Attr *attr, uint32_t *extent) {
 }
 
 static bool read_shape(Expander *x, const Inst *inst, Matrix *m) {
-  const Attr *shape = attr_find(inst->attrs, "shape")->items;
+  const Attr *shape = attr_items(inst->attrs, "shape");
   const Attr *blocks = attr_find(inst->attrs, "blocks");
   m->role = inst->kind == ROLE_RESULT ? ROLE_INIT : (FragmentRole)inst->kind;
   if (attr_count(shape) != 2) return reject(x, "the shape of a fragment is [rows, columns]");

@@ -116,7 +116,7 @@ static const Bundle *access_state(Expander *x, Global *global, const Bundle *sto
 static void expand_load(Expander *x, const Inst *inst, Global *global) {
   const Inst *root = global->def->root;
   if (root->op == OP_GLOBAL_RODATA_DEF && !global->value)
-    global->value = constant_buffer(x, attr_find(root->attrs, "data")->items);
+    global->value = constant_buffer(x, attr_items(root->attrs, "data"));
   if (has_state(x, global)) {
     bind_bundle(x, inst->results[0], access_state(x, global, NULL));
     return;

@@ -28,8 +28,7 @@ static void set_workgroup_size(Expander *x, const Bundle *const sizes[3]) {
 }
 
 static void check_cluster_size(Expander *x, const Inst *config) {
-  const Attr *sizes = attr_find(config->attrs, "cluster_size");
-  EACH_ATTR (item, sizes ? sizes->items : NULL) {
+  EACH_ATTR (item, attr_items(config->attrs, "cluster_size")) {
     const Bundle *size = bundle_of(x, item->value);
     int64_t number = 0;
     if (size && !(known_constant(x, size, &number) && number == 1)) {

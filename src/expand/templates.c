@@ -195,12 +195,10 @@ static void apply_conditions(Expander *x, Candidate *candidate, const Def *def) 
   if (names_subgroup_size(target, &size) && x->subgroup_size_fixed && size != x->subgroup_size) {
     weaken(candidate, REFUTED, "its target has another subgroup size");
   }
-  const Attr *requirements = attr_find(def->root->attrs, "requires");
-  EACH_ATTR (item, requirements ? requirements->items : NULL) {
+  EACH_ATTR (item, attr_items(def->root->attrs, "requires")) {
     weigh(x, candidate, item, judge_requirement(x, item));
   }
-  const Attr *predicates = attr_find(def->root->attrs, "where");
-  EACH_ATTR (predicate, predicates ? predicates->items : NULL) {
+  EACH_ATTR (predicate, attr_items(def->root->attrs, "where")) {
     if (!names_result(def, predicate))
       weigh(x, candidate, predicate, judge_predicate(x, predicate));
   }

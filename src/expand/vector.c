@@ -16,7 +16,7 @@ static Value literal_lane(Expander *x, Type element, int64_t bits) {
 static void expand_literals(Expander *x, const Step *s) {
   Type element = element_of(x, s->out[0]);
   Value *lane = s->out[0]->parts;
-  EACH_ATTR (item, attr_find(s->inst->attrs, "values")->items) {
+  EACH_ATTR (item, attr_items(s->inst->attrs, "values")) {
     *lane++ = literal_lane(x, element, literal_bits(element, item));
   }
 }
@@ -126,7 +126,7 @@ static void expand_insert(Expander *x, const Step *s) {
   Bundles indices = {s->in + 2, s->inst->operand_count - 2};
   Value position = flat_position(x, info_of(x, vector), indices, part->count);
   for (uint32_t lane = 0; lane < vector->count; lane++) {
-    Value matches = build_cmpi(&x->b, CMP_EQ, position, build_i32(&x->b, lane / part->count));
+    Value matches = build_cmpi_with(&x->b, CMP_EQ, position, lane / part->count);
     Value fresh = lane_of(x, part, lane % part->count);
     int64_t truth = 0;
     s->out[0]->parts[lane] = !match_constant(x->b.def, matches, &truth)
@@ -204,7 +204,7 @@ static void expand_transpose(Expander *x, const Step *s) {
   for (uint32_t lane = 0; lane < s->out[0]->count; lane++) {
     uint32_t source = 0;
     uint32_t axis = 0;
-    EACH_ATTR (item, attr_find(s->inst->attrs, "permutation")->items) {
+    EACH_ATTR (item, attr_items(s->inst->attrs, "permutation")) {
       source += lane_coordinate(info_of(x, s->out[0]), lane, axis++) *
                 lanes_from(info_of(x, s->in[0]), (uint32_t)item->integer + 1);
     }
@@ -233,7 +233,7 @@ static void expand_deinterleave(Expander *x, const Step *s, uint32_t axis) {
 
 static void expand_shuffle(const Step *s) {
   Value *lane = s->out[0]->parts;
-  EACH_ATTR (item, attr_find(s->inst->attrs, "lanes")->items) {
+  EACH_ATTR (item, attr_items(s->inst->attrs, "lanes")) {
     *lane++ = s->in[0]->parts[item->integer];
   }
 }

@@ -47,10 +47,9 @@ static void warn_of_false_promises(Expander *x, const Attr *predicates) {
   if (x->doubts || x->stopped || !always_reached(x)) return;
   EACH_ATTR (predicate, predicates->items) {
     if (judge_predicate(x, predicate) != REFUTED) continue;
-    Text text = {.arena = &x->arena};
-    print_attr(x->frame->def, predicate, &text);
     report_warning(&x->module->log, x->b.span, "CONFIG/FALSE_ASSUME",
-                   "%s is false, so what this code does is undefined", text_string(&text));
+                   "%s is false, so what this code does is undefined",
+                   spell_attr(&x->arena, x->frame->def, predicate));
   }
 }
 
@@ -155,8 +154,7 @@ static bool prepare_step(Expander *x, Step *s) {
   for (uint32_t i = 0; i < inst->operand_count; i++) {
     if (!is_usable(x, inst, s->in[i])) return false;
   }
-  const Attr *using = attr_find(inst->attrs, "using");
-  EACH_ATTR (item, using ? using->items : NULL) {
+  EACH_ATTR (item, attr_items(inst->attrs, "using")) {
     if (!is_usable(x, inst, bundle_of(x, item->value))) return false;
   }
   bool dynamic = false;

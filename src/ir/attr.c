@@ -59,6 +59,11 @@ const char *attr_text(const Attr *list, const char *key) {
   return attr ? attr->text : NULL;
 }
 
+const Attr *attr_items(const Attr *list, const char *key) {
+  const Attr *attr = attr_find(list, key);
+  return attr ? attr->items : NULL;
+}
+
 uint32_t attr_count(const Attr *list) {
   uint32_t count = 0;
   EACH_ATTR (attr, list) count++;

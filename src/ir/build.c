@@ -10,16 +10,33 @@
 #include "ir/open_region.h"
 
 // An earlier instruction that an equal one may reuse while its region is open.
-struct Numbered {
+typedef struct Numbered {
   const Inst *inst;  // a store stands for a load of what it wrote
   const Block *block;
   uint32_t depth;
   uint64_t clock;
+} Numbered;
+
+typedef struct ConstantKey {
+  int64_t lanes;
+  Type element;
+  int64_t bits;
+  Inst *inst;
+} ConstantKey;
+
+struct History {
+  LIST(Numbered) numbered;
+  Table numbers;
+  LIST(ConstantKey) constants;
+  LIST(Value) params;
+  uint32_t allocations, buffer_params;
+  uint64_t clock;
+  uint64_t written[64];  // by root bit: the `clock` of the latest write
 };
 
 void builder_start(Builder *b, Module *module, Op op, Name name, const Attr *attrs, Span span) {
   *b = (Builder){.module = module, .scratch.heap = &module->heap, .span = span};
-  b->written = arena_array(&b->scratch, uint64_t, 64);
+  b->history = arena_new(&b->scratch, History);
   b->def = def_new(module, name);
   Inst *root = b->def->root = def_new_inst(b->def, op, 0, 0, 1);
   root->attrs = attrs;
@@ -35,8 +52,7 @@ static uint64_t root_bit(uint64_t family, uint32_t nth) {
 }
 
 static bool is_noalias(const Def *def, uint32_t position) {
-  const Attr *list = attr_find(def->root->attrs, "noalias");
-  EACH_ATTR (item, list ? list->items : NULL) {
+  EACH_ATTR (item, attr_items(def->root->attrs, "noalias")) {
     if (item->integer == position) return true;
   }
   return false;
@@ -46,14 +62,15 @@ Value build_param(Builder *b, Type type, Name name) {
   Block *body = body_of(b->def);
   uint32_t position = body->param_count;
   Value param = def_add_value(b->def, type);
-  list_push(&b->def->arena, b->params, param);
-  body->params = b->params.at;
-  body->param_count = b->params.count;
+  list_push(&b->def->arena, b->history->params, param);
+  body->params = b->history->params.at;
+  body->param_count = b->history->params.count;
   ValueInfo *info = &b->def->values.at[param];
   info->name = name;
   if (type == TYPE_BUFFER) {
-    info->facts.roots =
-        is_noalias(b->def, position) ? root_bit(ROOTS_GLOBAL, b->buffer_params++) : ROOTS_GLOBAL;
+    info->facts.roots = is_noalias(b->def, position)
+                            ? root_bit(ROOTS_GLOBAL, b->history->buffer_params++)
+                            : ROOTS_GLOBAL;
   }
   return param;
 }
@@ -76,10 +93,10 @@ Def *builder_finish(Builder *b, Values results) {
     b->def->values.at[root->results[i]].inst = root;
   }
   Block *body = body_of(b->def);
-  list_sort(&b->scratch, b->constants, compare_keys);
-  for (uint32_t i = b->constants.count; i--;) {
-    b->constants.at[i].inst->next = body->first;
-    body->first = b->constants.at[i].inst;
+  list_sort(&b->scratch, b->history->constants, compare_keys);
+  for (uint32_t i = b->history->constants.count; i--;) {
+    b->history->constants.at[i].inst->next = body->first;
+    body->first = b->history->constants.at[i].inst;
   }
   if (b->optimize) remove_dead_code(b->def, &b->scratch);
   arena_release(&b->scratch);
@@ -146,15 +163,15 @@ static bool is_overwritten(const Builder *b, const Numbered *access) {
     if (b->open.at[depth].writes & roots) return true;
   }
   for (int bit = 0; bit < 64 && roots >> bit; bit++) {
-    if (roots >> bit & 1 && b->written[bit] > access->clock) return true;
+    if (roots >> bit & 1 && b->history->written[bit] > access->clock) return true;
   }
   return false;
 }
 
 static Value find_equal(const Builder *b, const Inst *inst, Type type) {
-  uint32_t found = table_get(&b->numbers, key_of(inst, type));
+  uint32_t found = table_get(&b->history->numbers, key_of(inst, type));
   if (!found) return 0;
-  const Numbered *old = &b->numbered.at[found - 1];
+  const Numbered *old = &b->history->numbered.at[found - 1];
   if (old->depth >= b->open.count || b->open.at[old->depth].block != old->block) return 0;
   Value value = numbered_value(old->inst);
   if (type_of(b->def, value) != type || !computes_same(old->inst, inst)) return 0;
@@ -162,9 +179,10 @@ static Value find_equal(const Builder *b, const Inst *inst, Type type) {
 }
 
 static void remember(Builder *b, const Inst *inst, uint32_t depth) {
-  list_push(&b->scratch, b->numbered, (Numbered){inst, b->open.at[depth].block, depth, b->clock});
+  list_push(&b->scratch, b->history->numbered,
+            (Numbered){inst, b->open.at[depth].block, depth, b->history->clock});
   uint64_t key = key_of(inst, type_of(b->def, numbered_value(inst)));
-  table_set(&b->scratch, &b->numbers, key, b->numbered.count);
+  table_set(&b->scratch, &b->history->numbers, key, b->history->numbered.count);
 }
 
 uint64_t roots_accessed(const Def *def, const Inst *inst, uint32_t traits) {
@@ -187,9 +205,9 @@ uint64_t roots_written(const Def *def, const Inst *inst) {
 
 static void note_writes(Builder *b, const Inst *inst) {
   uint64_t roots = roots_written(b->def, inst);
-  b->clock++;
+  b->history->clock++;
   for (int bit = 0; bit < 64 && roots >> bit; bit++) {
-    if (roots >> bit & 1) b->written[bit] = b->clock;
+    if (roots >> bit & 1) b->history->written[bit] = b->history->clock;
   }
   if (inst->op == OP_STORE && !inst->immediate && !(inst->flags & FLAG_VOLATILE)) {
     remember(b, inst, b->open.count - 1);
@@ -255,7 +273,7 @@ static Value add_constant(Builder *b, const Inst *like, Type type, int64_t bits)
   Inst *inst = copy_inst(b, like, type);
   inst->results[0] = builder_add_value(b, type, inst, 0, facts_derive(b->def, inst, element));
   ConstantKey key = {info->rank ? info->dims[0].extent : 0, element, bits, inst};
-  list_push(&b->scratch, b->constants, key);
+  list_push(&b->scratch, b->history->constants, key);
   remember(b, inst, 0);
   return inst->results[0];
 }
@@ -299,7 +317,7 @@ Value build(Builder *b, const Inst *like, Type type, Values operands) {
   Facts facts = facts_derive(b->def, &inst, element);
   if (inst.op == OP_ALLOCATE) {
     uint64_t family = inst.kind == SPACE_PRIVATE ? ROOTS_PRIVATE : ROOTS_WORKGROUP;
-    facts.roots = root_bit(family, b->allocations++);
+    facts.roots = root_bit(family, b->history->allocations++);
   }
   bool may_move = b->optimize &&
                   (op_has(inst.op, PURE) || (inst.op == OP_LOAD && !(inst.flags & FLAG_VOLATILE)));

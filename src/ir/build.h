@@ -16,13 +16,12 @@
 enum { MAX_DEF_VALUES = 1 << 21 };
 
 typedef struct OpenRegion OpenRegion;
-typedef struct Numbered Numbered;
-typedef struct ConstantKey ConstantKey;
+typedef struct History History;
 
 typedef struct Builder {
+  Arena scratch;  // for the client too; released by builder_finish
   Module *module;
   Def *def;
-  Arena scratch;  // for the client too; released by builder_finish
   bool optimize;
   bool loads_never_fault;  // so one may be hoisted out of a loop that might not run
   bool failed;             // building still works, but a client that could go on for long must stop
@@ -30,13 +29,7 @@ typedef struct Builder {
   uint32_t float_flags;    // given to float ops by build_unary, _binary, _ternary and _cmpf
 
   LIST(OpenRegion) open;
-  LIST(Numbered) numbered;
-  Table numbers;
-  LIST(ConstantKey) constants;
-  uint64_t *written;  // by root bit: the `clock` of the latest write
-  uint64_t clock;
-  LIST(Value) params;
-  uint32_t allocations, buffer_params;
+  History *history;
 } Builder;
 
 // `op` is OP_CORE_KERNEL or OP_CORE_FUNC. The root's attributes may still be replaced later, but
@@ -69,14 +62,26 @@ Value build_with(Builder *b, Op op, Value x, int64_t bits);
 // `element` is the scalar type wanted. If x has it already, x is the result.
 Value build_cast(Builder *b, Op op, Type element, Value x);
 Value build_cmpi(Builder *b, Predicate predicate, Value x, Value y);
+Value build_cmpi_with(Builder *b, Predicate predicate, Value x, int64_t bits);  // x is an i32
 Value build_cmpf(Builder *b, FloatPredicate predicate, Value x, Value y);
 Value build_not(Builder *b, Value condition);
 Value build_select(Builder *b, Value condition, Value if_true, Value if_false);
 
+Value build_splat(Builder *b, Type type, Value x);
+Value build_elements(Builder *b, Type type, Values lanes);
+Value build_lane(Builder *b, Value vector, uint32_t lane);
+
+// The `x` of another invocation of the subgroup.
+Value build_shuffle(Builder *b, Value x, Value lane);
+// A barrier.
+void build_wait(Builder *b, Scope scope, uint32_t flags);
+// An i32 that takes no operands, such as an id.
+Value build_query(Builder *b, Op op, uint32_t axis);
 // The position of an invocation in its workgroup, x fastest.
 Value build_flat_id(Builder *b);
 
 Value build_allocate(Builder *b, Space space, uint32_t bytes);
+Value build_length(Builder *b, Value buffer);
 Value build_load(Builder *b, Type type, Value buffer, Value offset);
 void build_store(Builder *b, Value buffer, Value offset, Value value);
 
@@ -84,6 +89,7 @@ void build_store(Builder *b, Value buffer, Value offset, Value value);
 void build_if(Builder *b, Value condition);
 void build_else(Builder *b, Values yielded);  // may be left out when there are no results
 Values build_for(Builder *b, Value lower, Value upper, Value step, Values initial);
+Values build_count(Builder *b, Value trips, Values initial);  // a for from 0, by 1
 Values build_while(Builder *b, Values initial);
 Values build_do(Builder *b, Value condition, Values forwarded);
 Values build_invocations(Builder *b, Values bounds);

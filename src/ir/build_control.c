@@ -69,6 +69,10 @@ Values build_for(Builder *b, Value lower, Value upper, Value step, Values initia
   return params_of(body);
 }
 
+Values build_count(Builder *b, Value trips, Values initial) {
+  return build_for(b, build_i32(b, 0), trips, build_i32(b, 1), initial);
+}
+
 Values build_while(Builder *b, Values initial) {
   Block *test =
       open_region(b, new_inst(b, OP_WHILE, initial, NO_VALUES, 2), 0, initial.count, true);

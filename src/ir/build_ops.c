@@ -55,6 +55,10 @@ Value build_cmpi(Builder *b, Predicate predicate, Value x, Value y) {
   return build(b, LIKE(OP_CMPI, .kind = predicate), shaped_like(b, x, TYPE_I1), VALUES(x, y));
 }
 
+Value build_cmpi_with(Builder *b, Predicate predicate, Value x, int64_t bits) {
+  return build_cmpi(b, predicate, x, build_i32(b, bits));
+}
+
 Value build_cmpf(Builder *b, FloatPredicate predicate, Value x, Value y) {
   return build(b, LIKE(OP_CMPF, .kind = predicate, .flags = b->float_flags),
                shaped_like(b, x, TYPE_I1), VALUES(x, y));
@@ -67,13 +71,38 @@ Value build_select(Builder *b, Value condition, Value if_true, Value if_false) {
   return build(b, LIKE(op), type_of(b->def, if_true), VALUES(condition, if_true, if_false));
 }
 
+Value build_splat(Builder *b, Type type, Value x) {
+  return build(b, LIKE(OP_SPLAT), type, VALUES(x));
+}
+
+Value build_elements(Builder *b, Type type, Values lanes) {
+  return build(b, LIKE(OP_FROM_ELEMENTS), type, lanes);
+}
+
+Value build_lane(Builder *b, Value vector, uint32_t lane) {
+  Type element = type_element(b->module, type_of(b->def, vector));
+  return build(b, LIKE(OP_LANE, .immediate = lane), element, VALUES(vector));
+}
+
+Value build_shuffle(Builder *b, Value x, Value lane) {
+  return build(b, LIKE(OP_SUBGROUP_SHUFFLE), type_of(b->def, x), VALUES(x, lane));
+}
+
+void build_wait(Builder *b, Scope scope, uint32_t flags) {
+  build(b, LIKE(OP_BARRIER, .kind = scope, .flags = flags), TYPE_NONE, NO_VALUES);
+}
+
+Value build_query(Builder *b, Op op, uint32_t axis) {
+  return build(b, LIKE(op, .kind = axis), TYPE_I32, NO_VALUES);
+}
+
 Value build_flat_id(Builder *b) {
   uint32_t size[3];
   workgroup_size(b->def, size);
   Value flat = build_i32(b, 0);
   for (uint32_t axis = 3; axis--;) {
     flat = build_with(b, OP_MULI, flat, size[axis]);
-    Value id = build(b, LIKE(OP_WORKITEM_ID, .kind = axis), TYPE_I32, NO_VALUES);
+    Value id = build_query(b, OP_WORKITEM_ID, axis);
     flat = build_binary(b, OP_ADDI, flat, id);
   }
   return flat;
@@ -81,6 +110,10 @@ Value build_flat_id(Builder *b) {
 
 Value build_allocate(Builder *b, Space space, uint32_t bytes) {
   return build(b, LIKE(OP_ALLOCATE, .kind = space, .immediate = bytes), TYPE_BUFFER, NO_VALUES);
+}
+
+Value build_length(Builder *b, Value buffer) {
+  return build(b, LIKE(OP_BUFFER_LENGTH), TYPE_I32, VALUES(buffer));
 }
 
 Value build_load(Builder *b, Type type, Value buffer, Value offset) {

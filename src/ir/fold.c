@@ -45,7 +45,7 @@ Value fold_constants(Builder *b, const Inst *inst, Type type) {
     }
     lanes[lane] = build_constant(b, to, eval_op(inst->op, inst->kind, from, to, bits));
   }
-  return info->rank ? build(b, LIKE(OP_FROM_ELEMENTS), type, (Values){lanes, count}) : lanes[0];
+  return info->rank ? build_elements(b, type, (Values){lanes, count}) : lanes[0];
 }
 
 static int64_t wrapping_sum(int64_t x, int64_t y) { return (int64_t)((uint64_t)x + (uint64_t)y); }
@@ -309,7 +309,7 @@ static Value fold_elements(Builder *b, Values lanes, Type type) {
     reassembles =
         reassembles && lane && lane->operands[0] == first->operands[0] && lane->immediate == i;
   }
-  if (all_equal) return build(b, LIKE(OP_SPLAT), type, VALUES(lanes.at[0]));
+  if (all_equal) return build_splat(b, type, lanes.at[0]);
   return reassembles ? first->operands[0] : 0;
 }
 

@@ -24,11 +24,17 @@ Name module_name(Module *module, const char *string) {
   return names_intern(&module->arena, &module->names, string, strlen(string));
 }
 
-Name suffixed_name(Module *module, Name name, const char *suffix) {
-  if (!name) return NULL;
+Name format_name(Module *module, const char *format, ...) {
   Text text = {.arena = &module->arena};
-  text_format(&text, "%s%s", name, suffix);
+  va_list arguments;
+  va_start(arguments, format);
+  text_vformat(&text, format, arguments);
+  va_end(arguments);
   return module_name(module, text_string(&text));
+}
+
+Name suffixed_name(Module *module, Name name, const char *suffix) {
+  return name ? format_name(module, "%s%s", name, suffix) : NULL;
 }
 
 void module_add(Module *module, Def *def) {
@@ -141,9 +147,13 @@ void each_operand(const Inst *inst, void (*use)(void *data, Value value), void *
   }
 }
 
+const char *export_name(const Def *def) {
+  const char *name = attr_text(def->root->attrs, "export");
+  return name ? name : def->name;
+}
+
 void workgroup_size(const Def *def, uint32_t size[3]) {
-  const Attr *list = attr_find(def->root->attrs, "workgroup_size");
-  const Attr *item = list ? list->items : NULL;
+  const Attr *item = attr_items(def->root->attrs, "workgroup_size");
   for (int axis = 0; axis < 3; axis++) {
     size[axis] = item ? (uint32_t)item->integer : 1;
     if (item) item = item->next;

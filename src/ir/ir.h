@@ -78,8 +78,9 @@ Attr *attr_copy(Module *module, const Attr *attr);
 Attr *attrs_with(Module *module, const Attr *list, const char *key, Attr *attr);
 const Attr *attr_find(const Attr *list, const char *key);
 int64_t attr_int(const Attr *list, const char *key, int64_t absent);
-// NULL when absent.
+// Both give NULL when it is absent.
 const char *attr_text(const Attr *list, const char *key);
+const Attr *attr_items(const Attr *list, const char *key);
 uint32_t attr_count(const Attr *list);
 bool attrs_equal(const Attr *left, const Attr *right);
 
@@ -227,14 +228,14 @@ typedef struct Def {
 } Def;
 
 struct Module {
-  Heap heap;
-  Arena arena;
   Diagnostics log;
-  Names names;
+  Arena arena;
+  LIST(Def *) defs;  // in source order
+  Table symbols;     // Name to position in `defs`, plus one
   LIST(TypeInfo *) types;
   Table type_table;
-  LIST(Def *) defs;     // in source order
-  Table symbols;        // Name to position in `defs`, plus one
+  Heap heap;
+  Names names;
   const char *comment;  // after the last def
   Trace *trace;         // NULL unless a report is wanted
   // Of WGSL source, until it is expanded: its tree, and the text that config gives to each key.
@@ -245,6 +246,7 @@ struct Module {
 // Expects `module->heap` set, the rest zeroed, and a heap_guard(). heap_release() undoes it.
 void module_init(Module *module);
 Name module_name(Module *module, const char *string);
+PRINTF_LIKE(2) Name format_name(Module *module, const char *format, ...);
 // NULL for no name.
 Name suffixed_name(Module *module, Name name, const char *suffix);
 void module_add(Module *module, Def *def);
@@ -280,6 +282,8 @@ uint32_t inst_size(const Inst *inst);
 uint32_t loop_height(const Inst *inst);
 // Calls `use` on each operand of `inst` and of all that is nested in it.
 void each_operand(const Inst *inst, void (*use)(void *data, Value value), void *data);
+// The name by which the host knows an entry.
+const char *export_name(const Def *def);
 // Of a core.kernel. {1, 1, 1} for a core.func.
 void workgroup_size(const Def *def, uint32_t size[3]);
 uint32_t invocation_count(const Def *def);

@@ -13,13 +13,6 @@ struct OpenRegion {
   bool always_runs;
 };
 
-struct ConstantKey {
-  int64_t lanes;
-  Type element;
-  int64_t bits;
-  Inst *inst;
-};
-
 Value builder_add_value(Builder *b, Type type, Inst *inst, uint32_t depth, Facts facts);
 // Ends the innermost block. `first` goes before the other operands, unless it is 0.
 void builder_terminate(Builder *b, Op op, Value first, Values rest);

@@ -175,3 +175,10 @@ void rewrite_copy(Rewriter *r, const Inst *inst) {
     rewrite_as(r, inst, inst, rewrite_values(r, operands_of(inst)));
   }
 }
+
+Def *rewrite_with(const Def *from, const struct Profile *profile,
+                  bool (*visit)(Rewriter *r, const Inst *inst)) {
+  Rewriter r = {.visit = visit, .profile = profile};
+  rewrite_start(&r, from);
+  return rewrite_finish(&r);
+}

@@ -27,6 +27,10 @@ void rewrite_start_bare(Rewriter *r, const Def *from, const Attr *attrs);
 // Rewrites the body and finishes the def.
 Def *rewrite_finish(Rewriter *r);
 
+// Both steps, for a pass with no state of its own.
+Def *rewrite_with(const Def *from, const struct Profile *profile,
+                  bool (*visit)(Rewriter *r, const Inst *inst));
+
 // Rewrites a block, whose parameters become `arguments`, and gives its terminator's operands.
 // A block may be rewritten many times.
 Values rewrite_block(Rewriter *r, const Block *block, Values arguments);

@@ -71,9 +71,7 @@ static bool visit(Rewriter *r, const Inst *inst) {
 
 Def *lower_atomics(const Def *def, const Profile *profile) {
   if (!any_inst(def, needs_lowering)) return NULL;
-  Rewriter r = {.visit = visit, .profile = profile};
-  rewrite_start(&r, def);
-  return rewrite_finish(&r);
+  return rewrite_with(def, profile, visit);
 }
 
 static bool is_signed_extreme(const Def *def, const Inst *inst) {
@@ -89,7 +87,5 @@ static bool visit_signed(Rewriter *r, const Inst *inst) {
 
 Def *lower_signed_atomics(const Def *def, const Profile *profile) {
   if (uses_addresses(profile) || !any_inst(def, is_signed_extreme)) return NULL;
-  Rewriter r = {.visit = visit_signed};
-  rewrite_start(&r, def);
-  return rewrite_finish(&r);
+  return rewrite_with(def, NULL, visit_signed);
 }

@@ -25,9 +25,8 @@ typedef struct Converter {
 static Place *new_place(Converter *c, const char *role, uint32_t number, Values params) {
   Def *def = c->def;
   Place *place = arena_new(&def->arena, Place);
-  Text label = {.arena = &c->scratch};
-  text_format(&label, "%s%u", role, number);
-  place->block.label = role[0] ? module_name(def->module, text_string(&label)) : NULL;
+
+  place->block.label = role[0] ? format_name(def->module, "%s%u", role, number) : NULL;
   place->block.span = c->span;
   place->block.param_count = params.count;
   place->block.params = arena_copy(&def->arena, params.at, params.count, sizeof(Value));

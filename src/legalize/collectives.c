@@ -46,7 +46,7 @@ typedef struct Exchange {
 static uint32_t power_of_two_from(uint32_t count) { return 1U << bit_length(count - 1); }
 
 static void barrier(Builder *b, const Profile *profile) {
-  build(b, LIKE(OP_BARRIER, .flags = profile->device ? FLAG_RELAXED : 0), TYPE_NONE, NO_VALUES);
+  build_wait(b, SCOPE_WORKGROUP, profile->device ? FLAG_RELAXED : 0);
 }
 
 static Value slot_offset(const Exchange *e, Value first, uint32_t further) {
@@ -71,7 +71,7 @@ static Value idle(const Exchange *e) {
 // Opens a region that only the first `count` invocations run, and gives their id in a form that
 // shows its range.
 static Value open_first(const Exchange *e, uint32_t count) {
-  build_if(e->b, build_cmpi(e->b, CMP_SLT, e->id, build_i32(e->b, count)));
+  build_if(e->b, build_cmpi_with(e->b, CMP_SLT, e->id, count));
   return build_with(e->b, OP_ANDI, e->id, power_of_two_from(count) - 1);
 }
 
@@ -123,8 +123,8 @@ static Value has_lane_before(const Lowering *l, const Exchange *e) {
   Builder *b = e->b;
   uint32_t bits = e->span - e->stride;
   Value place = build_with(b, OP_ANDI, e->id, bits);
-  if (!(e->inst->flags & FLAG_REVERSE)) return build_cmpi(b, CMP_NE, place, build_i32(b, 0));
-  Value is_inner = build_cmpi(b, CMP_NE, place, build_i32(b, bits));
+  if (!(e->inst->flags & FLAG_REVERSE)) return build_cmpi_with(b, CMP_NE, place, 0);
+  Value is_inner = build_cmpi_with(b, CMP_NE, place, bits);
   Value end = build_i32(b, (int64_t)l->invocations - e->stride);
   return build_binary(b, OP_ANDI, is_inner, build_cmpi(b, CMP_SLT, e->id, end));
 }
@@ -155,10 +155,9 @@ static Value load_earlier(const Exchange *e, Value distance) {
   Builder *b = e->b;
   bool is_reverse = e->inst->flags & FLAG_REVERSE;
   Value slot = build_binary(b, is_reverse ? OP_ADDI : OP_SUBI, e->id, distance);
-  Value is_inside =
-      build_cmpi(b, CMP_ULT, build_binary(b, OP_XORI, slot, e->id), build_i32(b, e->span));
+  Value is_inside = build_cmpi_with(b, CMP_ULT, build_binary(b, OP_XORI, slot, e->id), e->span);
   is_inside = build_binary(b, OP_ANDI, is_inside,
-                           build_cmpi(b, CMP_ULT, slot, build_i32(b, invocation_count(b->def))));
+                           build_cmpi_with(b, CMP_ULT, slot, invocation_count(b->def)));
   Value value = load_slot(e, build_select(b, is_inside, slot, e->id), 0);
   return build_select(b, is_inside, value, idle(e));
 }
@@ -167,7 +166,7 @@ static Value load_earlier(const Exchange *e, Value distance) {
 static Value scan_by_doubling(const Exchange *e, Value value) {
   Builder *b = e->b;
   Value steps = build_i32(b, trailing_zeros(e->span / e->stride));
-  Values params = build_for(b, build_i32(b, 0), steps, build_i32(b, 1), VALUES(value));
+  Values params = build_count(b, steps, VALUES(value));
   Value earlier = load_earlier(e, build_binary(b, OP_SHLI, build_i32(b, e->stride), params.at[0]));
   value = build_binary(b, e->inst->kind, earlier, params.at[1]);
   barrier(b, e->profile);
@@ -185,7 +184,7 @@ static Value shuffle(Lowering *l, const Exchange *e) {
     slot = build_binary(b, OP_ADDI, build_with(b, OP_ANDI, e->id, -(int64_t)e->span), lane);
   }
   if (l->invocations % l->subgroup_size == 0) return load_slot(e, slot, 0);
-  Value is_present = build_cmpi(b, CMP_SLT, slot, build_i32(b, l->invocations));
+  Value is_present = build_cmpi_with(b, CMP_SLT, slot, l->invocations);
   Value value = load_slot(e, build_with(b, OP_ANDI, slot, l->capacity - 1), 0);
   return build_select(b, is_present, value, build_zero(b, e->type));
 }
@@ -237,7 +236,7 @@ static Value lower_collective(Lowering *l, const Inst *inst) {
 static bool visit(Rewriter *r, const Inst *inst) {
   Lowering *l = (Lowering *)r;
   if (inst->op == OP_BARRIER) {
-    build(&r->b, LIKE(OP_BARRIER, .kind = SCOPE_WORKGROUP), TYPE_NONE, NO_VALUES);
+    build_wait(&r->b, SCOPE_WORKGROUP, 0);
   } else if (op_has(inst->op, CONVERGENT)) {
     r->map[inst->results[0]] = lower_collective(l, inst);
   } else {
@@ -271,7 +270,7 @@ static void build_shared_values(Lowering *l) {
   l->invocations = 1;
   for (uint32_t axis = 0; axis < 3; axis++) {
     if (size[axis] == 1) continue;
-    Value id = build(b, LIKE(OP_WORKITEM_ID, .kind = axis), TYPE_I32, NO_VALUES);
+    Value id = build_query(b, OP_WORKITEM_ID, axis);
     l->id = build_binary(b, OP_ADDI, l->id, build_with(b, OP_MULI, id, l->invocations));
     l->invocations *= size[axis];
   }

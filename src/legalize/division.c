@@ -55,7 +55,7 @@ static Value divide_signed(Builder *b, Value x, Facts facts, int64_t divisor) {
 
 static Value like_of(Builder *b, Value like, Value scalar) {
   Type type = type_of(b->def, like);
-  return type == TYPE_I32 ? scalar : build(b, LIKE(OP_SPLAT), type, VALUES(scalar));
+  return type == TYPE_I32 ? scalar : build_splat(b, type, scalar);
 }
 
 // The last case of divide_unsigned, which serves any divisor. One of 0 gives x, as the op does.
@@ -124,7 +124,5 @@ static bool visit(Rewriter *r, const Inst *inst) {
 Def *lower_constant_division(const Def *def, const Profile *profile) {
   (void)profile;
   if (!any_inst(def, is_division)) return NULL;
-  Rewriter r = {.visit = visit};
-  rewrite_start(&r, def);
-  return rewrite_finish(&r);
+  return rewrite_with(def, NULL, visit);
 }

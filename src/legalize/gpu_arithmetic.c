@@ -90,8 +90,7 @@ static Value count_wide_bits(Builder *b, Op op, Value x) {
   Value first = build_unary(b, op, op == OP_CTLZI ? high : low);
   Value second = build_unary(b, op, op == OP_CTLZI ? low : high);
   if (op != OP_CTPOPI) {
-    second =
-        build_select(b, build_cmpi(b, CMP_EQ, first, build_i32(b, 32)), second, build_i32(b, 0));
+    second = build_select(b, build_cmpi_with(b, CMP_EQ, first, 32), second, build_i32(b, 0));
   }
   return build_cast(b, OP_EXTUI, TYPE_I64, build_binary(b, OP_ADDI, first, second));
 }
@@ -124,9 +123,7 @@ static bool visit(Rewriter *r, const Inst *inst) {
 
 Def *lower_gpu_arithmetic(const Def *def, const Profile *profile) {
   (void)profile;
-  Rewriter r = {.visit = visit};
-  rewrite_start(&r, def);
-  return rewrite_finish(&r);
+  return rewrite_with(def, NULL, visit);
 }
 
 // ---- SPIR-V ----
@@ -171,7 +168,5 @@ static bool guard(Rewriter *r, const Inst *inst) {
 Def *guard_integer_ops(const Def *def, const Profile *profile) {
   (void)profile;
   if (!any_inst(def, needs_guard)) return NULL;
-  Rewriter r = {.visit = guard};
-  rewrite_start(&r, def);
-  return rewrite_finish(&r);
+  return rewrite_with(def, NULL, guard);
 }

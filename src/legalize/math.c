@@ -55,7 +55,5 @@ static bool visit(Rewriter *r, const Inst *inst) {
 
 Def *lower_math(const Def *def, const Profile *profile) {
   if (!any_inst(def, has_formula)) return NULL;
-  Rewriter r = {.visit = visit, .profile = profile};
-  rewrite_start(&r, def);
-  return rewrite_finish(&r);
+  return rewrite_with(def, profile, visit);
 }

@@ -92,7 +92,7 @@ static Value use_any_root(Resolver *s, const Inst *inst, const Value *roots, uin
   Builder *b = &s->r.b;
   if (first == last || b->failed) return use_root(s, inst, roots[first]);
   uint32_t middle = (first + last) / 2;
-  build_if(b, build_cmpi(b, CMP_ULE, s->r.map[inst->operands[0]], build_i32(b, middle)));
+  build_if(b, build_cmpi_with(b, CMP_ULE, s->r.map[inst->operands[0]], middle));
   Value result = use_any_root(s, inst, roots, first, middle);
   build_else(b, (Values){&result, inst->result_count});
   result = use_any_root(s, inst, roots, middle + 1, last);

@@ -56,7 +56,7 @@ Value decode_float_by_half(Builder *b, Type type, Value bits) {
   Value sign = build_with(b, OP_SHLI, build_with(b, OP_ANDI, bits, 0x80), 8);
   Value half = build_binary(b, OP_ORI, sign, build_with(b, OP_SHLI, size, 7));
   Value number = times(b, build_cast(b, OP_HALF_FROM_BITS, TYPE_F32, half), 256);
-  return replace_if(b, build_cmpi(b, CMP_EQ, size, build_i32(b, 0x7F)), NAN, number);
+  return replace_if(b, build_cmpi_with(b, CMP_EQ, size, 0x7F), NAN, number);
 }
 
 static Value encode_bf16(Builder *b, Value x) {

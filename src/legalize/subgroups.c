@@ -33,7 +33,7 @@ static Value read_lane(Subgroups *s, Value x, Value lane) {
   Builder *b = &s->r.b;
   Type type = type_of(b->def, x);
   uint32_t bits = type_bits(type);
-  if (bits == 32) return build(b, LIKE(OP_SUBGROUP_SHUFFLE), type, VALUES(x, lane));
+  if (bits == 32) return build_shuffle(b, x, lane);
   x = bits_of(b, x);
   Value low = read_lane(s, build_cast(b, bits < 32 ? OP_EXTUI : OP_TRUNCI, TYPE_I32, x), lane);
   if (bits < 32) return from_bits(b, type, build_cast(b, OP_TRUNCI, integer_like(type), low));
@@ -49,7 +49,7 @@ typedef struct Ballot {
 } Ballot;
 
 static Value is_in_word(Builder *b, Value lane, uint32_t word) {
-  return build_cmpi(b, CMP_EQ, build_with(b, OP_SHRUI, lane, 5), build_i32(b, word));
+  return build_cmpi_with(b, CMP_EQ, build_with(b, OP_SHRUI, lane, 5), word);
 }
 
 static Ballot running_lanes(Subgroups *s) {
@@ -70,7 +70,7 @@ static Value is_running(Builder *b, const Ballot *ballot, Value lane) {
     word = build_select(b, is_in_word(b, lane, i), ballot->words[i], word);
   }
   Value bit = build_with(b, OP_ANDI, build_binary(b, OP_SHRUI, word, lane), 1);
-  return build_cmpi(b, CMP_NE, bit, build_i32(b, 0));
+  return build_cmpi_with(b, CMP_NE, bit, 0);
 }
 
 static Value shuffle(Subgroups *s, Value x, Value lane) {
@@ -132,9 +132,7 @@ static Value combine_lanes(Subgroups *s, const Inst *inst, Value x, uint32_t bit
 
 // ---- Workgroups ----
 
-static void barrier(Builder *b) {
-  build(b, LIKE(OP_BARRIER, .flags = FLAG_RELAXED), TYPE_NONE, NO_VALUES);
-}
+static void barrier(Builder *b) { build_wait(b, SCOPE_WORKGROUP, FLAG_RELAXED); }
 
 static Value partial_offset(Builder *b, Value subgroup, Type type) {
   return build_with(b, OP_MULI, subgroup, most(type_bits(type) / 8, 4));
@@ -144,7 +142,7 @@ static void publish_partial(Subgroups *s, Value subgroup, Value partial) {
   Builder *b = &s->r.b;
   if (!s->partials_are_free) barrier(b);
   s->partials_are_free = false;
-  build_if(b, build_cmpi(b, CMP_EQ, s->lane, build_i32(b, 0)));
+  build_if(b, build_cmpi_with(b, CMP_EQ, s->lane, 0));
   build_store(b, s->partials, partial_offset(b, subgroup, type_of(b->def, partial)), partial);
   build_end(b, NO_VALUES);
   barrier(b);
@@ -162,7 +160,7 @@ static Value combine_partials(Subgroups *s, const Inst *inst, Value subgroup, Ty
                        build_i32(b, is_shared ? s->size : 1), VALUES(idle));
   }
   Value other = is_shared ? build_binary(b, OP_ADDI, params.at[0], s->lane) : params.at[0];
-  Value counts = build_cmpi(b, CMP_ULT, other, build_i32(b, s->count));
+  Value counts = build_cmpi_with(b, CMP_ULT, other, s->count);
   if (inst->op == OP_WORKGROUP_SCAN)
     counts = both(b, counts, precedes(b, inst, other, subgroup, false));
   Value partial = build_load(b, type, s->partials, partial_offset(b, other, type));
@@ -210,7 +208,7 @@ static bool visit(Rewriter *r, const Inst *inst) {
   Subgroups *s = (Subgroups *)r;
   if (inst->op == OP_BARRIER) {
     Scope scope = uses_addresses(s->r.profile) ? inst->kind : SCOPE_WORKGROUP;
-    build(&r->b, LIKE(OP_BARRIER, .kind = scope), TYPE_NONE, NO_VALUES);
+    build_wait(&r->b, scope, 0);
   } else if (op_has(inst->op, CONVERGENT)) {
     Value result = lower_collective(s, inst, r->map[inst->operands[0]]);
     rewrite_bind(r, results_of(inst), VALUES(result));

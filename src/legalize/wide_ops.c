@@ -6,7 +6,7 @@ static Value as_word(Builder *b, Value condition) {
   return build_select(b, condition, build_i32(b, 1), build_i32(b, 0));
 }
 
-static Value is_zero(Builder *b, Value x) { return build_cmpi(b, CMP_EQ, x, build_i32(b, 0)); }
+static Value is_zero(Builder *b, Value x) { return build_cmpi_with(b, CMP_EQ, x, 0); }
 
 static Wide wide_constant(Builder *b, int32_t low) {
   return (Wide){build_i32(b, low), build_i32(b, 0)};
@@ -29,9 +29,7 @@ static Wide add_or_subtract(Builder *b, Op op, Wide x, Wide y) {
   return result;
 }
 
-static Value is_negative(Builder *b, Wide x) {
-  return build_cmpi(b, CMP_SLT, x.high, build_i32(b, 0));
-}
+static Value is_negative(Builder *b, Wide x) { return build_cmpi_with(b, CMP_SLT, x.high, 0); }
 
 static Wide negate_if(Builder *b, Value condition, Wide x) {
   return choose(b, condition, add_or_subtract(b, OP_SUBI, wide_constant(b, 0), x), x);

@@ -27,9 +27,7 @@ static Name symbol_of(Module *module, const char *key) {
 // Unlike source, a binding may write a float as an integer, since JSON does not tell them apart.
 static bool read_scalar(Module *module, const char *text, Type type, int64_t *bits) {
   if (parse_scalar(text, type, bits)) return true;
-  Text real = {.arena = &module->arena};
-  text_format(&real, "%s.0", text);
-  return type_is_float(type) && parse_scalar(text_string(&real), type, bits);
+  return type_is_float(type) && parse_scalar(suffixed_name(module, text, ".0"), type, bits);
 }
 
 static Attr *scalar_attr(Module *module, Type type, int64_t bits) {
@@ -65,19 +63,16 @@ static const char *expected_value(Type type) {
 }
 
 static void check_predicates(const Def *def, const char *text, int64_t bits) {
-  const Attr *where = attr_find(def->root->attrs, "where");
-  EACH_ATTR (predicate, where ? where->items : NULL) {
+  EACH_ATTR (predicate, attr_items(def->root->attrs, "where")) {
     int64_t arguments[MAX_RELATION_ARGUMENTS] = {0};
     int64_t *next = arguments;
     EACH_ATTR (item, predicate->items) *next++ = item->kind == ATTR_VALUE ? bits : item->integer;
     if (relation_holds(relation_of(predicate), type_of(def, def->root->results[0]), arguments)) {
       continue;
     }
-    Text printed = {.arena = &def->module->arena};
-    print_attr(def, predicate, &printed);
     report_error(&def->module->log, predicate->span.start ? predicate->span : def->root->span,
                  "CONFIG/PREDICATE", "config @%s is %s, which breaks %s", def->name, text,
-                 text_string(&printed));
+                 spell_attr(&def->module->arena, def, predicate));
   }
 }
 

@@ -374,9 +374,7 @@ static void give_names(Linker *l) {
       for (; owner && claim == CLAIM_LOST; owner = table_get(&owners, (uintptr_t)def->name)) {
         uint32_t number = table_get(&numbers, (uintptr_t)wanted) + 1;
         table_set(&l->arena, &numbers, (uintptr_t)wanted, number);
-        Text suffix = {.arena = &l->arena};
-        text_format(&suffix, ".%u", number);
-        def->name = suffixed_name(l->module, wanted, text_string(&suffix));
+        def->name = format_name(l->module, "%s.%u", wanted, number);
       }
       if (!owner) {
         table_set(&l->arena, &owners, (uintptr_t)def->name, i + 1);

@@ -85,9 +85,7 @@ static void rebind(const Merger *m, Attr *attr) {
 static const char *attr_shown(const Merger *m, const Attr *attr) {
   if (!attr) return "none";
   if (attr->kind == ATTR_BOOL) return attr->key;
-  Text text = {.arena = m->scratch};
-  print_attr(m->def, attr, &text);
-  return text_string(&text);
+  return spell_attr(m->scratch, m->def, attr);
 }
 
 // The def's attribute of the same key, or a modifier that excludes this one.

@@ -10,8 +10,19 @@ static const uint8_t forms[OP_COUNT] = {
 #undef OP
 };
 
-static const char *const formats[] = {
-#define FORM(id, format) (format),
+// As the spellings in ir/ops.c.
+static const struct Formats {
+#define FORM(id, format) char id##_TEXT[sizeof(format)];
+#include "loom/forms.def"
+#undef FORM
+} formats = {
+#define FORM(id, format) format,
+#include "loom/forms.def"
+#undef FORM
+};
+
+static const uint16_t starts[] = {
+#define FORM(id, format) offsetof(struct Formats, id##_TEXT),
 #include "loom/forms.def"
 #undef FORM
 };
@@ -23,7 +34,7 @@ static const char *const directives[] = {
 };
 
 Form op_form(Op op) { return (Form)forms[op]; }
-const char *op_format(Op op) { return formats[forms[op]]; }
+const char *op_format(Op op) { return (const char *)&formats + starts[forms[op]]; }
 
 Slice slice_of(const char *string) { return (Slice){string, (uint32_t)strlen(string)}; }
 

@@ -33,6 +33,10 @@ void print_def(const Def *def, Text *out);
 void print_type(const Def *def, Type type, Text *out);
 void print_attr(const Def *def, const Attr *attr, Text *out);
 
+// The same two, as strings.
+const char *spell_type(Arena *arena, const Def *def, Type type);
+const char *spell_attr(Arena *arena, const Def *def, const Attr *attr);
+
 // Reads all of `text` as a literal of a scalar type, giving the bits of an OP_CONSTANT.
 bool parse_scalar(const char *text, Type type, int64_t *bits);
 

@@ -67,9 +67,7 @@ static void renew_ggml(Parser *p, Attr *encoding) {
   const char *name = encoding->text + (strncmp(encoding->text, "ggml_", 5) == 0 ? 5 : 0);
   for (size_t i = 0; i < COUNT_OF(ggml_blocks); i++) {
     if (strcmp(name, ggml_blocks[i].name) != 0) continue;
-    Text text = {.arena = &p->scratch};
-    text_format(&text, "ggml.%s", name);
-    encoding->text = module_name(p->module, text_string(&text));
+    encoding->text = format_name(p->module, "ggml.%s", name);
     const char *keys = "block block_elems storage_bytes";
     for (Slice word; next_word(&keys, &word);) {
       Name key = token_name(p, (Token){.text = word});

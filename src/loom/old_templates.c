@@ -101,9 +101,7 @@ static void add_use(Parser *p, Family *family, OldUse use) {
 // Keys had a namespace of their own, so one may need another name as a symbol.
 static Name family_name(Parser *p, const Table *symbols, Name key) {
   for (uint32_t op; (op = table_get(symbols, (uintptr_t)key)) != 0 && op != OP_TEMPLATE_DECL;) {
-    Text text = {.arena = &p->scratch};
-    text_format(&text, "%s.family", key);
-    key = module_name(p->module, text_string(&text));
+    key = suffixed_name(p->module, key, ".family");
   }
   return key;
 }

@@ -42,10 +42,7 @@ bool accept(Parser *p, const char *text) {
 }
 
 void expect(Parser *p, const char *text) {
-  if (accept(p, text) || p->failed) return;
-  Text quoted = {.arena = &p->scratch};
-  text_format(&quoted, "'%s'", text);
-  fail_expecting(p, text_string(&quoted));
+  if (!accept(p, text) && !p->failed) fail_expecting(p, format_name(p->module, "'%s'", text));
 }
 
 Token expect_kind(Parser *p, TokenKind kind, const char *what) {
@@ -57,9 +54,7 @@ Token expect_kind(Parser *p, TokenKind kind, const char *what) {
 bool next_item(Parser *p, const char *close, uint32_t index) {
   if (accept(p, close) || p->failed) return false;
   if (!index || accept(p, ",")) return true;
-  Text choices = {.arena = &p->scratch};
-  text_format(&choices, "',' or '%s'", close);
-  fail_expecting(p, text_string(&choices));
+  fail_expecting(p, format_name(p->module, "',' or '%s'", close));
   return false;
 }
 
@@ -119,11 +114,7 @@ void fail_expecting(Parser *p, const char *what) {
        "expected %s, found %s", what, text_string(&found));
 }
 
-const char *type_text(Parser *p, Type type) {
-  Text text = {.arena = &p->scratch};
-  print_type(p->def, type, &text);
-  return text_string(&text);
-}
+const char *type_text(Parser *p, Type type) { return spell_type(&p->scratch, p->def, type); }
 
 const char *words_text(Parser *p, const char *set) {
   Text text = {.arena = &p->scratch};

@@ -34,15 +34,14 @@ typedef struct OpenBlocks OpenBlocks;
 // The op being parsed.
 typedef struct Draft {
   Inst inst;
+  ValueList operands, results;
+  AttrList attrs;
+  LIST(Block *) regions;
   Token first, name;
   const char *format;
   bool is_old;  // in a spelling that old_spellings.c must finish
-  Groups groups;
-  ValueList operands, results;
   LIST(Span) result_spans;
   uint32_t typed_results;
-  AttrList attrs;
-  LIST(Block *) regions;
 
   // For the next region. Its scope opens with its first parameter.
   ValueList params;
@@ -57,6 +56,7 @@ typedef struct Draft {
   Token kind_word;
   Text comment;  // from inside the op
   struct Draft *next_spare;
+  Groups groups;
 } Draft;
 
 typedef struct OldUse {
@@ -67,11 +67,9 @@ typedef struct OldUse {
 } OldUse;
 
 struct Parser {
+  Arena scratch;  // lasts for a def
   Module *module;
   const SourceFile *file;
-  Arena arena;    // lasts for the file
-  Arena scratch;  // lasts for a def
-  Table ops;      // the hash of a spelling, to its Op
 
   Token token;
   const char *previous_end;
@@ -94,6 +92,8 @@ struct Parser {
   uint32_t scope;  // where the innermost scope's bindings start
   bool allow_forward;
 
+  Arena arena;  // lasts for the file
+  Table ops;    // the hash of a spelling, to its Op
   LIST(const Attr *) aliases;
   Table alias_names;
   LIST(OldUse) old_uses;  // of template families

@@ -238,3 +238,15 @@ void print_type(const Def *def, Type type, Text *out) {
 void print_attr(const Def *def, const Attr *attr, Text *out) {
   put_attr(&(Printer){.out = out, .def = def}, attr);
 }
+
+const char *spell_type(Arena *arena, const Def *def, Type type) {
+  Text text = {.arena = arena};
+  print_type(def, type, &text);
+  return text_string(&text);
+}
+
+const char *spell_attr(Arena *arena, const Def *def, const Attr *attr) {
+  Text text = {.arena = arena};
+  print_attr(def, attr, &text);
+  return text_string(&text);
+}

@@ -12,8 +12,7 @@ static const Attr *find_attr(const Inst *inst, Slice key) {
 
 // The items of a list that may be absent.
 static const Attr *items_of(const Inst *inst, const char *key) {
-  const Attr *list = attr_find(inst->attrs, key);
-  return list ? list->items : NULL;
+  return attr_items(inst->attrs, key);
 }
 
 static Values next_params(const Cursor *cursor) {

@@ -109,8 +109,7 @@ static inline const Attr *attr_of(const Verifier *v, const char *key) {
 }
 // The items of a list or dictionary attribute, which may be absent.
 static inline const Attr *items_of(const Inst *inst, const char *key) {
-  const Attr *attr = attr_find(inst->attrs, key);
-  return attr ? attr->items : NULL;
+  return attr_items(inst->attrs, key);
 }
 
 #endif

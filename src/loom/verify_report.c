@@ -25,18 +25,12 @@ const char *show_op(Verifier *v) {
   return show(v, "%s%s", is_vector_op(v) ? "vector" : "scalar", spelling + 1);
 }
 
-const char *show_type(Verifier *v, Type type) {
-  Text text = {.arena = v->scratch};
-  print_type(v->def, type, &text);
-  return text_string(&text);
-}
+const char *show_type(Verifier *v, Type type) { return spell_type(v->scratch, v->def, type); }
 
 const char *show_attr(Verifier *v, const Attr *attr) {
-  Text text = {.arena = v->scratch};
   Attr unkeyed = *attr;
   unkeyed.key = NULL;
-  print_attr(v->def, &unkeyed, &text);
-  return text_string(&text);
+  return spell_attr(v->scratch, v->def, &unkeyed);
 }
 
 const char *show_value(Verifier *v, Value value) {

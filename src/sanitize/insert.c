@@ -16,7 +16,7 @@ static void check_bounds(Inserter *s, const Inst *inst, const Value *operands) {
   const char *name = buffer_label(s->r.from, inst->operands[0]);
   uint32_t bytes = access_bytes(s->r.from, inst);
   Value offset = operands[1];
-  Value length = build(b, LIKE(OP_BUFFER_LENGTH), TYPE_I32, VALUES(operands[0]));
+  Value length = build_length(b, operands[0]);
   Value last = build_with(b, OP_ADDI, offset, bytes - 1);
   Value fits = build_cmpi(b, CMP_ULT, build_binary(b, OP_MAXUI, offset, last), length);
   if (s->reported) fits = build_binary(b, OP_ORI, fits, s->reported);
@@ -25,7 +25,7 @@ static void check_bounds(Inserter *s, const Inst *inst, const Value *operands) {
   build_check(b, CHECK_ACCESS, fits, VALUES(index, count), name,
               "element {0} is outside '%s', which has room for {1} of %u bytes", name, bytes);
   if (!op_has(inst->op, ATOMIC)) return;
-  Value aligned = build_cmpi(b, CMP_EQ, build_with(b, OP_ANDI, offset, bytes - 1), build_i32(b, 0));
+  Value aligned = build_cmpi_with(b, CMP_EQ, build_with(b, OP_ANDI, offset, bytes - 1), 0);
   build_check(b, CHECK_ACCESS, aligned, VALUES(offset), name,
               "an atomic of %u bytes is misaligned at byte {0} of '%s'", bytes, name);
 }

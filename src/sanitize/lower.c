@@ -51,7 +51,7 @@ static Value log_failure(Lowerer *l, const Inst *check) {
   Value at = build_i32(b, 4 * (start + RECORD_COUNT));
   Value earlier =
       build(b, LIKE(OP_ATOMIC_RMW, .kind = OP_ADDI), TYPE_I32, VALUES(l->log, at, build_i32(b, 1)));
-  build_if(b, build_cmpi(b, CMP_EQ, earlier, build_i32(b, 0)));
+  build_if(b, build_cmpi_with(b, CMP_EQ, earlier, 0));
   uint32_t words = b->def->root->op == OP_CORE_KERNEL ? RECORD_COUNT : RECORD_WORKGROUP;
   for (uint32_t i = 0; i < words; i++) {
     Inst id = {.op = i < RECORD_INVOCATION ? OP_WORKGROUP_ID : OP_WORKITEM_ID, .kind = (i + 1) % 3};
@@ -79,7 +79,7 @@ static bool visit(Rewriter *r, const Inst *inst) {
   }
   build_if(&r->b, build_not(&r->b, holds));
   // This is false too, but no pass can move it ahead of the record, as it might a uniform test.
-  stop_unless(l, build_cmpi(&r->b, CMP_EQ, log_failure(l, inst), build_i32(&r->b, -1)));
+  stop_unless(l, build_cmpi_with(&r->b, CMP_EQ, log_failure(l, inst), -1));
   build_end(&r->b, NO_VALUES);
   return true;
 }

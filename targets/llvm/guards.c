@@ -24,11 +24,11 @@ static Value is_safe(Rewriter *r, const Inst *inst, Value buffer, Value offset) 
   Builder *b = &r->b;
   uint32_t last = access_bytes(r->from, inst) - 1;
   Value misalignment = build_with(b, OP_ANDI, offset, op_has(inst->op, ATOMIC) ? last : 0);
-  Value is_aligned = build_cmpi(b, CMP_EQ, misalignment, build_i32(b, 0));
+  Value is_aligned = build_cmpi_with(b, CMP_EQ, misalignment, 0);
   if (inst->flags & FLAG_IN_BOUNDS || (r->profile->device && r->profile->unchecked)) {
     return is_aligned;
   }
-  Value length = build(b, LIKE(OP_BUFFER_LENGTH), TYPE_I32, VALUES(buffer));
+  Value length = build_length(b, buffer);
   Value limit = build_with(b, OP_SUBI, build_with(b, OP_MAXUI, length, last), last);
   return build_binary(b, OP_ANDI, is_aligned, build_cmpi(b, CMP_ULT, offset, limit));
 }

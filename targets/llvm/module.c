@@ -141,8 +141,7 @@ static void put_function(LlvmEmitter *e, const Def *structured, Text *out) {
 }
 
 const Attr *llvm_items(const Def *def, const char *key) {
-  const Attr *list = attr_find(def->root->attrs, key);
-  return list ? list->items : NULL;
+  return attr_items(def->root->attrs, key);
 }
 
 void llvm_reflect(const Def *def, Attr *fields) {

@@ -13,15 +13,15 @@ static Value read_lane(Builder *b, const Inst *inst, Value x, Value other, Value
   Type type = type_of(b->def, x);
   if (invocation_count(b->def) % WARP_SIZE) {
     Value id = build_binary(b, OP_ORI, build_with(b, OP_ANDI, build_flat_id(b), -WARP_SIZE), other);
-    Value exists = build_cmpi(b, CMP_ULT, id, build_i32(b, invocation_count(b->def)));
+    Value exists = build_cmpi_with(b, CMP_ULT, id, invocation_count(b->def));
     counts = build_binary(b, OP_ANDI, counts, exists);
   }
-  Value value = build(b, LIKE(OP_SUBGROUP_SHUFFLE), type, VALUES(x, other));
+  Value value = build_shuffle(b, x, other);
   return build_select(b, counts, value, build_identity(b, inst, type));
 }
 
 static Value read_below(Builder *b, const Inst *inst, Value x, Value lane, uint32_t distance) {
-  Value counts = build_cmpi(b, CMP_UGE, lane, build_i32(b, distance));
+  Value counts = build_cmpi_with(b, CMP_UGE, lane, distance);
   Value other = build_with(b, OP_ANDI, build_with(b, OP_SUBI, lane, distance), WARP_SIZE - 1);
   return read_lane(b, inst, x, other, counts);
 }
@@ -33,7 +33,7 @@ static Value reduce(Builder *b, const Inst *inst, Value x, Value lane) {
     x = build_binary(b, inst->kind, x, read_lane(b, inst, x, other, build_bool(b, true)));
   }
   if (invocation_count(b->def) % WARP_SIZE == 0) return x;
-  return build(b, LIKE(OP_SUBGROUP_SHUFFLE), type_of(b->def, x), VALUES(x, build_i32(b, 0)));
+  return build_shuffle(b, x, build_i32(b, 0));
 }
 
 static bool visit(Rewriter *r, const Inst *inst) {

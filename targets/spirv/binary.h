@@ -35,12 +35,12 @@ typedef struct Binary {
   const Device *device;
   bool has_addresses;  // and with them the Vulkan memory model
   uint32_t version;
+  Id last_id, glsl;
   Span span;         // of what is being written
-  Device used;       // the features that the code has needed so far
   uint32_t scalars;  // a bit for each Type that is declared
   WordList sections[SECTION_COUNT];
   Table declarations;  // from a hash to a position in SECTION_GLOBALS, plus one
-  Id last_id, glsl;
+  Device used;         // the features that the code has needed so far
 } Binary;
 
 static inline Id spirv_new_id(Binary *b) { return ++b->last_id; }

@@ -44,8 +44,7 @@ static Span restore_site(const Attr *attrs, Diagnostics *log) {
 }
 
 static const char *assertion_message(const Def *def, int64_t number) {
-  const Attr *assertions = attr_find(def->root->attrs, "assertions");
-  EACH_ATTR (assertion, assertions ? assertions->items : NULL) {
+  EACH_ATTR (assertion, attr_items(def->root->attrs, "assertions")) {
     const char *message = attr_text(assertion->items, "message");
     if (number-- == 0 && message) return message;
   }

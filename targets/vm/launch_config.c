@@ -26,9 +26,9 @@ loomc_status_t loomc_launch_config_program_load(const loomc_artifact_t *artifact
                                                 loomc_allocator_t allocator,
                                                 loomc_launch_config_program_t **out_program) {
   CLEAR_OUT(out_program);
-  REQUIRE(artifact && artifact->kind == LOOMC_ARTIFACT_KIND_LAUNCH_CONFIG);
+  REQUIRE(artifact && artifact->kind == LOOMC_ARTIFACT_KIND_LAUNCH_CONFIG && artifact->contents);
   loomc_byte_span_t code;
-  REQUIRE(loomc_byte_sequence_try_get_contiguous_span(artifact->contents, &code));
+  loomc_byte_sequence_try_get_contiguous_span(artifact->contents, &code);
   loomc_vm_program_t *loaded;
   loomc_result_t *result;
   LOOMC_RETURN_IF_ERROR(load_program(code, true, allocator, &loaded, &result));

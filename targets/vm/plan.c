@@ -66,11 +66,6 @@ static void assign_columns(Planner *p, const Inst *inst) {
   }
 }
 
-const char *export_name(const Def *def) {
-  const char *name = attr_text(def->root->attrs, "export");
-  return name ? name : def->name;
-}
-
 Plan plan_entry(Def *def) {
   Planner p = {.plan = {.def = def}, .def = def, .scratch = {.heap = def->arena.heap}};
   workgroup_size(def, p.plan.size);

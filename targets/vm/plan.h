@@ -19,8 +19,6 @@ typedef struct Plan {
   LIST(const Inst *) allocations;
 } Plan;
 
-const char *export_name(const Def *def);
-
 // Of a verified core entry. The plan lives in the def's arena.
 Plan plan_entry(Def *def);
 

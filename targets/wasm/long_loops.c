@@ -19,7 +19,7 @@ static bool visit(Rewriter *r, const Inst *loop) {
   Value upper = operands.at[1];
   Value step = operands.at[2];
   // A step too large to multiply makes few trips, and all ones then covers them in one stretch.
-  Value fits = build_cmpi(b, CMP_SLE, step, build_i32(b, INT32_MAX / STRETCH_TRIPS));
+  Value fits = build_cmpi_with(b, CMP_SLE, step, INT32_MAX / STRETCH_TRIPS);
   Value stretch =
       build_select(b, fits, build_with(b, OP_MULI, step, STRETCH_TRIPS), build_i32(b, -1));
 
@@ -37,7 +37,5 @@ static bool visit(Rewriter *r, const Inst *loop) {
 Def *cut_long_loops(const Def *def, const Profile *profile) {
   (void)profile;
   if (!has_op(def->root, OP_FOR)) return NULL;
-  Rewriter r = {.visit = visit};
-  rewrite_start(&r, def);
-  return rewrite_finish(&r);
+  return rewrite_with(def, NULL, visit);
 }

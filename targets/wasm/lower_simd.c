@@ -35,7 +35,7 @@ static Value power_of_two(Builder *b, Value count) {
     powers[known] = build_i32(b, (int32_t)(UINT32_C(1) << (bits & 31)));
   }
   if (known == LANES) {
-    return build(b, LIKE(OP_FROM_ELEMENTS), type_of(b->def, count), (Values){powers, LANES});
+    return build_elements(b, type_of(b->def, count), (Values){powers, LANES});
   }
   Value exponent = build_with(b, OP_SHLI, build_with(b, OP_ANDI, count, 31), FRACTION_BITS);
   Value bits = build_with(b, OP_ADDI, exponent, INT32_MIN + (EXPONENT_BIAS << FRACTION_BITS));
@@ -175,9 +175,7 @@ Def *lower_simd(const Def *def, const Profile *profile) {
   for (Value value = 1; value < def->values.count; value++) {
     const Inst *inst = inst_of(def, value);
     if (!inst || !needs_lowering(def, inst)) continue;
-    Rewriter r = {.visit = visit};
-    rewrite_start(&r, def);
-    return rewrite_finish(&r);
+    return rewrite_with(def, NULL, visit);
   }
   return NULL;
 }

@@ -59,13 +59,7 @@ typedef enum Need {
 } Need;
 
 typedef struct Writer {
-  Module *module;
   Arena arena;
-  uint32_t needs;
-  Table reserved, globals;  // names
-  Table declarations;       // by what is declared: a position in `declared`, plus one
-  LIST(const char *) declared;
-  Text header;  // the declarations that the current entry point adds
 
   const Def *def;
   const ArrayUse *arrays;
@@ -74,6 +68,13 @@ typedef struct Writer {
   Text body;
   Span span;  // of what is being written
   uint32_t depth;
+
+  Module *module;
+  uint32_t needs;
+  Table reserved, globals;  // names
+  Table declarations;       // by what is declared: a position in `declared`, plus one
+  LIST(const char *) declared;
+  Text header;  // the declarations that the current entry point adds
 } Writer;
 
 void wgsl_emit_module(Module *module, const Profile *profile, Text *out);
