@@ -75,7 +75,7 @@ static const Profile *choose_flavour(Planner *p, const Target *target, const Dev
   Knowledge known = device->facts[FEATURE_PHYSICAL_STORAGE_BUFFER].state;
   bool open = known == NOT_KNOWN && device->facts[FEATURE_INT64].state != KNOWN_FALSE;
   bool addresses = known == KNOWN_TRUE || (open && family && !strcmp(family, target->family));
-  for (uint32_t i = 1; i < target->profile_count; i++) {
+  for (uint32_t i = 1; i < target->profile_count && target->profiles[i].device; i++) {
     if (device_has(target->profiles[i].device, FEATURE_PHYSICAL_STORAGE_BUFFER) == addresses)
       return &target->profiles[i];
   }

@@ -135,16 +135,17 @@ static void parse_result_names(Parser *p) {
 
 // The op's place is always its own text, so a location is only checked for balance and kept.
 static void keep_location(Parser *p) {
-  const char *start = p->token.text.at;
   if (!accept(p, "loc")) return;
   expect(p, "(");
+  Text text = {.arena = &p->scratch};
   while (!p->failed && !at(p, ")") && !at(p, "(") && !at(p, "}") && !at_kind(p, TOKEN_END) &&
          !at_kind(p, TOKEN_INVALID) && !at_kind(p, TOKEN_VALUE)) {
-    advance(p);
+    Token token = advance(p);
+    if (text.count && token.gap != token.text.at) text_byte(&text, ' ');
+    text_append(&text, token.text.at, token.text.count);
   }
-  Slice text = {start, (uint32_t)(p->token.text.at + p->token.text.count - start)};
   expect(p, ")");
-  if (!p->failed) p->draft->inst.location = token_name(p, (Token){.text = text});
+  p->draft->inst.location = format_name(p->module, "loc(%s)", text_string(&text));
 }
 
 static void add_word(Parser *p, const char *key, Slice word) {

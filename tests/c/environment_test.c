@@ -44,7 +44,7 @@ static void test_composition(const Kit *kit) {
                                          NULL};
   loomc_target_environment_t *all;
   EXPECT_OK(loomc_target_environment_create(3, parts, SYSTEM, &all));
-  EXPECT(all->count == 4 && !strcmp(all->targets[0]->family, "wasm"));
+  EXPECT(all->count == 5 && !strcmp(all->targets[0]->family, "wasm"));
   loomc_target_environment_release(all);
   EXPECT_CODE(INVALID_ARGUMENT, loomc_target_environment_create(4, parts, SYSTEM, &all));
   EXPECT_OK(loomc_target_environment_create(0, NULL, SYSTEM, &all));
