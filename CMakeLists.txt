@@ -39,7 +39,7 @@ if(EMSCRIPTEN)
     compile_and_link_with(-Oz)
     # Only a stack about to overflow reaches low memory. Functions in source order gzip better.
     add_link_options(
-      -sBINARYEN_EXTRA_PASSES=--low-memory-unused,--skip-pass=reorder-functions,--converge)
+      -sBINARYEN_EXTRA_PASSES=--low-memory-unused,--skip-pass=reorder-functions,--ssa-nomerge,--gufa-optimizing,-Oz,--merge-locals,-Oz)
   else()
     compile_and_link_with(-O1)
   endif()
