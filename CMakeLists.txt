@@ -37,9 +37,11 @@ if(EMSCRIPTEN)
     # second copy of its system libraries, which takes minutes.
     add_compile_options(-flto)
     compile_and_link_with(-Oz)
-    # Only a stack about to overflow reaches low memory. Functions in source order gzip better.
-    add_link_options(
-      -sBINARYEN_EXTRA_PASSES=--low-memory-unused,--skip-pass=reorder-functions,--ssa-nomerge,--gufa-optimizing,-Oz,--merge-locals,-Oz)
+    # Only a stack about to overflow reaches low memory. Functions in source order gzip better, and
+    # so does data in one piece.
+    string(JOIN "," passes --low-memory-unused --skip-pass=reorder-functions
+      --skip-pass=memory-packing --ssa-nomerge --gufa-optimizing -Oz --merge-locals -Oz)
+    add_link_options(-sBINARYEN_EXTRA_PASSES=${passes})
   else()
     compile_and_link_with(-O1)
   endif()

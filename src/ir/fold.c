@@ -129,10 +129,12 @@ static Value fold_shift(Builder *b, Op op, Value x, Value y) {
   if (shift && match_constant(b->def, shift->operands[1], &inner) && inner + count < width) {
     return build_with(b, op, shift->operands[0], inner + count);
   }
-  Value low = 0;
-  Value high = aligned_term(b, x, (uint32_t)count, &low);
-  if (high && facts_of(b->def, low).min >= 0 && facts_of(b->def, low).max >> count == 0) {
-    return build_binary(b, op, high, y);
+  // A term that only fills the other's low zero bits is shifted out.
+  const Inst *sum = match_op(b->def, x, OP_ADDI);
+  for (int i = 0; sum && i < 2; i++) {
+    Facts low = facts_of(b->def, sum->operands[1 - i]);
+    if (low.min >= 0 && low.max >> least(count, facts_of(b->def, sum->operands[i]).zeros) == 0)
+      return build_binary(b, op, sum->operands[i], y);
   }
   return 0;
 }

@@ -10,6 +10,8 @@ enum {
   // Without a loop, fewer invocations than this spend more on the test than it saves.
   MIN_TESTED_INVOCATIONS = 16,
   MAX_COPIED_SIZE = 8000,
+  // The fast copy knows that there are no more along an axis, and so that ids are not negative.
+  USUAL_WORKGROUPS = 1 << 20,
 };
 
 typedef enum Proof { UNPROVED, PROVED_BY_TEST, PROVED } Proof;
@@ -28,7 +30,8 @@ typedef struct Hoister {
   LIST(Demand) demands;
   Table demand_numbers;
   uint64_t stored;  // the roots that the def stores to anywhere
-  bool may_test, has_written;
+  bool may_test, has_written, narrows_ids;
+  Value ids;  // all workgroup ids that the def reads, or-ed
   Proof enough;
 } Hoister;
 
@@ -112,7 +115,8 @@ static void survey(Hoister *h, const Block *block, bool is_repeated) {
     if (is_same_throughout(h, inst)) {
       h->r.b.span = inst->span;
       rewrite_copy(&h->r, inst);
-      intervals->at_top[inst->results[0]] = h->r.map[inst->results[0]];
+      Value copy = intervals->at_top[inst->results[0]] = h->r.map[inst->results[0]];
+      if (inst->op == OP_WORKGROUP_ID) h->ids = build_binary(&h->r.b, OP_ORI, h->ids, copy);
     } else if (op_has(inst->op, READS | WRITES)) {
       prove(h, inst, is_repeated);
     }
@@ -129,6 +133,12 @@ static void survey(Hoister *h, const Block *block, bool is_repeated) {
 
 static bool visit(Rewriter *r, const Inst *inst) {
   const Hoister *h = (Hoister *)r;
+  if (inst->op == OP_WORKGROUP_ID && h->enough == PROVED_BY_TEST && h->narrows_ids) {
+    Value id = h->intervals.at_top[inst->results[0]];
+    r->map[inst->results[0]] = build_with(&r->b, OP_ANDI, id, USUAL_WORKGROUPS - 1);
+    return true;
+  }
+  if (op_has(inst->op, PURE)) return false;
   if (inst->result_count == 1 && h->intervals.at_top[inst->results[0]]) return true;
   if (!op_has(inst->op, READS | WRITES)) return false;
   Inst marked = *inst;
@@ -152,13 +162,16 @@ Def *hoist_bounds_checks(const Def *def, const Profile *profile) {
   }
   h.stored = roots_accessed(def, def->root, WRITES);
   h.test = build_bool(b, true);
+  h.ids = build_i32(b, 0);
   survey(&h, body, invocation_count(def) >= MIN_TESTED_INVOCATIONS);
   for (uint32_t i = 0; i < h.demands.count; i++) {
     h.test = build_binary(b, OP_ANDI, h.test, build_demand(b, h.demands.at[i]));
   }
   h.enough = PROVED_BY_TEST;
   if (h.test == build_bool(b, true)) return rewrite_finish(&h.r);
-  build_if(b, h.test);
+  h.narrows_ids = true;
+  Value are_usual = build_cmpi(b, CMP_ULT, h.ids, build_i32(b, USUAL_WORKGROUPS));
+  build_if(b, build_binary(b, OP_ANDI, h.test, are_usual));
   build_else(b, rewrite_block(&h.r, body, NO_VALUES));
   h.enough = PROVED;
   return builder_finish(b, build_end(b, rewrite_block(&h.r, body, NO_VALUES)));

@@ -49,9 +49,15 @@ Inst store_of_run(const Run *run) {
   return store;
 }
 
-static bool may_pass(const Def *def, const Inst *store, const Inst *later) {
-  if (later->op != OP_LOAD) return op_has(later->op, PURE);
-  return !(facts_of(def, later->operands[0]).roots & facts_of(def, store->operands[0]).roots);
+// Whether a store to the row that starts at `first` may wait until after `later`.
+static bool may_pass(const Def *def, const Inst *first, const Inst *later) {
+  if (later->op != OP_LOAD && later->op != OP_STORE) return op_has(later->op, PURE);
+  if (!(facts_of(def, later->operands[0]).roots & facts_of(def, first->operands[0]).roots))
+    return true;
+  int64_t from = 0, to = 0;
+  return is_word_access(def, later) && later->operands[0] == first->operands[0] &&
+         base_of(def, first, &from) == base_of(def, later, &to) &&
+         (to - from >= ROW_BYTES || from - to >= WORD);
 }
 
 static void start_run(Neighbours *n, const Inst *first) {
@@ -59,7 +65,7 @@ static void start_run(Neighbours *n, const Inst *first) {
   Run run = {{first}, 1};
   uint32_t gap = 0;
   for (const Inst *inst = first->next; inst && run.count < ROW_WORDS; inst = inst->next) {
-    if (lies_past(def, first, inst, run.count) &&
+    if (lies_past(def, first, inst, run.count) && !run_of(n, inst) &&
         type_of(def, inst->operands[2]) == type_of(def, first->operands[2])) {
       run.stores[run.count++] = inst;
       gap = 0;

@@ -47,7 +47,6 @@ function stencil(r) {
 }
 
 const row = (array, at) => `vec4i(${times(4, (k) => `${array}[${at} + ${k}]`)})`;
-const storeRow = (at, value) => times(4, (k) => `out[${at} + ${k}] = ${value}[${k}];`).join(" ");
 
 function rowValue(r, names, depth = r.int(1, 3)) {
   if (depth === 0)
@@ -76,7 +75,12 @@ function rows(r) {
       () => `for (var k = 1; k < (a[i] & 15); k *= 2) { ${update()} }`,
       () => `for (var k = 0; k < (p.y & 3); k++) { ${update()} workgroupBarrier(); }`,
     ])();
-  const stores = names.map((name, k) => storeRow(`i * ${4 * names.length} + ${4 * k}`, name));
+  const store = (k, word) => `out[i * ${4 * names.length} + ${4 * k + word}] = v${k}[${word}];`;
+  const count = names.length;
+  const byColumn = r.chance(0.3);
+  const stores = times(4 * count, (n) =>
+    byColumn ? store(n % count, Math.floor(n / count)) : store(n >> 2, n & 3),
+  );
   return `${names.map((name) => `var ${name} = ${rowValue(r, [], 0)};`).join(" ")}
     ${times(r.int(1, 2), statement).join("\n")}
     ${stores.join("\n")}`;
