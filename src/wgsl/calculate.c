@@ -307,13 +307,13 @@ static const Lanes *combine(Calculator *c, Op op, Combiner combiner, uint32_t fl
 
 // `bits` gives the bits of a number as an integer, and `real`, `half` and R take them back, R to
 // the result's scalar. T converts to the first argument's.
-#define PRIMITIVES(X)                                                                       \
-  X(TO_I32, "i32")                                                                          \
-  X(TO_U32, "u32")                                                                          \
-  X(TO_FIRST, "T") X(TO_F32, "f32") X(TO_F16, "f16") X(TO_RESULT, "R") X(REAL, "real")      \
-      X(HALF, "half") X(BITS, "bits") X(MIN, "min") X(MAX, "max") X(SUM, "sum")             \
-          X(PRODUCT, "product") X(TRANSPOSE, "transpose") X(LANE, "lane") X(FIRST, "first") \
-              X(REDUCE, "reduce") X(SCAN, "scan") X(PRESCAN, "prescan") X(SHUFFLE, "shuffle")
+#define PRIMITIVES(X)                                                                  \
+  X(TO_I64, "i64")                                                                     \
+  X(TO_I32, "i32") X(TO_U32, "u32") X(TO_FIRST, "T") X(TO_F32, "f32") X(TO_F16, "f16") \
+      X(TO_RESULT, "R") X(REAL, "real") X(HALF, "half") X(BITS, "bits") X(MIN, "min")  \
+          X(MAX, "max") X(SUM, "sum") X(PRODUCT, "product") X(TRANSPOSE, "transpose")  \
+              X(LANE, "lane") X(FIRST, "first") X(REDUCE, "reduce") X(SCAN, "scan")    \
+                  X(PRESCAN, "prescan") X(SHUFFLE, "shuffle")
 
 enum { NO_PRIMITIVE, PRIMITIVES(AS_ENUMERATOR) };
 enum { VARIABLE_COUNT = MAX_BUILTIN_ARGUMENTS + 3, MAX_NAME = 16 };
@@ -348,6 +348,7 @@ static const Lanes *call(Calculator *c, const char *name, const Lanes *const arg
   const Lanes *y = arguments[1];
   uint32_t primitive = wgsl_find_word(PRIMITIVES(AS_WORD), name);
   switch (primitive) {
+    case TO_I64:
     case TO_I32:
     case TO_U32:
     case TO_F32:
@@ -429,7 +430,9 @@ static const Lanes *read_operand(Calculator *c) {
   }
   if (digit_of(*c->at) < 10) return read_number(c);
   if (accept(c, '(') || accept(c, '[')) {
-    for (; !accept(c, ')') && !accept(c, ']'); accept(c, ',')) x = join(c, x, read_formula(c));
+    x = read_formula(c);
+    while (accept(c, ',')) x = join(c, x, read_formula(c));
+    c->at++;
   } else {
     x = read_name(c);
   }

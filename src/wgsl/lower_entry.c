@@ -5,7 +5,7 @@
 enum {
   MAX_OPEN_REGIONS = 240,  // passes add a few
   MAX_INLINED_DEPTH = 2000,
-  MAX_STEPS = 1 << 22,
+  MAX_STEPS = 1 << 21,
 };
 
 bool wgsl_may_go_on(Lowerer *l) {

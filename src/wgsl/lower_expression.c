@@ -1,5 +1,6 @@
 // lower_expression.c: expressions, from left to right.
 #include "sanitize/sanitize.h"
+#include "wgsl/checker.h"
 #include "wgsl/lower.h"
 
 Value wgsl_lower_scalar(Lowerer *l, const Syntax *node) {
@@ -67,6 +68,7 @@ Place *wgsl_lower_binary(Lowerer *l, const Syntax *node, const Place *left) {
   if (node->first->value)
     return *node->first->value == is_or ? place_scalar(l, decided) : wgsl_lower(l, node->second);
   l->stamp++;
+  if (!wgsl_may_go_on(l)) return place_scalar(l, decided);
   if (!l->profile->checks && wgsl_is_steady(l, node->second))
     return calculate(l, node, place_scalar(l, decided));
   build_if(b, is_or ? build_not(b, decided) : decided);
@@ -149,12 +151,10 @@ static Place *lower_builtin(Lowerer *l, const Syntax *node) {
 
 // An argument may call the same function, so no parameter is bound before all are known.
 static Place *lower_call(Lowerer *l, const Syntax *node) {
-  LIST(Place *) arguments = {0};
-  for (const Syntax *x = node->first; x; x = x->next) {
-    Place *argument = wgsl_keep(l, wgsl_lower(l, x), x->type);
-    list_push(&l->b.scratch, arguments, argument);
-  }
-  for (const Syntax *x = node->target->first; x; x = x->next) l->places[x->slot] = *arguments.at++;
+  Place **arguments = arena_array(&l->b.scratch, Place *, wgsl_count(node->first));
+  Place **next = arguments;
+  EACH_SYNTAX (x, node->first) *next++ = wgsl_keep(l, wgsl_lower(l, x), x->type);
+  EACH_SYNTAX (x, node->target->first) l->places[x->slot] = *arguments++;
   return wgsl_inline(l, node->target);
 }
 
@@ -202,8 +202,7 @@ Place *wgsl_lower(Lowerer *l, const Syntax *node) {
     place->known = node->value;
     return place;
   }
-  if (!wgsl_may_go_on(l) && node->type && !(node->type->holds & NOT_CONSTRUCTIBLE) && !node->view)
-    return wgsl_place_zero(l, node->type);
+  l->steps++;
   l->depth++;
   Place *place = dispatch(l, node);
   l->depth--;

@@ -193,7 +193,7 @@ static Value access_lane(Lowerer *l, const Place *place, Type type, Value stored
 }
 
 // Loads the scalars that are 0, and stores the others.
-static Value *access(Lowerer *l, const Place *place, DataType type, Value *scalars) {
+static Value *access_scalars(Lowerer *l, const Place *place, DataType type, Value *scalars) {
   if (type->kind < DATA_VECTOR) {
     Type core = wgsl_core_type(type->kind);
     *scalars = (place->home == HOME_MEMORY ? access_memory : access_lane)(l, place, core, *scalars);
@@ -202,19 +202,19 @@ static Value *access(Lowerer *l, const Place *place, DataType type, Value *scala
   for (uint32_t i = 0; i < type->count; i++) {
     Place part = *place;
     move_to_part(&part, type, i);
-    scalars = access(l, &part, wgsl_part(type, i), scalars);
+    scalars = access_scalars(l, &part, wgsl_part(type, i), scalars);
   }
   return scalars;
 }
 
 Values wgsl_load(Lowerer *l, const Place *place, DataType type) {
   Value *scalars = arena_array(&l->b.scratch, Value, type->lanes);
-  access(l, place, type, scalars);
+  access_scalars(l, place, type, scalars);
   return (Values){scalars, type->lanes};
 }
 
 void wgsl_store(Lowerer *l, const Place *place, DataType type, Values values) {
-  access(l, place, type, arena_copy(&l->b.scratch, values.at, values.count, sizeof(Value)));
+  access_scalars(l, place, type, arena_copy(&l->b.scratch, values.at, values.count, sizeof(Value)));
 }
 
 static bool is_zero(const Place *place, DataType type) {

@@ -295,6 +295,8 @@ test("inlining without end is refused quickly", async () => {
   const nesting = OUT + chain(300, (call) => `if (out[0] > 0) { ${call} }`) + main("f300();");
   assert.match(await firstError(nesting), /^LIMIT\/NESTING/);
   assert.match(await firstError(chain(5000, (call) => call) + main("f5000();")), /^LIMIT\//);
+  const skipping = range(250).reduce((rest) => `out[id] > 0 && (${rest})`, "true");
+  assert.match(await firstError(OUT + main(`_ = ${skipping};`)), /^LIMIT\/NESTING/);
   assert.match(await firstError(main("var a: array<f32, 100000>; a[id] = 1;")), /^LIMIT\//);
 });
 
