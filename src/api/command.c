@@ -24,7 +24,7 @@ typedef struct Job {
 void add_command_artifact(Call *call, const CommandImage *image) {
   Text bytes = {.arena = &call->scratch};
   write_command_image(image, &bytes);
-  add_artifact(call, LOOMC_ARTIFACT_KIND_EXECUTABLE, LOOMC_ARTIFACT_FORMAT_LOOM_COMMAND,
+  add_artifact(call, LOOMC_ARTIFACT_KIND_EXECUTABLE, LOOMC_ARTIFACT_FORMAT_CMD_PROGRAM,
                image->strings.at, &bytes);
 }
 
@@ -220,6 +220,7 @@ static void schedule_roots(Job *job) {
                               .scratch = &call->scratch,
                               .arena = arena,
                               .retarget = job->lowering.flags & LOOMC_LOWERING_FLAG_RETARGET,
+                              .opens_kernels = job->options.request_sink.publish != NULL,
                               .values = values,
                               .value_count = (uint32_t)count,
                               .find_profile = find_profile};
@@ -227,6 +228,11 @@ static void schedule_roots(Job *job) {
   product->programs = arena_array(arena, CommandProgram, job->roots.count);
   for (uint32_t i = 0; i < job->roots.count; i++) {
     build_command_program(&job->build, job->roots.at[i].def, &product->programs[i]);
+    // A strict link says what is missing, and where a library hides it.
+    if (job->build.has_unresolved) {
+      link_roots(job, job->roots.at, job->roots.count, LINK_NO_KERNEL_BODIES);
+      return;
+    }
     add_command_artifact(call, &product->programs[i].image);
   }
   for (uint32_t i = 0; SERVES_C && i < job->build.requirements.count; i++) {
@@ -249,7 +255,10 @@ static void build(Call *call) {
   freeze_index(&job->own);
   choose_roots(job);
   if (call_failed(call)) return;
-  job->linked = link_roots(job, job->roots.at, job->roots.count, LINK_NO_KERNEL_BODIES);
+  // Config and providers may yet rule out what is unresolved.
+  job->linked = link_roots(
+      job, job->roots.at, job->roots.count,
+      LINK_ALLOW_UNRESOLVED | (options->request_sink.publish ? 0 : LINK_NO_KERNEL_BODIES));
   if (!job->linked) return;
   for (size_t i = 0; SERVES_C && i < job->rows.specialization_count; i++)
     check_row(job, job->rows.specializations[i].function_symbol, false);

@@ -126,7 +126,8 @@ static void add_plan(Call *call, const Link *link, uint32_t count) {
     if (strcmp(def->name, from->name) != 0) text_format(&plan, ", where it is @%s", from->name);
     text_byte(&plan, '\n');
   }
-  add_artifact(call, LOOMC_ARTIFACT_KIND_REPORT, "text", "link-plan.txt", &plan);
+  add_artifact(call, LOOMC_ARTIFACT_KIND_REPORT, LOOMC_ARTIFACT_FORMAT_LINK_PLAN_TEXT,
+               "link-plan.txt", &plan);
 }
 
 // The module's first file is empty, and holds its name.

@@ -63,7 +63,8 @@ static void copy_value(void *data, Value value) {
     return;
   }
   if (!info->inst || c->depth == MAX_COUNT_DEPTH) {
-    report_unknown(c->s, "workgroup counts, or a short way to them from device data,");
+    report_unknown(c->s, info->inst ? "a short way from device data to the workgroup counts"
+                                    : "the program's arguments that decide these workgroup counts");
     c->failed = true;
     return;
   }

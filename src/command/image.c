@@ -83,7 +83,8 @@ static bool are_buffers_sound(const CommandImage *image) {
                              : buffer.role == ROLE_FIXED || buffer.role == ROLE_REBINDABLE;
     if (!has_place || buffer.name >= image->strings.count || !buffer.alignment ||
         buffer.alignment & (buffer.alignment - 1) || buffer.offset % buffer.alignment ||
-        buffer.length > INT32_MAX || buffer.offset > INT64_MAX) {
+        buffer.length > (buffer.role == ROLE_FIXED ? INT64_MAX : INT32_MAX) ||
+        buffer.offset > INT64_MAX) {
       return false;
     }
     if (in_slab) slab = buffer.offset + buffer.length;

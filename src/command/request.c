@@ -1,13 +1,12 @@
 // request.c: the self-contained source from which one kernel of a product is compiled.
 #include <string.h>
 
-#include "command/command.h"
+#include "command/scheduler.h"
 #include "ir/trace.h"
 #include "link/targets.h"
 #include "loom/loom.h"
 
-// Hides any earlier attribute of that key, since the first is the one that is found.
-static void prepend_attr(Inst *inst, Attr *attr) {
+void prepend_attr(Inst *inst, Attr *attr) {
   attr->next = (Attr *)inst->attrs;
   inst->attrs = attr;
 }
@@ -73,6 +72,7 @@ void write_kernel_request(Def *kernel, const Requirement *requirement, Text *out
   }
   prepend_attr(kernel->root, attr_new_string(module, "export", requirement->name));
   settle_workgroup_size(kernel, requirement->size);
+  if (requirement->known) promise_arguments(kernel, requirement->known);
   if (requirement->profile.family) settle_targets(kernel, requirement);
   Text marked = {.arena = out->arena};
   module->trace = &(Trace){.marks_origins = true};

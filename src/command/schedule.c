@@ -55,17 +55,22 @@ void add_buffer_argument(Scheduler *s, Extent extent) {
             (ImageArgument){ARGUMENT_BUFFER, {.extent = extent}});
 }
 
-static void add_argument(Scheduler *s, Value value) {
+// A kernel that the host supplies may have offsets of 64 bits.
+static void add_argument(Scheduler *s, Value value, bool has_body) {
   Expander *x = &s->x;
   const Bundle *bundle = bundle_of(x, value);
   Type type = bundle->type;
   Extent extent;
+  if (info_of(x, bundle)->kind == TYPE_VECTOR) {
+    expand_error(x, "UNSUPPORTED/TYPE", "a command program cannot pass a vector to a kernel");
+    return;
+  }
   if (!type_is_scalar(type)) {
     if (find_extent(s, value, &extent)) add_buffer_argument(s, extent);
     return;
   }
   int64_t bits = 0;
-  Value part = narrow_part(x, bundle);
+  Value part = has_body ? narrow_part(x, bundle) : bundle->parts[0];
   if (!known_constant(x, bundle, &bits) && !match_constant(x->b.def, part, &bits))
     report_unknown(s, "a kernel's scalar arguments");
   uint32_t width = type_bits(type);
@@ -179,16 +184,20 @@ static const Block *configure_kernel(Scheduler *s, Requirement *requirement) {
   x->size[0] = x->size[1] = x->size[2] = 0;
   s->has_read_subgroup_size = false;
   bool has_counts = expand_launch_config(x, body_of(kernel)).count;
-  memcpy(requirement->size, x->size, sizeof x->size);
   if (s->has_read_subgroup_size) requirement->subgroup_size = x->subgroup_size;
   return has_counts ? body_of(kernel) : NULL;
 }
 
-static void take_workgroup_size(Scheduler *s, const Inst *dispatch, uint32_t size[3]) {
+// The kernel's frame is the current one.
+static void take_workgroup_size(Scheduler *s, const Inst *dispatch) {
   Expander *x = &s->x;
+  uint32_t *size = x->size;
   const Attr *item = attr_items(dispatch->attrs, "workgroup_size");
   for (int axis = 0; axis < 3; axis++, item = item ? item->next : NULL) {
+    Frame *frame = x->frame;
+    x->frame = frame->caller;
     const Bundle *bundle = item ? bundle_of(x, item->value) : NULL;
+    x->frame = frame;
     int64_t number = size[axis];
     if ((bundle && !known_constant(x, bundle, &number)) || number < 1 || number > INT32_MAX) {
       report_unknown(s, "a positive workgroup size");
@@ -244,13 +253,19 @@ static void launch_kernel(Scheduler *s, const Inst *inst, const Def *kernel, Bun
   pass_operands(x, inst, in);
   const Block *config = configure_kernel(s, &requirement);
   if (config && inst->op == OP_KERNEL_LAUNCH) counts = bundles_of(x, operands_of(config->last));
+  uint64_t key = (uintptr_t)kernel;
+  bool has_body = kernel->root->op == OP_KERNEL_DEF;
+  if (has_body && x->errors == errors) {
+    take_workgroup_size(s, inst);
+    memcpy(requirement.size, x->size, sizeof x->size);
+    key = choose_variant(s, &requirement);
+  }
   leave_def(s, &outer);
   if (x->errors != errors) return;
   if (inst->op == OP_KERNEL_LAUNCH && !config) {
     report_unknown(s, "the kernel's launch configuration");
     return;
   }
-  if (kernel->root->op == OP_KERNEL_DEF) take_workgroup_size(s, inst, requirement.size);
 
   note_readings(s);
   ImageCommand command = {.kind = DISPATCH_DIRECT, .wave = s->start};
@@ -260,12 +275,10 @@ static void launch_kernel(Scheduler *s, const Inst *inst, const Def *kernel, Bun
     set_stored_counts(s, inst->operands[0], &command);
   }
   if (x->errors != errors) return;
-  uint64_t key =
-      hash_word(hash_bytes(requirement.size, sizeof requirement.size), (uintptr_t)kernel);
   command.entry = require_entry(s, key, &requirement);
   command.first_argument = s->image->arguments.count;
   for (uint32_t i = (uint32_t)inst->immediate; i < in.count; i++)
-    add_argument(s, inst->operands[i]);
+    add_argument(s, inst->operands[i], has_body);
   add_command(s, &command);
   if (!s->concurrent) s->start = s->end;
 }
@@ -312,6 +325,11 @@ static void launch_program(Scheduler *s, const Inst *inst, const Def *callee, Bu
   leave_def(s, &outer);
 }
 
+static bool is_unresolved(CommandBuild *build, const Def *def) {
+  return build->has_unresolved |=
+         def->root->op == OP_COMMAND_DECL || def->root->op == OP_KERNEL_DECL;
+}
+
 static void schedule(Scheduler *s, const Inst *inst) {
   Expander *x = &s->x;
   if (x->b.open.count != x->base_depth) {
@@ -328,6 +346,7 @@ static void schedule(Scheduler *s, const Inst *inst) {
     if (!in.at[i]) return;
   }
   const Def *callee = module_find(x->module, attr_text(inst->attrs, "callee"));
+  if (is_unresolved(s->build, callee)) return;
   (inst->op == OP_COMMAND_LAUNCH ? launch_program : launch_kernel)(s, inst, callee, in);
 }
 
@@ -390,6 +409,10 @@ static bool intercept(Expander *x, const Inst *inst) {
 static void declare_specialization(Scheduler *s, Value param) {
   Expander *x = &s->x;
   const ValueInfo *info = &x->frame->def->values.at[param];
+  if (!type_is_scalar(info->type)) {
+    report_unknown(s, "a root's encodings");
+    return;
+  }
   Bundle *bundle = new_bundle(x, info->type);
   bundle->parts[0] = build_param(&x->b, core_type(info->type), info->name);
   for (uint32_t i = 0; i < s->build->value_count; i++) {
@@ -411,6 +434,7 @@ static int compare_waves(const void *left, const void *right) {
 
 void build_command_program(CommandBuild *build, const Def *root, CommandProgram *out) {
   Module *module = build->module;
+  if (is_unresolved(build, root)) return;
   Scheduler s = {.build = build, .program = out, .image = &out->image};
   Expander *x = &s.x;
   s.options.profile = &s.profile;
@@ -423,6 +447,7 @@ void build_command_program(CommandBuild *build, const Def *root, CommandProgram 
   index_providers(module, &x->arena, &providers);
   start_probe(x);
   builder_start(&x->b, module, OP_CORE_FUNC, NULL, NULL, root->root->span);
+  x->b.folds_math = true;
   x->base_depth = x->b.open.count;
   out->image.strings.arena = build->arena;
   add_image_string(&s, root->name);

@@ -58,6 +58,19 @@ void add_buffer_argument(Scheduler *s, Extent extent);
 // The command takes the arguments that were added since `first_argument`.
 void add_command(Scheduler *s, ImageCommand *command);
 
+// ---- variants.c ----
+
+// The key of the requirement for the launch whose kernel has the current frame. Sets `known`, or
+// widens that of the requirement that has the key already.
+uint64_t choose_variant(Scheduler *s, Requirement *requirement);
+// Adds what is known to the kernel's `where`.
+void promise_arguments(Def *kernel, const Range *known);
+
+// ---- request.c ----
+
+// Hides any earlier attribute of that key, since the first is the one that is found.
+void prepend_attr(Inst *inst, Attr *attr);
+
 // ---- storage.c ----
 
 // Gives the place of the new storage.

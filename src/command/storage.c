@@ -76,7 +76,7 @@ bool find_extent(Scheduler *s, Value value, Extent *extent) {
     return false;
   }
   bool is_bounded = extent->length != TO_THE_END;
-  Field most = is_bounded ? end_of(extent) : MAX_BUFFER_BYTES;
+  Field most = is_bounded ? end_of(extent) : extent->offset + MAX_BUFFER_BYTES;
   extent->offset += (uint32_t)offset;
   extent->length = span_of_view(x, value, bundle);
   if (!cover_extent(s, extent, most)) return false;
@@ -147,6 +147,7 @@ static void place_parameter(Scheduler *s, const Inst *inst) {
     return;
   }
   Extent *extent = bind_extent(s, inst->results[0], root);
+  if (!bundle_of(x, inst->results[0])) return;
   if (extent->length == TO_THE_END) {
     report_unknown(s, "a parameter's size");
     return;
@@ -163,7 +164,8 @@ static void place_parameter(Scheduler *s, const Inst *inst) {
     return;
   }
   extent->offset = align_to(storage->parameter_end, PARAMETER_ALIGNMENT);
-  if (!cover_extent(s, extent, MAX_BUFFER_BYTES)) return;
+  // A kernel counts from the start of its parameter, so the root may be longer than it can reach.
+  if (!cover_extent(s, extent, extent->offset + MAX_BUFFER_BYTES)) return;
   storage->parameter_end = extent->offset + extent->length;
   storage->buffer.role = ROLE_FIXED;
   storage->buffer.alignment = PARAMETER_ALIGNMENT;

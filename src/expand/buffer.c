@@ -39,6 +39,10 @@ Value allocate_memory(Expander *x, Space space, int64_t bytes) {
 
 static void expand_alloca(Expander *x, const Step *s) {
   Range size = range_of(x, s->in[0]);
+  if (s->inst->kind == SPACE_GLOBAL) {
+    expand_error(x, "TYPE/ATTRIBUTE", "only a command program has global scratch");
+    return;
+  }
   if (size.min != size.max && size.max >= INT32_MAX / 2) {
     expand_error(x, "LIMIT/UNBOUNDED_ALLOCATION",
                  "this size has no known maximum; give it one with index.assume");

@@ -238,6 +238,29 @@ static Def *expand_entry(Expander *x, const Def *root, const Block *body, Attr *
   return entry;
 }
 
+uint32_t try_kernel(Expander *outer, const Def *kernel) {
+  enum { DISCOUNT = 32 };  // trials may take as much work as this many entries
+  Expander x = {.module = outer->module,
+                .options = outer->options,
+                .providers = outer->providers,
+                .arena = {.heap = &outer->module->heap},
+                .size = {outer->size[0], outer->size[1], outer->size[2]},
+                .subgroup_size = outer->subgroup_size ? outer->subgroup_size : USUAL_SUBGROUP_SIZE,
+                .emulates_fragments = true};
+  Diagnostics *log = &x.module->log;
+  Diagnostics kept = *log;
+  *log = (Diagnostics){.arena = kept.arena, .files = kept.files};
+  start_probe(&x);
+  adopt_target(&x, kernel);
+  def_release(
+      expand_entry(&x, kernel, kernel->root->regions[1], start_list(x.module, "workload").list));
+  *log = kept;
+  def_release(x.probe);
+  arena_release(&x.arena);
+  spend_work(outer, x.work / DISCOUNT);
+  return (uint32_t)hash_word(x.choices, x.errors) << 2 | 2 | (x.is_open || x.errors);
+}
+
 typedef LIST(Def *) Defs;
 
 static void expand_root(Expander *x, const Def *root, Arena *arena, Defs *out) {

@@ -134,6 +134,8 @@ typedef struct Expander {
   Value exchange;         // where the factors of a matrix product are laid out
   uint32_t exchange_bytes, matrix_variables;
   bool emulates_fragments;
+  bool is_open;      // some provider was neither proven nor ruled out
+  uint64_t choices;  // a hash of the providers so far
 } Expander;
 
 // One op without regions or calls. Its results have their types and room for their parts.
@@ -142,6 +144,13 @@ typedef struct Step {
   const Bundle **in;
   Bundle **out;
 } Step;
+
+// ---- expand.c ----
+
+enum { OUTCOME_OPEN = 1 };  // knowing more of the arguments might give another outcome
+// Expands a kernel's body under the target and workgroup size of `outer`, and reports nothing.
+// Gives a hash, never 0, of the providers that it takes and of how many errors it has.
+uint32_t try_kernel(Expander *outer, const Def *kernel);
 
 // ---- bundle.c ----
 

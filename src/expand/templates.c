@@ -299,6 +299,7 @@ const Def *choose_provider(Expander *x, const Inst *inst, Bundles arguments) {
   const Candidate *rival = NULL;
   for (uint32_t i = 0; i < list.count; i++) {
     const Candidate *candidate = &list.at[i];
+    x->is_open |= candidate->verdict == UNDECIDED;
     if (candidate->verdict != PROVEN || (best && outranks(best, candidate))) continue;
     rival = best && !outranks(candidate, best) ? candidate : NULL;
     if (!rival) best = candidate;
@@ -320,6 +321,7 @@ const Def *choose_provider(Expander *x, const Inst *inst, Bundles arguments) {
     relate_error(x, rival->def->root->span, "the other");
     return NULL;
   }
+  x->choices = hash_word(x->choices, best->def->root->span.start);
   if (x->options->profile->explains_templates) explain_choice(x, best, list);
   return best->def;
 }

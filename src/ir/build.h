@@ -23,6 +23,7 @@ typedef struct Builder {
   Module *module;
   Def *def;
   bool optimize;
+  bool folds_math;         // as no target's own approximation is wanted
   bool loads_never_fault;  // so one may be hoisted out of a loop that might not run
   bool failed;             // building still works, but a client that could go on for long must stop
   Span span;               // given to each new instruction

@@ -22,8 +22,8 @@ int64_t eval_op(Op op, uint32_t kind, Type from, Type to, const int64_t operands
 // results may replace one of them.
 void eval_lanes(Op op, uint32_t kind, Type from, Type to, const int64_t *const operands[3],
                 int64_t *results, uint32_t count);
-// A MATH op, within 1 ULP, with C's special cases, and the same on every host. Folding does not
-// use it, since each target approximates these ops in its own way.
+// A MATH op, within 1 ULP, with C's special cases, and the same on every host. Kernels are not
+// folded with it, since each target approximates these ops in its own way.
 double eval_math(Op op, double x, double y);
 // What leaves every value unchanged under `combiner`, and starts an exclusive scan.
 int64_t combiner_identity(Combiner combiner, Type type);

@@ -30,7 +30,8 @@ Value fold_constants(Builder *b, const Inst *inst, Type type) {
   if (inst->op == OP_SELECT || inst->op == OP_VECTOR_SELECT) {
     return match_constant(b->def, inst->operands[0], bits) ? inst->operands[bits[0] ? 1 : 2] : 0;
   }
-  if (!op_has(inst->op, LANEWISE) || op_has(inst->op, MATH)) return 0;
+  bool is_math = op_has(inst->op, MATH);
+  if (!op_has(inst->op, LANEWISE) || (is_math && !b->folds_math)) return 0;
   if (!constant_lane(b->def, inst->operands[0], 0, bits)) return 0;
 
   const TypeInfo *info = type_info(b->module, type);
@@ -43,7 +44,11 @@ Value fold_constants(Builder *b, const Inst *inst, Type type) {
     for (uint32_t i = 0; i < inst->operand_count; i++) {
       if (!constant_lane(b->def, inst->operands[i], lane, &bits[i])) return 0;
     }
-    lanes[lane] = build_constant(b, to, eval_op(inst->op, inst->kind, from, to, bits));
+    lanes[lane] = build_constant(
+        b, to,
+        is_math ? bits_from_double(to, eval_math(inst->op, bits_to_double(to, bits[0]),
+                                                 bits_to_double(to, bits[1])))
+                : eval_op(inst->op, inst->kind, from, to, bits));
   }
   return info->rank ? build_elements(b, type, (Values){lanes, count}) : lanes[0];
 }

@@ -263,7 +263,9 @@ static bool check_space(Verifier *v) {
     case OP_ALLOCATE:
     case OP_BUFFER_ALLOCA:
     case OP_BUFFER_ALLOCA_INIT:
-      if (space == SPACE_GLOBAL && v->def->root->op == OP_COMMAND_DEF) return true;
+      if (space == SPACE_GLOBAL && v->inst->op == OP_BUFFER_ALLOCA &&
+          (v->def->root->op == OP_COMMAND_DEF || v->def->root->op == OP_TEMPLATE_DEF))
+        return true;
       return space == SPACE_WORKGROUP || space == SPACE_PRIVATE ||
              reject(v, "TYPE/ATTRIBUTE", "expects the memory space workgroup or private");
     case OP_KERNEL_BARRIER:

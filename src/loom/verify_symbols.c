@@ -237,7 +237,7 @@ static bool check_command_params(Verifier *v) {
     for (uint32_t i = 0; i < block->param_count; i++) {
       Type type = type_of(v->def, block->params[i]);
       if (region ? type == TYPE_BUFFER || info_of(v, type)->kind == TYPE_VIEW
-                 : type_is_scalar(type))
+                 : type_is_scalar(type) || info_of(v, type)->kind == TYPE_ENCODING)
         continue;
       return reject(v, "COMMAND/ARGUMENT", "expects %s to be a %s, found %s",
                     show_value(v, block->params[i]), region ? "buffer or view" : "scalar",

@@ -182,6 +182,10 @@ test("the command line's files stay inside the module's folder", async () => {
   assert.match(await copy("x.npy", "link/y.npy"), /outside the module's folder/);
   symlinkSync(join(outer, "new.npy"), join(inner, "dangling.npy"));
   assert.equal(await copy("x.npy", "dangling.npy"), "passed");
+  assert.equal(await copy("x.npy", "new/deep/y.npy"), "passed");
+  assert.deepEqual(readFileSync(join(inner, "new/deep/y.npy")), bytes);
+  assert.match(await copy("x.npy", "link/new/y.npy"), /outside the module's folder/);
+  assert.match(await copy("x.npy", "dangling.npy/y.npy"), /cannot write/);
   assert.match(await copy("x.npy", "m.loom"), /must end in \.npy/);
   assert.deepEqual(readdirSync(outer).sort(), ["inner", "x.npy"]);
 });

@@ -327,7 +327,7 @@ const FAULTS = {
   ],
   "another workgroup size": [
     "KERNEL/WORKGROUP_SIZE",
-    [13],
+    [55, 13],
     `%two = index.constant 2 : index\nkernel.dispatch @tally[%one](%out) workgroup_size(%two, %one, %one) : [index](view<2xi32>)`,
   ],
   "a subgroup size without a target": ["TARGET/MISSING", [12], `%n = target.subgroup.size : index`],

@@ -39,6 +39,8 @@ enum loomc_link_flags {
   LOOMC_LINK_FLAG_INCLUDE_ALL_INPUTS = 16,
 };
 
+#define LOOMC_ARTIFACT_FORMAT_LINK_PLAN_TEXT "loom-link-plan-text"
+
 // Adds link-plan.txt, which says where each symbol of the output is from.
 enum { LOOMC_LINK_ARTIFACT_FLAG_PLAN_TEXT = 1 };
 

@@ -8,7 +8,7 @@
 extern "C" {
 #endif
 
-#define LOOMC_ARTIFACT_FORMAT_LOOM_COMMAND "loom-command"
+#define LOOMC_ARTIFACT_FORMAT_CMD_PROGRAM "loom-command"
 
 // ---- Building ----
 
@@ -84,7 +84,7 @@ typedef struct loomc_cmd_program_t {
   loomc_host_size_t entry_requirement_count;
 } loomc_cmd_program_t;
 
-// The name under which the kernel is exported. Further workgroup sizes add .1, .2 and so on.
+// The name under which the kernel is exported. Further variants add .1, .2 and so on.
 typedef struct loomc_cmd_entry_requirement_t {
   loomc_string_view_t symbol;
 } loomc_cmd_entry_requirement_t;
