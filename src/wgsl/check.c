@@ -96,17 +96,17 @@ void wgsl_reach(Shader *s, Syntax *root, SyntaxList *out) {
 
 bool wgsl_check(Shader *s, const SourceFile *file) {
   uint32_t errors = s->log->error_count;
-  wgsl_parse(s, file);
+  if (!s->declarations) wgsl_parse(s, file);
   if (s->log->error_count > errors) return false;
   SyntaxList order = {0};
   s->visit += 2;
-  EACH_SYNTAX (node, s->declarations) {
-    if (!s->entry || (node->word && !strcmp(node->word->text, s->entry))) {
-      append_reached(s, node, &order);
-    }
-  }
+  if (s->entry) append_reached(s, wgsl_find_global(s, s->entry), &order);
+  EACH_SYNTAX (node, s->entry ? NULL : s->declarations) append_reached(s, node, &order);
   if (s->log->error_count > errors) return false;
-  for (uint32_t i = 0; i < order.count; i++) wgsl_check_statement(s, order.at[i]);
+  for (uint32_t i = 0; i < order.count; i++) {
+    if (!order.at[i]->global->is_checked) wgsl_check_statement(s, order.at[i]);
+    order.at[i]->global->is_checked = true;
+  }
   if (s->log->error_count == errors && !s->entry) wgsl_check_uniformity(s, &order);
   return s->log->error_count == errors;
 }

@@ -19,17 +19,30 @@ void wgsl_note_access(Shader *s, const Syntax *node, AccessMode mode) {
             mode | access_of(s, s->function, root));
 }
 
-// What a function and all its callees do to a module-scope variable.
+// What a function and all its callees do to a module-scope variable. Each answer is kept, and a
+// function waits on the stack until its callees have theirs.
 static AccessMode deep_access(Shader *s, Syntax *function, const Syntax *variable) {
   enum { KNOWN = 4 };
-  uint64_t key = wgsl_pair(~function->slot, variable->slot);
-  uint32_t mode = table_get(&s->access_table, key);
-  if (!mode) {
-    s->reached.count = 0;
-    wgsl_reach(s, function, &s->reached);
-    for (uint32_t i = 0; i < s->reached.count; i++)
-      mode |= access_of(s, s->reached.at[i], variable);
-    table_set(s->arena, &s->access_table, key, mode | KNOWN);
+  SyntaxList *stack = &s->reached;
+  stack->count = 0;
+  list_push(s->arena, *stack, function);
+  uint32_t mode = 0;
+  for (uint32_t height = 0; (height = stack->count) != 0;) {
+    const Syntax *top = stack->at[height - 1];
+    uint64_t key = wgsl_pair(~top->slot, variable->slot);
+    mode = table_get(&s->access_table, key);
+    uint32_t uses = mode ? 0 : top->global->uses.count;
+    for (uint32_t i = 0; i < uses; i++) {
+      Syntax *used = top->global->uses.at[i]->word->declaration;
+      if (!used || used->kind != SYNTAX_FUNCTION) continue;
+      uint32_t inner = table_get(&s->access_table, wgsl_pair(~used->slot, variable->slot));
+      if (!inner) list_push(s->arena, *stack, used);
+      mode |= inner;
+    }
+    if (stack->count > height) continue;
+    mode |= KNOWN | access_of(s, top, variable);
+    table_set(s->arena, &s->access_table, key, mode);
+    stack->count--;
   }
   return mode & MAY_READ_WRITE;
 }

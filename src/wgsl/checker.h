@@ -42,6 +42,7 @@ typedef struct Global {
   Syntax *user;                       // likewise
   const Syntax *barred[STAGE_COUNT];  // what it or a callee does that this stage may not
   struct Summary *summary;            // of a function's uniformity
+  bool is_checked;
 } Global;
 
 // ---- check.c ----

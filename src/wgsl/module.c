@@ -8,10 +8,15 @@
 #include "wgsl/lower.h"
 #include "wgsl/wgsl.h"
 
-void wgsl_parse_module(Module *module, const SourceFile *file) {
-  Shader *s = module->shader = arena_new(&module->arena, Shader);
+static Shader *new_shader(Module *module) {
+  Shader *s = arena_new(&module->arena, Shader);
   *s = (Shader){.arena = &module->arena, .log = &module->log, .pipeline = module};
-  wgsl_check(s, file);
+  return s;
+}
+
+void wgsl_parse_module(Module *module, const SourceFile *file) {
+  module->shader = new_shader(module);
+  wgsl_check(module->shader, file);
 }
 
 // ---- Overrides ----
@@ -100,13 +105,16 @@ SyntaxList wgsl_used_by(Shader *s, Syntax *entry) {
 // Overrides are constants to a pipeline, so the entry is checked again with their values.
 void wgsl_expand_entry(Module *module, const char *name, const Profile *profile) {
   Shader *s = module->shader;
-  Arena arena = {.heap = &module->heap};
-  Shader pipeline = {.arena = &arena, .log = &module->log, .entry = name, .pipeline = module};
   SyntaxList used = wgsl_used_by(s, wgsl_find_global(s, name));
-  for (uint32_t i = 0; i < used.count; i++) {
-    if (used.at[i]->kind == SYNTAX_OVERRIDE) s = &pipeline;
+  bool has_overrides = false;
+  for (uint32_t i = 0; i < used.count; i++) has_overrides |= used.at[i]->kind == SYNTAX_OVERRIDE;
+  if (has_overrides) {
+    if (!s->overridden) s->overridden = new_shader(module);
+    s = s->overridden;
+    s->entry = name;
+    wgsl_check(s, module->log.files.at);
+    // The fault may be in what an earlier entry shares with this one.
+    if (module->log.error_count) return;
   }
-  if (s != &pipeline || wgsl_check(s, module->log.files.at))
-    wgsl_lower_entry(module, s, wgsl_find_global(s, name), profile);
-  arena_release(&arena);
+  wgsl_lower_entry(module, s, wgsl_find_global(s, name), profile);
 }

@@ -11,7 +11,8 @@ struct Shader {
   // For a pipeline: the name of its entry point, in a module that has passed without one. Only what
   // the entry uses is checked then, and overrides have values, so all errors that they cause show.
   const char *entry;
-  void *pipeline;  // for wgsl_override_value
+  void *pipeline;      // for wgsl_override_value
+  Shader *overridden;  // the copy that pipelines share, once one needs it
 
   Syntax *declarations;  // at module scope, in source order
   uint32_t enabled;      // a bit for each Extension
@@ -36,7 +37,8 @@ struct Shader {
   uint32_t families;     // a bit for each family of builtins that is called
 };
 
-// Parses and checks. False after errors, which are reported.
+// Parses and checks; called again, only what a new `entry` adds. False after errors, which are
+// reported.
 bool wgsl_check(Shader *s, const SourceFile *file);
 // The declaration of this name at module scope, or NULL.
 Syntax *wgsl_find_global(Shader *s, const char *name);

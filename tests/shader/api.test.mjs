@@ -92,6 +92,21 @@ test("reflection has the bindings, and the sizes after overrides", async () => {
   );
 });
 
+test("entry points that share overrides each get their values, and a fault shows once", async () => {
+  const source = `override width: u32; override twice = 2 * width; override share = 64 / width;
+    @compute @workgroup_size(twice) fn a() {}
+    @compute @workgroup_size(twice, share) fn b() {}
+    @compute @workgroup_size(share) fn c() {}`;
+  const { reflection } = await compile(source, { language: "wgsl", config: { width: 8 } });
+  assert.deepEqual(
+    reflection.entries.map(({ workgroupSize }) => workgroupSize.join()),
+    ["16,1,1", "16,8,1", "8,1,1"],
+  );
+  const options = { language: "wgsl", entry: ["c", "b"], config: { width: 0 } };
+  const { diagnostics } = await compiler.compile(source, options);
+  assert.equal(diagnostics.filter(({ message }) => /divisor is 0/.test(message)).length, 1);
+});
+
 test("only a compute entry point without textures is compiled", async () => {
   const error = await firstError(SOURCE, { entry: "second", config: { gain: 1 } });
   assert.match(error, /^UNSUPPORTED\/TEXTURE: .*'second' uses 'image'/);

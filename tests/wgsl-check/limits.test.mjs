@@ -32,6 +32,16 @@ test("chains have no limit on their length", async () => {
   for (const chain of chains) assert.deepEqual(await codesOf(chain), [], chain.slice(0, 80));
 });
 
+test("a pointer to a global is followed down a long chain of calls", async () => {
+  const count = 20_000;
+  const chain = (end) => `var<private> g: i32; var<private> h: i32;
+    fn f0(p: ptr<private, i32>) { *p = ${end}; }
+    ${repeat(count, (i) => `fn f${i + 1}(p: ptr<private, i32>) { f${i}(p); }`)}
+    ${repeat(count, (i) => `fn use${i}() { f${count - i}(&g); }`)}`;
+  assert.deepEqual(await codesOf(chain("h")), []);
+  assert.deepEqual(await codesOf(chain("g")), ["TYPE/ALIAS"]);
+});
+
 test("nesting is accepted as far as WGSL demands, and refused beyond the limits", async () => {
   const nests = [
     (n) => inFunction(`_ = ${"(".repeat(n)}x${")".repeat(n)};`),
