@@ -35,8 +35,14 @@ int timespec_get(struct timespec *now, int base) {
 }
 #endif
 
-// The host makes new views of memory at each use, so it needs no notice.
-void emscripten_notify_memory_growth(size_t index) { (void)index; }
+// The host makes new views of memory at each use, so it needs no notice. The allocator asks for
+// just what it lacks, and each growth costs the engine a collection, so we ask for more.
+void emscripten_notify_memory_growth(size_t index) {
+  (void)index;
+#ifdef __wasm__
+  __builtin_wasm_memory_grow(0, __builtin_wasm_memory_size(0) / 8);
+#endif
+}
 
 EXPORT(allocate) void *allocate(size_t size) { return calloc(size ? size : 1, 1); }
 EXPORT(release) void release(void *memory) { free(memory); }

@@ -12,14 +12,11 @@ static inline bool is_power_of_two(int64_t x) { return x > 0 && (x & (x - 1)) ==
 
 // The position of the highest set bit, plus one.
 static inline uint32_t bit_length(uint64_t x) {
-  uint32_t length = 0;
-  for (uint32_t half = 32; half; half /= 2) {
-    if (x >> half) {
-      x >>= half;
-      length += half;
-    }
-  }
-  return length + (uint32_t)x;
+#ifdef __GNUC__
+  return x ? 64 - (uint32_t)__builtin_clzll(x) : 0;
+#else
+  return x ? 1 + bit_length(x >> 1) : 0;
+#endif
 }
 
 // 64 for 0.

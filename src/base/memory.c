@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { ALIGNMENT = 8, FIRST_BLOCK = 2048, LARGEST_SHARED_BLOCK = 256 * 1024 };
+enum { ALIGNMENT = 8, FIRST_BLOCK = 2048, LARGEST_SHARED_BLOCK = 64 * 1024 };
 
 // No single request may pass this, which keeps every size and count within 32 bits.
 #define LARGEST_REQUEST ((size_t)1 << 31)
@@ -47,6 +47,7 @@ void heap_release(Heap *heap) {
   heap->blocks = NULL;
 }
 
+// Zeroed at once, because in WebAssembly each memset costs as much as hundreds of its bytes.
 static char *add_block(Arena *arena, size_t size) {
   Heap *heap = arena->heap;
   HeapBlock *block = heap->allocate(heap->host, sizeof(HeapBlock) + size);
@@ -56,10 +57,10 @@ static char *add_block(Arena *arena, size_t size) {
   block->sibling = arena->blocks;
   if (heap->blocks) heap->blocks->previous = block;
   heap->blocks = arena->blocks = block;
-  return block->bytes;
+  return memset(block->bytes, 0, size);
 }
 
-static void *take(Arena *arena, size_t count, size_t size) {
+void *arena_allocate(Arena *arena, size_t count, size_t size) {
   if (count > LARGEST_REQUEST || (uint64_t)count * size > LARGEST_REQUEST) {
     out_of_memory(arena->heap);
   }
@@ -77,12 +78,8 @@ static void *take(Arena *arena, size_t count, size_t size) {
   return memory;
 }
 
-void *arena_allocate(Arena *arena, size_t count, size_t size) {
-  return memset(take(arena, count, size), 0, count * size);
-}
-
 void *arena_copy(Arena *arena, const void *items, size_t count, size_t size) {
-  void *copy = take(arena, count, size);
+  void *copy = arena_allocate(arena, count, size);
   return count ? memcpy(copy, items, count * size) : copy;
 }
 
@@ -97,16 +94,23 @@ void arena_release(Arena *arena) {
   }
 }
 
-void list_grow(Arena *arena, void *list, size_t extra, size_t size) {
-  LIST(void) l;
+typedef LIST(void) AnyList;
+
+APART static void move_list(Arena *arena, void *list, size_t extra, size_t size) {
+  AnyList l;
   memcpy(&l, list, sizeof l);
-  if (l.at && extra <= l.capacity - l.count) return;
   if (extra > LARGEST_REQUEST - l.count) out_of_memory(arena->heap);
   size_t wanted = l.count + (extra > l.count ? extra : l.count);
   if (wanted < 8) wanted = 8;
-  void *grown = take(arena, wanted, size);
+  void *grown = arena_allocate(arena, wanted, size);
   if (l.at) memcpy(grown, l.at, l.count * size);
   l.at = grown;
   l.capacity = (uint32_t)wanted;
   memcpy(list, &l, sizeof l);
+}
+
+void list_grow(Arena *arena, void *list, size_t extra, size_t size) {
+  AnyList l;
+  memcpy(&l, list, sizeof l);
+  if (!l.at || extra > l.capacity - l.count) move_list(arena, list, extra, size);
 }

@@ -12,6 +12,13 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
+// For the rare part of a hot function, which would make every call save more registers.
+#ifdef __GNUC__
+#define APART __attribute__((noinline))
+#else
+#define APART
+#endif
+
 typedef struct HeapBlock HeapBlock;
 
 typedef struct Heap {

@@ -47,8 +47,8 @@ static Fault scan(Arena *arena, SourceFile *file, char *text) {
   Fault fault = {0};
   list_push(arena, file->lines, 0);
   for (uint32_t i = 0; i < file->length;) {
-    uint32_t point = 0;
-    uint32_t length = read_utf8(text + i, &point);
+    uint32_t point = (uint8_t)text[i];
+    uint32_t length = point < 0x80 ? 1 : read_utf8(text + i, &point);
     if (!length || !point) {
       if (!fault.position) fault.position = file->start + i;
       fault.is_binary |= !text[i];

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "base/bits.h"
+
 typedef struct TableEntry {
   uint64_t key;
   uint32_t number;
@@ -32,9 +34,9 @@ uint32_t table_get(const Table *table, uint64_t key) {
   return table->count ? find(table, key)->number : 0;
 }
 
-static void grow(Arena *arena, Table *table) {
+void table_reserve(Arena *arena, Table *table, uint32_t count) {
   Table old = *table;
-  table->capacity = old.capacity ? old.capacity * 4 : 32;
+  table->capacity = 32U << bit_length(count / 24);
   table->entries = arena_array(arena, TableEntry, table->capacity);
   for (uint32_t i = 0; i < old.capacity; i++) {
     if (old.entries[i].used) *find(table, old.entries[i].key) = old.entries[i];
@@ -42,7 +44,7 @@ static void grow(Arena *arena, Table *table) {
 }
 
 void table_set(Arena *arena, Table *table, uint64_t key, uint32_t number) {
-  if (table->count >= table->capacity / 4 * 3) grow(arena, table);
+  if (table->count >= table->capacity / 4 * 3) table_reserve(arena, table, 2 * table->count);
   TableEntry *entry = find(table, key);
   table->count += !entry->used;
   *entry = (TableEntry){key, number, true};

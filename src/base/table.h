@@ -16,6 +16,8 @@ typedef struct Table {
 // 0 for a key that was never set.
 uint32_t table_get(const Table *table, uint64_t key);
 void table_set(Arena *arena, Table *table, uint64_t key, uint32_t number);
+// Makes room for `count` keys in all, which is at least as many as it has.
+void table_reserve(Arena *arena, Table *table, uint32_t count);
 
 // A string that is terminated by NUL and stored once per module, so equality is `==`.
 typedef const char *Name;

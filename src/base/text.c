@@ -10,7 +10,10 @@ void text_append(Text *text, const void *bytes, size_t count) {
   text->count += (uint32_t)count;
 }
 
-void text_byte(Text *text, int byte) { list_push(text->arena, *text, (char)byte); }
+void text_byte(Text *text, int byte) {
+  if (text->count == text->capacity) list_reserve(text->arena, *text, 1);
+  text->at[text->count++] = (char)byte;
+}
 
 void text_put(Text *text, const char *string) { text_append(text, string, strlen(string)); }
 

@@ -30,6 +30,7 @@ struct History {
   LIST(ConstantKey) constants;
   LIST(Value) params;
   uint32_t allocations, buffer_params;
+  Inst constant;  // kept, like Builder.arithmetic
   uint64_t clock;
   uint64_t written[64];  // by root bit: the `clock` of the latest write
 };
@@ -37,12 +38,19 @@ struct History {
 void builder_start(Builder *b, Module *module, Op op, Name name, const Attr *attrs, Span span) {
   *b = (Builder){.module = module, .scratch.heap = &module->heap, .span = span};
   b->history = arena_new(&b->scratch, History);
+  b->history->constant.op = OP_CONSTANT;
   b->def = def_new(module, name);
   Inst *root = b->def->root = def_new_inst(b->def, op, 0, 0, 1);
   root->attrs = attrs;
   root->span = span;
   root->regions[0] = arena_new(&b->def->arena, Block);
   list_push(&b->scratch, b->open, (OpenRegion){.construct = root, .block = root->regions[0]});
+}
+
+void builder_reserve(Builder *b, uint32_t values) {
+  list_reserve(&b->def->arena, b->def->values, values);
+  list_reserve(&b->scratch, b->history->numbered, values);
+  table_reserve(&b->scratch, &b->history->numbers, values);
 }
 
 // The nth of a family of root bits, which are shared once they run out.
@@ -98,6 +106,7 @@ Def *builder_finish(Builder *b, Values results) {
     b->history->constants.at[i].inst->next = body->first;
     body->first = b->history->constants.at[i].inst;
   }
+  b->def->is_folded = b->optimize;
   if (b->optimize) remove_dead_code(b->def, &b->scratch);
   arena_release(&b->scratch);
   return b->def;
@@ -108,11 +117,9 @@ void builder_name(Builder *b, Value value, Name name) {
 }
 
 Value builder_add_value(Builder *b, Type type, Inst *inst, uint32_t depth, Facts facts) {
-  Value value = def_add_value(b->def, type);
-  ValueInfo *info = &b->def->values.at[value];
-  info->inst = inst;
-  info->depth = (uint16_t)depth;
-  info->facts = facts;
+  Value value = b->def->values.count;
+  list_push(&b->def->arena, b->def->values,
+            (ValueInfo){.type = type, .depth = (uint16_t)depth, .inst = inst, .facts = facts});
   if (value >= MAX_DEF_VALUES && !b->failed) {
     b->failed = true;
     report_error(&b->module->log, b->def->root->span, "LIMIT/GROWTH",
@@ -162,14 +169,14 @@ static bool is_overwritten(const Builder *b, const Numbered *access) {
   for (uint32_t depth = access->depth + 1; depth < b->open.count; depth++) {
     if (b->open.at[depth].writes & roots) return true;
   }
-  for (int bit = 0; bit < 64 && roots >> bit; bit++) {
-    if (roots >> bit & 1 && b->history->written[bit] > access->clock) return true;
+  for (; roots; roots &= roots - 1) {
+    if (b->history->written[trailing_zeros(roots)] > access->clock) return true;
   }
   return false;
 }
 
-static Value find_equal(const Builder *b, const Inst *inst, Type type) {
-  uint32_t found = table_get(&b->history->numbers, key_of(inst, type));
+static Value find_equal(const Builder *b, const Inst *inst, Type type, uint64_t key) {
+  uint32_t found = table_get(&b->history->numbers, key);
   if (!found) return 0;
   const Numbered *old = &b->history->numbered.at[found - 1];
   if (old->depth >= b->open.count || b->open.at[old->depth].block != old->block) return 0;
@@ -178,10 +185,9 @@ static Value find_equal(const Builder *b, const Inst *inst, Type type) {
   return inst->op == OP_LOAD && is_overwritten(b, old) ? 0 : value;
 }
 
-static void remember(Builder *b, const Inst *inst, uint32_t depth) {
+static void remember(Builder *b, const Inst *inst, uint32_t depth, uint64_t key) {
   list_push(&b->scratch, b->history->numbered,
             (Numbered){inst, b->open.at[depth].block, depth, b->history->clock});
-  uint64_t key = key_of(inst, type_of(b->def, numbered_value(inst)));
   table_set(&b->scratch, &b->history->numbers, key, b->history->numbered.count);
 }
 
@@ -206,11 +212,9 @@ uint64_t roots_written(const Def *def, const Inst *inst) {
 static void note_writes(Builder *b, const Inst *inst) {
   uint64_t roots = roots_written(b->def, inst);
   b->history->clock++;
-  for (int bit = 0; bit < 64 && roots >> bit; bit++) {
-    if (roots >> bit & 1) b->history->written[bit] = b->history->clock;
-  }
+  for (; roots; roots &= roots - 1) b->history->written[trailing_zeros(roots)] = b->history->clock;
   if (inst->op == OP_STORE && !inst->immediate && !(inst->flags & FLAG_VOLATILE)) {
-    remember(b, inst, b->open.count - 1);
+    remember(b, inst, b->open.count - 1, key_of(inst, type_of(b->def, inst->operands[2])));
   }
 }
 
@@ -266,33 +270,37 @@ static Inst *copy_inst(Builder *b, const Inst *like, Type type) {
 
 // Constants stand once, at the top of the body.
 static Value add_constant(Builder *b, const Inst *like, Type type, int64_t bits) {
-  Value value = find_equal(b, like, type);
+  uint64_t key = key_of(like, type);
+  Value value = find_equal(b, like, type, key);
   if (value) return value;
   const TypeInfo *info = type_info(b->module, type);
   Type element = type_element(b->module, type);
   Inst *inst = copy_inst(b, like, type);
   inst->results[0] = builder_add_value(b, type, inst, 0, facts_derive(b->def, inst, element));
-  ConstantKey key = {info->rank ? info->dims[0].extent : 0, element, bits, inst};
-  list_push(&b->scratch, b->history->constants, key);
-  remember(b, inst, 0);
+  ConstantKey order = {info->rank ? info->dims[0].extent : 0, element, bits, inst};
+  list_push(&b->scratch, b->history->constants, order);
+  remember(b, inst, 0, key);
   return inst->results[0];
 }
 
 Value build_constant(Builder *b, Type type, int64_t bits) {
   Type element = type_element(b->module, type);
   bits = bits_wrap(element, bits);
-  Value scalar = add_constant(b, LIKE(OP_CONSTANT, .immediate = bits), element, bits);
+  b->history->constant.immediate = bits;
+  Value scalar = add_constant(b, &b->history->constant, element, bits);
   if (element == type) return scalar;
   return add_constant(b, LIKE(OP_SPLAT, .operands = &scalar, .operand_count = 1), type, bits);
 }
 
-static Value append(Builder *b, const Inst *like, Type type, Facts facts, bool may_move) {
+// `key` is that of an instruction that may move.
+static Value append(Builder *b, const Inst *like, Type type, Facts facts, bool may_move,
+                    uint64_t key) {
   Inst *inst = copy_inst(b, like, type);
   uint32_t depth = b->open.count - 1;
   if (may_move) depth = inst->op == OP_LOAD ? place_load(b, inst) : place_pure(b, inst);
   block_append(b->open.at[depth].block, inst);
   if (type) inst->results[0] = builder_add_value(b, type, inst, depth, facts);
-  if (may_move) remember(b, inst, depth);
+  if (may_move) remember(b, inst, depth, key);
   if (b->optimize && op_has(inst->op, EFFECT)) note_writes(b, inst);
   return type ? inst->results[0] : 0;
 }
@@ -321,13 +329,15 @@ Value build(Builder *b, const Inst *like, Type type, Values operands) {
   }
   bool may_move = b->optimize &&
                   (op_has(inst.op, PURE) || (inst.op == OP_LOAD && !(inst.flags & FLAG_VOLATILE)));
+  uint64_t key = 0;
   if (may_move) {
     if (type_is_integer(element) && facts.min == facts.max)
       return build_constant(b, type, facts.min);
     inst.flags &= ~(uint32_t)(FLAG_NSW | FLAG_NUW);
-    value = find_equal(b, &inst, type);
+    key = key_of(&inst, type);
+    value = find_equal(b, &inst, type, key);
     if (!value) value = fold_identities(b, &inst, type);
     if (value) return value;
   }
-  return append(b, &inst, type, facts, may_move);
+  return append(b, &inst, type, facts, may_move, key);
 }

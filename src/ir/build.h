@@ -31,11 +31,14 @@ typedef struct Builder {
 
   LIST(OpenRegion) open;
   History *history;
+  Inst arithmetic;  // a `like` that is kept, since zeroing one is slow in WebAssembly
 } Builder;
 
 // `op` is OP_CORE_KERNEL or OP_CORE_FUNC. The root's attributes may still be replaced later, but
 // only these inform the facts.
 void builder_start(Builder *b, Module *module, Op op, Name name, const Attr *attrs, Span span);
+// Makes room for about so many values, before any is built.
+void builder_reserve(Builder *b, uint32_t values);
 Value build_param(Builder *b, Type type, Name name);
 Def *builder_finish(Builder *b, Values results);
 

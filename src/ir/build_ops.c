@@ -10,8 +10,9 @@ static Type shaped_like(const Builder *b, Value x, Type element) {
 
 static Value build_arithmetic(Builder *b, Op op, Values operands) {
   Type type = type_of(b->def, operands.at[0]);
-  uint32_t flags = type_is_float(type_element(b->module, type)) ? b->float_flags : 0;
-  return build(b, LIKE(op, .flags = flags), type, operands);
+  b->arithmetic.op = op;
+  b->arithmetic.flags = type_is_float(type_element(b->module, type)) ? b->float_flags : 0;
+  return build(b, &b->arithmetic, type, operands);
 }
 
 Value build_float(Builder *b, Type type, double real) {

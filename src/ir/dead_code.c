@@ -18,13 +18,13 @@ typedef struct Liveness {
   Def *def;
   Arena *arena;
   Use *uses;
-  LIST(Value) pending;
+  LIST(Value) pending;  // has room for all
 } Liveness;
 
 static void need(Liveness *l, Value value) {
   if (l->uses[value].is_live) return;
   l->uses[value].is_live = true;
-  list_push(l->arena, l->pending, value);
+  l->pending.at[l->pending.count++] = value;
 }
 
 static void need_all(Liveness *l, Values values) {
@@ -160,6 +160,7 @@ static bool sweep(const Liveness *l, Block *block) {
 void remove_dead_code(Def *def, Arena *scratch) {
   Liveness l = {.def = def, .arena = scratch, .uses = arena_array(scratch, Use, def->values.count)};
   Block *body = body_of(def);
+  list_reserve(scratch, l.pending, def->values.count);
   record(&l, params_of(body), NULL, FROM_OUTSIDE);
   survey(&l, body, NULL);
   need_all(&l, operands_of(body->last));

@@ -66,12 +66,13 @@ Value def_add_value(Def *def, Type type) {
 }
 
 Inst *def_new_inst(Def *def, Op op, uint32_t operands, uint32_t results, uint32_t regions) {
-  Inst *inst = arena_new(&def->arena, Inst);
+  Inst *inst =
+      arena_allocate(&def->arena, 1, sizeof(Inst) + ((size_t)operands + results) * sizeof(Value));
   inst->op = op;
   inst->operand_count = operands;
   inst->result_count = results;
   inst->region_count = regions;
-  inst->operands = arena_array(&def->arena, Value, (size_t)operands + results);
+  inst->operands = (Value *)(inst + 1);
   inst->results = inst->operands + operands;
   if (regions) inst->regions = arena_array(&def->arena, Block *, regions);
   return inst;
@@ -92,10 +93,11 @@ const Inst *match_op(const Def *def, Value value, Op op) {
 }
 
 bool match_constant(const Def *def, Value value, int64_t *bits) {
-  const Inst *splat = match_op(def, value, OP_SPLAT);
-  const Inst *constant = match_op(def, splat ? splat->operands[0] : value, OP_CONSTANT);
-  if (constant) *bits = constant->immediate;
-  return constant != NULL;
+  const Inst *inst = inst_of(def, value);
+  if (inst && inst->op == OP_SPLAT) inst = inst_of(def, inst->operands[0]);
+  if (!inst || inst->op != OP_CONSTANT) return false;
+  *bits = inst->immediate;
+  return true;
 }
 
 static bool contains(const Inst *inst, Op op, uint32_t traits) {
@@ -119,6 +121,17 @@ bool block_has_trait(const Block *block, uint32_t traits) {
   }
   return false;
 }
+
+static bool any_within(const Def *def, const Inst *outer, InstTest *test) {
+  for (uint32_t i = 0; i < outer->region_count; i++) {
+    EACH_INST (inst, outer->regions[i]) {
+      if (test(def, inst) || any_within(def, inst, test)) return true;
+    }
+  }
+  return false;
+}
+
+bool any_inst(const Def *def, InstTest *test) { return any_within(def, def->root, test); }
 
 uint32_t inst_size(const Inst *inst) {
   uint32_t size = 1;

@@ -223,6 +223,7 @@ typedef struct Def {
   Arena arena;
   Name name;         // without the `@`; NULL when it defines no symbol
   bool is_borrowed;  // a library's function that is no root, and so no entry unless it is public
+  bool is_folded;    // an optimizing builder made it
   Inst *root;
   LIST(ValueInfo) values;
 } Def;
@@ -276,6 +277,10 @@ bool match_constant(const Def *def, Value value, int64_t *bits);
 bool has_trait(const Inst *inst, uint32_t traits);
 bool has_op(const Inst *inst, Op op);
 bool block_has_trait(const Block *block, uint32_t traits);
+typedef bool InstTest(const Def *def, const Inst *inst);
+// Whether any instruction of a core def, at any depth, passes the test. It lets a pass see that it
+// has nothing to do before it copies the def.
+bool any_inst(const Def *def, InstTest *test);
 // Counts `inst` and everything nested in it.
 uint32_t inst_size(const Inst *inst);
 // How deeply loops nest in `inst`, itself included.

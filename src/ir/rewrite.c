@@ -11,6 +11,7 @@ static Type retyped(Rewriter *r, Value old) {
 void rewrite_start_bare(Rewriter *r, const Def *from, const Attr *attrs) {
   const Inst *root = from->root;
   builder_start(&r->b, from->module, root->op, from->name, attrs, root->span);
+  builder_reserve(&r->b, from->values.count + from->values.count / 8);
   r->b.optimize = true;
   r->from = from;
   r->map = arena_array(&r->b.scratch, Value, from->values.count);
@@ -169,10 +170,14 @@ void rewrite_as(Rewriter *r, const Inst *inst, const Inst *like, Values operands
 }
 
 void rewrite_copy(Rewriter *r, const Inst *inst) {
+  Value few[3];
   if (inst->region_count) {
     rewrite_bind(r, results_of(inst), copy_construct(r, inst));
-  } else {
+  } else if (inst->operand_count > COUNT_OF(few)) {
     rewrite_as(r, inst, inst, rewrite_values(r, operands_of(inst)));
+  } else {
+    for (uint32_t i = 0; i < inst->operand_count; i++) few[i] = r->map[inst->operands[i]];
+    rewrite_as(r, inst, inst, (Values){few, inst->operand_count});
   }
 }
 

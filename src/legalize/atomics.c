@@ -3,7 +3,6 @@
 #include "legalize/features.h"
 #include "legalize/legalize.h"
 #include "legalize/reals.h"
-#include "legalize/search.h"
 
 static bool needs_loop(const Inst *inst) {
   if (inst->op != OP_ATOMIC_RMW) return false;

@@ -10,7 +10,6 @@
 #include "legalize/features.h"
 #include "legalize/legalize.h"
 #include "legalize/predicate.h"
-#include "legalize/search.h"
 
 enum {
   STEP_SLOTS = 8,    // combined by one invocation between two barriers

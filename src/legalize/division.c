@@ -6,7 +6,6 @@
 #include "ir/open_region.h"
 #include "ir/rewrite.h"
 #include "legalize/legalize.h"
-#include "legalize/search.h"
 
 static bool is_division(const Def *def, const Inst *inst) {
   Op op = inst->op;

@@ -5,7 +5,6 @@
 #include "ir/rewrite.h"
 #include "legalize/gpu.h"
 #include "legalize/reals.h"
-#include "legalize/search.h"
 #include "legalize/wide.h"
 
 static int64_t sign_bit(Type type) { return type == TYPE_F32 ? INT32_MIN : INT64_MIN; }
@@ -95,7 +94,24 @@ static Value count_wide_bits(Builder *b, Op op, Value x) {
   return build_cast(b, OP_EXTUI, TYPE_I64, build_binary(b, OP_ADDI, first, second));
 }
 
-// 0 if GPUs have the op as it is.
+static bool is_lacking(const Def *def, const Inst *inst) {
+  switch (inst->op) {
+    case OP_CMPF:
+      return !inst->kind || inst->kind >= FCMP_ONE || inst->operands[0] == inst->operands[1];
+    case OP_COPYSIGNF:
+    case OP_MINIMUMF:
+    case OP_MAXIMUMF:
+    case OP_FPTOSI:
+    case OP_FPTOUI:
+    case OP_MULHUI: return true;
+    case OP_ROUNDEVENF:
+    case OP_CTLZI:
+    case OP_CTTZI:
+    case OP_CTPOPI: return type_bits(type_of(def, inst->results[0])) == 64;
+    default: return false;
+  }
+}
+
 static Value lower(Builder *b, const Inst *inst, Type type, Value x, Value y) {
   switch (inst->op) {
     case OP_CMPF: return compare_floats(b, inst, x, y);
@@ -104,26 +120,23 @@ static Value lower(Builder *b, const Inst *inst, Type type, Value x, Value y) {
     case OP_MAXIMUMF: return strict_extreme(b, inst, x, y);
     case OP_FPTOSI:
     case OP_FPTOUI: return saturate(b, inst->op, type, x);
-    case OP_ROUNDEVENF: return type == TYPE_F64 ? round_to_even(b, x) : 0;
+    case OP_ROUNDEVENF: return round_to_even(b, x);
     case OP_MULHUI: return build_high_product(b, x, y);
-    case OP_CTLZI:
-    case OP_CTTZI:
-    case OP_CTPOPI: return type == TYPE_I64 ? count_wide_bits(b, inst->op, x) : 0;
-    default: return 0;
+    default: return count_wide_bits(b, inst->op, x);
   }
 }
 
 static bool visit(Rewriter *r, const Inst *inst) {
-  if (!op_has(inst->op, LANEWISE)) return false;
+  if (!is_lacking(r->from, inst)) return false;
   Value result = lower(&r->b, inst, type_of(r->from, inst->results[0]), r->map[inst->operands[0]],
                        r->map[inst->operands[inst->operand_count - 1]]);
-  if (result) rewrite_bind(r, results_of(inst), VALUES(result));
-  return result != 0;
+  rewrite_bind(r, results_of(inst), VALUES(result));
+  return true;
 }
 
 Def *lower_gpu_arithmetic(const Def *def, const Profile *profile) {
   (void)profile;
-  return rewrite_with(def, NULL, visit);
+  return any_inst(def, is_lacking) ? rewrite_with(def, NULL, visit) : NULL;
 }
 
 // ---- SPIR-V ----

@@ -1,7 +1,6 @@
 // layout.c: records what a finished entry needs of its host and its device, and checks the limits.
 #include "legalize/features.h"
 #include "legalize/gpu.h"
-#include "legalize/search.h"
 
 enum { LEAST_PUSH_CONSTANT_BYTES = 128, WORKGROUP_VARIABLE_ALIGNMENT = 16 };
 

@@ -2,7 +2,6 @@
 #include "ir/rewrite.h"
 #include "legalize/formulas.h"
 #include "legalize/legalize.h"
-#include "legalize/search.h"
 
 typedef struct Method {
   Formula *formula;

@@ -118,8 +118,18 @@ static bool visit(Rewriter *r, const Inst *inst) {
   return true;
 }
 
+static bool is_resolved(const Def *def) {
+  for (Value value = 1; value < def->values.count; value++) {
+    const ValueInfo *info = &def->values.at[value];
+    bool is_root = !info->depth && (!info->inst || info->inst->op == OP_ALLOCATE);
+    if (info->type == TYPE_BUFFER && !is_root) return false;
+  }
+  return def->is_folded;
+}
+
 Def *resolve_roots(const Def *def, const Profile *profile) {
   (void)profile;
+  if (is_resolved(def)) return NULL;
   Resolver s = {.r = {.visit = visit, .adds_writes = true}};
   rewrite_start(&s.r, def);
   s.classes = arena_array(&s.r.b.scratch, Class, def->values.count);

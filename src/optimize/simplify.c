@@ -82,11 +82,22 @@ static bool is_overwritten(const Def *def, const Inst *store) {
   return false;
 }
 
-static bool visit(Rewriter *r, const Inst *inst) {
-  if (inst->op == OP_STORE) {
-    return r->b.open.count == 1 && !(inst->flags & FLAG_VOLATILE) &&
-           match_op(r->from, inst->operands[2], OP_CONSTANT) && is_overwritten(r->from, inst);
+static bool is_needless_fill(const Def *def, const Inst *store) {
+  return !(store->flags & FLAG_VOLATILE) && match_op(def, store->operands[2], OP_CONSTANT) &&
+         is_overwritten(def, store);
+}
+
+static bool can_improve(const Def *def, const Inst *inst) {
+  if (inst->op == OP_STORE) return is_needless_fill(def, inst);
+  if (inst->op != OP_IF && inst->op != OP_FOR) return false;
+  for (uint32_t i = 0; i < inst->result_count; i++) {
+    if (passed_through(inst, i)) return true;
   }
+  return inst->op == OP_IF && is_short(inst);
+}
+
+static bool visit(Rewriter *r, const Inst *inst) {
+  if (inst->op == OP_STORE) return r->b.open.count == 1 && is_needless_fill(r->from, inst);
   if (inst->op == OP_FOR) {
     copy_for(r, inst);
   } else if (inst->op != OP_IF) {
@@ -104,7 +115,8 @@ static bool visit(Rewriter *r, const Inst *inst) {
 }
 
 Def *simplify(const Def *def, const Profile *profile) {
-  (void)profile;
+  // Folding again finds little, and a GPU's driver will find that.
+  if (profile->device && def->is_folded && !any_inst(def, can_improve)) return NULL;
   Rewriter r = {.visit = visit};
   rewrite_start(&r, def);
   return rewrite_finish(&r);

@@ -36,15 +36,15 @@ void spirv_compute_with(Binary *b, Type type) {
 
 // ---- Instructions ----
 
-static void append(Binary *b, Section section, Words words) {
-  for (uint32_t i = 0; i < words.count; i++)
-    list_push(&b->arena, b->sections[section], words.at[i]);
-}
-
 static void put_parts(Binary *b, Section section, SpirvOp op, Words first, Words rest) {
-  append(b, section, WORDS((1 + first.count + rest.count) << 16 | op));
-  append(b, section, first);
-  append(b, section, rest);
+  WordList *list = &b->sections[section];
+  uint32_t count = 1 + first.count + rest.count;
+  list_reserve(&b->arena, *list, count);
+  uint32_t *word = list->at + list->count;
+  list->count += count;
+  *word++ = count << 16 | op;
+  for (uint32_t i = 0; i < first.count; i++) *word++ = first.at[i];
+  for (uint32_t i = 0; i < rest.count; i++) *word++ = rest.at[i];
 }
 
 void spirv_put(Binary *b, Section section, SpirvOp op, Words operands) {
@@ -100,9 +100,10 @@ static Id declare(Binary *b, SpirvOp op, Id type, Words operands) {
   put_parts(b, SECTION_GLOBALS, op, type ? WORDS(type, 0) : WORDS(0), operands);
   uint32_t *words = globals->at + start;
   size_t size = (globals->count - start) * sizeof *words;
-  uint64_t key = hash_bytes(words, size);
-  for (; table_get(&b->declarations, key); key++) {
-    const uint32_t *twin = globals->at + table_get(&b->declarations, key) - 1;
+  uint64_t key = 0;
+  for (uint32_t i = start; i < globals->count; i++) key = hash_word(key, globals->at[i]);
+  for (uint32_t found; (found = table_get(&b->declarations, key)) != 0; key++) {
+    const uint32_t *twin = globals->at + found - 1;
     if (twin[0] != words[0]) continue;
     words[id_at] = twin[id_at];
     if (memcmp(twin, words, size) != 0) continue;
@@ -116,13 +117,17 @@ static Id declare(Binary *b, SpirvOp op, Id type, Words operands) {
 
 Id spirv_declare_type(Binary *b, SpirvOp op, Words operands) { return declare(b, op, 0, operands); }
 
-Id spirv_scalar(Binary *b, Type type) {
+static Id declare_scalar(Binary *b, Type type) {
   if (type == TYPE_I1) return declare(b, S_TYPE_BOOL, 0, NO_WORDS);
-  b->scalars |= 1U << type;
   if (type == TYPE_I64) spirv_use(b, FEATURE_INT64);
   if (type == TYPE_F64) spirv_use(b, FEATURE_FLOAT64);
   if (type_is_float(type)) return declare(b, S_TYPE_FLOAT, 0, WORDS(type_bits(type)));
   return declare(b, S_TYPE_INT, 0, WORDS(type_bits(type), 0));
+}
+
+Id spirv_scalar(Binary *b, Type type) {
+  if (!b->scalars[type]) b->scalars[type] = declare_scalar(b, type);
+  return b->scalars[type];
 }
 
 Id spirv_vector(Binary *b, Type element, uint32_t count) {
@@ -148,7 +153,7 @@ Id spirv_constant_of(Binary *b, Id id, Type type, int64_t bits) {
 
 // Narrow storage allows the types that it stores, as long as nothing computes with them.
 static void allow_narrow_type(Binary *b, Type type, FactId storage) {
-  if (b->scalars >> type & 1 && !device_has(&b->used, storage)) spirv_compute_with(b, type);
+  if (b->scalars[type] && !device_has(&b->used, storage)) spirv_compute_with(b, type);
 }
 
 static void declare_needs(Binary *b) {
@@ -174,11 +179,10 @@ static void declare_needs(Binary *b) {
 }
 
 static void write_words(Text *out, Words words) {
-  for (uint32_t i = 0; i < words.count; i++) {
-    uint32_t word = words.at[i];
-    const uint8_t bytes[] = {word & 255, word >> 8 & 255, word >> 16 & 255, word >> 24};
-    text_append(out, bytes, sizeof bytes);
-  }
+  list_reserve(out->arena, *out, 4 * (size_t)words.count);
+  char *bytes = out->at + out->count;
+  out->count += 4 * words.count;
+  for (uint32_t i = 0; i < 4 * words.count; i++) bytes[i] = (char)(words.at[i / 4] >> i % 4 * 8);
 }
 
 void spirv_finish(Binary *b, Text *out) {

@@ -36,8 +36,8 @@ typedef struct Binary {
   bool has_addresses;  // and with them the Vulkan memory model
   uint32_t version;
   Id last_id, glsl;
-  Span span;         // of what is being written
-  uint32_t scalars;  // a bit for each Type that is declared
+  Span span;                 // of what is being written
+  Id scalars[TYPE_F64 + 1];  // by Type; 0 until it is declared
   WordList sections[SECTION_COUNT];
   Table declarations;  // from a hash to a position in SECTION_GLOBALS, plus one
   Device used;         // the features that the code has needed so far
