@@ -40,6 +40,8 @@ const DELIVERY = { diagnostic: 0, output: 1, statusMessage: 2 };
 const RESOURCE_EXHAUSTED = 8;
 const SOURCE_FORMATS = { auto: 0, loom: 1, wgsl: 3 };
 const DETAILED_REPORT = 2;
+/** An address that is not null, for no bytes. */
+const NOTHING = 8;
 const MOST_INDEXES = 8;
 const NO_BUILD = { arguments: [], includesExports: false, wantsRequests: false };
 
@@ -202,6 +204,7 @@ export class Binding {
   }
 
   #view(data: string | Uint8Array): [address: number, length: number] {
+    if (data.length === 0) return [NOTHING, 0];
     const bytes = typeof data === "string" ? encoder.encode(data) : data;
     const address = this.allocate(bytes.length);
     this.#temporaries.push(address);
@@ -259,7 +262,9 @@ export class Binding {
   }
 
   #struct(words: number[]): number {
-    return this.#view(new Uint8Array(Uint32Array.from(words).buffer))[0];
+    return words.length > 0
+      ? this.#view(new Uint8Array(new Uint32Array(words).buffer))[0]
+      : NOTHING;
   }
 
   #deliver(kind: number, address: number, length: number): void {

@@ -273,6 +273,7 @@ export function makeRequest(
   const hasRows = specializations.length + targetBindings.length > 0;
   const fallback = action === "compile" && !hasRows ? DEFAULT_TARGET : undefined;
   const isAimed = action === "compile" || action === "profile";
+  const choice = choiceOf(isAimed ? options : {});
   return {
     action,
     flags: bitsOf(FLAGS, options),
@@ -280,7 +281,10 @@ export function makeRequest(
     subgroupSize: subgroupSizeOf(options.subgroupSize),
     source: checkedSource("the source", source),
     filename: checkedString("filename", filename),
-    ...choiceOf(isAimed ? { ...options, target: target === undefined ? fallback : target } : {}),
+    // A spread here would make the engine add each later field slowly.
+    target: choice.target ?? fallback,
+    profile: choice.profile,
+    profileFilename: choice.profileFilename,
     specializations: isAimed ? specializations : [],
     targetBindings: isAimed ? targetBindings : [],
     profileName: "",
