@@ -50,6 +50,24 @@ export async function buildThreadsTest() {
   return join(root, "build/threads/threads_test");
 }
 
+/** Node takes half a millisecond for each module, which would be most of a cold start. */
+async function joinCompilerModules() {
+  const { build: bundle } = await import("esbuild");
+  // `loomc/runtime` must export the same RuntimeError.
+  const shared = { path: "../web/runtime/arguments.js", external: true };
+  const setup = ({ onResolve }) => onResolve({ filter: /\/arguments\.js$/ }, () => shared);
+  await bundle({
+    absWorkingDir: root,
+    entryPoints: ["node/index.ts", "node/compile-worker.ts"],
+    outdir: "dist/node",
+    bundle: true,
+    format: "esm",
+    platform: "node",
+    target: "es2022",
+    plugins: [{ name: "shared", setup }],
+  });
+}
+
 async function buildJs() {
   await installPackages();
   // tsc trusts its record of the last build even when the output is gone.
@@ -57,6 +75,7 @@ async function buildJs() {
   await step("compile TypeScript", () =>
     execute(packageCommand("typescript/bin/tsc", "--build", ...force)),
   );
+  await joinCompilerModules();
   const cli = join(root, "dist/node/cli.js");
   if (existsSync(cli)) chmodSync(cli, 0o755);
 }

@@ -1,7 +1,6 @@
 // The `test` and `bench` commands.
 
-import { type Timing, runBenchmarks, runChecks } from "../../web/checks/index.js";
-import type { Compiler } from "../index.js";
+import { type Compiler, type Timing, runBenchmarks, runChecks } from "../index.js";
 import { createRuntime } from "../runtime.js";
 import { filesBeside } from "./check-files.js";
 import { eachFile } from "./inputs.js";
