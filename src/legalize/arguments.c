@@ -12,6 +12,7 @@ enum {
   FIRST_RESULT_WORD = 2,
   // No device has as many bindings, and each written one nests the general variant deeper.
   MAX_BUFFER_ARGUMENTS = 64,
+  BINDING_ALIGNMENT = 256,
 };
 
 typedef struct Binder {
@@ -20,7 +21,7 @@ typedef struct Binder {
   uint32_t bytes;  // of the parameter block so far
   Value first_workgroup[3], workgroup_count[3];
   Value status;
-  bool has_assertions;
+  bool has_assertions, is_drop_in;
   Attr *layout;
 } Binder;
 
@@ -63,7 +64,7 @@ static bool needs_general_variant(const Def *def, const Profile *profile) {
 
 Def *add_general_variant(const Def *def, const Profile *profile) {
   Module *module = def->module;
-  if (is_general(def) || !needs_general_variant(def, profile)) return NULL;
+  if (is_general(def) || is_drop_in(def) || !needs_general_variant(def, profile)) return NULL;
   Rewriter r = {0};
   rewrite_start(&r, def);
   Def *variant = rewrite_finish(&r);
@@ -106,15 +107,18 @@ static Value add_member(Binder *s, Type type, const char *name, const char *suff
 static Attr *add_buffer(Binder *s, Root *root, Name name, uint32_t binding) {
   Module *module = s->r.b.module;
   root->array = add_member(s, TYPE_BUFFER, name, "");
-  root->offset = add_member(s, TYPE_I32, name, "_offset");
-  root->length = add_member(s, TYPE_I32, name, "_length");
   Attr *buffer = attr_new(module, ATTR_DICT, NULL);
   attr_append(&buffer->items, attr_new_string(module, "name", name ? name : ""));
-  if (!uses_addresses(s->arrays.profile)) {
+  if (!s->is_drop_in) {
+    root->offset = add_member(s, TYPE_I32, name, "_offset");
+    root->length = add_member(s, TYPE_I32, name, "_length");
+  }
+  if (!s->is_drop_in && !uses_addresses(s->arrays.profile)) {
     root->binding = add_member(s, TYPE_I32, name, "_binding");
     attr_append(&buffer->items, attr_new_int(module, "binding", binding));
   }
-  attr_append(&buffer->items, attr_new_int(module, "alignment", root->alignment));
+  uint32_t alignment = s->is_drop_in ? BINDING_ALIGNMENT : root->alignment;
+  attr_append(&buffer->items, attr_new_int(module, "alignment", alignment));
   return buffer;
 }
 
@@ -160,16 +164,27 @@ static void add_status(Binder *s) {
 
 static void add_parameters(Binder *s) {
   static const char *const AXES[] = {"_x", "_y", "_z"};
-  for (int i = 0; i < 3; i++) {
+  int axes = s->is_drop_in ? 0 : 3;
+  for (int i = 0; i < axes; i++) {
     s->first_workgroup[i] = add_member(s, TYPE_I32, "first_workgroup", AXES[i]);
   }
-  for (int i = 0; i < 3; i++) {
+  for (int i = 0; i < axes; i++) {
     s->workgroup_count[i] = add_member(s, TYPE_I32, "workgroup_count", AXES[i]);
   }
   add_arguments(s);
   add_status(s);
   Attr *bytes = attr_new_int(s->r.b.module, "parameterBytes", (s->bytes + 15) & ~15U);
   attr_append(&s->layout->items, bytes);
+}
+
+// A drop-in's argument is the whole of its binding.
+static void measure_binding(Builder *b, Root *root) {
+  root->offset = build_i32(b, 0);
+  root->length = is_block(&root->source)
+                     ? build_i32(b, root->source.least_bytes)
+                     : build(b, LIKE(OP_BUFFER_LENGTH), TYPE_I32, VALUES(root->array));
+  builder_name(b, root->length,
+               suffixed_name(b->module, b->def->values.at[root->array].name, "_length"));
 }
 
 // ---- The body ----
@@ -219,6 +234,8 @@ static bool visit(Rewriter *r, const Inst *inst) {
   Binder *s = (Binder *)r;
   Builder *b = &r->b;
   Value result = 0;
+  if (s->is_drop_in && (inst->op == OP_WORKGROUP_COUNT || inst->op == OP_WORKGROUP_ID))
+    return false;
   switch (inst->op) {
     case OP_ALLOCATE: allocate_array(s, inst); return true;
     case OP_ASSERT: lower_assertion(s, inst); return true;
@@ -252,7 +269,10 @@ Def *bind_arguments(const Def *def, const Profile *profile) {
   rewrite_start_bare(&s.r, def, amended(def, s.layout, "noalias", "noalias_arguments"));
   s.arrays = plan_arrays(def, profile, is_general(def), &b->scratch);
   s.has_assertions = has_op(def->root, OP_ASSERT);
+  s.is_drop_in = is_drop_in(def);
   add_parameters(&s);
+  for (uint32_t i = 0; s.is_drop_in && i < s.arrays.arguments.count; i++)
+    measure_binding(b, s.arrays.arguments.at[i]);
   store_results(&s, rewrite_block(&s.r, body_of(def), NO_VALUES));
   return builder_finish(b, NO_VALUES);
 }

@@ -104,7 +104,26 @@ static uint32_t ordering_of(const Access *a) {
   return op_has(a->inst->op, ATOMIC) ? 0 : FLAG_RELAXED;
 }
 
+// Tries each kind of load that the index may mean.
+static Value load_from_block(const Access *a, Type type, Value index) {
+  Builder *b = a->b;
+  const ArrayUse *block = &a->host->source;
+  Value loaded = 0;
+  for (uint32_t i = block->rows ? 0 : LOOSE_WORD; i < LOOSE_WORD + block->loose_words; i++) {
+    bool is_loose = i >= LOOSE_WORD;
+    Value row = build_with(b, OP_MINUI, divide_offset(b, index, 4), block->rows - 1);
+    Value word = build(b, LIKE(OP_LOAD, .kind = is_loose ? LOOSE_WORD : i), type,
+                       VALUES(a->host->array, is_loose ? build_i32(b, i - LOOSE_WORD) : row));
+    Value place = is_loose ? build_with(b, OP_SUBI, index, 4 * (int64_t)block->rows - LOOSE_WORD)
+                           : build_with(b, OP_ANDI, index, 3);
+    Value is_meant = build_cmpi(b, CMP_EQ, place, build_i32(b, i));
+    loaded = loaded ? build_select(b, is_meant, word, loaded) : word;
+  }
+  return loaded;
+}
+
 static Value load_element(const Access *a, Type type, Value index) {
+  if (is_block(&a->host->source)) return load_from_block(a, type, index);
   Inst like = {.op = OP_LOAD, .flags = a->inst->flags & FLAG_VOLATILE};
   if (is_atomic_element(a)) like = (Inst){.op = OP_ATOMIC_LOAD, .flags = ordering_of(a)};
   return build(a->b, &like, type, VALUES(a->host->array, index));
@@ -345,5 +364,9 @@ Value build_array_access(Builder *b, const Arrays *arrays, const Inst *access, V
   a.alignment = (uint32_t)least(least(proved, a.root->alignment), a.bytes);
   // WGSL refuses a constant index that is out of bounds.
   a.is_checked = !arrays->profile->unchecked || match_constant(b->def, offset, &bits);
+  const ArrayUse *source = &a.root->source;
+  Facts range = facts_of(b->def, offset);
+  if (is_block(source) || (range.min >= 0 && range.max + a.bytes <= source->least_bytes))
+    a.is_checked = false;
   return access_any_host(&a, offset, 0);
 }

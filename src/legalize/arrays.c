@@ -28,7 +28,7 @@ static Type natural_type(const Arrays *a, const Inst *access, const Root *root) 
   if (!is_atomic && !is_aligned_access(a->from, access)) return TYPE_NONE;
   if (!access->immediate)
     return type != TYPE_I64 || gpu_has(profile, FEATURE_INT64) ? type : TYPE_NONE;
-  if (is_atomic) return TYPE_NONE;
+  if (is_atomic || is_block(&root->source)) return TYPE_NONE;
   bool is_byte = access->immediate == 8;
   bool is_argument = root->space == SPACE_GLOBAL;
   if (is_argument && !gpu_has(profile, is_byte ? FEATURE_STORAGE_BUFFER_8BIT_ACCESS
@@ -117,9 +117,11 @@ Arrays plan_arrays(const Def *def, const Profile *profile, bool is_general, Aren
   a.roots = arena_array(arena, Root *, def->values.count);
   Values params = params_of(body_of(def));
   Root *arguments = arena_array(arena, Root, params.count);
+  const ArrayUse *uses = find_array_uses(def, arena);
   for (uint32_t i = 0; i < params.count; i++) {
     if (type_of(def, params.at[i]) != TYPE_BUFFER) continue;
     arguments[i] = (Root){.space = SPACE_GLOBAL, .smallest = 1, .alignment = 1};
+    arguments[i].source = uses[params.at[i]];
     a.roots[params.at[i]] = &arguments[i];
     list_push(arena, a.arguments, &arguments[i]);
   }

@@ -3,13 +3,14 @@
 #define LOOMC_LEGALIZE_ARRAYS_H
 
 #include "ir/build.h"
-#include "target/profile.h"
+#include "legalize/gpu.h"
 
 enum { WORD = 4, MATRIX_ALIGNMENT = 16 };  // bytes
 
 // A buffer parameter or an allocation. Its array holds it, and may hold other arguments too.
 typedef struct Root {
   Space space;
+  ArrayUse source;  // of a drop-in's parameter
   bool is_reached, is_written, holds_matrices;
   uint32_t smallest;   // the bytes of its smallest access
   uint32_t alignment;  // that its offset is sure to have

@@ -9,6 +9,10 @@
 //            naturally aligned. The nth buffer, counted from 1, is binding n of group 0, and the
 //            block is binding 0. With uses_addresses() a buffer is instead a member too, a 64-bit
 //            address, and the block is the push constants, unless the layout is `indirect`.
+// Drop-ins   An entry from WGSL has no block, unless uses_addresses(). Its buffers are the source's
+//            variables, and it keeps WORKGROUP_COUNT, and BUFFER_LENGTH of a storage variable. The
+//            `kind` of a LOAD from a uniform or immediate variable is the word to take from row
+//            operand 1, or LOOSE_WORD for one after the rows, whose number is a constant.
 // Memory     Operand 0 of an access is a parameter or an ALLOCATE of the outermost block. Operand 1
 //            is an index in units of the accessed type, and needs no check. All accesses to one
 //            array have one type and are all atomic or all plain, except through addresses.
@@ -85,7 +89,21 @@ PassFunction guard_integer_ops;
 typedef struct ArrayUse {
   Type element;  // TYPE_NONE if nothing reaches it, and then it must not be declared
   bool is_atomic, is_written;
+  // The rest is for a drop-in's parameter, which is declared even if nothing reaches it.
+  const Attr *variable;  // the fields of its argument
+  uint32_t least_bytes;
+  // WGSL's uniform arrays have strides of 16 bytes, and the host's binding may end within one. So a
+  // uniform or immediate variable is rows of four words, and then single ones.
+  uint32_t rows, loose_words;
+  bool is_immediate;
 } ArrayUse;
+
+enum { LOOSE_WORD = 4 };
+
+static inline bool is_block(const ArrayUse *use) { return use->rows || use->loose_words; }
+
+// Whether the entry keeps the interface of its WGSL source.
+bool is_drop_in(const Def *def);
 
 // By value.
 const ArrayUse *find_array_uses(const Def *def, Arena *arena);

@@ -1,8 +1,12 @@
 // layout.c: records what a finished entry needs of its host and its device, and checks the limits.
+#include <string.h>
+
 #include "legalize/features.h"
 #include "legalize/gpu.h"
 
 enum { LEAST_PUSH_CONSTANT_BYTES = 128, WORKGROUP_VARIABLE_ALIGNMENT = 16 };
+// WGSL allows no array in an immediate variable, but only Vulkan has room for more than this.
+enum { MAX_IMMEDIATE_WORDS = 64 };
 
 static void note_uses(const Def *def, const Block *block, ArrayUse *uses) {
   EACH_INST (inst, block) {
@@ -15,8 +19,32 @@ static void note_uses(const Def *def, const Block *block, ArrayUse *uses) {
   }
 }
 
+static bool has_text(const Attr *fields, const char *key, const char *text) {
+  const char *own = attr_text(fields, key);
+  return own && strcmp(own, text) == 0;
+}
+
+bool is_drop_in(const Def *def) { return attr_find(def->root->attrs, "drop_in") != NULL; }
+
+static void note_variable(ArrayUse *use, const Attr *variable) {
+  use->variable = variable;
+  use->element = TYPE_I32;
+  use->is_written = has_text(variable, "access", "read_write");
+  use->least_bytes = (uint32_t)attr_int(variable, "minSize", 0);
+  if (has_text(variable, "space", "storage")) return;
+  uint32_t words = (use->least_bytes + 3) / 4;
+  use->is_immediate = has_text(variable, "space", "immediate");
+  use->rows = use->is_immediate && words <= MAX_IMMEDIATE_WORDS ? 0 : words / 4;
+  use->loose_words = words - 4 * use->rows;
+}
+
 const ArrayUse *find_array_uses(const Def *def, Arena *arena) {
   ArrayUse *uses = arena_array(arena, ArrayUse, def->values.count);
+  const Attr *arguments = is_drop_in(def) ? attr_find(def->root->attrs, "arguments") : NULL;
+  const Attr *argument = arguments ? arguments->items : NULL;
+  Values params = params_of(body_of(def));
+  for (uint32_t i = 0; argument && i < params.count; i++, argument = argument->next)
+    note_variable(&uses[params.at[i]], argument->items);
   note_uses(def, body_of(def), uses);
   return uses;
 }
@@ -49,7 +77,7 @@ static uint32_t describe_buffers(const Def *def, const Profile *profile, const A
   for (uint32_t i = 0; i < params.count; i++) {
     if (type_of(def, params.at[i]) != TYPE_BUFFER) continue;
     ArrayUse use = uses[params.at[i]];
-    count += use.element || !buffer;
+    count += (use.element && !is_block(&use)) || !buffer;
     if (!buffer) break;  // this is the status buffer
     const char *access = use.is_written ? "read_write" : "read";
     attr_append(&buffer->items,

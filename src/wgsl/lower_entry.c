@@ -1,5 +1,6 @@
 // lower_entry.c: a kernel's parameters, module-scope variables and built-in values, and what its
 // host must know.
+#include "legalize/features.h"
 #include "wgsl/lower.h"
 
 enum {
@@ -163,6 +164,8 @@ static Attr *describe_entry(Module *module, Shader *s, const Syntax *entry, Synt
   }
   attr_append(&attrs, attr_new_int(module, "subgroup_size", profile->subgroup_size));
   attr_append(&attrs, attr_new_int(module, "robust", 1));
+  if (profile->device && !uses_addresses(profile))
+    attr_append(&attrs, attr_new_int(module, "drop_in", 1));
   Attr **arguments = &add_list(module, &attrs, "arguments")->items;
   // WebGPU refuses a binding that may be written if it overlaps another.
   Attr **noalias = &add_list(module, &attrs, "noalias")->items;

@@ -9,9 +9,9 @@ typedef struct Emitter {
   Binary *b;
   const Def *def;
   const ArrayUse *arrays;
-  Id *ids;                       // by value; a buffer's is its variable or its address
-  Id workitem_id, workgroup_id;  // vectors
-  Id label;                      // of the current block
+  Id *ids;  // by value; a buffer's is its variable or its address
+  Id workitem_id, workgroup_id, workgroup_count;  // vectors
+  Id label;                                       // of the current block
   WordList interface;
   Table matrices;     // from the number of a matrix variable to its id
   bool synchronizes;  // whether invocations may pass data through memory

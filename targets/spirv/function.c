@@ -143,8 +143,17 @@ static void emit_while(Emitter *e, const Inst *inst) {
 
 static Id emit_value(Emitter *e, const Inst *inst) {
   if (op_has(inst->op, READS | WRITES)) return spirv_access(e, inst);
-  if (inst->op != OP_WORKITEM_ID && inst->op != OP_WORKGROUP_ID) return spirv_compute(e, inst);
-  Id ids = inst->op == OP_WORKITEM_ID ? e->workitem_id : e->workgroup_id;
+  if (inst->op == OP_BUFFER_LENGTH) {
+    Id word = spirv_scalar(e->b, TYPE_I32);
+    Id count = spirv_op(e->b, S_ARRAY_LENGTH, word, WORDS(e->ids[inst->operands[0]], 0));
+    Id size = spirv_word(e->b, type_bits(e->arrays[inst->operands[0]].element) / 8);
+    return spirv_op(e->b, S_I_MUL, word, WORDS(count, size));
+  }
+  Id ids = inst->op == OP_WORKITEM_ID       ? e->workitem_id
+           : inst->op == OP_WORKGROUP_ID    ? e->workgroup_id
+           : inst->op == OP_WORKGROUP_COUNT ? e->workgroup_count
+                                            : 0;
+  if (!ids) return spirv_compute(e, inst);
   return spirv_op(e->b, S_COMPOSITE_EXTRACT, spirv_scalar(e->b, TYPE_I32), WORDS(ids, inst->kind));
 }
 

@@ -9,6 +9,8 @@ static uint32_t bytes_of(Type type) { return type_bits(type) / 8; }
 static StorageClass storage_of(const Emitter *e, Value buffer) {
   const Inst *allocate = inst_of(e->def, buffer);
   if (allocate) return allocate->kind == SPACE_WORKGROUP ? IN_WORKGROUP : IN_FUNCTION;
+  const ArrayUse *use = &e->arrays[buffer];
+  if (is_block(use)) return use->is_immediate ? IN_PUSH_CONSTANT : IN_UNIFORM;
   return e->b->has_addresses ? IN_PHYSICAL_BUFFER : IN_STORAGE_BUFFER;
 }
 
@@ -25,8 +27,8 @@ Id spirv_declare_variable(Emitter *e, StorageClass storage, Id type) {
   return id;
 }
 
-static void bind(Binary *b, Id variable, uint32_t binding) {
-  spirv_decorate(b, WORDS(variable, AS_DESCRIPTOR_SET, 0));
+static void bind(Binary *b, Id variable, uint32_t group, uint32_t binding) {
+  spirv_decorate(b, WORDS(variable, AS_DESCRIPTOR_SET, group));
   spirv_decorate(b, WORDS(variable, AS_BINDING, binding));
 }
 
@@ -58,16 +60,6 @@ static void declare_allocation(Emitter *e, const Inst *allocate) {
   spirv_define(e, buffer, spirv_declare_variable(e, storage_of(e, buffer), array));
 }
 
-static void declare_binding(Emitter *e, Value buffer, uint32_t binding) {
-  ArrayUse use = e->arrays[buffer];
-  if (!use.element) return;
-  Id variable = spirv_declare_variable(e, IN_STORAGE_BUFFER, buffer_type(e->b, use.element));
-  bind(e->b, variable, binding);
-  if (!use.is_written) spirv_decorate(e->b, WORDS(variable, AS_NON_WRITABLE));
-  if (use.is_written && e->synchronizes) spirv_decorate(e->b, WORDS(variable, AS_COHERENT));
-  spirv_define(e, buffer, variable);
-}
-
 static Id load_member(Binary *b, StorageClass storage, Id block, uint32_t member, Type type) {
   Id scalar = spirv_scalar(b, type);
   Id index = spirv_word(b, member);
@@ -86,22 +78,55 @@ typedef struct Member {
   Value value;
   Type type;
   uint32_t offset;
+  Id composite;  // in place of the type
 } Member;
 
 // Never shared, since the offsets and names are its own.
-static Id block_type(Emitter *e, const Member *members, uint32_t count) {
+static Id struct_type(Emitter *e, const Member *members, uint32_t count) {
   Binary *b = e->b;
   uint32_t *words = arena_array(&b->arena, uint32_t, 1 + count);
   Id block = words[0] = spirv_new_id(b);
-  spirv_decorate(b, WORDS(block, AS_BLOCK));
   for (uint32_t i = 0; i < count; i++) {
-    words[1 + i] = spirv_scalar(b, members[i].type);
+    words[1 + i] = members[i].composite ? members[i].composite : spirv_scalar(b, members[i].type);
     spirv_put(b, SECTION_DECORATIONS, S_MEMBER_DECORATE,
               WORDS(block, i, AS_OFFSET, members[i].offset));
     spirv_name_member(b, block, i, e->def->values.at[members[i].value].name);
   }
   spirv_put(b, SECTION_GLOBALS, S_TYPE_STRUCT, (Words){words, 1 + count});
   return block;
+}
+
+static Id block_type(Emitter *e, const Member *members, uint32_t count) {
+  Id block = struct_type(e, members, count);
+  spirv_decorate(e->b, WORDS(block, AS_BLOCK));
+  return block;
+}
+
+static Id uniform_type(Emitter *e, const ArrayUse *use) {
+  Binary *b = e->b;
+  Member *members = arena_array(&b->arena, Member, use->loose_words + 4);
+  for (uint32_t i = 0; i < use->loose_words + 4; i++)
+    members[i] = (Member){.type = use->element, .offset = 4 * i};
+  if (!use->rows) return block_type(e, members, use->loose_words);
+  Id row = struct_type(e, members, 4);
+  members->composite = spirv_declare_type(b, S_TYPE_ARRAY, WORDS(row, spirv_word(b, use->rows)));
+  spirv_decorate(b, WORDS(members->composite, AS_ARRAY_STRIDE, 16));
+  for (uint32_t i = 1; i < 4; i++) members[i].offset += 16 * use->rows - 4;
+  return block_type(e, members, 1 + use->loose_words);
+}
+
+static void declare_binding(Emitter *e, Value buffer, uint32_t binding) {
+  const ArrayUse *use = &e->arrays[buffer];
+  if (!use->element) return;
+  Id type = is_block(use) ? uniform_type(e, use) : buffer_type(e->b, use->element);
+  Id variable = spirv_declare_variable(e, storage_of(e, buffer), type);
+  if (!use->is_immediate) {
+    bind(e->b, variable, (uint32_t)attr_int(use->variable, "group", 0),
+         (uint32_t)attr_int(use->variable, "binding", binding));
+  }
+  if (!use->is_written && !is_block(use)) spirv_decorate(e->b, WORDS(variable, AS_NON_WRITABLE));
+  if (use->is_written && e->synchronizes) spirv_decorate(e->b, WORDS(variable, AS_COHERENT));
+  spirv_define(e, buffer, variable);
 }
 
 static void load_members(Emitter *e, const Member *members, uint32_t count) {
@@ -112,7 +137,7 @@ static void load_members(Emitter *e, const Member *members, uint32_t count) {
   Id outer = is_indirect ? block_type(e, &(Member){.type = TYPE_I64}, 1) : type;
   Id block = spirv_declare_variable(e, storage, outer);
   spirv_name(b, block, "parameters");
-  if (!b->has_addresses) bind(b, block, 0);
+  if (!b->has_addresses) bind(b, block, 0, 0);
   if (is_indirect) {
     block = pointer_from_address(b, type, load_member(b, storage, block, 0, TYPE_I64));
     storage = IN_PHYSICAL_BUFFER;
@@ -141,7 +166,7 @@ static void declare_parameters(Emitter *e) {
     }
     if (type == TYPE_BUFFER) type = TYPE_I64;
     offset += -offset % bytes_of(type);
-    if (is_used[params.at[i]]) members[count++] = (Member){params.at[i], type, offset};
+    if (is_used[params.at[i]]) members[count++] = (Member){params.at[i], type, offset, 0};
     offset += bytes_of(type);
   }
   if (count > MAX_SPIRV_MEMBERS) {
@@ -168,6 +193,8 @@ void spirv_declare_variables(Emitter *e) {
   declare_parameters(e);
   e->workitem_id = load_built_in(e, OP_WORKITEM_ID, BUILT_IN_LOCAL_INVOCATION_ID, "workitem_id");
   e->workgroup_id = load_built_in(e, OP_WORKGROUP_ID, BUILT_IN_WORKGROUP_ID, "workgroup_id");
+  e->workgroup_count =
+      load_built_in(e, OP_WORKGROUP_COUNT, BUILT_IN_NUM_WORKGROUPS, "workgroup_count");
 }
 
 // ---- Ordering ----
@@ -210,7 +237,16 @@ Id spirv_element_pointer(Emitter *e, const Inst *inst) {
   Id base = e->ids[inst->operands[0]];
   Id index = e->ids[inst->operands[1]];
   Id pointer = spirv_pointer(b, storage, spirv_scalar(b, type));
-  if (storage == IN_WORKGROUP || storage == IN_FUNCTION)
+  const ArrayUse *use = &e->arrays[inst->operands[0]];
+  int64_t word = 0;
+  if (is_block(use) && inst->kind < LOOSE_WORD) {
+    Id rows = spirv_word(b, 0);
+    return spirv_op(b, S_ACCESS_CHAIN, pointer,
+                    WORDS(base, rows, index, spirv_word(b, inst->kind)));
+  }
+  if (use->rows && match_constant(e->def, inst->operands[1], &word))
+    index = spirv_word(b, (uint32_t)word + 1);
+  if (storage != IN_STORAGE_BUFFER && storage != IN_PHYSICAL_BUFFER)
     return spirv_op(b, S_ACCESS_CHAIN, pointer, WORDS(base, index));
   if (storage == IN_PHYSICAL_BUFFER) base = pointer_from_address(b, buffer_type(b, type), base);
   return spirv_op(b, S_ACCESS_CHAIN, pointer, WORDS(base, spirv_word(b, 0), index));

@@ -301,6 +301,13 @@ Expr wgsl_expression(Writer *w, const Inst *inst) {
   switch (inst->op) {
     case OP_WORKITEM_ID: return (Expr){.text = wgsl_format(w, "local_id.%c", "xyz"[inst->kind])};
     case OP_WORKGROUP_ID: return (Expr){.text = wgsl_format(w, "group_id.%c", "xyz"[inst->kind])};
+    case OP_WORKGROUP_COUNT:
+      return (Expr){.text = wgsl_format(w, "group_count.%c", "xyz"[inst->kind])};
+    case OP_BUFFER_LENGTH:
+      return (Expr){
+          .text = wgsl_format(w, "arrayLength(&%s) * %u", w->slots[inst->operands[0]].expr.text,
+                              type_bits(w->arrays[inst->operands[0]].element) / 8),
+          .rank = RANK_PRODUCT};
     case OP_CMPI:
     case OP_CMPF: return comparison(w, inst);
     case OP_SELECT: return selection(w, inst);

@@ -71,6 +71,21 @@ static const char *array_type(Writer *w, Value array, int64_t bytes) {
                      (uint32_t)((most(bytes, 1) + size - 1) / size));
 }
 
+static const char *block_type(Writer *w, Value buffer) {
+  ArrayUse use = w->arrays[buffer];
+  const char *word = wgsl_type(w, use.element, w->slots[buffer].expr.sign);
+  Text members = {.arena = &w->arena};
+  if (use.rows) {
+    // A vector would round the variable's size up.
+    const char *row = wgsl_format(w, " { x: %s, y: %s, z: %s, w: %s }", word, word, word, word);
+    text_format(&members, " rows: array<%s, %u>,", declare_global(w, 0, "struct ", "Row", row),
+                use.rows);
+  }
+  for (uint32_t i = 0; i < use.loose_words; i++) text_format(&members, " word%u: %s,", i, word);
+  const char *body = wgsl_format(w, " {%s }", text_string(&members));
+  return wgsl_format(w, ": %s;", declare_global(w, 0, "struct ", "Block", body));
+}
+
 static void declare_buffers(Writer *w, Values params) {
   uint32_t binding = 0;
   for (uint32_t i = 0; i < params.count; i++) {
@@ -79,10 +94,20 @@ static void declare_buffers(Writer *w, Values params) {
     binding++;
     ArrayUse use = w->arrays[buffer];
     if (use.element == TYPE_NONE) continue;
-    const char *head = wgsl_format(w, "@group(0) @binding(%u) var<storage, %s> ", binding,
-                                   use.is_written || use.is_atomic ? "read_write" : "read");
+    const char *space = use.is_written ? "storage, read_write" : "storage, read";
     const char *type = array_type(w, buffer, -1);
-    w->slots[buffer].expr.text = declare_global(w, 0, head, name_of(w, buffer, "data"), type);
+    if (is_block(&use)) {
+      space = "uniform";
+      type = block_type(w, buffer);
+    }
+    const char *head = wgsl_format(w, "@group(%u) @binding(%u) var<%s> ",
+                                   (uint32_t)attr_int(use.variable, "group", 0),
+                                   (uint32_t)attr_int(use.variable, "binding", binding), space);
+    if (use.is_immediate) head = "var<immediate> ";
+    const char *name = declare_global(w, 0, head, name_of(w, buffer, "data"), type);
+    w->slots[buffer].expr.text = name;
+    // An automatic layout has only the bindings that the entry point mentions.
+    if (!w->slots[buffer].uses) wgsl_line(w, "_ = &%s;", name);
   }
 }
 
@@ -112,10 +137,12 @@ static void write_signature(Writer *w, Text *out) {
     text_format(out, ", %u", size[axis]);
   bool has_group = has_op(w->def->root, OP_WORKGROUP_ID);
   bool has_local = has_op(w->def->root, OP_WORKITEM_ID);
-  text_format(out, ")\nfn %s(%s%s%s) {\n", entry_point_name(w->def),
+  bool has_count = has_op(w->def->root, OP_WORKGROUP_COUNT);
+  text_format(out, ")\nfn %s(%s%s%s%s) {\n", entry_point_name(w->def),
+              has_count ? "\n  @builtin(num_workgroups) group_count: vec3u," : "",
               has_group ? "\n  @builtin(workgroup_id) group_id: vec3u," : "",
               has_local ? "\n  @builtin(local_invocation_id) local_id: vec3u," : "",
-              has_group || has_local ? "\n" : "");
+              has_count || has_group || has_local ? "\n" : "");
 }
 
 static void write_entry_point(Writer *w, const Def *def, Text *out) {
@@ -125,7 +152,7 @@ static void write_entry_point(Writer *w, const Def *def, Text *out) {
   w->header.count = w->body.count = 0;
   w->depth = 1;
   wgsl_plan(w);
-  declare_parameter_block(w, params_of(body_of(def)));
+  if (!is_drop_in(def)) declare_parameter_block(w, params_of(body_of(def)));
   declare_buffers(w, params_of(body_of(def)));
   declare_allocations(w, SPACE_WORKGROUP);
   declare_allocations(w, SPACE_PRIVATE);
@@ -143,7 +170,9 @@ void wgsl_emit_module(Module *module, const Profile *profile, Text *out) {
   for (uint32_t i = 0; i < module->defs.count; i++) {
     const Def *def = module->defs.at[i];
     if (def_is_launcher(def)) continue;
+    w.is_from_wgsl = is_drop_in(def);
     const char *name = wgsl_claim_name(&w, &w.globals, entry_point_name(def));
+    w.is_from_wgsl = false;
     rename_entry_point(def, module_name(module, name));
   }
   for (uint32_t i = 0; i < module->defs.count && !module->log.error_count; i++) {

@@ -26,13 +26,14 @@ static const char RESERVED[] =
     "using varying virtual volatile wgsl where with writeonly yield "
 
     "array atomic bool f16 f32 i32 u32 vec2f vec3u read read_write storage uniform workgroup "
-    "abs bitcast ceil cos countLeadingZeros countOneBits countTrailingZeros exp exp2 floor fma "
+    "abs arrayLength bitcast ceil cos countLeadingZeros countOneBits countTrailingZeros exp exp2 "
+    "floor fma "
     "inverseSqrt log log2 max min pack2x16float round select sin sqrt trunc unpack2x16float "
     "atomicAdd atomicAnd atomicCompareExchangeWeak atomicExchange atomicLoad atomicMax atomicMin "
     "atomicOr atomicStore atomicSub atomicXor storageBarrier workgroupBarrier workgroupUniformLoad "
     "subgroupAdd subgroupAnd subgroupExclusiveAdd subgroupExclusiveMul subgroupInclusiveAdd "
     "subgroupInclusiveMul subgroupMax subgroupMin subgroupMul subgroupOr subgroupShuffle "
-    "subgroupXor f32_from_bits group_id local_id ";
+    "subgroupXor f32_from_bits group_count group_id local_id ";
 
 const char *wgsl_format(Writer *w, const char *format, ...) {
   Text text = {.arena = &w->arena};
@@ -53,6 +54,7 @@ static bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c 
 static bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 static const char *make_identifier(Writer *w, const char *wanted) {
+  if (w->is_from_wgsl) return wanted;
   Text name = {.arena = &w->arena};
   if (!is_letter(wanted[0]) && !(wanted[0] == '_' && is_letter(wanted[1]))) text_byte(&name, 'v');
   for (; *wanted && name.count < MAX_NAME_BYTES; wanted++) {

@@ -102,8 +102,14 @@ static const char *element_of(Writer *w, const Inst *access) {
   Value array = access->operands[0];
   const char *name = w->slots[array].expr.text;
   int64_t index = 0;
-  if (!match_constant(w->def, access->operands[1], &index))
-    return wgsl_format(w, "%s[%s]", name, w->slots[access->operands[1]].expr.text);
+  bool is_constant = match_constant(w->def, access->operands[1], &index);
+  if (is_block(&w->arrays[array])) {
+    if (access->kind >= LOOSE_WORD) return wgsl_format(w, "%s.word%u", name, (uint32_t)index);
+    return wgsl_format(w, "%s.rows[%s].%c", name,
+                       wgsl_operand(w, access->operands[1], SIGN_EITHER, true).text,
+                       "xyzw"[access->kind]);
+  }
+  if (!is_constant) return wgsl_format(w, "%s[%s]", name, w->slots[access->operands[1]].expr.text);
   const Inst *allocation = inst_of(w->def, array);
   int64_t size = type_bits(w->arrays[array].element) / 8;
   int64_t last = ((allocation ? most(allocation->immediate, 1) : INT32_MAX) - 1) / size;

@@ -72,6 +72,7 @@ typedef struct Writer {
   Module *module;
   uint32_t needs;
   Table reserved, globals;  // names
+  bool is_from_wgsl;        // the name being claimed is an identifier already
   Table declarations;       // by what is declared: a position in `declared`, plus one
   LIST(const char *) declared;
   Text header;  // the declarations that the current entry point adds

@@ -14,9 +14,12 @@ import { assertValid } from "./validate.mjs";
 const bytesOf = (array) => new Uint8Array(array.buffer);
 const addressWords = ({ address }) => [...new Uint32Array(address)];
 
+/** The host's mark on the binding of a uniform buffer. */
+const UNIFORM = 4 << 16;
+
 /** How spirv:webgpu gets its arguments: as the WGSL does. */
 const BY_BINDING = {
-  pipelineWords: (layout) => [0, 0, ...storageBindings(layout).keys()],
+  pipelineWords: (layout) => [0, UNIFORM, ...storageBindings(layout).keys()],
 
   async prepare(dispatch, layout, grid, extents, temporary) {
     const bindings = new Map();
@@ -26,7 +29,7 @@ const BY_BINDING = {
       bindings.set(binding, { buffer, offset: 0, size });
       return buffer;
     };
-    const holder = await bindNew(0, layout.parameterBytes);
+    const holder = await bindNew(UNIFORM, layout.parameterBytes);
     const status = layout.status && (await bindNew(layout.status.binding, layout.status.bytes));
     for (const binding of storageBindings(layout).keys())
       if (!bindings.has(binding)) await bindNew(binding, bind.LEAST_BINDING_BYTES);
@@ -38,6 +41,24 @@ const BY_BINDING = {
     ]);
     const block = bind.parameterBlock(dispatch, layout, grid, words);
     return { block, holder, status, ranges };
+  },
+};
+
+const sourceBindings = (entry) =>
+  entry.arguments.map(
+    ({ group, binding, space }) => (space === "uniform" ? UNIFORM : 0) | (group << 16) | binding,
+  );
+
+/** How a drop-in gets them: as its source does. */
+const AS_IN_SOURCE = {
+  pipelineWords: (layout, entry) => [0, ...sourceBindings(entry)],
+
+  prepare({ entry }, layout, grid, extents) {
+    const ranges = sourceBindings(entry).flatMap((binding, i) => {
+      const { buffer, offset, length } = extents[i];
+      return [binding, buffer.slot, offset, roundUp(length, 4)];
+    });
+    return { block: new Uint32Array(3), ranges };
   },
 };
 
@@ -64,7 +85,8 @@ class VulkanProgram {
 
   constructor(backend, { code, reflection }, launcher) {
     Object.assign(this, { backend, code, launcher, host: backend.host });
-    this.passing = reflection.target === VULKAN ? BY_ADDRESS : BY_BINDING;
+    const byBinding = reflection.entries[0]?.layout.parameterBytes ? BY_BINDING : AS_IN_SOURCE;
+    this.passing = reflection.target === VULKAN ? BY_ADDRESS : byBinding;
   }
 
   run(dispatch) {
@@ -90,10 +112,10 @@ class VulkanProgram {
     });
   }
 
-  async #pipeline(layout) {
+  async #pipeline(layout, entry) {
     if (!this.#pipelines.has(layout)) {
       const slot = this.host.newSlot();
-      const words = [slot, this.code.length, ...this.passing.pipelineWords(layout)];
+      const words = [slot, this.code.length, ...this.passing.pipelineWords(layout, entry)];
       const bytes = Buffer.concat([this.code, Buffer.from(layout.entryPoint)]);
       await this.host.send("createPipeline", words, bytes);
       this.#pipelines.set(layout, slot);
@@ -111,7 +133,7 @@ class VulkanProgram {
     // Addresses may overlap, which is the same as each argument having a buffer of its own.
     const apart = extents.map((extent) => ({ ...extent, buffer: {} }));
     const layout = bind.chooseLayout(dispatch.entry, passing === BY_ADDRESS ? apart : extents);
-    const pipeline = await this.#pipeline(layout);
+    const pipeline = await this.#pipeline(layout, dispatch.entry);
     const prepared = await passing.prepare(dispatch, layout, grid, extents, temporary);
     const { block, holder, status, ranges, pushed } = prepared;
     for (const { first, counts } of bind.splitGrid(grid, range, backend.device.maxWorkgroupCount)) {

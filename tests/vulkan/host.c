@@ -9,7 +9,9 @@
 #include <string.h>
 #include <vulkan/vulkan.h>
 
-enum { MAX_SLOTS = 1 << 16, MAX_BINDINGS = 64 };
+enum { MAX_SLOTS = 1 << 16, MAX_BINDINGS = 64, MAX_SETS = 4 };
+// A binding is its number, plus its set's times IN_SET, plus UNIFORM unless it is for storage.
+enum { IN_SET = 1 << 16, UNIFORM = IN_SET * MAX_SETS };
 
 #define TYPE(name) .sType = VK_STRUCTURE_TYPE_##name
 #define CHECK(call) require((call) == VK_SUCCESS, #call)
@@ -23,7 +25,7 @@ typedef struct Buffer {
 typedef struct Pipeline {
   VkPipeline handle;
   VkPipelineLayout layout;
-  VkDescriptorSetLayout set_layout;
+  VkDescriptorSetLayout set_layouts[MAX_SETS];
 } Pipeline;
 
 typedef struct Host {
@@ -97,9 +99,9 @@ static void create_pools(Host *host, uint32_t family) {
                                           .commandBufferCount = 1};
   CHECK(vkCreateCommandPool(host->device, &pool, NULL, &commands.commandPool));
   CHECK(vkAllocateCommandBuffers(host->device, &commands, &host->commands));
-  VkDescriptorPoolSize sizes[] = {{VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 1},
+  VkDescriptorPoolSize sizes[] = {{VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, MAX_BINDINGS},
                                   {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, MAX_BINDINGS}};
-  VkDescriptorPoolCreateInfo descriptors = {TYPE(DESCRIPTOR_POOL_CREATE_INFO), .maxSets = 1,
+  VkDescriptorPoolCreateInfo descriptors = {TYPE(DESCRIPTOR_POOL_CREATE_INFO), .maxSets = MAX_SETS,
                                             .poolSizeCount = 2, .pPoolSizes = sizes};
   CHECK(vkCreateDescriptorPool(host->device, &descriptors, NULL, &host->descriptors));
 }
@@ -188,24 +190,30 @@ static void read_buffer(Host *host, Command command) {
 // ---- Pipelines ----
 
 static VkDescriptorType descriptor_type(uint32_t binding) {
-  return binding ? VK_DESCRIPTOR_TYPE_STORAGE_BUFFER : VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER;
+  return binding & UNIFORM ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
 }
+
+static uint32_t set_of(uint32_t binding) { return binding / IN_SET % MAX_SETS; }
 
 static void create_layouts(Host *host, Pipeline *pipeline, uint32_t push_bytes,
                            const uint32_t *numbers, uint32_t count) {
   VkDescriptorSetLayoutBinding bindings[MAX_BINDINGS];
   require(count <= MAX_BINDINGS, "having room for the bindings");
-  for (uint32_t i = 0; i < count; i++) {
-    bindings[i] = (VkDescriptorSetLayoutBinding){numbers[i], descriptor_type(numbers[i]), 1,
-                                                 VK_SHADER_STAGE_COMPUTE_BIT, NULL};
+  for (uint32_t set = 0; set < MAX_SETS; set++) {
+    VkDescriptorSetLayoutCreateInfo info = {TYPE(DESCRIPTOR_SET_LAYOUT_CREATE_INFO),
+                                            .pBindings = bindings};
+    for (uint32_t i = 0; i < count; i++) {
+      if (set_of(numbers[i]) != set) continue;
+      bindings[info.bindingCount++] = (VkDescriptorSetLayoutBinding){
+          numbers[i] % IN_SET, descriptor_type(numbers[i]), 1, VK_SHADER_STAGE_COMPUTE_BIT, NULL};
+    }
+    CHECK(vkCreateDescriptorSetLayout(host->device, &info, NULL, &pipeline->set_layouts[set]));
   }
-  VkDescriptorSetLayoutCreateInfo set = {TYPE(DESCRIPTOR_SET_LAYOUT_CREATE_INFO),
-                                         .bindingCount = count, .pBindings = bindings};
-  CHECK(vkCreateDescriptorSetLayout(host->device, &set, NULL, &pipeline->set_layout));
   VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, push_bytes};
   VkPipelineLayoutCreateInfo layout = {
-      TYPE(PIPELINE_LAYOUT_CREATE_INFO), .setLayoutCount = 1, .pSetLayouts = &pipeline->set_layout,
-      .pushConstantRangeCount = push_bytes != 0, .pPushConstantRanges = &range};
+      TYPE(PIPELINE_LAYOUT_CREATE_INFO), .setLayoutCount = MAX_SETS,
+      .pSetLayouts = pipeline->set_layouts, .pushConstantRangeCount = push_bytes != 0,
+      .pPushConstantRanges = &range};
   CHECK(vkCreatePipelineLayout(host->device, &layout, NULL, &pipeline->layout));
 }
 
@@ -230,7 +238,8 @@ static void destroy_pipeline(Host *host, Command command) {
   const Pipeline *pipeline = &host->pipelines[command.words[0]];
   vkDestroyPipeline(host->device, pipeline->handle, NULL);
   vkDestroyPipelineLayout(host->device, pipeline->layout, NULL);
-  vkDestroyDescriptorSetLayout(host->device, pipeline->set_layout, NULL);
+  for (int set = 0; set < MAX_SETS; set++)
+    vkDestroyDescriptorSetLayout(host->device, pipeline->set_layouts[set], NULL);
   reply("", 0);
 }
 
@@ -238,21 +247,21 @@ static void bind_buffers(Host *host, const Pipeline *pipeline, const uint32_t *a
                          const uint32_t *end) {
   CHECK(vkResetDescriptorPool(host->device, host->descriptors, 0));
   VkDescriptorSetAllocateInfo info = {TYPE(DESCRIPTOR_SET_ALLOCATE_INFO), NULL, host->descriptors,
-                                      1, &pipeline->set_layout};
-  VkDescriptorSet set = VK_NULL_HANDLE;
-  CHECK(vkAllocateDescriptorSets(host->device, &info, &set));
+                                      MAX_SETS, pipeline->set_layouts};
+  VkDescriptorSet sets[MAX_SETS];
+  CHECK(vkAllocateDescriptorSets(host->device, &info, sets));
   for (; at < end; at += 4) {
     VkDescriptorBufferInfo range = {host->buffers[at[1]].handle, at[2], at[3]};
     VkWriteDescriptorSet write = {TYPE(WRITE_DESCRIPTOR_SET),
-                                  .dstSet = set,
-                                  .dstBinding = at[0],
+                                  .dstSet = sets[set_of(at[0])],
+                                  .dstBinding = at[0] % IN_SET,
                                   .descriptorCount = 1,
                                   .descriptorType = descriptor_type(at[0]),
                                   .pBufferInfo = &range};
     vkUpdateDescriptorSets(host->device, 1, &write, 0, NULL);
   }
-  vkCmdBindDescriptorSets(host->commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline->layout, 0, 1,
-                          &set, 0, NULL);
+  vkCmdBindDescriptorSets(host->commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline->layout, 0,
+                          MAX_SETS, sets, 0, NULL);
 }
 
 // (slot, x, y, z, (binding, slot, offset, size)...; the push constants). Replies when it has run.

@@ -86,17 +86,20 @@ export function checkInteger(
 }
 
 function checkRange<T extends number | bigint>(subject: string, value: T, least: T, most: T): void {
-  if (value < least || value > most) {
-    const message = `${subject} must be from ${least} to ${most}, not ${value}`;
-    throw new RuntimeError("ARGUMENT/RANGE", message);
-  }
+  if (value < least || value > most)
+    throw new RuntimeError(
+      "ARGUMENT/RANGE",
+      `${subject} must be from ${least} to ${most}, not ${value}`,
+    );
 }
 
 export function checkOptions(subject: string, options: object, names: string[]): void {
-  const unknown = Object.keys(options).find((key) => !names.includes(key));
-  if (unknown === undefined) return;
-  const message = `${subject}: option "${unknown}" is unknown (there are ${names.join(", ")})`;
-  throw new RuntimeError("ARGUMENT/UNKNOWN", message);
+  for (const key of Object.keys(options))
+    if (!names.includes(key))
+      throw new RuntimeError(
+        "ARGUMENT/UNKNOWN",
+        `${subject}: option "${key}" is unknown (there are ${names.join(", ")})`,
+      );
 }
 
 /** `noun` says what the values are, as in `saxpy: argument`. */

@@ -42,6 +42,7 @@ export interface BufferLayout {
 /** How a host runs an entry point on a GPU. docs/targets.md explains each field. */
 export interface Layout {
   entryPoint: string;
+  /** 0 for a drop-in: a WGSL entry point that keeps the bindings of its `arguments`. */
   parameterBytes: number;
   offsets: number[];
   buffers: BufferLayout[];

@@ -22,14 +22,13 @@ export interface RuntimeOptions {
 
 const OPTIONS = ["device", "gpu", "threads", "worker"];
 const FEATURES: GPUFeatureName[] = ["shader-f16", "subgroups"];
-const LIMITS = /^max(Compute|BufferSize|StorageBuffer(Binding|sPer))/;
 
 /** With all that kernels can use. */
 function requestDevice(adapter: GPUAdapter): Promise<GPUDevice> {
   const requiredFeatures = FEATURES.filter((feature) => adapter.features.has(feature));
   const requiredLimits: Record<string, number> = {};
   const limits = adapter.limits as unknown as typeof requiredLimits;
-  for (const name in limits) if (LIMITS.test(name)) requiredLimits[name] = limits[name];
+  for (const name in limits) if (name.startsWith("max")) requiredLimits[name] = limits[name];
   return adapter.requestDevice({ requiredFeatures, requiredLimits });
 }
 

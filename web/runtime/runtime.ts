@@ -258,7 +258,7 @@ export class Program {
       range: range && { first: range.first, count: range.count },
     };
     for (const [key, value] of Object.entries(dispatch.range ?? {}))
-      checkInteger(`${name}: range.${key}`, value, 0, Number.MAX_SAFE_INTEGER);
+      checkInteger(`${name}: range.${key}`, value, 0, 2 ** 53 - 1);
     if (grid instanceof Buffer) {
       if (range || grid.byteOffset % 4)
         throw mismatch(`${name}: grid`, "aligned, and without a range", grid);

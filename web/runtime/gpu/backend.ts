@@ -4,14 +4,13 @@ import { RuntimeError, checkInteger, disposed, mismatch } from "../arguments.js"
 import type { Artifact } from "../artifact.js";
 import type { Backend, Binding, Executable, Sharing } from "../backend.js";
 import { type Extent, LEAST_BINDING_BYTES, cover } from "./bind.js";
-import { describePipeline } from "./pipelines.js";
 import { loadGpuProgram } from "./program.js";
-import { COPY_DST, COPY_SRC, GpuQueue, STORAGE, roundUp } from "./queue.js";
+import { COPY_DST, COPY_SRC, GpuQueue, STORAGE, UNIFORM, roundUp } from "./queue.js";
 
 /** WebGPU writes only whole words. This sets the bits y of word x to z. */
 const PATCH = `@group(0) @binding(0) var<uniform> p: vec4u;
-@group(0) @binding(1) var<storage, read_write> words: array<u32>;
-@compute @workgroup_size(1) fn main() { words[p.x] = (words[p.x] & ~p.y) | p.z; }`;
+@group(0) @binding(1) var<storage, read_write> w: array<u32>;
+@compute @workgroup_size(1) fn f() { w[p.x] = (w[p.x] & ~p.y) | p.z; }`;
 
 const USAGE = { STORAGE, COPY_SRC, COPY_DST };
 
@@ -48,10 +47,12 @@ export class GpuBackend implements Backend, Sharing {
     const size = Math.max(roundUp(length, 4), LEAST_BINDING_BYTES);
     const most = this.device.limits.maxBufferSize;
     if (size > most) {
-      const message = `no room for a buffer of ${length} bytes: maxBufferSize is ${most}`;
-      throw new RuntimeError("LIMIT/MEMORY", message);
+      throw new RuntimeError(
+        "LIMIT/MEMORY",
+        `no room for a buffer of ${length} bytes: maxBufferSize is ${most}`,
+      );
     }
-    const usage = STORAGE | COPY_SRC | COPY_DST;
+    const usage = STORAGE | UNIFORM | COPY_SRC | COPY_DST;
     this.#buffers.set(buffer, this.device.createBuffer({ size, usage }));
     this.#own.add(buffer);
   }
@@ -107,13 +108,10 @@ export class GpuBackend implements Backend, Sharing {
   /** Writes part of one word. */
   #patch(buffer: GPUBuffer, offset: number, bytes: Uint8Array): void {
     const { device } = this;
-    this.#patcher ??= device.createComputePipeline(
-      describePipeline(
-        device,
-        { module: device.createShaderModule({ code: PATCH }), entryPoint: "main" },
-        new Map([[1, "storage"]]),
-      ),
-    );
+    this.#patcher ??= device.createComputePipeline({
+      layout: "auto",
+      compute: { module: device.createShaderModule({ code: PATCH }) },
+    });
     const range = cover([{ buffer, offset, length: bytes.length }]);
     const block = Uint32Array.of((offset - range.offset) >> 2, 0, 0, 0);
     const first = offset % 4;

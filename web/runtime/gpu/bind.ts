@@ -3,7 +3,6 @@
 import { RuntimeError } from "../arguments.js";
 import type { BufferLayout, Entry, Layout } from "../artifact.js";
 import type { Dispatch, Grid, WorkgroupRange } from "../backend.js";
-import { BIT_WIDTHS } from "../scalars.js";
 import { BINDING_ALIGNMENT, type Bindings, roundUp } from "./queue.js";
 
 export const LEAST_BINDING_BYTES = 8;
@@ -57,8 +56,10 @@ export function chooseLayout({ name, layout, general }: Entry, extents: Extent[]
   const stray = misaligned(chosen);
   if (!stray) return chosen;
   const { offset } = extents[chosen.buffers.indexOf(stray)];
-  const needs = `must start at a multiple of ${stray.alignment} bytes on a GPU, not at ${offset}`;
-  throw new RuntimeError("ARGUMENT/RANGE", `${name}: argument "${stray.name}" ${needs}`);
+  throw new RuntimeError(
+    "ARGUMENT/RANGE",
+    `${name}: argument "${stray.name}" must start at a multiple of ${stray.alignment} bytes on a GPU, not at ${offset}`,
+  );
 }
 
 /** A range that WebGPU can bind, around some extents of one buffer. */
@@ -75,18 +76,23 @@ export function cover(extents: Extent[]): Required<GPUBufferBinding> {
 /** Fills `bindings`, but for those left over, and gives the three words of each buffer argument. */
 export function bindBuffers(
   entry: Entry,
-  { buffers }: Layout,
+  { buffers, parameterBytes }: Layout,
   extents: Extent[],
   bindings: Bindings,
 ): number[][] {
-  const isUsed = (i: number): boolean => entry.layout!.buffers[i].access !== "none";
-  const writerOf = ({ buffer }: Extent): number =>
-    entry.layout!.buffers.findIndex(
-      ({ access }, i) => access === "read_write" && extents[i].buffer === buffer,
-    );
+  const usual = entry.layout!.buffers;
+  const isUsed = (i: number): boolean => usual[i].access !== "none";
   return extents.map((extent, i) => {
+    if (!parameterBytes) {
+      // A drop-in measures its bindings, which are the source's.
+      const { group, binding } = entry.arguments[i];
+      bindings.set((group! << 16) | binding!, { ...extent, size: roundUp(extent.length, 4) });
+      return [];
+    }
     if (!isUsed(i)) return [0, extent.length, buffers[i].binding];
-    const writer = writerOf(extent);
+    const writer = usual.findIndex(
+      ({ access }, j) => access === "read_write" && extents[j].buffer === extent.buffer,
+    );
     const { binding } = buffers[writer < 0 ? i : writer];
     const sharers = extents.filter(({ buffer }, j) => isUsed(j) && buffer === extent.buffer);
     const range = cover(writer < 0 ? [extent] : sharers);
@@ -102,16 +108,16 @@ export function parameterBlock(
   grid: Grid,
   buffers: number[][],
 ): Uint32Array {
-  const block = new Uint32Array(layout.parameterBytes / 4);
+  const block = new Uint32Array(layout.parameterBytes / 4 || 8);
   block.set(grid, 3);
   let [position, buffer] = [0, 0];
   for (const { type, lanes = 1 } of entry.arguments)
     for (let lane = 0; lane < lanes; lane++, position++) {
       const at = layout.offsets[position] / 4;
-      const bits = parameters[position] as bigint;
+      let bits = parameters[position] as bigint;
       if (type === "buffer") block.set(buffers[buffer++], at);
-      else block[at] = Number(bits & 0xffffffffn);
-      if (type !== "buffer" && BIT_WIDTHS[type] > 32) block[at + 1] = Number(bits >> 32n);
+      // The zeros above a narrower scalar are the block's already.
+      else for (let word = at; bits; bits >>= 32n) block[word++] = Number(bits & 0xffffffffn);
     }
   return block;
 }

@@ -35,17 +35,23 @@ export function storageBindings({ buffers, status }: Layout): Map<number, GPUBuf
   return status ? types.set(status.binding, "storage") : types;
 }
 
+/** A drop-in mentions each of its bindings, so WebGPU finds its layout. */
 export function describePipeline(
   device: GPUDevice,
-  compute: GPUProgrammableStage,
-  storage: Map<number, GPUBufferBindingType>,
+  module: GPUShaderModule,
+  layout: Layout,
 ): GPUComputePipelineDescriptor {
-  const layout = device.createBindGroupLayout({
-    entries: [
-      { binding: 0, visibility, buffer: { type: "uniform", hasDynamicOffset: true } },
-      ...[...storage].map(([binding, type]) => ({ binding, visibility, buffer: { type } })),
-    ],
-  });
-  const pipelineLayout = device.createPipelineLayout({ bindGroupLayouts: [layout] });
-  return { label: compute.entryPoint, layout: pipelineLayout, compute };
+  const entries = [...storageBindings(layout).set(0, "uniform")].map(([binding, type]) => ({
+    binding,
+    visibility,
+    buffer: { type },
+  }));
+  return {
+    layout: layout.parameterBytes
+      ? device.createPipelineLayout({
+          bindGroupLayouts: [device.createBindGroupLayout({ entries })],
+        })
+      : "auto",
+    compute: { module, entryPoint: layout.entryPoint },
+  };
 }

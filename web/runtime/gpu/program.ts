@@ -1,6 +1,6 @@
 // A WGSL artifact on a device.
 
-import { RuntimeError } from "../arguments.js";
+import { RuntimeError, mismatch } from "../arguments.js";
 import type { Artifact, Entry, Layout } from "../artifact.js";
 import type { Binding, Dispatch, Executable, Grid, Outcome } from "../backend.js";
 import { selectWorkgroups } from "../grid.js";
@@ -12,8 +12,7 @@ import { type Bindings, COPY_SRC, type GpuQueue, STORAGE } from "./queue.js";
 
 const MAXIMUM_DISPATCHES = 1 << 16;
 
-function split({ limits }: GPUDevice, dispatch: Dispatch, grid: Grid): Box[] {
-  const most = limits.maxComputeWorkgroupsPerDimension;
+function split(dispatch: Dispatch, grid: Grid, most: number): Box[] {
   const boxes: Box[] = [];
   for (const box of splitGrid(grid, selectWorkgroups(dispatch, grid), most)) {
     if (boxes.push(box) <= MAXIMUM_DISPATCHES) continue;
@@ -25,13 +24,7 @@ function split({ limits }: GPUDevice, dispatch: Dispatch, grid: Grid): Box[] {
   return boxes;
 }
 
-function checkSizes(
-  { limits }: GPUDevice,
-  { name }: Entry,
-  layout: Layout,
-  bindings: Bindings,
-): void {
-  const most = limits.maxStorageBufferBindingSize;
+function checkSizes(most: number, { name }: Entry, layout: Layout, bindings: Bindings): void {
   for (const argument of layout.buffers) {
     const size = bindings.get(argument.binding)?.size ?? 0;
     if (size <= most) continue;
@@ -45,8 +38,8 @@ function checkSizes(
 /** Gives the status, and each binding that is left over, a new buffer. */
 function bindRest(device: GPUDevice, layout: Layout, bindings: Bindings): GPUBuffer[] {
   const size = layout.status?.bytes ?? LEAST_BINDING_BYTES;
-  const rest = [...storageBindings(layout).keys()].filter((binding) => !bindings.has(binding));
-  return rest.map((binding) => {
+  return [...storageBindings(layout)].flatMap(([binding]) => {
+    if (bindings.has(binding)) return [];
     const buffer = device.createBuffer({ size, usage: STORAGE | COPY_SRC });
     bindings.set(binding, { buffer });
     return buffer;
@@ -59,6 +52,7 @@ export async function loadGpuProgram(
   { code, reflection }: Artifact,
 ): Promise<Executable> {
   const { device } = queue;
+  const { limits } = device;
   for (const { name, layout } of reflection.entries) {
     if (!layout) throw new RuntimeError("ARTIFACT/INVALID", `${name} has no layout`);
     checkDevice(device, name, layout);
@@ -66,57 +60,53 @@ export async function loadGpuProgram(
   const launcher = await loadLauncher(reflection);
   device.pushErrorScope("validation");
   const module = device.createShaderModule({ code: new TextDecoder().decode(code.slice()) });
-  const describe = (layout: Layout): GPUComputePipelineDescriptor =>
-    describePipeline(device, { module, entryPoint: layout.entryPoint }, storageBindings(layout));
   // A general variant waits for its first use.
   const pipelines = new Map<Layout, GPUComputePipeline>();
   const creations = reflection.entries.map(async ({ layout }) =>
-    pipelines.set(layout!, await device.createComputePipelineAsync(describe(layout!))),
-  );
-  const [refusal, failure] = await Promise.all([
-    device.popErrorScope().catch(() => null),
-    Promise.all(creations).then(
-      () => null,
-      (error: Error) => error,
+    pipelines.set(
+      layout!,
+      await device.createComputePipelineAsync(describePipeline(device, module, layout!)),
     ),
-  ]);
-  queue.checkOpen();
-  if (failure)
-    throw new RuntimeError(
-      "ARTIFACT/INVALID",
-      `the device refuses the code: ${(refusal ?? failure).message}`,
-    );
+  );
+  const refusal = device.popErrorScope().catch(() => null);
+  await Promise.all(creations)
+    .catch(async (failure: Error) => {
+      throw new RuntimeError(
+        "ARTIFACT/INVALID",
+        `the device refuses the code: ${((await refusal) ?? failure).message}`,
+      );
+    })
+    .finally(() => queue.checkOpen());
 
   async function run(dispatch: Dispatch): Promise<Outcome> {
-    const { entry, indirect } = dispatch;
+    const { entry, indirect, range } = dispatch;
     const grid = launcher(dispatch);
     if (typeof grid === "number") return { status: "predicate", index: grid };
-    const boxes = split(device, dispatch, grid);
+    // A drop-in cannot be told that it runs a part of a grid.
+    const isDropIn = !entry.layout!.parameterBytes;
+    if (isDropIn && range) throw mismatch(`${entry.name}: range`, "undefined", range);
+    const boxes = split(
+      dispatch,
+      grid,
+      isDropIn ? Infinity : limits.maxComputeWorkgroupsPerDimension,
+    );
     const extents = dispatch.parameters.filter((each) => typeof each === "object").map(locate);
     const layout = chooseLayout(entry, extents);
     if (!pipelines.has(layout)) {
       checkDevice(device, entry.name, layout);
       // At once, so that work which is already queued keeps its order.
-      pipelines.set(layout, device.createComputePipeline(describe(layout)));
+      pipelines.set(layout, device.createComputePipeline(describePipeline(device, module, layout)));
     }
     const bindings: Bindings = new Map();
-    const block = parameterBlock(
-      dispatch,
-      layout,
-      grid,
-      bindBuffers(entry, layout, extents, bindings),
-    );
-    checkSizes(device, entry, layout, bindings);
-    const temporaries = bindRest(device, layout, bindings);
+    const words = bindBuffers(entry, layout, extents, bindings);
+    const block = parameterBlock(dispatch, layout, grid, words);
+    checkSizes(limits.maxStorageBufferBindingSize, entry, layout, bindings);
+    const temporaries = isDropIn ? [] : bindRest(device, layout, bindings);
     try {
       for (const { first, counts } of boxes) {
         block.set(first);
-        queue.dispatch(
-          pipelines.get(layout)!,
-          bindings,
-          block,
-          indirect ? locate(indirect) : counts,
-        );
+        const source = indirect ? locate(indirect) : counts;
+        queue.dispatch(pipelines.get(layout)!, bindings, block, source, isDropIn);
       }
       const { status } = layout;
       const bytes = await (status

@@ -22,6 +22,7 @@ export function roundUp(size: number, unit: number): number {
   return Math.ceil(size / unit) * unit;
 }
 
+/** By the binding's number, plus its group's shifted left by 16. */
 export type Bindings = Map<number, GPUBufferBinding>;
 
 /** What is queued until the next submission. */
@@ -34,10 +35,10 @@ class Batch {
   readonly reads: GPUBuffer[] = [];
   /** The parameter blocks, each at an offset that can be bound. */
   readonly words: number[] = [];
-  resolve!: () => void;
-  reject!: (error: RuntimeError) => void;
+  declare resolve: () => void;
+  declare reject: (error: RuntimeError) => void;
   readonly done = new Promise<void>((resolve, reject) => {
-    [this.resolve, this.reject] = [resolve, reject];
+    Object.assign(this, { resolve, reject });
   });
 }
 
@@ -59,31 +60,38 @@ export class GpuQueue {
   }
 
   /**
-   * The pipeline's binding 0 is the parameter block, at a dynamic offset. Stored counts are copied
-   * into that, where the kernel can read them and no writable binding is in their way.
+   * The pipeline's binding 0 is the parameter block, unless it is a drop-in.
+   * Stored counts are copied into the block, where no writable binding is in their way.
    */
   dispatch(
     pipeline: GPUComputePipeline,
     bindings: Bindings,
     block: Uint32Array,
     counts: Grid | Extent,
+    isDropIn?: boolean,
   ): void {
     const { steps, buffers, words } = this.#batch();
     const offset = roundUp(4 * words.length, BINDING_ALIGNMENT);
     words.length = offset / 4;
     words.push(...block);
-    const entries = [...bindings].map(([binding, resource]) => ({ binding, resource }));
-    for (const { resource } of entries) buffers.add(resource.buffer);
+    const groups: GPUBindGroupEntry[][] = [[]];
+    for (const [key, resource] of bindings) {
+      buffers.add(resource.buffer);
+      (groups[key >> 16] ??= []).push({ binding: key & 0xffff, resource });
+    }
     steps.push((copies, begin) => {
       const buffer = this.#blocks!;
       const stored = offset + COUNTS_BYTES;
       if ("buffer" in counts)
         copies().copyBufferToBuffer(counts.buffer, counts.offset, buffer, stored, COUNTS_BYTES);
-      entries.push({ binding: 0, resource: { buffer, size: block.byteLength } });
+      if (!isDropIn)
+        groups[0].push({ binding: 0, resource: { buffer, offset, size: block.byteLength } });
       const pass = begin();
-      const layout = pipeline.getBindGroupLayout(0);
       pass.setPipeline(pipeline);
-      pass.setBindGroup(0, this.device.createBindGroup({ layout, entries }), [offset]);
+      groups.forEach((entries, group) => {
+        const layout = pipeline.getBindGroupLayout(group);
+        pass.setBindGroup(group, this.device.createBindGroup({ layout, entries }));
+      });
       if ("buffer" in counts) pass.dispatchWorkgroupsIndirect(buffer, stored);
       else pass.dispatchWorkgroups(...counts);
     });
@@ -175,7 +183,7 @@ export class GpuQueue {
     device.queue.submit([encoder.finish()]);
     const mappings = Promise.allSettled(batch.reads.map((readback) => readback.mapAsync(MAP_READ)));
     const error = await device.popErrorScope().catch(() => null);
-    const unmapped = (await mappings).find((mapping) => mapping.status === "rejected");
+    const unmapped = (await mappings).find((mapping) => "reason" in mapping);
     this.#pending.delete(batch);
     if (error) batch.reject(new RuntimeError("DEVICE/REFUSED", error.message));
     else if (unmapped)
