@@ -108,7 +108,8 @@ static void declare_globals(Lowerer *l, SyntaxList used) {
         report_error(
             &l->b.module->log, variable->span, "UNSUPPORTED/TEXTURE",
             "the entry point '%s' uses '%s', a %s, and textures and samplers are not supported",
-            l->b.def->name, variable->word->text, wgsl_type_text(l->c.s, variable->type));
+            attr_text(l->b.def->root->attrs, "export"), variable->word->text,
+            wgsl_type_text(l->c.s, variable->type));
         l->b.failed = true;
         break;
       default: declare_buffer(l, variable); break;
@@ -183,7 +184,8 @@ static Attr *describe_entry(Module *module, Shader *s, const Syntax *entry, Synt
 // The workload is the grid itself.
 static Def *build_launcher(Module *module, const Def *kernel) {
   Name name = suffixed_name(module, kernel->name, ".grid");
-  Attr *attrs = attr_new_string(module, "export", name);
+  Name export = suffixed_name(module, attr_text(kernel->root->attrs, "export"), ".grid");
+  Attr *attrs = attr_new_string(module, "export", export);
   attrs->next = attr_new_int(module, "launcher", 1);
   attrs->next->kind = ATTR_BOOL;
   Builder b;
@@ -200,14 +202,21 @@ static void check_memory(Def *kernel, const char *space, uint64_t bytes, uint32_
                (unsigned long long)bytes, space, limit);
 }
 
+// The IR's symbols are ASCII, since it must parse back.
+static Name symbol_of(Module *module, const Syntax *entry) {
+  Text symbol = {.arena = &module->arena};
+  for (const char *at = entry->word->text; *at; at++)
+    text_format(&symbol, *at & 0x80 ? "$%x" : "%c", (uint8_t)*at);
+  return module_name(module, text_string(&symbol));
+}
+
 void wgsl_lower_entry(Module *module, Shader *s, Syntax *entry, const Profile *profile) {
   SyntaxList used = wgsl_used_by(s, entry);
   Attr *attrs = describe_entry(module, s, entry, used, profile);
   if (!attrs) return;
   Lowerer l = {.profile = profile};
   Builder *b = l.v.b = &l.b;
-  builder_start(b, module, OP_CORE_KERNEL, module_name(module, entry->word->text), attrs,
-                entry->span);
+  builder_start(b, module, OP_CORE_KERNEL, symbol_of(module, entry), attrs, entry->span);
   l.c = (Calculator){.s = s, .arena = &b->scratch, .b = b};
   l.places = arena_array(&b->scratch, Place *, s->slot_count);
   l.reused = arena_array(&b->scratch, Place *, s->slot_count);

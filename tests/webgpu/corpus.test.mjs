@@ -1,46 +1,21 @@
 // Shaders from the tests of Tint and naga become pipelines, and store what Dawn's store.
 
 import assert from "node:assert/strict";
-import { relative, resolve } from "node:path";
+import { relative } from "node:path";
 import { after, test } from "node:test";
 import { createCompiler } from "loomc";
-import { decodeHalf } from "loomc/runtime";
-import { corpus, filesUnder, needsCorpus, readText } from "../support/files.mjs";
+import { INDETERMINATE, agree, folder, inputOf } from "../shader/corpus.mjs";
+import { filesUnder, needsCorpus, readText } from "../support/files.mjs";
 import { requestDevice } from "../support/gpu.mjs";
 import { bufferOf, openDevice, pipelineOf, read, submitPass, withoutErrors } from "./support.mjs";
 
-const folder = resolve(corpus, "../wgsl");
 const features = ["shader-f16", "subgroups"];
-
-/** Their one invocation reads another's value, which WGSL leaves open. */
-const INDETERMINATE = /subgroupShuffle/;
 
 const compiler = await createCompiler();
 const dawn = await requestDevice({ features });
 const subgroupSize = dawn.adapterInfo.subgroupMinSize;
 const ours = await openDevice({ subgroupSize }, { requiredFeatures: features });
 after(() => [ours, dawn].forEach((device) => device.destroy()));
-
-/** Integers are small enough to be indices. Other words are ordinary as an f32 and as two of f16. */
-function inputOf({ type, minSize, binding }) {
-  const length = Math.ceil(minSize / 4) + 16;
-  const noise = (i) => Math.imul(i + 1 + 97 * binding, 0x9e3779b1) >>> 21;
-  if (/\b[iu]32\b/.test(type)) return Uint32Array.from({ length }, (_, i) => 1 + (noise(i) % 3));
-  return Uint16Array.from({ length: 2 * length }, (_, i) => 0x3c00 + noise(i));
-}
-
-const isClose = (a, b, slack) => Math.abs(a - b) <= slack * Math.max(Math.abs(a), Math.abs(b));
-const asFloat = (word) => new Float32Array(Uint32Array.of(word).buffer)[0];
-const asHalf = (word, shift) => decodeHalf("f16", (word >>> shift) & 0xffff);
-
-/** Only a shader that calls an inexact function may differ at all. */
-function agree(code, a, b) {
-  if (a === b) return true;
-  if (!/\b(a?sin|atan|log2|sqrt|inverseSqrt|length|normalize|smoothstep|mix)\(/.test(code))
-    return false;
-  if (!code.includes("enable f16")) return isClose(asFloat(a), asFloat(b), 1e-3);
-  return [0, 16].every((shift) => isClose(asHalf(a, shift), asHalf(b, shift), 1e-2));
-}
 
 /** The words of each buffer after one workgroup. */
 async function runOn(device, pipeline, resources) {

@@ -15,23 +15,23 @@ const MAXIMUM_DISPATCHES = 1 << 16;
 function split(dispatch: Dispatch, grid: Grid, most: number): Box[] {
   const boxes: Box[] = [];
   for (const box of splitGrid(grid, selectWorkgroups(dispatch, grid), most)) {
-    if (boxes.push(box) <= MAXIMUM_DISPATCHES) continue;
-    throw new RuntimeError(
-      "LIMIT/GRID",
-      `${dispatch.entry.name}: ${grid.join(" x ")} workgroups take over ${MAXIMUM_DISPATCHES} dispatches`,
-    );
+    if (boxes.push(box) > MAXIMUM_DISPATCHES)
+      throw new RuntimeError(
+        "LIMIT/GRID",
+        `${dispatch.entry.name}: ${grid.join(" x ")} workgroups take over ${MAXIMUM_DISPATCHES} dispatches`,
+      );
   }
   return boxes;
 }
 
 function checkSizes(most: number, { name }: Entry, layout: Layout, bindings: Bindings): void {
   for (const argument of layout.buffers) {
-    const size = bindings.get(argument.binding)?.size ?? 0;
-    if (size <= most) continue;
-    throw new RuntimeError(
-      "DEVICE/LIMIT",
-      `${name}: argument "${argument.name}" needs a binding of ${size} bytes, but maxStorageBufferBindingSize is ${most}`,
-    );
+    const size = bindings.get(argument.binding)?.size;
+    if (size! > most)
+      throw new RuntimeError(
+        "DEVICE/LIMIT",
+        `${name}: argument "${argument.name}" needs a binding of ${size} bytes, but maxStorageBufferBindingSize is ${most}`,
+      );
   }
 }
 
