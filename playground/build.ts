@@ -1,8 +1,11 @@
 // What the page learns from one state of the source: its config, its setup and its wasm.
 
 import type { CompileOptions, CompileResult, Compiler, Diagnostic, Product, Profile } from "loomc";
+import type { ShaderDescription } from "loomc";
 import { type Setting, domainOf, firstValue } from "./config.js";
+import { languageOf } from "./language.js";
 import { type Setup, parseSetup } from "./run/setup.js";
+import { overrideSymbols } from "./run/shader.js";
 import { exampleOf } from "./state/examples.js";
 import type { State } from "./state/state.js";
 
@@ -22,6 +25,8 @@ export interface Build {
   wasm: CompileResult;
   /** The public command programs, for wasm, if the source has any. */
   product?: Product;
+  /** Of a source in WGSL. */
+  shader?: ShaderDescription;
 }
 
 export function errorText(diagnostics: Diagnostic[]): string {
@@ -32,10 +37,11 @@ export function errorText(diagnostics: Diagnostic[]): string {
 export async function build(compiler: Compiler, state: State, signal: AbortSignal): Promise<Build> {
   const { source, profile, retarget } = state;
   const name = exampleOf(source)?.name ?? "kernel";
-  const filename = `${name}.loom`;
+  const filename = `${name}.${languageOf(source)}`;
   const setup = parseSetup(source);
   const chosen = new Map(Object.entries(state.config));
-  const { config: symbols } = await compiler.describe(source, { filename, signal });
+  const { config, shader } = await compiler.describe(source, { filename, signal });
+  const symbols = shader ? overrideSymbols(shader, source) : config;
   const settings = symbols?.map((symbol) => {
     const domain = domainOf(symbol, setup.ranges.get(symbol.name));
     const value = chosen.get(symbol.name) ?? symbol.value ?? firstValue(symbol, domain);
@@ -49,7 +55,7 @@ export async function build(compiler: Compiler, state: State, signal: AbortSigna
   const numberOf = (text: string): number => Number({ true: 1, false: 0 }[text] ?? text);
   const compiled = await compiler.compile(source, { ...options, report: true, signal });
   const built =
-    compiled.ok && source.includes("command.")
+    compiled.ok && !shader && source.includes("command.")
       ? await compiler.buildCommands(source, { ...options, signal })
       : undefined;
   const isFaulty = built && !built.ok && built.diagnostics[0].code !== "COMMAND/NO_ROOTS";
@@ -64,5 +70,6 @@ export async function build(compiler: Compiler, state: State, signal: AbortSigna
     checkOptions: binding(({ symbol }) => symbol.value === undefined),
     wasm: isFaulty ? { ok: false, diagnostics: built.diagnostics } : compiled,
     product: built?.product,
+    shader,
   };
 }

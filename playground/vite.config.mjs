@@ -16,12 +16,18 @@ const ops = [...namesIn("ir/core_ops", "OP"), ...namesIn("ir/source_ops", "OP")]
   .filter((name) => !/^(core|test)\.|^scf\.(scope|break)$/.test(name))
   .flatMap((name) => ["scalar", "vector"].map((kind) => name.replace("*", kind)));
 
+/** A row may name several. */
+const builtins = Array.from(
+  readFileSync(path("../src/wgsl/builtins.def"), "utf8").matchAll(/^[A-Z_]+\("([a-z][\w ]*)"/gm),
+).flatMap((at) => at[1].split(" "));
+
 export default defineConfig({
   root: path("."),
   base: "./",
   logLevel: "error",
   define: {
     OP_NAMES: JSON.stringify([...new Set(ops)].sort()),
+    BUILTIN_NAMES: JSON.stringify([...new Set(builtins)]),
     FEATURE_NAMES: JSON.stringify(namesIn("target/device", "FEATURE")),
     LIMIT_NAMES: JSON.stringify(namesIn("target/device", "LIMIT")),
   },

@@ -16,6 +16,7 @@ import { entryOf } from "./run/commands.js";
 import { type DeviceKind, findAdapter } from "./run/devices.js";
 import { Runner, type Status } from "./run/runner.js";
 import { SetupError } from "./run/setup.js";
+import { shaderEntry } from "./run/shader.js";
 import { DEVICES, PANES, type State, type Store } from "./state/state.js";
 
 const STATUSES = { running: "Running", done: "Done", stopped: "Stopped", failed: "Failed" };
@@ -144,7 +145,9 @@ export class Workbench {
     const build = this.#build;
     if (!build || (device !== "cpu" && !this.#hasGpu)) return;
     const programs = build.product?.programs.map(entryOf) ?? [];
-    const entries = [...programs, ...build.wasm.artifact!.reflection.entries];
+    const own = build.wasm.artifact!.reflection.entries;
+    const { shader } = build;
+    const entries = shader ? own.map((each) => shaderEntry(shader, each)) : [...programs, ...own];
     const entry = entries.find(({ name }) => name === this.store.state.entry) ?? entries[0];
     if (!entry) {
       this.reset();

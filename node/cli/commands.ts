@@ -1,7 +1,7 @@
 // The commands. Each goes on to the next file after a faulty one, and counts its failures.
 
 import { declarationsPath, generateDeclarations } from "../generate.js";
-import { compileImport } from "../imports.js";
+import { compileImport, isWgsl } from "../imports.js";
 import type { CompileOptions, Compiler, LowerOptions } from "../index.js";
 import { renderReport, renderStages } from "./compile-report.js";
 import { isStream, readInput, writeOutputs } from "./files.js";
@@ -66,6 +66,15 @@ async function lower(compiler: Compiler, line: CommandLine): Promise<number> {
 function format(compiler: Compiler, line: CommandLine): Promise<number> {
   const { output = "-", write, check: onlyCheck } = line.values;
   return eachFile(compiler, line, async (source, { filename }, path) => {
+    if (isWgsl({ filename })) {
+      line.report.remark(
+        "error",
+        "FILE/LANGUAGE",
+        filename,
+        `${filename} is WGSL, and only Loom can be formatted`,
+      );
+      return false;
+    }
     const { diagnostics, text } = await compiler.format(source, { filename });
     if (!line.report.add(diagnostics) || text === undefined) return false;
     const isCanonical = Buffer.from(text).equals(source);

@@ -33,6 +33,7 @@ export async function eachFile(
   const librariesFor = await readLibraries(compiler, line).catch(fail);
   if (configJson === false || device === false || !librariesFor) return files.length;
   const options = {
+    language: values.language as CompileOptions["language"],
     target,
     entry,
     retarget,

@@ -23,6 +23,7 @@ Options:
   --config-file FILE   take config values from a JSON object; --config wins
   --library FILE       find definitions and template providers here; may repeat
   --entry NAME         take this kernel, function or program, not the default ones; may repeat
+  --language L         loom or wgsl, whatever FILE ends in
   --retarget           set aside the targets that the source names
   --unchecked          leave out bounds checks
   --scalar             run one invocation at a time instead of one in each SIMD lane
@@ -64,7 +65,8 @@ Options:
   -h, --help           show this text
   -v, --version        show the version
 
-check and compile read a FILE that ends in .wgsl as WGSL, whose overrides --config sets.
+check, compile, lower and types read a FILE that ends in .wgsl as WGSL;
+--config sets its overrides.
 A FILE of - is standard input, and an OUT of - is standard output.
 Exit status: 0, 1 for faulty input or a failed check, 2 for wrong usage.`;
 
@@ -95,6 +97,7 @@ const OPTIONS = {
   index: { type: "boolean" },
   "explain-templates": { type: "boolean" },
   entry: { type: "string", multiple: true },
+  language: { type: "string" },
   retarget: { type: "boolean" },
   unchecked: { type: "boolean" },
   scalar: { type: "boolean" },
@@ -135,15 +138,24 @@ const ROOTS = ["root", "root-library", "include-input-exports", "include-input-c
 const LINKING = ["mode", "strip-check", "allow-unresolved", "require-resolved-config"];
 
 const ACCEPTED = {
-  check: CONFIG,
-  compile: [...LOWERING, "entry", "dump-ir-after", "report", "output", "runtime", "runtime-module"],
+  check: [...CONFIG, "language"],
+  compile: [
+    ...LOWERING,
+    "language",
+    "entry",
+    "dump-ir-after",
+    "report",
+    "output",
+    "runtime",
+    "runtime-module",
+  ],
   product: [...LOWERING, "entry", "include-input-exports", "argument", "kernels", "output"],
-  lower: [...LOWERING, "entry", "stop-at", "control-flow", "output"],
+  lower: [...LOWERING, "language", "entry", "stop-at", "control-flow", "output"],
   test: LOWERING,
   bench: [...LOWERING, "benchmark", "time"],
   link: [...CONFIG, ...ROOTS, ...LINKING, "target", "print-plan", "index", "output"],
   format: ["output", "write", "check"],
-  types: [...CONFIG, "target", "profile", "retarget", "entry", "output"],
+  types: [...CONFIG, "language", "target", "profile", "retarget", "entry", "output"],
   profile: ["target", "adapter", "preset", "name", "device", "set", "output"],
 };
 

@@ -1,5 +1,6 @@
 // The `test` and `bench` commands.
 
+import { isWgsl } from "../imports.js";
 import { type Compiler, type Timing, runBenchmarks, runChecks } from "../index.js";
 import { createRuntime } from "../runtime.js";
 import { filesBeside } from "./check-files.js";
@@ -60,7 +61,7 @@ export async function test(compiler: Compiler, line: CommandLine): Promise<numbe
           "warning",
           "FILE/NO_CASES",
           file,
-          `${file} has no ${isBench ? "benchmarks" : "check cases"}`,
+          `${file} has no ${isBench ? "benchmarks" : "check cases"}${isWgsl(options) ? ": WGSL is tested through loomc/webgpu" : ""}`,
         );
       return isSound;
     });

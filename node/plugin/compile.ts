@@ -6,7 +6,7 @@ import { FileError, readInput, writeOutputs } from "../cli/files.js";
 import { declarationsPath, generateDeclarations, generateModule } from "../generate.js";
 import type { Compiler, Diagnostic, Message, NamedSource, TargetChoice } from "../index.js";
 import { CompilerError, createCompiler } from "../index.js";
-import { type Imported, compileImport } from "../imports.js";
+import { type Imported, compileImport, isWgsl } from "../imports.js";
 import { splitLines } from "./messages.js";
 import type { Options } from "./options.js";
 
@@ -93,9 +93,10 @@ export async function compileFile(path: string, root: string, options: Options):
   const targets = checkedTargets(options);
   const { declarations = !path.split(/[\\/]/).includes("node_modules"), ...shared } = options;
   delete shared.targets;
+  delete shared.wgsl;
   const nameOf = (file: string): string => relative(root, file).replaceAll(sep, "/");
   const filename = nameOf(path);
-  const watched = libraryPaths(options, root, path);
+  const watched = isWgsl({ filename }) ? [] : libraryPaths(options, root, path);
   let libraries: NamedSource[];
   try {
     libraries = await Promise.all(

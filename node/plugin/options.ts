@@ -12,6 +12,8 @@ export interface Options extends Omit<
   targets?: readonly (string | TargetChoice)[];
   /** Keeps `FILE.d.ts` beside each imported file outside node_modules. The default is true. */
   declarations?: boolean;
+  /** Compiles `.wgsl` imports too, which are otherwise left to other plugins. */
+  wgsl?: boolean;
 }
 
 /** One set of options for all files, or a function from a file's absolute path to its own. */

@@ -9,39 +9,45 @@ import type { Compiler, RuleSetRule } from "webpack";
 import { type Compiled, compileFile } from "./compile.js";
 import { EMBEDDED, emitEsbuildFiles, emitRollupFile } from "./files.js";
 import { esbuildMessage, rollupMessage, webpackMessage } from "./messages.js";
-import type { PluginOptions } from "./options.js";
+import type { Options, PluginOptions } from "./options.js";
 
 /** A query such as `?raw` or `?url` leaves the file to the bundler. */
-const SOURCE = /\.loom$/;
+const SOURCE = /\.(?:loom|wgsl)$/;
 
-type Compile = (path: string, root: string) => Promise<Compiled>;
+interface Loader {
+  takes: (id: string) => boolean;
+  compile: (id: string, root: string) => Promise<Compiled>;
+}
+
 type Hooks = Omit<UnpluginOptions, "name">;
 
 /** Vite's dev server bundles dependencies without plugins. This leaves their sources to it. */
-function optimizerOptions(usesRolldown: boolean): DepOptimizationOptions {
+function optimizerOptions(takes: Loader["takes"], usesRolldown: boolean): DepOptimizationOptions {
   const locate = (id: string, importer = ""): string =>
     id.startsWith(".") ? resolve(dirname(importer), id).replaceAll("\\", "/") : id;
   const optimizer = {
     name: "loomc",
-    resolveId: (id: string, importer?: string) =>
-      SOURCE.test(id) ? { id: locate(id, importer), external: "absolute" as const } : null,
+    resolveId(id: string, importer?: string) {
+      const path = locate(id, importer);
+      return takes(path) ? { id: path, external: "absolute" as const } : null;
+    },
   };
   const setup = (build: PluginBuild): void =>
-    build.onResolve({ filter: SOURCE }, ({ path, importer }) => ({
-      path: locate(path, importer),
-      external: true,
-    }));
+    build.onResolve({ filter: SOURCE }, ({ path: id, importer }) => {
+      const path = locate(id, importer);
+      return takes(path) ? { path, external: true } : undefined;
+    });
   if (usesRolldown) return { rolldownOptions: { plugins: [optimizer] } };
   return { esbuildOptions: { plugins: [{ name: "loomc", setup }] } };
 }
 
-function rollupHooks(compile: Compile, isVite: boolean): Hooks {
+function rollupHooks({ takes, compile }: Loader, isVite: boolean): Hooks {
   let root = process.cwd();
   return {
     vite: {
       config() {
         // Before Vite 7, this hook has no context.
-        return { optimizeDeps: optimizerOptions(Boolean(this?.meta?.rolldownVersion)) };
+        return { optimizeDeps: optimizerOptions(takes, Boolean(this?.meta?.rolldownVersion)) };
       },
       configResolved: (config) => void (root = config.root),
     },
@@ -49,6 +55,7 @@ function rollupHooks(compile: Compile, isVite: boolean): Hooks {
       filter: { id: isVite ? SOURCE : [SOURCE, EMBEDDED] },
       async handler(id) {
         if (EMBEDDED.test(id)) return emitRollupFile(this as unknown as PluginContext, id);
+        if (!takes(id)) return null;
         // Vite watches every module, and would take this for an import of the file by itself.
         if (!isVite) this.addWatchFile(id);
         const { code, errors, warnings, lines, watched } = await compile(id, root);
@@ -62,14 +69,14 @@ function rollupHooks(compile: Compile, isVite: boolean): Hooks {
 }
 
 /** Uses esbuild's own hook, because unplugin's drops source lines and notes. */
-function esbuildHooks(compile: Compile): Hooks {
+function esbuildHooks({ takes, compile }: Loader): Hooks {
   const setup = (build: PluginBuild): void => {
     const root = build.initialOptions.absWorkingDir ?? process.cwd();
     emitEsbuildFiles(build);
     build.onLoad(
       { filter: SOURCE, namespace: "file" },
       async ({ path, suffix, with: attributes }) => {
-        if (suffix || attributes?.type) return undefined;
+        if (suffix || attributes?.type || !takes(path)) return undefined;
         const { code, errors, warnings, lines, watched } = await compile(path, root);
         return {
           contents: code,
@@ -84,8 +91,9 @@ function esbuildHooks(compile: Compile): Hooks {
   return { esbuild: { setup } };
 }
 
-function webpackHooks(compile: Compile, compiler: Compiler): Hooks {
+function webpackHooks({ takes, compile }: Loader, compiler: Compiler): Hooks {
   return {
+    loadInclude: takes,
     load: {
       filter: { id: SOURCE },
       async handler(id) {
@@ -111,15 +119,16 @@ function webpackHooks(compile: Compile, compiler: Compiler): Hooks {
 }
 
 export const plugin = createUnplugin<PluginOptions | undefined, false>((options, meta) => {
-  const compile: Compile = (id, root) => {
-    const path = resolve(id);
-    return compileFile(path, root, (typeof options === "function" ? options(path) : options) ?? {});
+  const optionsOf = (id: string): Options =>
+    (typeof options === "function" ? options(resolve(id)) : options) ?? {};
+  const loader: Loader = {
+    takes: (id) => id.endsWith(".loom") || (SOURCE.test(id) && Boolean(optionsOf(id).wgsl)),
+    compile: (id, root) => compileFile(resolve(id), root, optionsOf(id)),
   };
   const name = "loomc";
-  if (meta.framework === "esbuild") return { name, ...esbuildHooks(compile) };
-  if (meta.framework === "webpack")
-    return { name, ...webpackHooks(compile, meta.webpack.compiler) };
-  return { name, ...rollupHooks(compile, meta.framework === "vite") };
+  if (meta.framework === "esbuild") return { name, ...esbuildHooks(loader) };
+  if (meta.framework === "webpack") return { name, ...webpackHooks(loader, meta.webpack.compiler) };
+  return { name, ...rollupHooks(loader, meta.framework === "vite") };
 });
 
 /** Lets `require` give a function that also has the `default` of an ES module. */

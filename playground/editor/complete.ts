@@ -1,4 +1,4 @@
-// Completes ops, the values that are defined above the cursor, symbols and types.
+// Completes Loom's ops, values, symbols and types, and WGSL's builtins and names.
 
 import type { Completion, CompletionContext, CompletionResult } from "@codemirror/autocomplete";
 
@@ -22,6 +22,16 @@ function valuesInScope(text: string): string[] {
     if (opens) scopes.push(code.match(/(?<=[(,] ?|for )%[\w$.]+(?= ?[:=])/g) ?? []);
   }
   return scopes.flat();
+}
+
+export function completeWgsl(context: CompletionContext): CompletionResult | null {
+  const { from, text } = context.matchBefore(/\w*/)!;
+  if ((!/^\D/.test(text) && !context.explicit) || context.matchBefore(/\/\/.*/)) return null;
+  const { doc } = context.state;
+  const rest = `${doc.sliceString(0, from)} ${doc.sliceString(context.pos)}`;
+  const names = rest.replace(/\/\/.*/g, "").match(/\b[a-z_]\w+/gi) ?? [];
+  const labels = context.matchBefore(/[.@]\w*/) ? names : [...names, ...BUILTIN_NAMES];
+  return { from, options: completions(labels), validFor: /^\w+$/ };
 }
 
 export function completeLoom(context: CompletionContext): CompletionResult | null {

@@ -1,6 +1,7 @@
 // The source editor.
 
 import { acceptCompletion, autocompletion, closeBrackets } from "@codemirror/autocomplete";
+import type { CompletionSource } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
 import { type Diagnostic as Mark, setDiagnostics } from "@codemirror/lint";
@@ -10,7 +11,8 @@ import { EditorView, GutterMarker, gutter, keymap, lineNumbers } from "@codemirr
 import { drawSelection, highlightActiveLine, highlightActiveLineGutter } from "@codemirror/view";
 import type { Diagnostic } from "loomc";
 import { element } from "../dom.js";
-import { completeLoom } from "./complete.js";
+import { languageOf } from "../language.js";
+import { completeLoom, completeWgsl } from "./complete.js";
 import { LANGUAGES, highlighting } from "./languages.js";
 
 export type Problem = Omit<Diagnostic, "rendered">;
@@ -56,6 +58,28 @@ class Dot extends GutterMarker {
   }
 }
 
+function support(language: Extension, complete: CompletionSource, name: string): Extension {
+  return [
+    language,
+    autocompletion({ override: [complete], icons: false }),
+    EditorView.contentAttributes.of({ "aria-label": `${name} source` }),
+  ];
+}
+
+const SUPPORT = {
+  loom: support(LANGUAGES.loom, completeLoom, "Loom"),
+  wgsl: support(LANGUAGES.wgsl, completeWgsl, "WGSL"),
+};
+
+const language = new Compartment();
+
+const followLanguage = EditorState.transactionExtender.of(({ docChanged, newDoc, startState }) => {
+  const wanted = docChanged && SUPPORT[languageOf(newDoc.toString())];
+  return wanted && wanted !== language.get(startState)
+    ? { effects: language.reconfigure(wanted) }
+    : null;
+});
+
 export class Editor {
   readonly #view: EditorView;
   readonly #dots = new Compartment();
@@ -65,18 +89,21 @@ export class Editor {
     // Tab is left to move the focus, and Mod-Enter to run.
     const keys = [{ key: "Tab", run: acceptCompletion }, ...defaultKeymap, ...historyKeymap];
     this.#extensions = [
-      [LANGUAGES.loom, highlighting, bracketMatching(), highlightSelectionMatches()],
+      [followLanguage, highlighting, bracketMatching(), highlightSelectionMatches()],
       [lineNumbers(), this.#dots.of([]), highlightActiveLine(), highlightActiveLineGutter()],
       [history(), drawSelection(), closeBrackets()],
-      autocompletion({ override: [completeLoom], icons: false }),
       keymap.of([...keys, ...searchKeymap].filter(({ key }) => key !== "Mod-Enter")),
-      EditorView.contentAttributes.of({ "aria-label": "Loom source" }),
       EditorView.updateListener.of(({ docChanged, selectionSet, state }) => {
         if (docChanged) listener.onEdit(state.doc.toString());
         if (docChanged || selectionSet) listener.onSelect(this.selectedLines);
       }),
     ];
-    this.#view = new EditorView({ parent, extensions: this.#extensions });
+    this.#view = new EditorView({ parent, state: this.#stateOf("") });
+  }
+
+  #stateOf(doc: string): EditorState {
+    const extensions = [language.of(SUPPORT[languageOf(doc)]), this.#extensions];
+    return EditorState.create({ doc, extensions });
   }
 
   get selectedLines(): Lines {
@@ -88,7 +115,7 @@ export class Editor {
   /** Starts a new document, unless this is the present one. */
   open(doc: string): void {
     if (doc === this.#view.state.doc.toString()) return;
-    this.#view.setState(EditorState.create({ doc, extensions: this.#extensions }));
+    this.#view.setState(this.#stateOf(doc));
     this.#view.scrollDOM.scrollTo(0, 0);
   }
 

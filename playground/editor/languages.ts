@@ -22,14 +22,21 @@ const string = /^"(?:[^"\\]|\\.)*"?/;
 const number = /^-?(?:0x[\da-f.]+(?:p[-+]?\d+)?|\d+\.?\d*(?:e[-+]?\d+)?)[fhiu]?/i;
 
 /** The first rule that matches wins. `other` is what to skip where none does. */
-function language(rules: Rules, other = /^\w+/): Extension {
+function language(rules: Rules, other = /^\w+/, hasBlockComments = false): Extension {
   const entries = Object.entries(rules);
   return StreamLanguage.define({
+    startState: () => ({ openComments: 0 }),
     tokenTable: Object.fromEntries(
       Object.entries(TOKENS).map(([name, tag]) => [`token-${name}`, tag]),
     ),
     languageData: { commentTokens: { line: "//" } },
-    token(stream) {
+    token(stream, state) {
+      if (state.openComments > 0 || (hasBlockComments && stream.match("/*", false))) {
+        if (stream.match("/*")) state.openComments++;
+        else if (stream.match("*/")) state.openComments--;
+        else if (!stream.match(/^[^/*]+/)) stream.next();
+        return "token-comment";
+      }
       for (const [name, pattern] of entries) if (stream.match(pattern)) return `token-${name}`;
       if (!stream.eatSpace() && !stream.match(other)) stream.next();
       return null;
@@ -53,15 +60,20 @@ export const LANGUAGES = {
     // The x between the extents of a shape is no word.
     /^x(?=\d|\[|[if]\d|bf16|index)|^\w+/,
   ),
-  wgsl: language({
-    comment: /^\/\/.*/,
-    symbol: /^@\w+/,
-    keyword:
-      /^(?:fn|let|var|const|struct|if|else|loop|for|while|break|continue|continuing|return|switch|case|default|enable|diagnostic)\b/,
-    type: /^(?:[iuf]32|f16|bool|vec\d\w?|array|atomic|ptr)\b/,
-    op: /^[a-z]\w*(?=\()/i,
-    number,
-  }),
+  wgsl: language(
+    {
+      setup: /^\/\/>.*/,
+      comment: /^\/\/.*/,
+      symbol: /^@\w+/,
+      keyword:
+        /^(?:fn|let|var|const|struct|if|else|loop|for|while|break|continue|continuing|return|switch|case|default|enable|diagnostic|override|alias|requires|const_assert|discard|true|false)\b/,
+      type: /^(?:[iuf]32|f16|bool|vec\d\w?|mat\dx\d\w?|array|atomic|ptr)\b/,
+      op: /^[a-z]\w*(?=\()/i,
+      number,
+    },
+    undefined,
+    true,
+  ),
   wasm: language({
     comment: /^;;.*|^\(;.*?;\)/,
     string,

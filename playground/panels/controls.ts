@@ -108,10 +108,10 @@ export function showArguments(
   rebuild("arguments", [names, parameters], () => {
     const list = dropdown("Entry", (name) => store.update({ entry: name }));
     setOptions(Object.assign(list, { name: "@entry" }), names, entry.name);
-    const rows = parameters.map(({ name, type }) => {
+    const rows = parameters.map(({ name, type, label = type }) => {
       const field = element("input", { name, ariaLabel: `Argument ${name}`, spellcheck: false });
       field.onchange = () => editor.replace(redefine(store.state.source, name, field.value));
-      return row(name, type, field);
+      return row(name, label, field);
     });
     return [element("h2", {}, "Arguments"), names.length > 1 && row("entry", "", list), ...rows];
   });

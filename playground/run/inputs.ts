@@ -6,7 +6,8 @@ import type { View } from "../state/state.js";
 import { drawCard } from "./card.js";
 import { ELEMENT_TYPES, type TypeName } from "./elements.js";
 import type { Scope } from "./expression.js";
-import { type BufferRule, type Definition, type Setup, SetupError, definitionOf } from "./setup.js";
+import type { Argument, BufferRule, Definition, Setup } from "./setup.js";
+import { SetupError, definitionOf } from "./setup.js";
 
 export interface BufferInput {
   name: string;
@@ -27,7 +28,7 @@ const SLICE_MILLISECONDS = 30;
 const SLICE_ELEMENTS = 4096;
 
 /** The arguments, and the sizes of the workload that are not among them. */
-export function parametersOf({ arguments: given, workload = [] }: Entry): Parameter[] {
+export function parametersOf({ arguments: given, workload = [] }: Entry): Argument[] {
   return [...workload.filter(({ name }) => !given.some((other) => other.name === name)), ...given];
 }
 

@@ -8,6 +8,7 @@ import { loadCommandProgram } from "./commands.js";
 import { type DeviceKind, Devices } from "./devices.js";
 import { type BufferInput, Inputs } from "./inputs.js";
 import { Instance, type Outcome } from "./instance.js";
+import { runnable } from "./shader.js";
 
 export interface Job {
   build: Build;
@@ -158,7 +159,7 @@ export class Runner {
           entry.name,
           inputs.buffers,
         )
-      : await this.#load(job, runtime, signal);
+      : runnable(await this.#load(job, runtime, signal), runtime, build.shader);
     return new Instance(runtime, program, entry, build.setup, inputs.buffers);
   }
 

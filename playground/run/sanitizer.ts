@@ -7,6 +7,7 @@ import type { Problem } from "../editor/editor.js";
 import { Inputs } from "./inputs.js";
 import { Instance } from "./instance.js";
 import type { Job } from "./runner.js";
+import { runnable } from "./shader.js";
 
 function problemAt(location: string, rest: Omit<Problem, "related">): Problem {
   const [line, column] = location.split(":").slice(-2).map(Number);
@@ -42,7 +43,7 @@ export async function sanitize(
   const dispose = (): void => void runtime.dispose();
   signal.addEventListener("abort", dispose);
   try {
-    const program = await runtime.load(artifact);
+    const program = runnable(await runtime.load(artifact), runtime, build.shader);
     const instance = new Instance(runtime, program, entry, build.setup, inputs.buffers);
     return (await instance.inspect(inputs.scalars({ time: 0, frame: 0 }))).flatMap(problemsOf);
   } catch (error) {

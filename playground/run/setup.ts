@@ -16,6 +16,12 @@ export class SetupError extends Error {
   }
 }
 
+/** A parameter, with what the page shows as its type and takes as its default, if those differ. */
+export interface Argument extends Parameter {
+  label?: string;
+  initial?: string;
+}
+
 export interface BufferRule {
   type: TypeName;
   shape: Expression[];
@@ -107,14 +113,15 @@ export function parseSetup(source: string): Setup {
   return setup;
 }
 
-function defaultText({ type, lanes }: Parameter): string {
+function defaultText({ type, lanes, initial }: Argument): string {
+  if (initial) return initial;
   if (type === "buffer") return "f32[65536] of i";
   const scalar = type === "index" ? "256" : type === "offset" ? "0" : "1";
   return lanes ? `[${Array<string>(lanes).fill(scalar).join(", ")}]` : scalar;
 }
 
 /** What the source says of a parameter, or else a default. */
-export function definitionOf(setup: Setup, parameter: Parameter): Definition {
+export function definitionOf(setup: Setup, parameter: Argument): Definition {
   const given = setup.definitions.get(parameter.name);
   if (given) return given;
   const text = defaultText(parameter);

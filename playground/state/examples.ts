@@ -13,9 +13,12 @@ const TITLES = {
   histogram: "Histogram",
   reduce: "Tree reduction",
   saxpy: "SAXPY",
+  orbs: "WGSL: ray marching",
+  life: "WGSL: Game of Life",
+  scan: "WGSL: running sums",
 };
 
-const files = import.meta.glob<string>("../../examples/**/*.loom", {
+const files = import.meta.glob<string>("../../examples/**/*.{loom,wgsl}", {
   query: "?raw",
   import: "default",
   eager: true,
@@ -30,7 +33,10 @@ export interface Example {
 /** The page has one source, so an example's library takes the place of its declarations. */
 function sourceOf(name: string): string {
   const read = (path: string): string =>
-    files[`../../examples/${path}.loom`].replaceAll("\r\n", "\n");
+    (files[`../../examples/${path}.loom`] ?? files[`../../examples/${path}.wgsl`]).replaceAll(
+      "\r\n",
+      "\n",
+    );
   if (name !== "transformer") return read(name);
   return `${read(`${name}/block`).replace(/^(kernel\.decl .*\n)+\n/m, "")}\n${read(`${name}/kernels`)}`;
 }

@@ -68,8 +68,9 @@ static void write_struct(Describer *d, Syntax *node) {
   for (const Member *member = type->members; member < type->members + type->count; member++) {
     const Syntax *align = wgsl_attribute(member->syntax, AT_ALIGN);
     write_named(d, member->name, member->type);
-    text_format(d->json, ",\"offset\":%u,\"size\":%u,\"align\":%u}", member->offset, member->size,
-                align ? align->number : member->type->align);
+    text_format(d->json, ",\"offset\":%u,\"size\":%u,\"align\":%u,\"typeSize\":%u,\"stride\":%u}",
+                member->offset, member->size, align ? align->number : member->type->align,
+                member->type->size, member->type->stride);
   }
   text_byte(d->json, ']');
 }

@@ -68,7 +68,7 @@ export async function setField(page, name, value) {
 }
 
 export async function replaceSource(page, source) {
-  await page.getByLabel("Loom source").press("ControlOrMeta+a");
+  await page.getByLabel(/^(Loom|WGSL) source/).press("ControlOrMeta+a");
   await page.keyboard.insertText(source);
 }
 

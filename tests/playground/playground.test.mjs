@@ -6,7 +6,7 @@ import { basename, join } from "node:path";
 import { after, test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { closeBrowser } from "../support/browser.mjs";
-import { examples, readText } from "../support/files.mjs";
+import { examples, filesUnder, readText } from "../support/files.mjs";
 import { compile } from "../support/run.mjs";
 import { choose, download, fetched, input, linkTo, openTab, press } from "./page.mjs";
 import { replaceSource, see, seeTable, setField, site, sourceLine, visit } from "./page.mjs";
@@ -50,7 +50,8 @@ test("every example is offered, runs and passes its checks", async (t) => {
     .locator("#example option")
     .evaluateAll((all) => all.map((each) => each.value));
   const files = [...examples.map((path) => basename(path, ".loom")), "transformer"];
-  assert.deepEqual(names.filter(Boolean).toSorted(), files.toSorted());
+  const shaders = filesUnder("examples", ".wgsl").map((path) => basename(path, ".wgsl"));
+  assert.deepEqual(names.filter(Boolean).toSorted(), [...files, ...shaders].toSorted());
   for (const name of files) {
     await page.selectOption("#example", name);
     if (name === files[0]) await press(page, "Replace it");
@@ -438,4 +439,67 @@ test("the Sanitize switch marks both lines of a race, and travels in a link", as
     "#sanitizer-verdict",
     "found",
   );
+});
+
+const SHADER = `//> line.slope = 3
+//> line.ends = [10, 20, 30]
+//> x = i32[4] of i
+//> workgroups = 2
+//> @extra in 0 to 9
+/* A /* nested */
+   comment. */
+struct Line { slope: i32, ends: vec3f }
+@group(1) @binding(0) var<uniform> line: Line;
+@group(0) @binding(5) var<storage, read_write> x: array<i32>;
+override extra = 1;
+@compute @workgroup_size(2) fn main(@builtin(global_invocation_id) id: vec3u) {
+  x[id.x] = x[id.x] * line.slope + i32(line.ends.z) + extra;
+}
+`;
+
+test("WGSL is pasted over Loom, and runs on both devices with its uniforms and overrides", async (t) => {
+  const page = await visit(t, linkTo({ source: SQUARE, device: "both" }), { webgpu: true });
+  await seeTable(page, squares(2));
+  await replaceSource(page, SHADER);
+  await seeTable(page, [31, 34, 37, 40]);
+  await see(page, "#time-gpu", /ms/);
+  await see(page, "#difference b", /^0$/);
+  await see(page, "#editor .token-keyword", "override");
+  await see(page, "#editor .token-comment", "comment.");
+  await setField(page, "extra", "5");
+  await setField(page, "Argument line.slope", "-1");
+  await seeTable(page, [35, 34, 33, 32]);
+  const outputs = {
+    WGSL: "@group(1) @binding(0) var<uniform> line",
+    Wasm: "(module",
+    "SPIR-V": "OpEntryPoint",
+    LLVM: "target triple|define",
+    NVPTX: "nvptx",
+    "C header": "#ifndef",
+    Reflection: "main",
+    IR: "core.kernel",
+  };
+  for (const [tab, text] of Object.entries(outputs)) {
+    await openTab(page, tab);
+    await see(page, "#output", tab === "LLVM" ? RegExp(text) : text);
+  }
+  await replaceSource(page, SHADER.replace("+ extra", "+ 0.5"));
+  await see(page, "#problems", /line 13.*TYPE\//s);
+  await page.keyboard.type("const c = smoothst");
+  await see(page, ".cm-tooltip-autocomplete", "smoothstep");
+});
+
+test("the examples in WGSL run, and Sanitize finds a deleted barrier", async (t) => {
+  const racy = readText("examples/scan.wgsl").replace("    workgroupBarrier();\n", "");
+  const page = await visit(t, linkTo({ source: racy, sanitize: true }));
+  await see(page, "#problems", /error on line 2\d .* is in a race/);
+  for (const name of ["scan", "life", "orbs"]) {
+    await page.selectOption("#example", name);
+    if (name === "scan") await press(page, "Replace it");
+    await see(page, "#editor", readText(`examples/${name}.wgsl`).split("\n")[0]);
+    await page.waitForSelector("#stage :is(canvas, polyline)");
+    if (name === "orbs") await page.getByRole("switch", { name: "Sanitize" }).uncheck();
+    else await see(page, "#sanitizer-verdict", "clean");
+    assert.equal(await page.locator("#problems li").count(), 0, name);
+  }
 });

@@ -53,15 +53,33 @@ test("describe lists what a module declares", async () => {
         size: 64,
         align: 32,
         members: [
-          { name: "count", type: "u32", offset: 0, size: 4, align: 4 },
-          { name: "items", type: "array<vec3<f32>>", offset: 32, size: 16, align: 32 },
+          { name: "count", type: "u32", offset: 0, size: 4, align: 4, typeSize: 4, stride: 0 },
+          {
+            name: "items",
+            type: "array<vec3<f32>>",
+            offset: 32,
+            size: 16,
+            align: 32,
+            typeSize: 16,
+            stride: 16,
+          },
         ],
       },
       {
         name: "Inputs",
         size: 16,
         align: 16,
-        members: [{ name: "at", type: "vec4<f32>", offset: 0, size: 16, align: 16 }],
+        members: [
+          {
+            name: "at",
+            type: "vec4<f32>",
+            offset: 0,
+            size: 16,
+            align: 16,
+            typeSize: 16,
+            stride: 4,
+          },
+        ],
       },
     ],
     entries: [

@@ -18,7 +18,8 @@ const optionsOf = ({ entry = "main", config, subgroupSize }, target) => ({
 
 function bindingLayout({ binding, kind, access, minSize }) {
   const type = kind === "storage" && access === "read" ? "read-only-storage" : kind;
-  return { binding, visibility: GPUShaderStage.COMPUTE, buffer: { type, minBindingSize: minSize } };
+  const minBindingSize = 4 * Math.ceil(minSize / 4);
+  return { binding, visibility: GPUShaderStage.COMPUTE, buffer: { type, minBindingSize } };
 }
 
 /** Runs `code` as a host that was written for the source does, with the tightest layout. */

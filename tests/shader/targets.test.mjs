@@ -83,7 +83,7 @@ test("the benchmarks' shaders", async () => {
       buffers().map((data, i) => [resources[i].name, wordsOf(data)]),
     );
     const [x, y = 1, z = 1] = groups.map((extent) => (isSweep ? extent : Math.min(extent, 4)));
-    const isSame = resources.at(-1).type.match(/f32/) ? isClose : Object.is;
+    const isSame = /[iu]32/.test(resources.at(-1).type) ? Object.is : isClose;
     failures.push(
       ...(await compare(name, { source, values, workload: { x, y, z } }, runners, isSame)),
     );

@@ -51,7 +51,17 @@ export interface ShaderStruct {
   name: string;
   size: number;
   align: number;
-  members: { name: string; type: string; offset: number; size: number; align: number }[];
+  members: {
+    name: string;
+    type: string;
+    offset: number;
+    /** These two count `@size` and `@align`. */
+    size: number;
+    align: number;
+    typeSize: number;
+    /** Between the parts of a vector, a matrix or an array, and else 0. */
+    stride: number;
+  }[];
 }
 
 /** Each list is in source order. */
