@@ -4,6 +4,7 @@
 import { translate } from "naga-wasm";
 import { requestDevice } from "../support/gpu.mjs";
 import { compile, compiler, run } from "../support/run.mjs";
+import { COMPUTE } from "../webgpu/support.mjs";
 import { bufferOf, pipelineOf, read, submitPass, withoutErrors } from "../webgpu/support.mjs";
 
 export const dawn = await requestDevice({ features: ["shader-f16", "subgroups"] });
@@ -19,7 +20,7 @@ const optionsOf = ({ entry = "main", config, subgroupSize }, target) => ({
 function bindingLayout({ binding, kind, access, minSize }) {
   const type = kind === "storage" && access === "read" ? "read-only-storage" : kind;
   const minBindingSize = 4 * Math.ceil(minSize / 4);
-  return { binding, visibility: GPUShaderStage.COMPUTE, buffer: { type, minBindingSize } };
+  return { binding, visibility: COMPUTE, buffer: { type, minBindingSize } };
 }
 
 /** Runs `code` as a host that was written for the source does, with the tightest layout. */

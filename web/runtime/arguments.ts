@@ -72,7 +72,7 @@ export function mismatch(subject: string, expected: string, value: unknown): Run
 }
 
 export function listNames(items: readonly { name: string }[]): string {
-  return items.map((item) => item.name).join(", ") || "none";
+  return items.map(({ name }) => name).join(", ") || "none";
 }
 
 export function checkInteger(

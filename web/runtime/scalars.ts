@@ -34,7 +34,7 @@ export function encodeHalf(type: HalfType, value: number): number {
   const fractionBits = FRACTION_BITS[type];
   const bias = (1 << (14 - fractionBits)) - 1;
   const infinity = (2 * bias + 1) << fractionBits;
-  if (Number.isNaN(value)) return infinity | (1 << (fractionBits - 1));
+  if (isNaN(value)) return infinity | (1 << (fractionBits - 1));
   cell.setFloat64(0, value);
   const top = cell.getUint16(0);
   const exponent = Math.max(((top >> 4) & 0x7ff) - 1023, 1 - bias);

@@ -67,8 +67,8 @@ export function cover(extents: Extent[]): Required<GPUBufferBinding> {
   const { buffer } = extents[0];
   const start = Math.min(...extents.map(({ offset }) => offset));
   const end = roundUp(Math.max(...extents.map(({ offset, length }) => offset + length)), 4);
-  const latest = Math.max(Math.min(start, buffer.size - LEAST_BINDING_BYTES), 0);
-  const offset = latest - (latest % BINDING_ALIGNMENT);
+  const offset =
+    Math.max(Math.min(start, buffer.size - LEAST_BINDING_BYTES), 0) & -BINDING_ALIGNMENT;
   const size = Math.min(Math.max(end - offset, LEAST_BINDING_BYTES), buffer.size - offset);
   return { buffer, offset, size };
 }

@@ -52,7 +52,6 @@ export async function loadGpuProgram(
   { code, reflection }: Artifact,
 ): Promise<Executable> {
   const { device } = queue;
-  const { limits } = device;
   for (const { name, layout } of reflection.entries) {
     if (!layout) throw new RuntimeError("ARTIFACT/INVALID", `${name} has no layout`);
     checkDevice(device, name, layout);
@@ -88,7 +87,7 @@ export async function loadGpuProgram(
     const boxes = split(
       dispatch,
       grid,
-      isDropIn ? Infinity : limits.maxComputeWorkgroupsPerDimension,
+      isDropIn ? Infinity : device.limits.maxComputeWorkgroupsPerDimension,
     );
     const extents = dispatch.parameters.filter((each) => typeof each === "object").map(locate);
     const layout = chooseLayout(entry, extents);
@@ -100,7 +99,7 @@ export async function loadGpuProgram(
     const bindings: Bindings = new Map();
     const words = bindBuffers(entry, layout, extents, bindings);
     const block = parameterBlock(dispatch, layout, grid, words);
-    checkSizes(limits.maxStorageBufferBindingSize, entry, layout, bindings);
+    checkSizes(device.limits.maxStorageBufferBindingSize, entry, layout, bindings);
     const temporaries = isDropIn ? [] : bindRest(device, layout, bindings);
     try {
       for (const { first, counts } of boxes) {
