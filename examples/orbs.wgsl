@@ -1,4 +1,4 @@
-// Three orbs that melt together, drawn by marching a ray from each pixel. This is plain WGSL.
+// Three orbs that melt together, drawn by marching a ray from each pixel.
 // The //> lines tell the playground how to run it. Edit anything.
 //
 //> view.size = [384, 256]
@@ -22,8 +22,8 @@ override steps = 32;
 fn distance_to_scene(point: vec3f) -> f32 {
   var nearest = 100.0;
   for (var orb = 1; orb <= 3; orb++) {
-    let centre = sin(view.time * vec3f(0.5, 0.4, 0.3) * f32(orb) + f32(2 * orb)) * vec3f(1.3, 0.7, 0.5);
-    let own = distance(point, centre) - 0.6;
+    let phase = (view.time * vec3f(0.5, 0.4, 0.3) + 2) * f32(orb);
+    let own = distance(point, sin(phase) * vec3f(1.3, 0.7, 0.5)) - 0.6;
     let overlap = max(blend - abs(nearest - own), 0) / blend;
     nearest = min(nearest, own) - overlap * overlap * blend / 4;
   }
@@ -38,7 +38,8 @@ fn shade(point: vec3f) -> vec3f {
     distance_to_scene(point + nudge.yyx),
   ) - distance_to_scene(point));
   let light = max(dot(normal, normalize(vec3f(-1, -2, -2))), 0);
-  return (0.55 + 0.45 * normal.xyx * vec3f(1, 1, -1)) * (0.25 + 0.75 * light) + pow(light, 40);
+  let tint = 0.55 + 0.45 * normal.xyx * vec3f(1, 1, -1);
+  return tint * (0.25 + 0.75 * light) + pow(light, 40);
 }
 
 @compute @workgroup_size(8, 8)

@@ -22,7 +22,7 @@ function rebuild(id: string, key: unknown, make: () => Child[]): void {
 }
 
 function row(name: string, title: string, ...controls: Child[]): HTMLElement {
-  const words = name.split(/(?<=[._])/).flatMap((word) => [word, element("wbr")]);
+  const words = name.split(/(?<=[._]|^work)/).flatMap((word) => [word, element("wbr")]);
   const label = element("span", { title }, ...words);
   return element("div", { className: "control" }, label, ...controls);
 }

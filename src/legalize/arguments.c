@@ -180,9 +180,8 @@ static void add_parameters(Binder *s) {
 // A drop-in's argument is the whole of its binding.
 static void measure_binding(Builder *b, Root *root) {
   root->offset = build_i32(b, 0);
-  root->length = is_block(&root->source)
-                     ? build_i32(b, root->source.least_bytes)
-                     : build(b, LIKE(OP_BUFFER_LENGTH), TYPE_I32, VALUES(root->array));
+  root->length = is_block(&root->source) ? build_i32(b, root->source.least_bytes)
+                                         : build_length(b, root->array);
   builder_name(b, root->length,
                suffixed_name(b->module, b->def->values.at[root->array].name, "_length"));
 }

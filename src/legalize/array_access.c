@@ -116,7 +116,7 @@ static Value load_from_block(const Access *a, Type type, Value index) {
                        VALUES(a->host->array, is_loose ? build_i32(b, i - LOOSE_WORD) : row));
     Value place = is_loose ? build_with(b, OP_SUBI, index, 4 * (int64_t)block->rows - LOOSE_WORD)
                            : build_with(b, OP_ANDI, index, 3);
-    Value is_meant = build_cmpi(b, CMP_EQ, place, build_i32(b, i));
+    Value is_meant = build_cmpi_with(b, CMP_EQ, place, i);
     loaded = loaded ? build_select(b, is_meant, word, loaded) : word;
   }
   return loaded;

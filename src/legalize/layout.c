@@ -40,8 +40,7 @@ static void note_variable(ArrayUse *use, const Attr *variable) {
 
 const ArrayUse *find_array_uses(const Def *def, Arena *arena) {
   ArrayUse *uses = arena_array(arena, ArrayUse, def->values.count);
-  const Attr *arguments = is_drop_in(def) ? attr_find(def->root->attrs, "arguments") : NULL;
-  const Attr *argument = arguments ? arguments->items : NULL;
+  const Attr *argument = is_drop_in(def) ? attr_items(def->root->attrs, "arguments") : NULL;
   Values params = params_of(body_of(def));
   for (uint32_t i = 0; argument && i < params.count; i++, argument = argument->next)
     note_variable(&uses[params.at[i]], argument->items);

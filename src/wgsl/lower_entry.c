@@ -108,8 +108,7 @@ static void declare_globals(Lowerer *l, SyntaxList used) {
         report_error(
             &l->b.module->log, variable->span, "UNSUPPORTED/TEXTURE",
             "the entry point '%s' uses '%s', a %s, and textures and samplers are not supported",
-            attr_text(l->b.def->root->attrs, "export"), variable->word->text,
-            wgsl_type_text(l->c.s, variable->type));
+            export_name(l->b.def), variable->word->text, wgsl_type_text(l->c.s, variable->type));
         l->b.failed = true;
         break;
       default: declare_buffer(l, variable); break;
@@ -184,7 +183,7 @@ static Attr *describe_entry(Module *module, Shader *s, const Syntax *entry, Synt
 // The workload is the grid itself.
 static Def *build_launcher(Module *module, const Def *kernel) {
   Name name = suffixed_name(module, kernel->name, ".grid");
-  Name export = suffixed_name(module, attr_text(kernel->root->attrs, "export"), ".grid");
+  Name export = suffixed_name(module, export_name(kernel), ".grid");
   Attr *attrs = attr_new_string(module, "export", export);
   attrs->next = attr_new_int(module, "launcher", 1);
   attrs->next->kind = ATTR_BOOL;
