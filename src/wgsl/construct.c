@@ -71,6 +71,11 @@ static void evaluate(Shader *s, Syntax *node) {
     if (!(type->holds & HOLDS_ABSTRACT)) return;
     wgsl_fail(s, node, "LIMIT/CONSTANT", "a constant may hold %d numbers", MAX_CONSTANT_LANES);
   }
+  if (!node->first) {
+    while (s->zeros.count < type->lanes) list_push(s->arena, s->zeros, 0);
+    node->value = s->zeros.at;
+    return;
+  }
   Calculator c = {.s = s, .node = node, .arena = s->arena};
   int64_t *value = arena_array(s->arena, int64_t, type->lanes);
   uint32_t filled = 0;

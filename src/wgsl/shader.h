@@ -17,6 +17,7 @@ struct Shader {
   Syntax *declarations;  // at module scope, in source order
   uint32_t enabled;      // a bit for each Extension
   uint32_t slot_count;
+  LIST(int64_t) zeros;   // the scalars of every zero value
   uint32_t unevaluated;  // above 0 in an operand that `&&` or `||` skips, and others never computed
   Span span;             // of what is being checked
 
