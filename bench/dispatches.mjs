@@ -3,19 +3,12 @@
 import { requestDevice } from "../tests/support/gpu.mjs";
 import { bufferOf, groupOf, openDevice, pipelineOf } from "../tests/webgpu/support.mjs";
 import { read, submitPass } from "../tests/webgpu/support.mjs";
-import { BATCH, bestTime, checkOutput, median } from "./measure.mjs";
+import { BATCH, bestTime, checkShader, median } from "./measure.mjs";
 import shaders from "./shaders.mjs";
 import { printTable } from "./table.mjs";
 import { yardstickKernels } from "./yardstick.mjs";
 
-const FLOAT_SLACK = 2e-3;
 const FIRST_RUNS = 9;
-
-/** Results below `floor` are allowed the error of one that large. */
-export function checkShader({ floor = 0.1, outliers }, actual, expected) {
-  const slack = expected instanceof Float32Array ? FLOAT_SLACK / 2 : 0;
-  checkOutput({ atol: slack * floor, rtol: slack, outliers }, actual, expected);
-}
 
 /** Gives a function that dispatches so many times, and resolves when that is done. */
 function prepare(device, code, buffers, groups) {

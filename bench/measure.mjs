@@ -45,3 +45,11 @@ export function checkOutput({ atol = 0, rtol = 0, outliers = 0 }, actual, expect
   const first = `element ${i} is ${actual[i]}, not ${expected[i]}`;
   throw new Error(`${count} of ${expected.length} results are wrong: ${first}`);
 }
+
+const FLOAT_SLACK = 2e-3;
+
+/** Results below `floor` are allowed the error of one that large. */
+export function checkShader({ floor = 0.1, outliers }, actual, expected) {
+  const slack = expected instanceof Float32Array ? FLOAT_SLACK / 2 : 0;
+  checkOutput({ atol: slack * floor, rtol: slack, outliers }, actual, expected);
+}

@@ -9,6 +9,7 @@ const SECTIONS = {
   "--native": { file: "examples", run: "benchmarkNative", picksRows: true },
   "--gpu": { file: "examples", run: "benchmarkGpu", picksRows: true },
   "--shaders": { file: "dispatches", run: "benchmarkShaders", picksRows: true },
+  "--page": { file: "page", run: "benchmarkPage", picksRows: true },
   "--jax": { file: "jax", run: "benchmarkJax", picksRows: true },
   "--first": { file: "dispatches", run: "benchmarkFirstRuns", picksRows: true },
   "--webgpu": { file: "device", run: "benchmarkDevice" },

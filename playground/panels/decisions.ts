@@ -8,7 +8,7 @@ import type { Editor } from "../editor/editor.js";
 const MEANINGS: Record<Kind, string> = {
   scattered: "each lane stores to an address of its own",
   gathered: "each lane loads from an address of its own",
-  shuffled: "whole vectors are loaded, and words picked from them",
+  shuffled: "whole vectors are moved, and their words rearranged",
   contiguous: "neighbouring lanes share one vector access",
   scalar: "runs for one invocation at a time",
   bounded: "the condition became the bound of a loop",
