@@ -65,7 +65,7 @@ static void refuse(Walk *w, const NamedPass *pass, const char *why, const char *
   const char *text = w->program->text;
   SourceFile file;
   if (!add_source_file(log, w->program->identifier, text, strlen(text), &file)) return;
-  report_error(log, (Span){file.start + pass->span.start, file.start + pass->span.end},
+  report_error(log, ((Span){file.start + pass->span.start, file.start + pass->span.end}),
                "PIPELINE/ORDER", "on %s:%s, %s %s%s", w->part->profile.family,
                w->part->profile.name, pass->name, why, what);
 }

@@ -128,7 +128,7 @@ static const char *read_pass(loomc_pass_program_t *program, Diagnostics *log, co
   length = strcspn(at, "}");
   length += at[length] == '}';
   if (!are_valid_options(name, at, length)) {
-    report_error(log, (Span){span.end, span.end + (uint32_t)length}, "PIPELINE/OPTION",
+    report_error(log, ((Span){span.end, span.end + (uint32_t)length}), "PIPELINE/OPTION",
                  "the only option is that of canonicalize{max-iterations=N}");
   }
   return at + length;

@@ -14,7 +14,9 @@ static const char *format_message(Diagnostics *log, const char *format, va_list 
   return text_string(&text);
 }
 
-static void report(Diagnostics *log, Diagnostic diagnostic, const char *format, va_list arguments) {
+static void report(Diagnostics *log, Severity severity, uint64_t span, const char *code,
+                   const char *format, va_list arguments) {
+  Diagnostic diagnostic = {.severity = severity, .code = code, .span = unpack_span(span)};
   bool is_error = diagnostic.severity == SEVERITY_ERROR;
   uint32_t kept = is_error ? log->kept_errors : log->list.count - log->kept_errors;
   log->error_count += is_error;
@@ -31,35 +33,26 @@ static void report(Diagnostics *log, Diagnostic diagnostic, const char *format, 
   log->dropped_last = false;
 }
 
-void report_error(Diagnostics *log, Span span, const char *code, const char *format, ...) {
+void log_error(Diagnostics *log, uint64_t span, const char *code, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  report(log, (Diagnostic){.severity = SEVERITY_ERROR, .code = code, .span = span}, format,
-         arguments);
+  report(log, SEVERITY_ERROR, span, code, format, arguments);
   va_end(arguments);
 }
 
-void report_warning(Diagnostics *log, Span span, const char *code, const char *format, ...) {
+void log_any(Diagnostics *log, Severity severity, uint64_t span, const char *code,
+             const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  report(log, (Diagnostic){.severity = SEVERITY_WARNING, .code = code, .span = span}, format,
-         arguments);
+  report(log, severity, span, code, format, arguments);
   va_end(arguments);
 }
 
-void report_note(Diagnostics *log, Span span, const char *code, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  report(log, (Diagnostic){.severity = SEVERITY_NOTE, .code = code, .span = span}, format,
-         arguments);
-  va_end(arguments);
-}
-
-void report_related(Diagnostics *log, Span span, const char *format, ...) {
+void log_related(Diagnostics *log, uint64_t span, const char *format, ...) {
   if (log->dropped_last || !log->list.count) return;
   va_list arguments;
   va_start(arguments, format);
-  RelatedSpan related = {span, format_message(log, format, arguments)};
+  RelatedSpan related = {unpack_span(span), format_message(log, format, arguments)};
   va_end(arguments);
   list_push(log->arena, log->list.at[log->list.count - 1].related, related);
 }

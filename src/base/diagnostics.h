@@ -53,15 +53,26 @@ typedef struct Diagnostics {
 bool add_source_file(Diagnostics *log, const char *name, const void *bytes, size_t count,
                      SourceFile *out);
 
-// A repeat of an earlier report, as inlining and unrolling produce, is dropped.
+// A span as one number, since the wasm ABI would copy the struct to memory at each of many calls.
+static inline uint64_t pack_span(Span span) { return (uint64_t)span.end << 32 | span.start; }
+static inline Span unpack_span(uint64_t span) {
+  return (Span){(uint32_t)span, (uint32_t)(span >> 32)};
+}
+
 PRINTF_LIKE(4)
-void report_error(Diagnostics *log, Span span, const char *code, const char *format, ...);
-PRINTF_LIKE(4)
-void report_warning(Diagnostics *log, Span span, const char *code, const char *format, ...);
-PRINTF_LIKE(4)
-void report_note(Diagnostics *log, Span span, const char *code, const char *format, ...);
+void log_error(Diagnostics *log, uint64_t span, const char *code, const char *format, ...);
+PRINTF_LIKE(5)
+void log_any(Diagnostics *log, Severity severity, uint64_t span, const char *code,
+             const char *format, ...);
+PRINTF_LIKE(3) void log_related(Diagnostics *log, uint64_t span, const char *format, ...);
+
+// Each takes a code and a format. A repeat of an earlier report, as inlining and unrolling produce,
+// is dropped.
+#define report_error(log, span, ...) log_error(log, pack_span(span), __VA_ARGS__)
+#define report_warning(log, span, ...) log_any(log, SEVERITY_WARNING, pack_span(span), __VA_ARGS__)
+#define report_note(log, span, ...) log_any(log, SEVERITY_NOTE, pack_span(span), __VA_ARGS__)
 // Points the latest report at a second place.
-PRINTF_LIKE(3) void report_related(Diagnostics *log, Span span, const char *format, ...);
+#define report_related(log, span, ...) log_related(log, pack_span(span), __VA_ARGS__)
 
 // Lines and columns count from 1, columns in code points. `file` is NULL for nowhere.
 typedef struct Location {

@@ -114,3 +114,10 @@ void list_grow(Arena *arena, void *list, size_t extra, size_t size) {
   memcpy(&l, list, sizeof l);
   if (!l.at || extra > l.capacity - l.count) move_list(arena, list, extra, size);
 }
+
+void list_lengthen(Arena *arena, void *list, size_t size) {
+  LIST(void) l;
+  memcpy(&l, list, sizeof l);
+  if (l.count++ >= l.capacity) list_grow(arena, list, 1, size);
+  memcpy((char *)list + sizeof l.at, &l.count, sizeof l.count);
+}

@@ -64,8 +64,11 @@ void list_grow(Arena *arena, void *list, size_t extra, size_t size);
 #define list_reserve(arena, list, extra) \
   list_grow(arena, (void *)&(list).at, extra, sizeof *(list).at)
 
+void list_lengthen(Arena *arena, void *list, size_t size);
+
 // The item's expression must not touch the list.
-#define list_push(arena, list, ...) \
-  (list_reserve(arena, list, 1), (list).at[(list).count] = (__VA_ARGS__), (void)(list).count++)
+#define list_push(arena, list, ...)                             \
+  (list_lengthen(arena, (void *)&(list).at, sizeof *(list).at), \
+   (void)((list).at[(list).count - 1] = (__VA_ARGS__)))
 
 #endif

@@ -65,7 +65,7 @@ static Fault scan(Arena *arena, SourceFile *file, char *text) {
 static void report_fault(Diagnostics *log, const SourceFile *file, Fault fault) {
   Span span = {fault.position, fault.position + 1};
   if (strncmp(file->text, "LOOM", 4) == 0) {
-    report_error(log, (Span){file->start, file->start + 4}, "SOURCE/BYTECODE",
+    report_error(log, ((Span){file->start, file->start + 4}), "SOURCE/BYTECODE",
                  "this is Loom bytecode, and only Loom text can be read; convert it with "
                  "`loom-format --to=text`");
   } else if (fault.is_binary) {

@@ -133,9 +133,9 @@ const Bundle *bundle_of(Expander *x, Value value) {
   return x->frame->bundles[value];
 }
 
-Bundles bundles_of(Expander *x, Values values) {
-  Bundles bundles = {NEW_ARRAY(x, const Bundle *, values.count), values.count};
-  for (uint32_t i = 0; i < values.count; i++) bundles.at[i] = bundle_of(x, values.at[i]);
+const Bundle **bundle_array(Expander *x, Values values) {
+  const Bundle **bundles = NEW_ARRAY(x, const Bundle *, values.count);
+  for (uint32_t i = 0; i < values.count; i++) bundles[i] = bundle_of(x, values.at[i]);
   return bundles;
 }
 

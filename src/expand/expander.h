@@ -187,7 +187,10 @@ Bundle *copy_bundle(Expander *x, const Bundle *bundle);
 Bundle *constant_bundle(Expander *x, Type type, int64_t bits);
 int64_t literal_bits(Type type, const Attr *number);
 const Bundle *bundle_of(Expander *x, Value value);
-Bundles bundles_of(Expander *x, Values values);
+const Bundle **bundle_array(Expander *x, Values values);
+static inline Bundles bundles_of(Expander *x, Values values) {
+  return (Bundles){bundle_array(x, values), values.count};
+}
 void bind_bundle(Expander *x, Value value, const Bundle *bundle);
 // Binds NULL where `bundles` runs short.
 void bind_bundles(Expander *x, Values values, Bundles bundles);

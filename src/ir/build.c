@@ -305,17 +305,17 @@ static Value append(Builder *b, const Inst *like, Type type, Facts facts, bool m
   return type ? inst->results[0] : 0;
 }
 
-Value build(Builder *b, const Inst *like, Type type, Values operands) {
+Value build_from(Builder *b, const Inst *like, Type type, const Value *operands, uint32_t count) {
   Inst inst = {.op = like->op,
                .flags = like->flags,
                .kind = like->kind,
                .immediate = like->immediate,
                .attrs = op_has(like->op, PURE) ? NULL : like->attrs,
-               .operands = (Value *)operands.at,
-               .operand_count = operands.count};
+               .operands = (Value *)operands,
+               .operand_count = count};
   int64_t bits = like->immediate;
   if (inst.op == OP_CONSTANT ||
-      (inst.op == OP_SPLAT && match_constant(b->def, operands.at[0], &bits))) {
+      (inst.op == OP_SPLAT && match_constant(b->def, operands[0], &bits))) {
     return build_constant(b, type, bits);
   }
   Value value = type ? fold_constants(b, &inst, type) : 0;

@@ -44,7 +44,10 @@ Def *builder_finish(Builder *b, Values results);
 
 // Any op without regions. `like` gives op, flags, kind and immediate; `type` is TYPE_NONE when
 // there is no result.
-Value build(Builder *b, const Inst *like, Type type, Values operands);
+Value build_from(Builder *b, const Inst *like, Type type, const Value *operands, uint32_t count);
+static inline Value build(Builder *b, const Inst *like, Type type, Values operands) {
+  return build_from(b, like, type, operands.at, operands.count);
+}
 #define LIKE(...) (&(Inst){.op = __VA_ARGS__})
 
 // A vector type gives a splat.
@@ -98,8 +101,11 @@ Values build_while(Builder *b, Values initial);
 Values build_do(Builder *b, Value condition, Values forwarded);
 Values build_invocations(Builder *b, Values bounds);
 Value build_scope(Builder *b);  // gives the label
+const Inst *builder_close(Builder *b, const Value *values, uint32_t count);
 // Gives the construct's results. They, and parameters, stay readable as long as the builder.
-Values build_end(Builder *b, Values yielded);
+static inline Values build_end(Builder *b, Values yielded) {
+  return results_of(builder_close(b, yielded.at, yielded.count));
+}
 void build_break(Builder *b, Value label, Value condition, Values results);
 
 // The innermost open construct, whose `immediate` may be set.

@@ -139,7 +139,8 @@ static Facts facts_of_result(const Builder *b, const Inst *construct, uint32_t i
   return facts_unknown(type_element(b->module, type_of(b->def, source)));
 }
 
-Values build_end(Builder *b, Values yielded) {
+const Inst *builder_close(Builder *b, const Value *values, uint32_t count) {
+  Values yielded = {values, count};
   Inst *construct = builder_construct(b);
   if (construct->op == OP_IF && !construct->regions[1]) build_else(b, NO_VALUES);
   builder_terminate(b, OP_YIELD, 0, yielded);
@@ -162,5 +163,5 @@ Values build_end(Builder *b, Values yielded) {
     Type type = type_of(b->def, sources.at[i]);
     construct->results[i] = builder_add_value(b, type, construct, b->open.count - 1, facts);
   }
-  return results_of(construct);
+  return construct;
 }

@@ -5,11 +5,11 @@
 
 #include "ir/facts.h"
 
-Values values_join(Arena *arena, Values first, Values rest) {
+const Value *join_arrays(Arena *arena, Values first, Values rest) {
   Value *all = arena_array(arena, Value, first.count + rest.count);
   for (uint32_t i = 0; i < first.count; i++) all[i] = first.at[i];
   for (uint32_t i = 0; i < rest.count; i++) all[first.count + i] = rest.at[i];
-  return (Values){all, first.count + rest.count};
+  return all;
 }
 
 void module_init(Module *module) {

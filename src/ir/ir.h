@@ -22,6 +22,8 @@ typedef struct Values {
   uint32_t count;
 } Values;
 
+// The wasm ABI passes and returns a struct through memory. So the commonest calls that take or give
+// Values are inline, around a function that takes the fields.
 #define VALUES(...) \
   ((Values){(const Value[]){__VA_ARGS__}, sizeof((const Value[]){__VA_ARGS__}) / sizeof(Value)})
 #define NO_VALUES ((Values){NULL, 0})
@@ -30,7 +32,10 @@ static inline Values values_after(Values values, uint32_t skipped) {
   return (Values){values.at + skipped, values.count - skipped};
 }
 
-Values values_join(Arena *arena, Values first, Values rest);
+const Value *join_arrays(Arena *arena, Values first, Values rest);
+static inline Values values_join(Arena *arena, Values first, Values rest) {
+  return (Values){join_arrays(arena, first, rest), first.count + rest.count};
+}
 
 // ---- Attributes ----
 

@@ -30,10 +30,10 @@ Def *rewrite_finish(Rewriter *r) {
   return builder_finish(&r->b, rewrite_block(r, body_of(r->from), NO_VALUES));
 }
 
-Values rewrite_values(Rewriter *r, Values old) {
-  Value *values = arena_array(&r->b.scratch, Value, old.count);
-  for (uint32_t i = 0; i < old.count; i++) values[i] = r->map[old.at[i]];
-  return (Values){values, old.count};
+const Value *rewrite_array(Rewriter *r, const Value *old, uint32_t count) {
+  Value *values = arena_array(&r->b.scratch, Value, count);
+  for (uint32_t i = 0; i < count; i++) values[i] = r->map[old[i]];
+  return values;
 }
 
 void rewrite_bind(Rewriter *r, Values old, Values replacements) {
@@ -43,12 +43,13 @@ void rewrite_bind(Rewriter *r, Values old, Values replacements) {
   }
 }
 
-Values rewrite_block(Rewriter *r, const Block *block, Values arguments) {
-  rewrite_bind(r, params_of(block), arguments);
+const Value *rewrite_block_from(Rewriter *r, const Block *block, const Value *arguments,
+                                uint32_t count) {
+  rewrite_bind(r, params_of(block), (Values){arguments, count});
   for (const Inst *inst = block->first; inst != block->last; inst = inst->next) {
     rewrite_inst(r, inst);
   }
-  return rewrite_values(r, operands_of(block->last));
+  return rewrite_values(r, operands_of(block->last)).at;
 }
 
 void rewrite_inst(Rewriter *r, const Inst *inst) {

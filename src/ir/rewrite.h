@@ -31,9 +31,14 @@ Def *rewrite_finish(Rewriter *r);
 Def *rewrite_with(const Def *from, const struct Profile *profile,
                   bool (*visit)(Rewriter *r, const Inst *inst));
 
+const Value *rewrite_block_from(Rewriter *r, const Block *block, const Value *arguments,
+                                uint32_t count);
 // Rewrites a block, whose parameters become `arguments`, and gives its terminator's operands.
 // A block may be rewritten many times.
-Values rewrite_block(Rewriter *r, const Block *block, Values arguments);
+static inline Values rewrite_block(Rewriter *r, const Block *block, Values arguments) {
+  return (Values){rewrite_block_from(r, block, arguments.at, arguments.count),
+                  block->last->operand_count};
+}
 // The same for a loop's region and its new parameters, which inherit what held of the old ones.
 Values rewrite_loop_region(Rewriter *r, const Block *block, Values params);
 // Offers `inst` to `visit`, and otherwise copies it.
@@ -45,7 +50,10 @@ void rewrite_as(Rewriter *r, const Inst *inst, const Inst *like, Values operands
 // Copies an scf.for with these new operands, and gives its results.
 Values rewrite_for(Rewriter *r, const Inst *loop, Values operands);
 
-Values rewrite_values(Rewriter *r, Values old);
+const Value *rewrite_array(Rewriter *r, const Value *old, uint32_t count);
+static inline Values rewrite_values(Rewriter *r, Values old) {
+  return (Values){rewrite_array(r, old.at, old.count), old.count};
+}
 void rewrite_bind(Rewriter *r, Values old, Values replacements);
 
 // Tells the builder that the loop just opened, a copy of `loop`, writes only what that did.

@@ -53,7 +53,7 @@ void write_image(Text *image, Module *module, const char *name, bool is_library)
     put_string(&out, symbol.family);
   }
   if (!is_source) {
-    report_error(&module->log, (Span){file->start, file->start}, "UNSUPPORTED/LINK",
+    report_error(&module->log, ((Span){file->start, file->start}), "UNSUPPORTED/LINK",
                  "only Loom source can be linked, and this is WGSL or lowered text");
   }
   put_word(image, MAGIC);

@@ -45,7 +45,7 @@ static Op find_op(const Parser *p, Token token) {
 }
 
 bool starts_def(Parser *p, Token token) {
-  if (token.kind == TOKEN_HASH) return slice_is(peek_after(token).text, "=");
+  if (token.kind == TOKEN_HASH) return is_followed_by(token, "=");
   return op_has(find_op(p, token), SYMBOL);
 }
 
@@ -140,7 +140,7 @@ static void keep_location(Parser *p) {
   Text text = {.arena = &p->scratch};
   while (!p->failed && !at(p, ")") && !at(p, "(") && !at(p, "}") && !at_kind(p, TOKEN_END) &&
          !at_kind(p, TOKEN_INVALID) && !at_kind(p, TOKEN_VALUE)) {
-    Token token = advance(p);
+    Token token = take_token(p);
     if (text.count && token.gap != token.text.at) text_byte(&text, ' ');
     text_append(&text, token.text.at, token.text.count);
   }
@@ -214,7 +214,7 @@ static void resume_at(Parser *p, Token token) {
 // After a comma, only `%name =` is tried: looking along a list from each of its lines is quadratic.
 static bool may_resume_at(Parser *p, Token token, bool follows_comma) {
   if (token.kind == TOKEN_LABEL) return !follows_comma;
-  return (!follows_comma || slice_is(peek_after(token).text, "=")) && starts_op(p, token);
+  return (!follows_comma || is_followed_by(token, "=")) && starts_op(p, token);
 }
 
 // Reads a faulty op again, up to the next line that starts an op or the end of its region. A brace

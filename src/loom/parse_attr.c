@@ -213,7 +213,7 @@ static Attr *parse_pairs(Parser *p) {
 // The first may lack a key.
 static Attr *parse_encoding_params(Parser *p) {
   if (at(p, ">")) return NULL;
-  if (slice_is(peek_after(p->token).text, "=")) return parse_entries(p, parse_attr);
+  if (is_followed_by(p->token, "=")) return parse_entries(p, parse_attr);
   Attr *first = parse_attr(p);
   if (accept(p, ",")) first->next = parse_entries(p, parse_attr);
   return first;
@@ -301,7 +301,7 @@ static Attr *parse_by_first_token(Parser *p) {
   if (at_kind(p, TOKEN_STRING)) return parse_string(p);
   if (at_kind(p, TOKEN_SYMBOL)) return parse_symbol(p);
   if (at_kind(p, TOKEN_HASH)) return parse_encoding(p);
-  if (at_bytes(p) && slice_is(peek_after(p->token).text, "(")) return parse_bytes(p);
+  if (at_bytes(p) && is_followed_by(p->token, "(")) return parse_bytes(p);
   return parse_named(p, ATTR_WORD, TOKEN_WORD, "an attribute, such as a number, word or string");
 }
 

@@ -180,7 +180,7 @@ static void parse_keyed_attr(Parser *p, Piece piece) {
 
 static void parse_literal(Parser *p) {
   Draft *draft = p->draft;
-  draft->literal_is_bits = at(p, "nan") && slice_is(peek_after(p->token).text, "(");
+  draft->literal_is_bits = at(p, "nan") && is_followed_by(p->token, "(");
   if (!draft->literal_is_bits) {
     draft->literal = parse_attr_piece(p, PIECE_NUMBER);
     if (!p->in_core) add_attr(p, "value", draft->literal);

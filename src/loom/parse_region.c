@@ -102,7 +102,7 @@ static void resolve_labels(Parser *p) {
 static void parse_label(Parser *p, Block *block) {
   OpenBlocks *blocks = p->blocks;
   block->span = span_of(p, p->token.text);
-  block->label = token_name(p, advance(p));
+  block->label = token_name(p, take_token(p));
   if (table_get(&blocks->positions, (uintptr_t)block->label)) {
     complain(p, block->span, "NAME/DUPLICATE_LABEL", "this region already has a block ^%s",
              block->label);

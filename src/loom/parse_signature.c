@@ -95,13 +95,13 @@ typedef struct Ties {
 // Reads `%a as`, if it is next.
 static void parse_tie(Parser *p, Ties *ties, uint32_t index) {
   Attr *tie = NULL;
-  if (at_kind(p, TOKEN_VALUE) && slice_is(peek_after(p->token).text, "as")) {
+  if (at_kind(p, TOKEN_VALUE) && is_followed_by(p->token, "as")) {
     for (uint32_t i = ties->positions.count ? 0 : ties->targets->count; i > 0; i--) {
       Name name = p->def->values.at[ties->targets->at[i - 1]].name;
       table_set(&p->scratch, &ties->positions, (uintptr_t)name, i);
     }
     tie = new_attr(p, ATTR_INT);
-    Name name = token_name(p, advance(p));
+    Name name = token_name(p, take_token(p));
     tie->integer = (int64_t)table_get(&ties->positions, (uintptr_t)name) - 1;
     if (tie->integer < 0) {
       complain(p, tie->span, "NAME/UNKNOWN_VALUE", "%%%s is no argument to tie a result to", name);
@@ -134,7 +134,7 @@ void parse_signature_result(Parser *p) {
     add_root_result(p, new_value(p, NULL, parse_type(p)));
     return;
   }
-  Token name = advance(p);
+  Token name = take_token(p);
   expect(p, ":");
   add_root_result(p, define_named(p, name, parse_type(p)));
 }

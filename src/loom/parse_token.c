@@ -6,9 +6,9 @@
 
 enum { MAX_QUOTED_BYTES = 60 };
 
-Span span_of(const Parser *p, Slice text) {
-  uint32_t start = p->file->start + (uint32_t)(text.at - p->file->text);
-  return (Span){start, start + text.count};
+uint64_t packed_span_of(const Parser *p, const char *at, uint32_t count) {
+  uint32_t start = p->file->start + (uint32_t)(at - p->file->text);
+  return pack_span((Span){start, start + count});
 }
 
 Span span_from(const Parser *p, Token first) {
@@ -23,15 +23,23 @@ Name token_name(Parser *p, Token token) {
 }
 
 Token peek_after(Token token) { return lex(token_end(token), false); }
+bool is_followed_by(Token token, const char *text) {
+  return slice_is(peek_after(token).text, text);
+}
+
 bool at_kind(const Parser *p, TokenKind kind) { return !p->failed && p->token.kind == kind; }
 bool at(const Parser *p, const char *text) { return !p->failed && slice_is(p->token.text, text); }
 
 // A comment in the middle of an op moves to the line above it.
-Token advance(Parser *p) {
-  Token token = p->token;
-  if (token.has_comment && p->draft) read_comments(token, false, &p->draft->comment);
-  p->previous_end = token_end(token);
+void advance(Parser *p) {
+  if (p->token.has_comment && p->draft) read_comments(p->token, false, &p->draft->comment);
+  p->previous_end = token_end(p->token);
   p->token = lex(p->previous_end, p->in_dimensions);
+}
+
+Token take_token(Parser *p) {
+  Token token = p->token;
+  advance(p);
   return token;
 }
 
@@ -46,7 +54,7 @@ void expect(Parser *p, const char *text) {
 }
 
 Token expect_kind(Parser *p, TokenKind kind, const char *what) {
-  if (at_kind(p, kind)) return advance(p);
+  if (at_kind(p, kind)) return take_token(p);
   fail_expecting(p, what);
   return (Token){.text.at = p->token.text.at};
 }
@@ -58,26 +66,15 @@ bool next_item(Parser *p, const char *close, uint32_t index) {
   return false;
 }
 
-static void report(Parser *p, Span span, const char *code, const char *format, va_list arguments) {
+void report_fault(Parser *p, bool fails, uint64_t span, const char *code, const char *format, ...) {
   if (p->failed) return;
+  p->failed = fails;
   Text message = {.arena = &p->scratch};
+  va_list arguments;
+  va_start(arguments, format);
   text_vformat(&message, format, arguments);
-  report_error(&p->module->log, span, code, "%s", text_string(&message));
-}
-
-void complain(Parser *p, Span span, const char *code, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  report(p, span, code, format, arguments);
   va_end(arguments);
-}
-
-void fail(Parser *p, Span span, const char *code, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  report(p, span, code, format, arguments);
-  va_end(arguments);
-  p->failed = true;
+  log_error(&p->module->log, span, code, "%s", text_string(&message));
 }
 
 static void describe_token(Token token, Text *out) {

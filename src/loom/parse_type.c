@@ -116,7 +116,7 @@ static Type parse_function_type(Parser *p) {
 static Type parse_opaque(Parser *p) {
   Dim dim = {0};
   TypeInfo info = {.kind = TYPE_OPAQUE, .dims = &dim};
-  Token name = advance(p);
+  Token name = take_token(p);
   info.name = token_name(p, name);
   if (slice_is(name.text, "group")) {
     info.attrs = parse_choice(p, "workgroup subgroup");

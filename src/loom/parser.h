@@ -101,15 +101,21 @@ struct Parser {
 
 // ---- parse_token.c ----
 
-Span span_of(const Parser *p, Slice text);
+uint64_t packed_span_of(const Parser *p, const char *at, uint32_t count);
+static inline Span span_of(const Parser *p, Slice text) {
+  return unpack_span(packed_span_of(p, text.at, text.count));
+}
 // From the start of `first` to the end of the last token taken.
 Span span_from(const Parser *p, Token first);
 // Without its sigil.
 Name token_name(Parser *p, Token token);
 Token peek_after(Token token);
+bool is_followed_by(Token token, const char *text);
 bool at_kind(const Parser *p, TokenKind kind);
 bool at(const Parser *p, const char *text);
-Token advance(Parser *p);
+void advance(Parser *p);
+// Advances, and gives the token that it passed.
+Token take_token(Parser *p);
 bool accept(Parser *p, const char *text);
 void expect(Parser *p, const char *text);
 // Gives the token, or after failing an empty one.
@@ -119,10 +125,12 @@ bool next_item(Parser *p, const char *close, uint32_t index);
 #define EACH_ITEM(index, p, open, close) \
   for (uint32_t index = (expect(p, open), 0); next_item(p, close, index); (index)++)
 
+PRINTF_LIKE(5)
+void report_fault(Parser *p, bool fails, uint64_t span, const char *code, const char *format, ...);
 // Reports and parses on.
-PRINTF_LIKE(4) void complain(Parser *p, Span span, const char *code, const char *format, ...);
+#define complain(p, span, ...) report_fault(p, false, pack_span(span), __VA_ARGS__)
 // Reports and gives up the op.
-PRINTF_LIKE(4) void fail(Parser *p, Span span, const char *code, const char *format, ...);
+#define fail(p, span, ...) report_fault(p, true, pack_span(span), __VA_ARGS__)
 void fail_expecting(Parser *p, const char *what);
 // For messages.
 const char *type_text(Parser *p, Type type);

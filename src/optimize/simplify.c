@@ -117,7 +117,5 @@ static bool visit(Rewriter *r, const Inst *inst) {
 Def *simplify(const Def *def, const Profile *profile) {
   // Folding again finds little, and a GPU's driver will find that.
   if (profile->device && def->is_folded && !any_inst(def, can_improve)) return NULL;
-  Rewriter r = {.visit = visit};
-  rewrite_start(&r, def);
-  return rewrite_finish(&r);
+  return rewrite_with(def, NULL, visit);
 }

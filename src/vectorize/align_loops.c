@@ -56,7 +56,7 @@ static Values build_shared_loop(Aligner *a, const Inst *loop, Values bounds, Val
   Value counter = build_binary(b, OP_ADDI, params.at[0], own);
   Values next = copy_body(a, loop, counter, values_after(params, 1));
   // With a barrier in it, the loop over invocations ends up inside this one.
-  if (interchanges) build(b, LIKE(OP_BARRIER), TYPE_NONE, NO_VALUES);
+  if (interchanges) build_wait(b, SCOPE_WORKGROUP, 0);
   return build_end(b, next);
 }
 

@@ -53,7 +53,7 @@ static Value length_at_top(Hoister *h, Value buffer) {
   Builder *b = &h->r.b;
   const Inst *slice = match_op(h->r.from, buffer, OP_SLICE);
   Value known = h->intervals.at_top[slice ? slice->operands[2] : buffer];
-  return known && !slice ? build(b, LIKE(OP_BUFFER_LENGTH), TYPE_I32, VALUES(known)) : known;
+  return known && !slice ? build_length(b, known) : known;
 }
 
 static Demand demand_of(const Builder *b, Value lesser, Value greater) {
@@ -170,7 +170,7 @@ Def *hoist_bounds_checks(const Def *def, const Profile *profile) {
   h.enough = PROVED_BY_TEST;
   if (h.test == build_bool(b, true)) return rewrite_finish(&h.r);
   h.narrows_ids = true;
-  Value are_usual = build_cmpi(b, CMP_ULT, h.ids, build_i32(b, USUAL_WORKGROUPS));
+  Value are_usual = build_cmpi_with(b, CMP_ULT, h.ids, USUAL_WORKGROUPS);
   build_if(b, build_binary(b, OP_ANDI, h.test, are_usual));
   build_else(b, rewrite_block(&h.r, body, NO_VALUES));
   h.enough = PROVED;

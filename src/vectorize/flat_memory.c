@@ -105,7 +105,7 @@ static Value flatten_atomic(Flattener *f, const Inst *inst, Type type, Value off
   bool is_shared = facts_of(f->r.from, inst->operands[0]).roots & ROOTS_GLOBAL;
   Value address = address_of(b, extent, offset);
   Value misalignment = build_with(b, OP_ANDI, is_shared ? address : offset, bytes - 1);
-  Value is_safe = build_cmpi(b, CMP_EQ, misalignment, build_i32(b, 0));
+  Value is_safe = build_cmpi_with(b, CMP_EQ, misalignment, 0);
   if (!(inst->flags & FLAG_IN_BOUNDS))
     is_safe = build_binary(b, OP_ANDI, is_safe, fits(b, extent, offset, bytes));
 
@@ -132,7 +132,7 @@ static void flatten_store(Builder *b, const Inst *store, Extent extent, Value of
   const TypeInfo *info = type_info(b->module, type_of(b->def, value));
   for (int64_t lane = 0; info->rank && lane < info->dims[0].extent; lane++) {
     int64_t each = bytes / info->dims[0].extent;
-    Value element = build(b, LIKE(OP_LANE, .immediate = lane), info->element, VALUES(value));
+    Value element = build_lane(b, value, lane);
     flatten_store(b, store, extent, build_with(b, OP_ADDI, offset, lane * each), element,
                   (uint32_t)each);
   }
@@ -156,9 +156,9 @@ static Value load_or_zero(Builder *b, const Inst *load, Type type, Extent extent
     Value steps[MAX_LANES];
     for (uint32_t lane = 0; lane < lanes; lane++) steps[lane] = build_i32(b, lane * bytes / lanes);
     Type offsets = type_vector(b->module, TYPE_I32, lanes);
-    Value first = build(b, LIKE(OP_SPLAT), offsets, VALUES(offset));
-    Value each = build_binary(b, OP_ADDI, first,
-                              build(b, LIKE(OP_FROM_ELEMENTS), offsets, (Values){steps, lanes}));
+    Value first = build_splat(b, offsets, offset);
+    Value each =
+        build_binary(b, OP_ADDI, first, build_elements(b, offsets, (Values){steps, lanes}));
     stray = zero_strays(b, load_clamped(b, load, type, extent, offset), each, extent.length);
   }
   return build_end(b, VALUES(stray)).at[0];

@@ -101,7 +101,7 @@ static Value stays_on_course(Builder *b, const Inst *inst, Value x, Value y, int
     return fits(b, build_binary(b, OP_SUBI, x, y), span, count);
   }
   if (op == OP_CMPI) {
-    Value misses = build_cmpi(b, CMP_UGT, build_binary(b, OP_SUBI, y, x), build_i32(b, span));
+    Value misses = build_cmpi_with(b, CMP_UGT, build_binary(b, OP_SUBI, y, x), span);
     Value from_lowest = build_with(b, OP_SUBI, x, lowest);
     return build_binary(b, OP_ANDI, misses, fits(b, from_lowest, span, build_i32(b, -1)));
   }

@@ -223,12 +223,11 @@ static Value vector_from(Packer *p, Pack pack) {
   Builder *b = &p->r.b;
   Values lanes = rewrite_values(&p->r, (Values){pack.lanes, ROW_WORDS});
   Type type = type_vector(b->module, type_of(b->def, lanes.at[0]), ROW_WORDS);
-  return build(b, LIKE(OP_FROM_ELEMENTS), type, lanes);
+  return build_elements(b, type, lanes);
 }
 
 static void bind_lane(Packer *p, Value scalar, Value vector, uint32_t lane) {
-  Type type = type_of(p->def, scalar);
-  p->r.map[scalar] = build(&p->r.b, LIKE(OP_LANE, .immediate = lane), type, VALUES(vector));
+  p->r.map[scalar] = build_lane(&p->r.b, vector, lane);
 }
 
 // The copies of `values`, and after them a vector for each pack among the values `merged` there.

@@ -31,12 +31,6 @@ Type vector_of(const Widener *w, Type element) {
   return type_vector(w->r.b.module, element, w->shapes.lanes);
 }
 
-Value lane_of(Widener *w, Value vector, uint32_t lane) {
-  Builder *b = &w->r.b;
-  Type element = type_element(b->module, type_of(b->def, vector));
-  return build(b, LIKE(OP_LANE, .immediate = lane), element, VALUES(vector));
-}
-
 Value vote(Widener *w, Op op, Value mask) {
   return build(&w->r.b, LIKE(op), TYPE_I1, VALUES(mask));
 }
@@ -46,13 +40,12 @@ Value as_vector(Widener *w, const Strand *strand, Value value) {
   const Shape *shape = &w->shapes.of[value];
   if (shape->varies) return held(w, strand, value);
   Type type = vector_of(w, type_of(w->r.from, value));
-  Value splat = build(b, LIKE(OP_SPLAT), type, VALUES(held(w, strand, value)));
+  Value splat = build_splat(b, type, held(w, strand, value));
   if (is_uniform(&w->shapes, value)) return splat;
   Value steps[MAX_LANES];
   for (uint32_t lane = 0; lane < w->shapes.lanes; lane++)
     steps[lane] = build_i32(b, shape->steps[lane]);
-  return build_binary(b, OP_ADDI, splat,
-                      build(b, LIKE(OP_FROM_ELEMENTS), type, (Values){steps, w->shapes.lanes}));
+  return build_binary(b, OP_ADDI, splat, build_elements(b, type, (Values){steps, w->shapes.lanes}));
 }
 
 typedef struct OneLane {
@@ -69,7 +62,7 @@ static void map_lane(void *data, Value value) {
   if (!is_inside(w, value) || !one->strand->map[value]) return;
   Value scalar = one->strand->map[value];
   if (shape->varies) {
-    scalar = lane_of(w, scalar, one->lane);
+    scalar = build_lane(&w->r.b, scalar, one->lane);
   } else if (shape->steps[one->lane]) {
     scalar = build_with(&w->r.b, OP_ADDI, scalar, shape->steps[one->lane]);
   }
@@ -85,7 +78,7 @@ static Values copy_for_lane(OneLane *one, const Inst *inst) {
   Widener *w = one->w;
   Builder *b = &w->r.b;
   bool is_guarded = one->strand->mask && !op_has(inst->op, PURE);
-  if (is_guarded) build_if(b, lane_of(w, one->strand->mask, one->lane));
+  if (is_guarded) build_if(b, build_lane(&w->r.b, one->strand->mask, one->lane));
   each_operand(inst, map_lane, one);
   rewrite_copy(&w->r, inst);
   Values results = rewrite_values(&w->r, results_of(inst));
@@ -105,8 +98,7 @@ void widen_by_lane(Widener *w, const Strand *strand, const Inst *inst) {
     Value elements[MAX_LANES];
     for (uint32_t lane = 0; lane < lanes; lane++) elements[lane] = results[lane].at[i];
     Type type = vector_of(w, type_of(w->r.from, inst->results[i]));
-    strand->map[inst->results[i]] =
-        build(&w->r.b, LIKE(OP_FROM_ELEMENTS), type, (Values){elements, lanes});
+    strand->map[inst->results[i]] = build_elements(&w->r.b, type, (Values){elements, lanes});
   }
 }
 

@@ -80,7 +80,6 @@ void widen_by_lane(Widener *w, const Strand *strand, const Inst *inst);
 Value held(Widener *w, const Strand *strand, Value value);
 Value as_vector(Widener *w, const Strand *strand, Value value);
 Type vector_of(const Widener *w, Type element);
-Value lane_of(Widener *w, Value vector, uint32_t lane);
 // OP_ANY_LANE or OP_ALL_LANES.
 Value vote(Widener *w, Op op, Value mask);
 

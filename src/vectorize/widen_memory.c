@@ -80,7 +80,7 @@ static Value varying_part(const Def *def, Value value, uint32_t budget) {
 
 static Value redo_for_lane(Widener *w, Value value, Value part, uint32_t lane) {
   const Inst *inst = inst_of(w->r.b.def, value);
-  if (value == part || inst->op == OP_SPLAT) return lane_of(w, value, lane);
+  if (value == part || inst->op == OP_SPLAT) return build_lane(&w->r.b, value, lane);
   Value x = redo_for_lane(w, inst->operands[0], part, lane);
   return build_binary(&w->r.b, inst->op, x, redo_for_lane(w, inst->operands[1], part, lane));
 }
@@ -191,8 +191,7 @@ static Value gather(Access *a) {
   Value elements[MAX_LANES];
   for (uint32_t lane = 0; lane < w->shapes.lanes; lane++)
     elements[lane] = load_at(a, a->element, offset_of_lane(a, lane), 0);
-  return build(b, LIKE(OP_FROM_ELEMENTS), vector_of(w, a->element),
-               (Values){elements, w->shapes.lanes});
+  return build_elements(b, vector_of(w, a->element), (Values){elements, w->shapes.lanes});
 }
 
 // One clamp serves all lanes.
@@ -201,9 +200,8 @@ static Value load_scattered(Access *a) {
   Builder *b = &w->r.b;
   if (!a->shape.varies || a->like.flags & FLAG_IN_BOUNDS || w->profile->is_native) return gather(a);
   Value offsets = a->offset;
-  Value length = build(b, LIKE(OP_BUFFER_LENGTH), TYPE_I32, VALUES(a->buffer));
-  a->offset =
-      clamp_offset(b, offsets, build(b, LIKE(OP_SPLAT), vector_of(w, TYPE_I32), VALUES(length)));
+  Value length = build_length(b, a->buffer);
+  a->offset = clamp_offset(b, offsets, build_splat(b, vector_of(w, TYPE_I32), length));
   a->like.flags |= FLAG_IN_BOUNDS;
   Value loaded = gather(a);
   bool may_stray = is_robust(w->r.from) && !(a->inst->flags & FLAG_IN_BOUNDS);
@@ -234,7 +232,7 @@ static Value load_from_words(Access *a) {
 static Value load_lanes(Access *a) {
   if (has_stride(a, 0)) {  // only by a guess
     Value same = load_at(a, a->element, a->offset, 0);
-    return build(&a->w->r.b, LIKE(OP_SPLAT), vector_of(a->w, a->element), VALUES(same));
+    return build_splat(&a->w->r.b, vector_of(a->w, a->element), same);
   }
   if (!has_stride(a, a->bytes)) return a->like.immediate ? load_from_words(a) : load_scattered(a);
   a->decision = DECISION_CONTIGUOUS;

@@ -463,8 +463,8 @@ static void report(const Analysis *a, const Need *need, const Syntax *cause) {
   const char *code = "KERNEL/UNIFORMITY";
   const char *what = need->is_argument ? "this argument must be the same for all invocations"
                                        : "all invocations must reach this call together";
-  (need->level == LEVEL_ERROR ? report_error : report_warning)(
-      log, need->at->span, code, "%s, because of '%s'", what, builtin->word->text);
+  log_any(log, need->level == LEVEL_ERROR ? SEVERITY_ERROR : SEVERITY_WARNING,
+          pack_span(need->at->span), code, "%s, because of '%s'", what, builtin->word->text);
   if (need->level == LEVEL_INFO && !log->dropped_last) {
     log->list.at[log->list.count - 1].severity = SEVERITY_NOTE;
   }

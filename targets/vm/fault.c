@@ -107,8 +107,8 @@ static bool is_news(Machine *m, uint64_t identity) {
 }
 
 static void report_finding(Machine *m, const Inst *inst, const char *code, const char *message) {
-  (m->reporting == REPORT_ONLY ? report_warning : report_error)(
-      m->log, restore_site(inst->attrs, m->log), code, "%s", message);
+  log_any(m->log, m->reporting == REPORT_ONLY ? SEVERITY_WARNING : SEVERITY_ERROR,
+          pack_span(restore_site(inst->attrs, m->log)), code, "%s", message);
 }
 
 void report_check(Machine *m, const Inst *inst, uint32_t id) {

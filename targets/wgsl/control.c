@@ -24,7 +24,7 @@ static void declare(Writer *w, Value value, Value twin, Value initial) {
   Sign sign = is_signed ? SIGN_SIGNED : SIGN_UNSIGNED;
   const char *name = wgsl_local_name(w, w->def->values.at[value].name ? value : twin, "t");
   if (initial)
-    wgsl_line(w, "var %s = %s;", name, wgsl_operand(w, initial, sign, false).text);
+    wgsl_line(w, "var %s = %s;", name, wgsl_text(w, initial, sign, false));
   else
     wgsl_line(w, "var %s: %s;", name, wgsl_type(w, type_of(w->def, value), sign));
   slot->expr = (Expr){.text = name, .sign = sign};
@@ -133,15 +133,14 @@ static void write_for_header(Writer *w, const Inst *inst, Value counter) {
   w->slots[counter].expr = (Expr){.text = name, .sign = sign};
 
   Sign compared = upper.min < 0 ? SIGN_SIGNED : sign;
-  const char *left = wgsl_operand(w, counter, is_safe ? compared : sign, true).text;
-  const char *end = wgsl_operand(w, inst->operands[1], compared, true).text;
+  const char *left = wgsl_text(w, counter, is_safe ? compared : sign, true);
+  const char *end = wgsl_text(w, inst->operands[1], compared, true);
   if (!is_safe && compared != sign) end = wgsl_format(w, "u32(max(%s, 0))", end);
   bool may_wrap = !is_safe && !is_unsigned;
-  const char *stride =
-      wgsl_operand(w, inst->operands[2], may_wrap ? SIGN_UNSIGNED : sign, true).text;
+  const char *stride = wgsl_text(w, inst->operands[2], may_wrap ? SIGN_UNSIGNED : sign, true);
   if (may_wrap) stride = wgsl_format(w, "i32(min(%s, u32(%s - %s)))", stride, end, name);
   const char *update = step.min == 1 && step.max == 1 ? "++" : wgsl_format(w, " += %s", stride);
-  const char *start = wgsl_operand(w, inst->operands[0], sign, false).text;
+  const char *start = wgsl_text(w, inst->operands[0], sign, false);
   wgsl_line(w, "for (var %s = %s; %s < %s; %s%s) {", name, start, left, end, name, update);
 }
 

@@ -159,6 +159,10 @@ Expr wgsl_operand(Writer *w, Value value, Sign sign, bool is_typed) {
   return operand(w, value, sign, false, is_typed);
 }
 
+const char *wgsl_text(Writer *w, Value value, Sign sign, bool is_typed) {
+  return wgsl_operand(w, value, sign, is_typed).text;
+}
+
 // ---- Operators ----
 
 // In parentheses, if it needs them as the left or right operand of an operator of this rank. A
@@ -255,7 +259,7 @@ static Expr call(Writer *w, const Inst *inst, const char *name) {
   Sign sign = choose_sign(w, wgsl_needed_sign(w, inst), operands_of(inst));
   Text text = {.arena = &w->arena};
   for (uint32_t i = 0; i < inst->operand_count; i++) {
-    const char *argument = wgsl_operand(w, inst->operands[i], sign, true).text;
+    const char *argument = wgsl_text(w, inst->operands[i], sign, true);
     text_format(&text, i ? "%s%s" : "%s(%s", i ? ", " : name, argument);
   }
   text_byte(&text, ')');
@@ -272,7 +276,7 @@ static Expr selection(Writer *w, const Inst *inst) {
     Expr choice = wgsl_operand(w, choices.at[i], sign, !wgsl_is_constant(w, choices.at[1 - i]));
     texts[i] = is_logic ? enclose(w, choice, RANK_UNARY, false) : choice.text;
   }
-  const char *condition = wgsl_operand(w, inst->operands[0], SIGN_EITHER, true).text;
+  const char *condition = wgsl_text(w, inst->operands[0], SIGN_EITHER, true);
   const char *text = wgsl_format(w, "select(%s, %s, %s)", texts[1], texts[0], condition);
   return (Expr){.text = text, .sign = sign};
 }
@@ -284,7 +288,7 @@ static Expr conversion(Writer *w, const Inst *inst) {
   bool is_signed = inst->op == OP_BITCAST ? w->slots[result].lean > 0 : inst->op == OP_FPTOSI;
   Sign sign = is_signed ? SIGN_SIGNED : SIGN_UNSIGNED;
   const char *name = wgsl_type(w, type, sign);
-  const char *x = wgsl_operand(w, inst->operands[0], wgsl_needed_sign(w, inst), false).text;
+  const char *x = wgsl_text(w, inst->operands[0], wgsl_needed_sign(w, inst), false);
   const char *text = NULL;
   if (inst->op == OP_HALF_FROM_BITS)
     text = wgsl_format(w, type == TYPE_F16 ? "f16(unpack2x16float(%s).x)" : "unpack2x16float(%s).x",

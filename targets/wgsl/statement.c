@@ -129,10 +129,9 @@ static void write_exchange_loop(Writer *w, const Inst *inst, const char *element
   bool is_exchange = inst->op == OP_ATOMIC_CMPXCHG;
   const char *old = wgsl_local_name(w, inst->result_count ? inst->results[0] : 0, "old");
   const char *attempt = wgsl_claim_name(w, &w->locals, "attempt");
-  const char *given =
-      wgsl_operand(w, inst->operands[2], is_exchange ? sign : SIGN_UNSIGNED, true).text;
+  const char *given = wgsl_text(w, inst->operands[2], is_exchange ? sign : SIGN_UNSIGNED, true);
   const char *extreme = inst->kind == OP_MINUI ? "min" : "max";
-  const char *stored = is_exchange ? wgsl_operand(w, inst->operands[3], sign, true).text
+  const char *stored = is_exchange ? wgsl_text(w, inst->operands[3], sign, true)
                                    : wgsl_format(w, "i32(%s(u32(%s), %s))", extreme, old, given);
   wgsl_line(w, "var %s: %s;", old, wgsl_type(w, TYPE_I32, sign));
   wgsl_line(w, "loop {");
@@ -176,7 +175,7 @@ static void write_subgroup_op(Writer *w, const Inst *inst) {
   Expr x = wgsl_operand(w, inst->operands[0], sign, false);
   const char *text = NULL;
   if (is_shuffle) {
-    const char *lane = wgsl_operand(w, inst->operands[1], SIGN_EITHER, false).text;
+    const char *lane = wgsl_text(w, inst->operands[1], SIGN_EITHER, false);
     text = wgsl_format(w, "subgroupShuffle(%s, %s)", x.text, lane);
   } else {
     const char *scan = inst->flags & FLAG_EXCLUSIVE ? "Exclusive" : "Inclusive";

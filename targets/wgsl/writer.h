@@ -102,6 +102,7 @@ Sign wgsl_combiner_sign(Op op);
 Sign wgsl_needed_sign(const Writer *w, const Inst *inst);
 // A literal comes without a suffix if `is_typed` says that its surroundings give it a type.
 Expr wgsl_operand(Writer *w, Value value, Sign sign, bool is_typed);
+const char *wgsl_text(Writer *w, Value value, Sign sign, bool is_typed);
 Expr wgsl_negate(Writer *w, Expr condition);
 // Of a pure instruction.
 Expr wgsl_expression(Writer *w, const Inst *inst);
