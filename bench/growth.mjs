@@ -113,7 +113,7 @@ async function prepare(language, target, shape) {
 }
 
 async function measure(name) {
-  const [language, family, growing] = name.split(" ");
+  const [language, family, growing] = name.split("_");
   const shape = SHAPES[growing];
   const key = growing === "length" ? "steps" : "kernels";
   const small = await prepare(language, TARGETS[family], shape);
@@ -131,12 +131,12 @@ const COLUMNS = [
   { title: "ratio", of: (row) => row.peaks[1] / row.peaks[0], isRatio: true },
 ];
 
-export async function benchmarkGrowth() {
+export async function benchmarkGrowth(isWanted) {
   const names = Object.keys(LANGUAGES).flatMap((language) =>
     Object.keys(TARGETS).flatMap((family) =>
-      Object.keys(SHAPES).map((growing) => `${language} ${family} ${growing}`),
+      Object.keys(SHAPES).map((growing) => `${language}_${family}_${growing}`),
     ),
   );
   const title = `A module, and one ${FACTOR} times as large in its kernels or in the length of one.`;
-  await printTable(title, COLUMNS, names, measure);
+  await printTable(title, COLUMNS, names.filter(isWanted), measure);
 }

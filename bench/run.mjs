@@ -14,7 +14,7 @@ const SECTIONS = {
   "--first": { file: "dispatches", run: "benchmarkFirstRuns", picksRows: true },
   "--webgpu": { file: "device", run: "benchmarkDevice" },
   "--naga": { file: "naga", run: "benchmarkNaga" },
-  "--growth": { file: "growth", run: "benchmarkGrowth" },
+  "--growth": { file: "growth", run: "benchmarkGrowth", picksRows: true },
   "--commands": { file: "commands", run: "benchmarkCommands" },
   "--pool": { file: "pool", run: "benchmarkPool" },
 };
