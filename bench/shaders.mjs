@@ -315,6 +315,19 @@ const maps = [
     },
   },
   {
+    name: "grid_stride",
+    groups: [32],
+    buffers: () => [floats(4 * ODD_LENGTH, 21), new Float32Array(4 * ODD_LENGTH)],
+    wgsl: `${bindings("x: array<f32>", "out: array<f32>")}
+      @compute @workgroup_size(256)
+      fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) grid: vec3u) {
+        for (var i = id.x; i < arrayLength(&x); i += grid.x * 256) { out[i] = 3 * x[i] + 1; }
+      }`,
+    js(x, out) {
+      for (let i = 0; i < x.length; i++) out[i] = 3 * x[i] + 1;
+    },
+  },
+  {
     name: "grayscale",
     groups: [CELLS / 256],
     buffers: () => [words(CELLS, 20, 2 ** 32), new Float32Array(CELLS)],

@@ -1,4 +1,5 @@
-// guesses.c: indices that are affine nearly everywhere, as `min(x, last)` and `x % width` are.
+// guesses.c: indices that are affine nearly everywhere, as `min(x, last)` and `x % width` are, or
+// nearly always, as `x * stride` is with a stride of 1.
 //
 // Such a value is held as the scalar that its first lane probably has, and a flag that says whether
 // the guess is right. An access branches on the flag, and only the slow side works out the vector.
@@ -46,6 +47,7 @@ static bool may_guess_op(const Shapes *shapes, const Inst *inst) {
   if (has_steps(&shapes->of[inst->operands[!side]]) || step <= 0 || step > 1 << 16) return false;
   if (!steps_evenly(shapes, x, step)) return false;
   if (is_extreme(op) || op == OP_CMPI) return true;
+  if (op == OP_MULI) return !shapes->has_loops;  // in a loop it is more likely a row's start
   bool is_bitwise = op == OP_ANDI || op == OP_ORI || op == OP_XORI;
   if (!is_bitwise && (side || (!is_flattening(op) && op != OP_REMSI && op != OP_REMUI)))
     return false;
@@ -92,6 +94,7 @@ static Value stays_on_course(Builder *b, const Inst *inst, Value x, Value y, int
   bool is_signed = op == OP_MINSI || op == OP_MAXSI || op == OP_DIVSI || op == OP_REMSI ||
                    (op == OP_CMPI && inst->kind < CMP_ULT);
   int64_t lowest = is_signed ? INT32_MIN : 0;
+  if (op == OP_MULI) return build_cmpi(b, CMP_EQ, y, build_i32(b, 1));
   if (op == OP_MINSI || op == OP_MINUI) {
     Value count = build_with(b, OP_ADDI, y, 1 - lowest);
     return fits(b, build_with(b, OP_SUBI, x, lowest), span, count);
@@ -128,7 +131,7 @@ static Guess assume_op(Widener *w, const Strand *strand, const Inst *inst, Value
   Inst like = *inst;  // where the guess holds, no operand of a division is negative
   if (like.op == OP_DIVSI || like.op == OP_REMSI)
     like.op = like.op == OP_DIVSI ? OP_DIVUI : OP_REMUI;
-  if (!is_extreme(inst->op))
+  if (!is_extreme(inst->op) && inst->op != OP_MULI)
     guess.first = build(b, &like, type_of(w->r.from, inst->results[0]), (Values){operands, 2});
   if (!is_flattening(inst->op))
     guess.first = build_with(b, OP_ADDI, guess.first, strand->column * step);

@@ -263,6 +263,7 @@ void find_shapes(Shapes *shapes, const Inst *invocations) {
   shapes->of[body->params[0]] = x;
   shapes->of[body->params[1]] = (Shape){.is_set = true, .axes = ALONG_Y};
   shapes->needs_scalar = false;
+  shapes->has_loops = block_has_trait(body, LOOPS);
   do {
     shapes->changed = false;
     visit_block(shapes, body);

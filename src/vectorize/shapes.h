@@ -24,7 +24,7 @@ typedef struct Shapes {
   const Def *def;
   uint32_t lanes;
   Shape *of;  // by value
-  bool changed;
+  bool changed, has_loops;
   bool needs_scalar;  // something here has no vector form
 } Shapes;
 

@@ -138,10 +138,17 @@ static bool deserves_copy(const Widener *w, const Inst *branch, int arm) {
          inst_size(branch) <= MAX_COPIED_SIZE;
 }
 
+static uint32_t block_size(const Block *block) {
+  uint32_t size = 0;
+  EACH_INST (inst, block) size += inst_size(inst);
+  return size;
+}
+
 static void widen_varying_if(Widener *w, Strands strands, const Inst *branch) {
   Builder *b = &w->r.b;
   Values results = results_of(branch);
-  int arm = !deserves_copy(w, branch, 0);
+  int arm = block_size(branch->regions[1]) > block_size(branch->regions[0]);
+  if (!deserves_copy(w, branch, arm)) arm = !arm;
   bool is_copied = !strands.at->mask && deserves_copy(w, branch, arm);
   if (is_copied) {
     build_if(b, all_take(w, strands, branch->operands[0], arm));

@@ -59,6 +59,7 @@ typedef struct Lowerer {
   Table tables;  // the hash of a constant, to its buffer
   uint64_t private_bytes, workgroup_bytes;
   uint32_t depth, steps, stamp;
+  bool is_copying;  // inside a loop that is lowered twice
 } Lowerer;
 
 // ---- lower_place.c ----

@@ -1,4 +1,5 @@
 // lower_statement.c: statements, as structured control flow that carries the variables they assign.
+#include "base/bits.h"
 #include "wgsl/lower.h"
 
 // A longer chain of `else if` goes on beside itself, and not ever deeper.
@@ -201,17 +202,11 @@ static bool is_countable(const Lowerer *l, const Syntax *loop, Facts limit, Fact
   return !exits || (step.min == 1 && loop->first->op == SIGN_LESS);
 }
 
-static bool lower_counting(Lowerer *l, const Syntax *loop) {
+static void lower_counting(Lowerer *l, const Syntax *loop, Value upper, Value step) {
   Builder *b = &l->b;
-  const Syntax *increment = find_step(l, loop);
-  if (!increment) return false;
   const Syntax *test = loop->first;
   Var counter = l->places[test->first->target->slot]->variables;
   Value lower = variable_get(&l->v, counter);
-  Value upper = wgsl_lower_scalar(l, test->second);
-  Value step = wgsl_lower_scalar(l, increment);
-  if (!is_countable(l, loop, facts_of(b->def, upper), facts_of(b->def, step))) return false;
-
   b->span = loop->span;
   if (test->op == SIGN_LESS_EQUAL) upper = build_with(b, OP_ADDI, upper, 1);
   // The bounds are signed, so an unsigned loop that goes past 2^31 counts from that much lower.
@@ -234,21 +229,51 @@ static bool lower_counting(Lowerer *l, const Syntax *loop) {
     fork_else(&l->v, &fork);
     fork_end(&l->v, &fork);
   }
-  return true;
+}
+
+static void lower_while(Lowerer *l, const Syntax *loop) {
+  Builder *b = &l->b;
+  const Exit *exit = &l->frame.on_break;
+  b->span = loop->span;
+  variables_take(&l->v, build_while(b, carried(l, exit)), exit->vars);
+  Value goes_on = loop->first ? wgsl_lower_scalar(l, loop->first) : build_bool(b, true);
+  variables_take(&l->v, build_do(b, goes_on, carried(l, exit)), exit->vars);
+  lower_trip(l, loop);
+  end_carrying(l, exit);
+}
+
+// A CPU gains so much from an scf.for that a grid-stride loop gets one for when its numbers are
+// too small to wrap. Only the outermost does, so that copies do not multiply.
+static void lower_both_ways(Lowerer *l, const Syntax *loop, Value upper, Value step) {
+  enum { MODEST = 1 << 30 };
+  Builder *b = &l->b;
+  Value either = build_binary(b, OP_ORI, upper, build_with(b, OP_SUBI, step, 1));
+  l->is_copying = true;
+  Fork fork = fork_start(&l->v, build_cmpi(b, CMP_ULT, either, build_i32(b, MODEST - 1)));
+  upper = build_with(b, OP_ANDI, upper, MODEST - 1);
+  int64_t unit = INT64_C(1) << least(facts_of(b->def, step).zeros, 16);
+  lower_counting(l, loop, upper,
+                 build_with(b, OP_MAXSI, build_with(b, OP_ANDI, step, MODEST - 1), unit));
+  fork_else(&l->v, &fork);
+  lower_while(l, loop);
+  fork_end(&l->v, &fork);
+  l->is_copying = false;
 }
 
 static void lower_loop(Lowerer *l, const Syntax *loop) {
-  Builder *b = &l->b;
+  const Def *def = l->b.def;
   Frame outer = l->frame;
   uint32_t ends = loop->second->ends | (loop->third ? loop->third->ends : 0);
   Exit exit = l->frame.on_break = open_exit(l, loop, false, ends & ENDS_BREAK);
-  if (!lower_counting(l, loop)) {
-    b->span = loop->span;
-    variables_take(&l->v, build_while(b, carried(l, &exit)), exit.vars);
-    Value goes_on = loop->first ? wgsl_lower_scalar(l, loop->first) : build_bool(b, true);
-    variables_take(&l->v, build_do(b, goes_on, carried(l, &exit)), exit.vars);
-    lower_trip(l, loop);
-    end_carrying(l, &exit);
+  const Syntax *increment = find_step(l, loop);
+  Value upper = increment ? wgsl_lower_scalar(l, loop->first->second) : 0;
+  Value step = increment ? wgsl_lower_scalar(l, increment) : 0;
+  if (increment && is_countable(l, loop, facts_of(def, upper), facts_of(def, step))) {
+    lower_counting(l, loop, upper, step);
+  } else if (increment && !l->is_copying && l->profile->lanes > 1 && !exit.label) {
+    lower_both_ways(l, loop, upper, step);
+  } else {
+    lower_while(l, loop);
   }
   close_exit(l, &exit);
   l->frame = outer;

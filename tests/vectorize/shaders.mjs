@@ -20,6 +20,7 @@ function edged(r, x, depth = r.int(1, 3)) {
     `(${v} % ${n})`,
     `i32(${u} % ${un})`,
     `(${v} / ${n})`,
+    `(${v} * (${n} & 1))`,
     `(i32(${u} / ${un}) * 7 + ${v} % ${n})`,
     `(${v} & (${n} - 1))`,
     `(${v} ^ ${n})`,
@@ -107,6 +108,22 @@ function walks(r) {
     out[i] = sum;`;
 }
 
+/** A loop whose step and limit may make its counter wrap. */
+function strides(r) {
+  const type = r.pick(["u32", "i32"]);
+  const step = r.pick(["(p.x & 3) * 128 + 128", "total", "p.y + 3", "3", "(p.y | 1) << 29"]);
+  const limit = r.pick(["p.x * 9", "p.w", "p.z + 0x3fffffe0", "700"]);
+  const first = limit.includes("0x") ? "i + 0x3fffff00" : r.pick(["i", "l", "l - 3", "0"]);
+  return `var sum = 0;
+    let limit = ${type}(${limit});
+    let step = ${type}(${step});
+    for (var k = ${type}(${first}); k ${r.pick(["<", "<="])} limit; k += step) {
+      sum = sum * 3 + a[k & 0xffff];
+      ${(type === "u32" && limit === "p.w") || step.includes("<<") ? "if (sum > 9999) { return; } sum += 99;" : ""}
+    }
+    out[i] = sum;`;
+}
+
 function exchanges(r, size) {
   const other = r.pick([
     `(l ^ (1 << u32(k))) % ${size}`,
@@ -129,7 +146,7 @@ function exchanges(r, size) {
     out[i] = own + before;`;
 }
 
-export const FAMILIES = { stencil, rows, records, walks, exchanges };
+export const FAMILIES = { stencil, rows, records, walks, strides, exchanges };
 
 const WORKGROUPS = [2, 2, 1];
 

@@ -14,6 +14,7 @@ const SIGNS = {
   rows: ["pack_within_invocations", /vector\.(addi|muli)/],
   records: ["vectorize", /= core\.shuffle.*\n(.*\n){0,2} *core\.store/],
   walks: ["vectorize", /core\.shuffle/],
+  strides: ["expand", /scf\.for[^]*scf\.while/],
   exchanges: ["flatten_memory", /= (vector|scf)\.select.*\n(.*\n){0,2} *core\.store/],
 };
 
