@@ -269,17 +269,22 @@ static Id access_atomically(Emitter *e, const Inst *inst, Id pointer, Type type)
   Id order =
       semantics(b, spaces, orders && op_has(inst->op, READS), orders && op_has(inst->op, WRITES));
   Id scalar = spirv_scalar(b, type);
-  Id value = e->ids[inst->operands[inst->operand_count - 1]];
+  Id data[2] = {0};
+  for (uint32_t i = 2; i < inst->operand_count; i++) {
+    data[i - 2] = e->ids[inst->operands[i]];
+    // naga refuses an operand that comes straight out of a loop.
+    if (!b->has_addresses) data[i - 2] = spirv_op(b, S_COPY_OBJECT, scalar, WORDS(data[i - 2]));
+  }
   switch (inst->op) {
     case OP_ATOMIC_LOAD: return spirv_op(b, S_ATOMIC_LOAD, scalar, WORDS(pointer, scope, order));
     case OP_ATOMIC_RMW:
       return spirv_op(b, spirv_spelling(inst->kind)->atomic, scalar,
-                      WORDS(pointer, scope, order, value));
+                      WORDS(pointer, scope, order, data[0]));
     case OP_ATOMIC_CMPXCHG:
-      return spirv_op(b, S_ATOMIC_COMPARE_EXCHANGE, scalar,
-                      WORDS(pointer, scope, order, semantics(b, spaces, orders, false), value,
-                            e->ids[inst->operands[2]]));
-    default: spirv_put(b, SECTION_CODE, S_ATOMIC_STORE, WORDS(pointer, scope, order, value));
+      return spirv_op(
+          b, S_ATOMIC_COMPARE_EXCHANGE, scalar,
+          WORDS(pointer, scope, order, semantics(b, spaces, orders, false), data[1], data[0]));
+    default: spirv_put(b, SECTION_CODE, S_ATOMIC_STORE, WORDS(pointer, scope, order, data[0]));
   }
   return 0;
 }

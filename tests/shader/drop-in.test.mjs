@@ -93,3 +93,17 @@ test("the runtime takes slices and stored grids, and refuses what a drop-in cann
   );
   await assert.rejects(immediate.launch("étape", buffers, { grid: [1, 1, 1] }), { code });
 });
+
+test("naga takes an atomic whose operands come out of a loop", async () => {
+  const text = `@group(0) @binding(0) var<storage, read_write> out: array<atomic<u32>, 3>;
+    @compute @workgroup_size(1) fn main() {
+      var x = atomicLoad(&out[0]);
+      while x * x < 1000 { x = x * 3 + 1; }
+      atomicOr(&out[0], x);
+      atomicStore(&out[1], x);
+      _ = atomicCompareExchangeWeak(&out[2], x, x + 1);
+    }`;
+  const given = { source: text, values: { out: Uint32Array.of(1, 0, 40) } };
+  const { out } = await RUNNERS["spirv:webgpu"]({ ...given, workload: { x: 1, y: 1, z: 1 } });
+  assert.deepEqual([...out], [41, 40, 41]);
+});
