@@ -85,7 +85,9 @@ static void survey(Survey *s, const Block *block, bool in_loop) {
       s->shares_rows |= shape->varies && shape->axes == ALONG_X;
     }
     s->takes_rows |= takes_rows(shapes, inst);
-    s->guesses |= op_has(inst->op, READS | WRITES) && shapes->of[inst->operands[1]].guess_depth;
+    bool is_access = op_has(inst->op, READS | WRITES);
+    s->guesses |=
+        (is_access || inst->op == OP_IF) && shapes->of[inst->operands[is_access]].guess_depth;
     s->works_by_lane |= op_has(inst->op, ATOMIC);
     for (uint32_t i = 0; i < inst->region_count; i++) {
       survey(s, inst->regions[i], in_loop || op_has(inst->op, LOOPS));
@@ -104,9 +106,11 @@ Jam choose_jam(const Shapes *shapes, const Inst *invocations) {
   uint32_t strands = s.carried ? (uint32_t)least(vectors / s.carried, MAX_JAMMED_SIZE / size)
                                : (s.guesses ? MAX_JAMMED_SIZE : MAX_STRAIGHT_SIZE) / size;
   if (s.takes_rows) strands = (uint32_t)least(strands, MAX_ROW_STRANDS);
-  // Uneven widths need a second loop for what is left, which inner loops and tiny bodies repay.
-  int64_t width =
-      s.carried || size <= MAX_TINY_SIZE ? columns.max : INT64_C(1) << least(columns.zeros, 30);
+  // Uneven widths need a second loop for what is left, which inner loops, guesses and tiny bodies
+  // repay.
+  int64_t width = s.carried || s.guesses || size <= MAX_TINY_SIZE
+                      ? columns.max
+                      : INT64_C(1) << least(columns.zeros, 30);
   Jam jam = {1, 1};
   if (s.masked_gathers * MIN_OPS_PER_GATHER > s.masked_size && s.masked_size * 2 > size)
     return (Jam){0, 1};

@@ -213,7 +213,11 @@ static void lower_counting(Lowerer *l, const Syntax *loop, Value upper, Value st
   bool is_unsigned = test->first->type->kind == DATA_U32;
   bool is_guarded = is_unsigned && facts_of(b->def, lower).min < 0;
   Fork fork = {0};
-  if (is_guarded) fork = fork_start(&l->v, build_cmpi(b, CMP_ULT, lower, upper));
+  if (is_guarded) {  // by a test that folds away wherever `lower` turns out to be small
+    Value is_small = build_cmpi(b, CMP_SGE, lower, build_i32(b, 0));
+    fork = fork_start(
+        &l->v, build_binary(b, OP_ORI, is_small, build_cmpi(b, CMP_SLT, upper, build_i32(b, 0))));
+  }
   Value bias = build_i32(b, 0);
   if (is_unsigned && facts_of(b->def, upper).min < 0)
     bias = build_with(b, OP_ANDI, upper, INT32_MIN);
