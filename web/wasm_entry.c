@@ -33,6 +33,34 @@ int timespec_get(struct timespec *now, int base) {
   *now = (struct timespec){nanoseconds / 1000000000, (long)(nanoseconds % 1000000000)};
   return base;
 }
+
+// The C library's go a word at a time, which makes them several times as large, and gains nothing
+// on strings as short as ours.
+#define REPLACES __attribute__((used, noinline))
+
+REPLACES char *strchr(const char *text, int c) {
+  for (; *text != (char)c; text++) {
+    if (!*text) return NULL;
+  }
+  return (char *)text;
+}
+
+REPLACES size_t strspn(const char *text, const char *set) {
+  size_t length = 0;
+  while (text[length] && strchr(set, text[length])) length++;
+  return length;
+}
+
+REPLACES size_t strcspn(const char *text, const char *set) {
+  size_t length = 0;
+  while (!strchr(set, text[length])) length++;
+  return length;
+}
+
+// One instruction.
+REPLACES void *memset(void *to, int byte, size_t count) {
+  return __builtin_memset(to, byte, count);
+}
 #endif
 
 // The host makes new views of memory at each use, so it needs no notice. The allocator asks for

@@ -26,7 +26,7 @@ struct Call {
 loomc_status_t run_call(Call *call, loomc_allocator_t allocator, loomc_result_t **out_result);
 
 // For work that needs a log and memory, but no IR.
-loomc_status_t run_call_alone(Call call, loomc_allocator_t allocator, loomc_result_t **out_result);
+loomc_status_t run_call_alone(Call *call, loomc_allocator_t allocator, loomc_result_t **out_result);
 
 // Lets the work allocate in another handle too, under the same guard.
 static inline void share_guard(Handle *handle, const Call *call) {

@@ -193,5 +193,5 @@ static void write_checks(Call *call) {
 
 loomc_status_t loomc_module_query_checks(loomc_module_t *module, loomc_allocator_t allocator,
                                          loomc_result_t **out_result) {
-  return call_module(module, (Call){.work = write_checks}, allocator, out_result);
+  return call_module(module, &(Call){.work = write_checks}, allocator, out_result);
 }

@@ -289,7 +289,7 @@ static loomc_status_t run_job(Job *job, loomc_context_t *context, loomc_workspac
       handle_create(sizeof *job->product, NULL, allocator, (void *)&job->product));
   job->product->descriptor = loomc_cmd_program_product_descriptor();
   loomc_module_t *linked = NULL;
-  loomc_status_t status = make_module(context, workspace, (Call){.work = build, .data = job},
+  loomc_status_t status = make_module(context, workspace, &(Call){.work = build, .data = job},
                                       allocator, &linked, out_result);
   handle_release(linked);
   return finish_product(status, job->product, *out_result, out_product);

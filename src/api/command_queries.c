@@ -203,6 +203,6 @@ loomc_status_t loomc_cmd_program_product_load(loomc_byte_span_t image, loomc_all
   loading.product->descriptor = loomc_cmd_program_product_descriptor();
   loading.product->export_count = 1;
   loomc_status_t status =
-      run_call_alone((Call){.work = load, .data = &loading}, allocator, out_result);
+      run_call_alone(&(Call){.work = load, .data = &loading}, allocator, out_result);
   return finish_product(status, loading.product, *out_result, out_product);
 }

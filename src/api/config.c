@@ -64,7 +64,7 @@ loomc_status_t loomc_module_apply_config(loomc_module_t *module, loomc_workspace
   loomc_module_config_options_t given = {0};
   READ_OPTIONS(options, SLOT(MODULE_CONFIG_OPTIONS, given));
   LOOMC_RETURN_IF_ERROR(check_config(&given.config));
-  return call_module(module, (Call){.work = configure, .data = &given.config}, allocator,
+  return call_module(module, &(Call){.work = configure, .data = &given.config}, allocator,
                      out_result);
 }
 
@@ -98,5 +98,5 @@ static void write_schema(Call *call) {
 loomc_status_t loomc_module_query_config_schema(const loomc_module_t *module,
                                                 loomc_allocator_t allocator,
                                                 loomc_result_t **out_result) {
-  return call_module(module, (Call){.work = write_schema}, allocator, out_result);
+  return call_module(module, &(Call){.work = write_schema}, allocator, out_result);
 }

@@ -168,7 +168,7 @@ loomc_status_t loomc_emit_module(loomc_target_environment_t *target_environment,
   LOOMC_RETURN_IF_ERROR(
       handle_create(sizeof(Plan), NULL, module->handle.allocator, (void *)&emitting.plan));
   loomc_status_t status =
-      call_module(module, (Call){.work = emit, .data = &emitting}, allocator, out_result);
+      call_module(module, &(Call){.work = emit, .data = &emitting}, allocator, out_result);
   handle_release(emitting.plan);
   return status;
 }

@@ -182,6 +182,7 @@ loomc_status_t check_library(const loomc_link_index_t *index) {
 loomc_status_t check_link_targets(const loomc_target_profile_t *profile,
                                   const loomc_target_specialization_options_t *rows,
                                   const loomc_target_environment_t *environment) {
+  if (!SERVES_C) return loomc_ok_status();
   REQUIRE(!profile || !(rows->specialization_count || rows->target_binding_count));
   for (size_t i = 0; i < rows->specialization_count; i++) {
     REQUIRE(rows->specializations && view_is_valid(rows->specializations[i].function_symbol));
@@ -246,6 +247,6 @@ loomc_status_t loomc_link_module(loomc_linker_t *linker, loomc_workspace_t *work
         verify_input(job.options.module_providers[i].module, allocator, out_result));
     if (*out_result) return loomc_ok_status();
   }
-  return make_module(linker->handle.parent, workspace, (Call){.work = link_job, .data = &job},
+  return make_module(linker->handle.parent, workspace, &(Call){.work = link_job, .data = &job},
                      allocator, out_module, out_result);
 }

@@ -24,7 +24,7 @@ static inline loomc_link_index_t *link_index_of(const Call *call) {
 }
 
 // Runs a call on the store of a new index. Its work ends in fill_link_index, unless it fails.
-loomc_status_t make_link_index(loomc_context_t *context, Call call, loomc_allocator_t allocator,
+loomc_status_t make_link_index(loomc_context_t *context, Call *call, loomc_allocator_t allocator,
                                loomc_link_index_t **out_index, loomc_result_t **out_result);
 void fill_link_index(Call *call, loomc_byte_span_t image);
 

@@ -160,7 +160,7 @@ loomc_status_t loomc_link_index_builder_finish(loomc_link_index_builder_t *build
   CLEAR_OUT(out_result);
   REQUIRE(builder);
   loomc_status_t status =
-      make_link_index(builder->handle.parent, (Call){.work = freeze, .data = builder},
+      make_link_index(builder->handle.parent, &(Call){.work = freeze, .data = builder},
                       builder->handle.allocator, out_index, out_result);
   heap_release(&builder->parsed.heap);
   return status;

@@ -19,7 +19,7 @@ loomc_status_t loomc_link_index_image_from_module(
   loomc_link_index_provider_options_t given = {0};
   if (options) given = *options;
   REQUIRE(module && !module->progress.edited && provider_is_valid(given.provider_name, given.role));
-  return call_module(module, (Call){.work = write_module_image, .data = &given}, allocator,
+  return call_module(module, &(Call){.work = write_module_image, .data = &given}, allocator,
                      out_result);
 }
 
@@ -38,16 +38,16 @@ void fill_link_index(Call *call, loomc_byte_span_t image) {
   }
 }
 
-loomc_status_t make_link_index(loomc_context_t *context, Call call, loomc_allocator_t allocator,
+loomc_status_t make_link_index(loomc_context_t *context, Call *call, loomc_allocator_t allocator,
                                loomc_link_index_t **out_index, loomc_result_t **out_result) {
   loomc_link_index_t *self;
   LOOMC_RETURN_IF_ERROR(handle_create(sizeof *self, context, allocator, (void *)&self));
   self->handle.finalize = finalize_index;
-  Module *store = call.module = &self->store;
+  Module *store = call->module = &self->store;
   share_allocator(store, &self->handle);
   store->arena.heap = &store->heap;
   store->log.arena = self->index.arena = self->image.arena = &store->arena;
-  loomc_status_t status = run_call(&call, allocator, out_result);
+  loomc_status_t status = run_call(call, allocator, out_result);
   if (loomc_result_succeeded(*out_result)) {
     *out_index = self;
   } else {
@@ -64,7 +64,7 @@ loomc_status_t loomc_link_index_load(loomc_context_t *context, loomc_byte_span_t
   CLEAR_OUT(out_index);
   CLEAR_OUT(out_result);
   REQUIRE(image.data || !image.data_length);
-  return make_link_index(context, (Call){.work = load, .data = &image}, allocator, out_index,
+  return make_link_index(context, &(Call){.work = load, .data = &image}, allocator, out_index,
                          out_result);
 }
 

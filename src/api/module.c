@@ -49,15 +49,15 @@ loomc_status_t check_usable(const loomc_module_t *module) {
 }
 
 // Even a query writes to the module's log, which is why one thread at a time may use a module.
-loomc_status_t call_module(const loomc_module_t *module, Call call, loomc_allocator_t allocator,
-                           loomc_result_t **out_result) {
+APART loomc_status_t call_module(const loomc_module_t *module, Call *call,
+                                 loomc_allocator_t allocator, loomc_result_t **out_result) {
   CLEAR_OUT(out_result);
   LOOMC_RETURN_IF_ERROR(check_usable(module));
   loomc_module_t *self = (loomc_module_t *)module;
-  call.module = &self->ir;
-  loomc_status_t status = run_call(&call, allocator, out_result);
-  if (!status) self->spoiled &= call_failed(&call);
-  if (status && call.result) self->spoiled = true;
+  call->module = &self->ir;
+  loomc_status_t status = run_call(call, allocator, out_result);
+  if (!status) self->spoiled &= call_failed(call);
+  if (status && call->result) self->spoiled = true;
   return status;
 }
 
@@ -72,7 +72,7 @@ void borrow_handle(Call *call, const void *handle) {
   self->lenders.at[self->lenders.count - 1] = handle_retain(handle);
 }
 
-loomc_string_view_t symbol_view(loomc_string_view_t symbol) {
+APART loomc_string_view_t symbol_view(loomc_string_view_t symbol) {
   if (!symbol.size || *symbol.data != '@') return symbol;
   return loomc_make_string_view(symbol.data + 1, symbol.size - 1);
 }
@@ -115,7 +115,7 @@ static void finalize_module(void *handle) {
   handle_release(module->workspace);
 }
 
-loomc_status_t make_module(loomc_context_t *context, loomc_workspace_t *workspace, Call call,
+loomc_status_t make_module(loomc_context_t *context, loomc_workspace_t *workspace, Call *call,
                            loomc_allocator_t allocator, loomc_module_t **out_module,
                            loomc_result_t **out_result) {
   loomc_module_t *module;
@@ -149,7 +149,7 @@ static loomc_status_t deserialize(loomc_context_t *context, loomc_workspace_t *w
   if (!given.identifier.size) given.identifier = loomc_source_identifier(source);
 
   Call call = {.work = parse, .data = &given, .source = source, .max_errors = given.max_errors};
-  return make_module(context, workspace, call, allocator, out_module, out_result);
+  return make_module(context, workspace, &call, allocator, out_module, out_result);
 }
 
 loomc_status_t loomc_module_deserialize_from_source(
@@ -189,7 +189,7 @@ loomc_status_t loomc_module_verify(loomc_module_t *module,
   loomc_module_verify_options_t given = {0};
   READ_OPTIONS(options, SLOT(MODULE_VERIFY_OPTIONS, given));
   REQUIRE(!given.reserved && given.scope <= LOOMC_MODULE_VERIFY_SCOPE_STRUCTURAL);
-  return call_module(module, (Call){.work = verify, .max_errors = given.max_errors}, allocator,
+  return call_module(module, &(Call){.work = verify, .max_errors = given.max_errors}, allocator,
                      out_result);
 }
 
@@ -231,7 +231,7 @@ loomc_status_t loomc_module_serialize_to_source(const loomc_module_t *module,
     return status_of(LOOMC_STATUS_UNIMPLEMENTED, "WGSL cannot be formatted or written as Loom");
   loomc_result_t *result;
   LOOMC_RETURN_IF_ERROR(
-      call_module(module, (Call){.work = print, .data = &given}, allocator, &result));
+      call_module(module, &(Call){.work = print, .data = &given}, allocator, &result));
   loomc_status_t status = loomc_artifact_create_source(
       loomc_result_artifact_at(result, 0), LOOMC_SOURCE_FORMAT_TEXT, allocator, out_source);
   loomc_result_release(result);
@@ -289,7 +289,7 @@ loomc_status_t loomc_module_clone(const loomc_module_t *module, loomc_workspace_
     REQUIRE(workspace);
     Call call = {.work = copy_linked, .data = (void *)module};
     loomc_status_t status =
-        make_module(module->handle.parent, workspace, call, allocator, out_module, &result);
+        make_module(module->handle.parent, workspace, &call, allocator, out_module, &result);
     loomc_result_release(result);
     return status;
   }
@@ -303,7 +303,7 @@ loomc_status_t loomc_module_clone(const loomc_module_t *module, loomc_workspace_
   if (*out_module && module->ir.overrides) {
     loomc_result_release(result);
     Call call = {.work = copy_overrides, .data = (void *)module->ir.overrides};
-    status = call_module(*out_module, call, allocator, &result);
+    status = call_module(*out_module, &call, allocator, &result);
     if (status) {
       handle_release(*out_module);
       *out_module = NULL;

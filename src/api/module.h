@@ -41,7 +41,7 @@ struct loomc_module_t {
 };
 
 // Runs a call, whose work starts with module_init, on a new module. Gives that unless it fails.
-loomc_status_t make_module(loomc_context_t *context, loomc_workspace_t *workspace, Call call,
+loomc_status_t make_module(loomc_context_t *context, loomc_workspace_t *workspace, Call *call,
                            loomc_allocator_t allocator, loomc_module_t **out_module,
                            loomc_result_t **out_result);
 // Adds the source's defs to the module, or errors to its log.
@@ -53,7 +53,7 @@ loomc_status_t module_text(const loomc_module_t *module, loomc_allocator_t alloc
 
 loomc_status_t check_usable(const loomc_module_t *module);
 // run_call on a handle's module. The caller sets `work`, and perhaps `data` and `max_errors`.
-loomc_status_t call_module(const loomc_module_t *module, Call call, loomc_allocator_t allocator,
+loomc_status_t call_module(const loomc_module_t *module, Call *call, loomc_allocator_t allocator,
                            loomc_result_t **out_result);
 // These are for the work of call_module.
 loomc_module_t *module_of(const Call *call);

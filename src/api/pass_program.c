@@ -164,5 +164,5 @@ loomc_status_t loomc_pass_program_create_from_pipeline_text(
   REQUIRE(context && view_is_valid(text) && view_is_valid(given.identifier));
   LOOMC_RETURN_IF_ERROR(create(context, &sanitizer, allocator, out_pass_program));
   Call call = {.work = read_text, .data = &(Reading){*out_pass_program, text, given.identifier}};
-  return hand_over(run_call_alone(call, allocator, out_result), out_pass_program, out_result);
+  return hand_over(run_call_alone(&call, allocator, out_result), out_pass_program, out_result);
 }

@@ -74,7 +74,7 @@ loomc_status_t make_profile(const Recipe *recipe, loomc_allocator_t allocator,
   }
   Call call = {
       .work = survey_device, .data = &(Making){recipe, profile}, .source = options->source};
-  if (!status) status = run_call_alone(call, allocator, out_result);
+  if (!status) status = run_call_alone(&call, allocator, out_result);
   if (loomc_result_succeeded(*out_result)) {
     *out_profile = profile;
   } else {

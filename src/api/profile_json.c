@@ -149,6 +149,6 @@ loomc_status_t loomc_target_profile_save(const loomc_target_profile_t *profile,
                                          loomc_allocator_t allocator, loomc_result_t **out_result) {
   CLEAR_OUT(out_result);
   LOOMC_RETURN_IF_ERROR(check_device(profile));
-  return run_call_alone((Call){.work = save, .data = (void *)profile->device}, allocator,
+  return run_call_alone(&(Call){.work = save, .data = (void *)profile->device}, allocator,
                         out_result);
 }

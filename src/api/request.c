@@ -37,7 +37,7 @@ loomc_status_t open_request(loomc_context_t *context, loomc_workspace_t *workspa
   if (!out->module) return loomc_ok_status();
   loomc_result_release(*out_result);
   Call call = {.work = name_roots, .data = &(Naming){request, out}};
-  loomc_status_t status = call_module(out->module, call, allocator, out_result);
+  loomc_status_t status = call_module(out->module, &call, allocator, out_result);
   if (loomc_result_succeeded(*out_result)) {
     loomc_result_release(*out_result);
     *out_result = NULL;
@@ -141,7 +141,7 @@ loomc_status_t loomc_link_request(loomc_linker_t *linker, loomc_workspace_t *wor
   if (linked) {
     loomc_result_release(*out_result);
     Call call = {.work = write_request, .data = &(Relinking){request, open.roots, out_request}};
-    status = call_module(linked, call, allocator, out_result);
+    status = call_module(linked, &call, allocator, out_result);
   }
   handle_release(linked);
   handle_release(open.module);

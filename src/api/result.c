@@ -177,13 +177,14 @@ loomc_status_t run_call(Call *call, loomc_allocator_t allocator, loomc_result_t 
   return status;
 }
 
-loomc_status_t run_call_alone(Call call, loomc_allocator_t allocator, loomc_result_t **out_result) {
+loomc_status_t run_call_alone(Call *call, loomc_allocator_t allocator,
+                              loomc_result_t **out_result) {
   Handle *owner;
   LOOMC_RETURN_IF_ERROR(handle_create(sizeof *owner, NULL, allocator, (void *)&owner));
   Module module = {.arena.heap = &module.heap, .log.arena = &module.arena};
   share_allocator(&module, owner);
-  call.module = &module;
-  loomc_status_t status = run_call(&call, allocator, out_result);
+  call->module = &module;
+  loomc_status_t status = run_call(call, allocator, out_result);
   heap_release(&module.heap);
   handle_release(owner);
   return status;

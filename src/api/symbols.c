@@ -104,7 +104,7 @@ static loomc_status_t run_query(const loomc_module_t *module, Query query, size_
                                 loomc_allocator_t allocator, loomc_result_t **out_result) {
   REQUIRE(out_count && (query.array || !query.capacity) && view_is_valid(query.search.symbol));
   loomc_status_t status =
-      call_module(module, (Call){.work = list_matches, .data = &query}, allocator, out_result);
+      call_module(module, &(Call){.work = list_matches, .data = &query}, allocator, out_result);
   *out_count = query.count;
   return status;
 }

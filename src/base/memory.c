@@ -78,7 +78,7 @@ void *arena_allocate(Arena *arena, size_t count, size_t size) {
   return memory;
 }
 
-void *arena_copy(Arena *arena, const void *items, size_t count, size_t size) {
+APART void *arena_copy(Arena *arena, const void *items, size_t count, size_t size) {
   void *copy = arena_allocate(arena, count, size);
   return count ? memcpy(copy, items, count * size) : copy;
 }

@@ -12,7 +12,8 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
-// For the rare part of a hot function, which would make every call save more registers.
+// Never inlined. For the rare part of a hot function, which would make every call save more
+// registers, and for a small function whose many copies would outweigh the calls.
 #ifdef __GNUC__
 #define APART __attribute__((noinline))
 #else

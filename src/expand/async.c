@@ -60,7 +60,8 @@ static void expand_copy(Expander *x, const Step *s, bool gathers) {
     to.origin = advance_offset(x, to.view, to.origin, row);
   }
   uint32_t unit = from.element_bytes < to.element_bytes ? from.element_bytes : to.element_bytes;
-  Type type = from.element_bytes == unit ? element_of(x, from.view) : element_of(x, to.view);
+  Type type =
+      from.element_bytes == unit ? bundle_element(x, from.view) : bundle_element(x, to.view);
   for (uint32_t i = 2; i < s->inst->operand_count; i++)
     build_if(b, resize_integer(x, s->in[i]->parts[0], TYPE_I1, false));
   Value count = build_with(b, OP_DIVUI, from.bytes, unit);

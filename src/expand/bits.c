@@ -56,7 +56,7 @@ Value extract_bits(Expander *x, Values lanes, uint32_t start, uint32_t width, Ty
 
 static Value bitcast_lane(Expander *x, const Bundle *from, uint32_t lane, Type to) {
   uint32_t bits = type_bits(to);
-  Value part = bits == type_bits(core_type(element_of(x, from)))
+  Value part = bits == type_bits(core_type(bundle_element(x, from)))
                    ? from->parts[lane]
                    : extract_bits(x, parts_of(from), lane * bits, bits, integer_type(bits), false);
   return build_cast(&x->b, OP_BITCAST, to, part);
@@ -75,7 +75,7 @@ static Value insert_field(Expander *x, Value field, Value base, uint32_t start, 
 static Value expand_lane(Expander *x, const Step *s, uint32_t lane) {
   Op op = s->inst->op;
   const Bundle *from = s->in[0];
-  Type to = core_type(element_of(x, s->out[0]));
+  Type to = core_type(bundle_element(x, s->out[0]));
   uint32_t start = (uint32_t)attr_int(s->inst->attrs, "offset", 0);
   uint32_t width = (uint32_t)attr_int(s->inst->attrs, "width", 0);
   switch (op) {
@@ -97,7 +97,7 @@ static Value expand_lane(Expander *x, const Step *s, uint32_t lane) {
 }
 
 uint32_t bundle_bits(const Expander *x, const Bundle *bundle) {
-  return bundle->count * type_bits(core_type(element_of(x, bundle)));
+  return bundle->count * type_bits(core_type(bundle_element(x, bundle)));
 }
 
 Value raw_bits(Expander *x, const Bundle *scalar) {

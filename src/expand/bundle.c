@@ -82,6 +82,10 @@ Type resolve_type(Expander *x, Type type) {
   return type_intern(x->module, &info);
 }
 
+APART Type bundle_element(const Expander *x, const Bundle *bundle) {
+  return type_element(x->module, bundle->type);
+}
+
 uint32_t lanes_from(const TypeInfo *vector, uint32_t axis) {
   uint32_t lanes = 1;
   for (uint32_t i = axis; i < vector->rank; i++) lanes *= (uint32_t)vector->dims[i].extent;

@@ -91,7 +91,7 @@ static void check_conversion(Expander *x, Value real, uint32_t bits, bool is_sig
 
 static void check_lane(Expander *x, const Step *s, uint32_t lane) {
   Op op = s->inst->op;
-  uint32_t bits = type_bits(core_type(element_of(x, s->out[0])));
+  uint32_t bits = type_bits(core_type(bundle_element(x, s->out[0])));
   switch (op) {
     case OP_INDEX_SHLI:
     case OP_INDEX_SHRSI:

@@ -304,7 +304,7 @@ static void write_field(Expander *x, Value *words, Field field, Value code) {
 
 static void convert_elements(Expander *x, const Step *s, const Codec *c, bool encodes) {
   Bundle *result = s->out[0];
-  Type element = core_type(element_of(x, result));
+  Type element = core_type(bundle_element(x, result));
   uint32_t word_count = (c->count * c->format.bits + 31) / 32;
   Value *words = NEW_ARRAY(x, Value, word_count);
   Value terms[OPERAND_COUNT];
@@ -335,7 +335,7 @@ void expand_codec(Expander *x, const Step *s) {
   const Bundle *numbers = encodes ? s->in[0] : s->out[0];
   Codec c = {.count = numbers->count};
   if (!read_operands(x, s->inst, &c) || !read_schema(spec, &c) ||
-      !type_is_float(element_of(x, numbers)) ||
+      !type_is_float(bundle_element(x, numbers)) ||
       (encodes && (c.format.reading == E8M0 || !has_word(spec, "rounding", "none nearest_even")))) {
     report_unsupported(x, s->inst, " with this schema and these operands");
   } else if (!has_sizes(x, &c, encodes ? s->out[0] : s->in[0])) {

@@ -183,7 +183,7 @@ static void expand_shuffle(Expander *x, const Step *s) {
 
 // ---- Lane masks ----
 
-uint32_t subgroup_lanes(const Expander *x) {
+APART uint32_t subgroup_lanes(const Expander *x) {
   return invocations_of(x) < x->subgroup_size ? invocations_of(x) : x->subgroup_size;
 }
 

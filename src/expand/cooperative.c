@@ -17,7 +17,7 @@ void emulate_fragments(Expander *x) {
   x->emulates_fragments = x->restart = x->stopped = true;
 }
 
-bool is_cooperative(const Bundle *bundle) {
+APART bool is_cooperative(const Bundle *bundle) {
   return bundle && bundle->matrix && bundle->matrix->variable;
 }
 
@@ -77,7 +77,7 @@ static const Matrix *variable_of(Expander *x, const Bundle *bundle, const Matrix
     return m;
   }
   Inst fill = {.op = OP_MATRIX_FILL};
-  bool is_splat = element_of(x, bundle) == like->element;
+  bool is_splat = bundle_element(x, bundle) == like->element;
   for (uint32_t i = 0; is_splat && i < bundle->count; i++) {
     is_splat = bundle->parts[i] == bundle->parts[0] &&
                match_constant(x->b.def, bundle->parts[0], &fill.immediate);
@@ -119,7 +119,8 @@ static void access_tile(Expander *x, Op op, const Matrix *m, const Bundle *const
   operands[2] = build_with(b, OP_MULI, strides[by_column], bits / 8);
   uint32_t zeros = trailing_zeros(line_bytes < 4 ? TILE_ALIGNMENT : line_bytes | TILE_ALIGNMENT);
   uint64_t roots = facts_of(b->def, operands[0]).roots;
-  if (strides[!by_column] != one || element_of(x, view) != m->element || roots & ROOTS_PRIVATE ||
+  if (strides[!by_column] != one || bundle_element(x, view) != m->element ||
+      roots & ROOTS_PRIVATE ||
       least(facts_of(b->def, operands[1]).zeros, facts_of(b->def, operands[2]).zeros) <
           most(zeros, 2)) {
     emulate_fragments(x);

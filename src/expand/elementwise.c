@@ -153,9 +153,9 @@ bool expand_elementwise(Expander *x, const Step *s) {
     Value in[3] = {0};
     Value out[2] = {0};
     for (uint32_t i = 0; i < inst->operand_count; i++) in[i] = s->in[i]->parts[lane];
-    expand_lane(x, inst, core_type(element_of(x, s->out[0])), in, out);
+    expand_lane(x, inst, core_type(bundle_element(x, s->out[0])), in, out);
     for (uint32_t i = 0; i < inst->result_count && i < COUNT_OF(out); i++) {
-      bool is_bit = element_of(x, s->out[i]) == TYPE_I1;
+      bool is_bit = bundle_element(x, s->out[i]) == TYPE_I1;
       s->out[i]->parts[lane] = is_bit ? resize_integer(x, out[i], TYPE_I1, false) : out[i];
     }
   }

@@ -9,7 +9,7 @@ typedef struct AttrList {
   Attr *list, **end;
 } AttrList;
 
-static AttrList start_list(Module *module, const char *key) {
+APART static AttrList start_list(Module *module, const char *key) {
   Attr *list = attr_new(module, ATTR_LIST, key);
   return (AttrList){list, &list->items};
 }
@@ -32,7 +32,7 @@ static Attr *describe_values(Expander *x, const char *key, Values values, Bundle
     if (kind == TYPE_VECTOR)
       attr_append(&item->items, attr_new_int(module, "lanes", bundle->count));
     attr_append(&item->items, attr_new_string(module, "name", name ? name : ""));
-    Type type = kind == TYPE_VIEW ? TYPE_BUFFER : element_of(x, bundle);
+    Type type = kind == TYPE_VIEW ? TYPE_BUFFER : bundle_element(x, bundle);
     attr_append(&item->items, attr_new_string(module, "type", type_name(type)));
     add_item(&list, item);
   }
@@ -116,7 +116,7 @@ static void declare_param(Expander *x, Value param, bool with_buffers) {
   Type type = resolve_type(x, info->type);
   if (!type) return;
   Bundle *bundle = new_bundle(x, type);
-  Type part = is_memory ? TYPE_BUFFER : core_type(element_of(x, bundle));
+  Type part = is_memory ? TYPE_BUFFER : core_type(bundle_element(x, bundle));
   for (uint32_t k = 0; k < (is_memory ? 1 : bundle->count); k++) {
     bundle->parts[k] = build_param(&x->b, part, info->name);
   }

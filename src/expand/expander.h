@@ -166,9 +166,7 @@ void *expander_allocate(Expander *x, size_t count, size_t size);
 static inline const TypeInfo *info_of(const Expander *x, const Bundle *bundle) {
   return type_info(x->module, bundle->type);
 }
-static inline Type element_of(const Expander *x, const Bundle *bundle) {
-  return type_element(x->module, bundle->type);
-}
+Type bundle_element(const Expander *x, const Bundle *bundle);
 static inline bool is_address_type(Type type) { return type == TYPE_INDEX || type == TYPE_OFFSET; }
 static inline Type core_type(Type element) { return is_address_type(element) ? TYPE_I32 : element; }
 static inline bool is_plain_data(const Expander *x, Type type) {

@@ -7,7 +7,7 @@
 
 enum { MAX_MATRIX_EXTENT = 1024 };
 
-static uint32_t size_of(const Matrix *m) { return m->blocks * m->rows * m->columns; }
+APART static uint32_t size_of(const Matrix *m) { return m->blocks * m->rows * m->columns; }
 
 static uint32_t lanes_held(const Expander *x, const Matrix *m) {
   return (size_of(m) - 1) / subgroup_lanes(x) + 1;
@@ -45,7 +45,7 @@ static void access_lanes(Expander *x, const Step *s, const Matrix *m) {
   const Bundle *const *at = s->in + stores;
   const Bundle *view = at[0];
   const uint32_t extents[] = {m->columns, m->rows, m->blocks};
-  Type element = core_type(element_of(x, view));
+  Type element = core_type(bundle_element(x, view));
   Value origin = view_offset(x, at);
   for (uint32_t lane = 0; lane < lanes_held(x, m); lane++) {
     Value rest = position_of(x, m, lane);
@@ -245,7 +245,7 @@ bool expand_fragment(Expander *x, const Step *s) {
   Bundle *result = s->inst->result_count ? s->out[0] : NULL;
   const Bundle *vector = result ? result : s->in[0];
   Matrix *m = NEW_ARRAY(x, Matrix, 1);
-  *m = (Matrix){.blocks = 1, .element = element_of(x, vector)};
+  *m = (Matrix){.blocks = 1, .element = bundle_element(x, vector)};
   if (!check_fragment_op(x, s, vector, m) || expand_cooperatively(x, s, m)) return true;
   if (!result) {
     access_lanes(x, s, m);

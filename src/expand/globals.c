@@ -89,7 +89,7 @@ static const Bundle *access_state(Expander *x, Global *global, const Bundle *sto
   Type type = resolve_type(x, type_of(global->def, global->def->root->results[0]));
   if (!type || !may_use_memory(x)) return NULL;
   Bundle *loaded = new_bundle(x, type);
-  Type element = core_type(element_of(x, loaded));
+  Type element = core_type(bundle_element(x, loaded));
   Type word = type_bits(element) > 32 ? TYPE_I64 : TYPE_I32;
   if (!global->state) {
     global->state = build_param(b, TYPE_BUFFER, module_name(x->module, "global"));

@@ -151,8 +151,8 @@ static void cast(Expander *x, Bundle *result, const Bundle *from) {
 
 static void cast_lanes(Expander *x, Bundle *result, const Bundle *from) {
   for (uint32_t i = 0; i < result->count; i++) {
-    Bundle *lane = new_bundle(x, element_of(x, from));
-    Bundle *converted = new_bundle(x, element_of(x, result));
+    Bundle *lane = new_bundle(x, bundle_element(x, from));
+    Bundle *converted = new_bundle(x, bundle_element(x, result));
     lane->parts[0] = from->parts[i];
     cast(x, converted, lane);
     result->parts[i] = narrow_part(x, converted);

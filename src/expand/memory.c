@@ -3,7 +3,7 @@
 #include "loom/forms.h"
 
 uint32_t element_bytes(Expander *x, const Bundle *view) {
-  Type element = element_of(x, view);
+  Type element = bundle_element(x, view);
   if (element == TYPE_I1) {
     expand_error(x, "UNSUPPORTED/TYPE", "an i1 has no size in memory; use a view of i8");
   }
@@ -113,7 +113,7 @@ static Value lane_offset(Expander *x, Access *a, uint32_t lane) {
 static Value access_lane(Expander *x, Access *a, uint32_t lane) {
   Builder *b = &x->b;
   const Inst *inst = a->step->inst;
-  Type element = core_type(element_of(x, a->view));
+  Type element = core_type(bundle_element(x, a->view));
   Type type = a->op == OP_ATOMIC_CMPXCHG ? integer_type(type_bits(element)) : element;
   Inst like = {.op = a->op, .flags = op_has(a->op, ATOMIC) ? 0 : inst->flags & FLAG_VOLATILE};
   Value operands[4] = {a->view->parts[VIEW_BUFFER], lane_offset(x, a, lane)};

@@ -26,7 +26,7 @@ static bool is_signed(uint32_t relation) { return relation >= CMP_SLT && relatio
 
 // ---- Ranges ----
 
-static uint64_t gcd(uint64_t a, uint64_t b) { return b ? gcd(b, a % b) : a; }
+APART static uint64_t gcd(uint64_t a, uint64_t b) { return b ? gcd(b, a % b) : a; }
 
 static uint64_t product_or_larger(uint64_t a, uint64_t b) {
   if (a && b > UINT64_MAX / a) return a > b ? a : b;
@@ -62,7 +62,7 @@ Range range_either(Range left, Range right) {
 }
 
 // Where the two contradict each other the code is dead or wrong, and the first stands.
-static Range range_both(Range left, Range right) {
+APART static Range range_both(Range left, Range right) {
   Range both = {left.min > right.min ? left.min : right.min,
                 left.max < right.max ? left.max : right.max, 0};
   if (both.min > both.max) return left;

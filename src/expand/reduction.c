@@ -35,7 +35,7 @@ static Value factor(Expander *x, const Step *s, uint32_t side, uint32_t nth) {
       Value real = build_cast(&x->b, OP_BITCAST, marked ? TYPE_F8E5M2 : TYPE_F8E4M3, byte);
       return resize_float(x, real, TYPE_F32);
     }
-    default: return resize_float(x, lanes.at[nth], element_of(x, s->out[0]));
+    default: return resize_float(x, lanes.at[nth], bundle_element(x, s->out[0]));
   }
 }
 

@@ -14,7 +14,7 @@ static Value literal_lane(Expander *x, Type element, int64_t bits) {
 }
 
 static void expand_literals(Expander *x, const Step *s) {
-  Type element = element_of(x, s->out[0]);
+  Type element = bundle_element(x, s->out[0]);
   Value *lane = s->out[0]->parts;
   EACH_ATTR (item, attr_items(s->inst->attrs, "values")) {
     *lane++ = literal_lane(x, element, literal_bits(element, item));
@@ -55,7 +55,7 @@ static bool expand_making(Expander *x, const Step *s) {
     case OP_VECTOR_EMPTY:
     case OP_VECTOR_SPLATI:
     case OP_VECTOR_SPLATF:
-      fill(s->out[0], literal_lane(x, element_of(x, s->out[0]), s->inst->immediate));
+      fill(s->out[0], literal_lane(x, bundle_element(x, s->out[0]), s->inst->immediate));
       return true;
     case OP_SPLAT: fill(s->out[0], narrow_part(x, s->in[0])); return true;
     case OP_VECTOR_CONSTANTI:
@@ -181,7 +181,8 @@ static void expand_quantize(Expander *x, const Step *s) {
       Value passed = build_cmpf(b, predicate, s->in[1]->parts[i], s->in[0]->parts[lane]);
       code = add_parts(x, code, resize_integer(x, passed, TYPE_I32, false));
     }
-    s->out[0]->parts[lane] = resize_integer(x, code, core_type(element_of(x, s->out[0])), false);
+    s->out[0]->parts[lane] =
+        resize_integer(x, code, core_type(bundle_element(x, s->out[0])), false);
   }
 }
 

@@ -38,6 +38,7 @@ struct History {
 void builder_start(Builder *b, Module *module, Op op, Name name, const Attr *attrs, Span span) {
   *b = (Builder){.module = module, .scratch.heap = &module->heap, .span = span};
   b->history = arena_new(&b->scratch, History);
+  b->arithmetic = arena_new(&b->scratch, Inst);
   b->history->constant.op = OP_CONSTANT;
   b->def = def_new(module, name);
   Inst *root = b->def->root = def_new_inst(b->def, op, 0, 0, 1);

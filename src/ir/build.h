@@ -31,7 +31,7 @@ typedef struct Builder {
 
   LIST(OpenRegion) open;
   History *history;
-  Inst arithmetic;  // a `like` that is kept, since zeroing one is slow in WebAssembly
+  Inst *arithmetic;  // a `like` that is kept, since zeroing one is slow in WebAssembly
 } Builder;
 
 // `op` is OP_CORE_KERNEL or OP_CORE_FUNC. The root's attributes may still be replaced later, but

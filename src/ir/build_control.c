@@ -46,7 +46,7 @@ static void add_carried(Builder *b, Values initial) {
   }
 }
 
-static bool is_below(const Builder *b, Value lower, Value upper) {
+APART static bool is_below(const Builder *b, Value lower, Value upper) {
   return facts_of(b->def, lower).max < facts_of(b->def, upper).min;
 }
 

@@ -10,9 +10,9 @@ static Type shaped_like(const Builder *b, Value x, Type element) {
 
 static Value build_arithmetic(Builder *b, Op op, Values operands) {
   Type type = type_of(b->def, operands.at[0]);
-  b->arithmetic.op = op;
-  b->arithmetic.flags = type_is_float(type_element(b->module, type)) ? b->float_flags : 0;
-  return build(b, &b->arithmetic, type, operands);
+  b->arithmetic->op = op;
+  b->arithmetic->flags = type_is_float(type_element(b->module, type)) ? b->float_flags : 0;
+  return build(b, b->arithmetic, type, operands);
 }
 
 Value build_float(Builder *b, Type type, double real) {
@@ -33,7 +33,7 @@ Values build_zeros(Builder *b, Values like) {
   return (Values){zeros, like.count};
 }
 
-Value build_unary(Builder *b, Op op, Value x) { return build_arithmetic(b, op, VALUES(x)); }
+APART Value build_unary(Builder *b, Op op, Value x) { return build_arithmetic(b, op, VALUES(x)); }
 
 Value build_binary(Builder *b, Op op, Value x, Value y) {
   return build_arithmetic(b, op, VALUES(x, y));

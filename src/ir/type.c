@@ -16,7 +16,7 @@ static const struct {
 };
 
 uint32_t type_bits(Type type) { return type <= TYPE_LABEL ? plain_types[type].bits : 0; }
-const char *type_name(Type type) { return plain_types[type <= TYPE_LABEL ? type : 0].name; }
+APART const char *type_name(Type type) { return plain_types[type <= TYPE_LABEL ? type : 0].name; }
 
 static uint64_t hash_attrs(uint64_t hash, const Attr *list) {
   EACH_ATTR (attr, list) {

@@ -14,7 +14,7 @@ typedef struct Format {
 } Format;
 
 // bf16 is the top half of an f32, and needs no entry.
-static Format format_of(Type type) {
+APART static Format format_of(Type type) {
   if (type == TYPE_F8E4M3) return (Format){3, 7, 0x7F, 448, 480};
   if (type == TYPE_F8E5M2) return (Format){2, 15, 0x7E, 65536, 65536};
   return (Format){10, 15, 0x7E00, 65536, 65536};

@@ -10,7 +10,7 @@ enum { MAX_ATTR_DEPTH = 32, MAX_ALIAS_ATTRS = 256 };
 
 typedef Attr *ParseAttr(Parser *p);
 
-void attrs_push(AttrList *list, Attr *attr) {
+APART void attrs_push(AttrList *list, Attr *attr) {
   *(list->last ? &list->last->next : &list->first) = attr;
   list->last = attr;
 }
@@ -21,7 +21,7 @@ Attr *new_attr(Parser *p, AttrKind kind) {
   return attr;
 }
 
-static Attr *end_attr(Parser *p, Attr *attr) {
+APART static Attr *end_attr(Parser *p, Attr *attr) {
   uint32_t end = span_of(p, (Slice){p->previous_end, 0}).end;
   if (end > attr->span.end) attr->span.end = end;
   return attr;

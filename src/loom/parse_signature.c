@@ -21,7 +21,7 @@ static Value define_named(Parser *p, Token name, Type type) {
   return define(p, new_value(p, token_name(p, name), type), span_of(p, name.text));
 }
 
-void add_param(Parser *p, Token name, Type type) {
+APART void add_param(Parser *p, Token name, Type type) {
   open_scope(p);
   Value param = define_named(p, name, type);
   list_push(&p->scratch, p->draft->params, param);

@@ -6,7 +6,7 @@
 
 enum { MAX_QUOTED_BYTES = 60 };
 
-uint64_t packed_span_of(const Parser *p, const char *at, uint32_t count) {
+APART uint64_t packed_span_of(const Parser *p, const char *at, uint32_t count) {
   uint32_t start = p->file->start + (uint32_t)(at - p->file->text);
   return pack_span((Span){start, start + count});
 }
@@ -16,7 +16,7 @@ Span span_from(const Parser *p, Token first) {
   return span_of(p, (Slice){first.text.at, (uint32_t)(p->previous_end - first.text.at)});
 }
 
-Name token_name(Parser *p, Token token) {
+APART Name token_name(Parser *p, Token token) {
   uint32_t sigil = token.kind >= TOKEN_VALUE && token.kind <= TOKEN_LABEL;
   return names_intern(&p->module->arena, &p->module->names, token.text.at + sigil,
                       token.text.count - sigil);
@@ -27,7 +27,7 @@ bool is_followed_by(Token token, const char *text) {
   return slice_is(peek_after(token).text, text);
 }
 
-bool at_kind(const Parser *p, TokenKind kind) { return !p->failed && p->token.kind == kind; }
+APART bool at_kind(const Parser *p, TokenKind kind) { return !p->failed && p->token.kind == kind; }
 bool at(const Parser *p, const char *text) { return !p->failed && slice_is(p->token.text, text); }
 
 // A comment in the middle of an op moves to the line above it.
@@ -37,7 +37,7 @@ void advance(Parser *p) {
   p->token = lex(p->previous_end, p->in_dimensions);
 }
 
-Token take_token(Parser *p) {
+APART Token take_token(Parser *p) {
   Token token = p->token;
   advance(p);
   return token;

@@ -25,7 +25,7 @@ const char *show_op(Verifier *v) {
   return show(v, "%s%s", is_vector_op(v) ? "vector" : "scalar", spelling + 1);
 }
 
-const char *show_type(Verifier *v, Type type) { return spell_type(v->scratch, v->def, type); }
+APART const char *show_type(Verifier *v, Type type) { return spell_type(v->scratch, v->def, type); }
 
 const char *show_attr(Verifier *v, const Attr *attr) {
   Attr unkeyed = *attr;

@@ -9,7 +9,7 @@
 // Far above any real count, and low enough for sums and small multiples.
 #define HUGE_COUNT (INT64_C(1) << 40)
 
-static int64_t extent(const TypeInfo *type, uint32_t axis) {
+APART static int64_t extent(const TypeInfo *type, uint32_t axis) {
   Dim dim = type->dims[axis];
   return dim.value ? UNKNOWN : least(dim.extent, HUGE_COUNT);
 }
@@ -27,8 +27,10 @@ int64_t element_count(const TypeInfo *type) {
   return count;
 }
 
-static const TypeInfo *operand(const Verifier *v, uint32_t i) { return info_of(v, v->operands[i]); }
-static const TypeInfo *result(const Verifier *v) { return info_of(v, v->results[0]); }
+APART static const TypeInfo *operand(const Verifier *v, uint32_t i) {
+  return info_of(v, v->operands[i]);
+}
+APART static const TypeInfo *result(const Verifier *v) { return info_of(v, v->results[0]); }
 static uint32_t element_bits(const Verifier *v, Type type) {
   return type_bits(element_of(v, type));
 }

@@ -21,7 +21,7 @@ Var variables_like(Variables *v, const Def *def, Values values) {
   return first;
 }
 
-Value variable_get(const Variables *v, Var var) {
+APART Value variable_get(const Variables *v, Var var) {
   const VarInfo *info = &v->all.at[var];
   return info->value ? info->value : info->blank;
 }

@@ -54,7 +54,7 @@ static Interval between(Builder *b, Value low, Value high) {
   return (Interval){low, high, build_bool(b, true)};
 }
 
-static Interval also(Builder *b, Interval x, Value condition) {
+APART static Interval also(Builder *b, Interval x, Value condition) {
   x.holds = build_binary(b, OP_ANDI, x.holds, condition);
   return x;
 }

@@ -31,8 +31,7 @@ static Value position(Lowerer *l, BuiltinValue value, uint32_t axis) {
   Op op = value == IO_WORKGROUP_ID ? OP_WORKGROUP_ID : OP_WORKGROUP_COUNT;
   switch (value) {
     case IO_LOCAL_INVOCATION_ID:
-      return size[axis] == 1 ? build_i32(b, 0)
-                             : build(b, LIKE(OP_WORKITEM_ID, .kind = axis), TYPE_I32, NO_VALUES);
+      return size[axis] == 1 ? build_i32(b, 0) : build_query(b, OP_WORKITEM_ID, axis);
     case IO_GLOBAL_INVOCATION_ID: {
       Value first = build_with(b, OP_MULI, position(l, IO_WORKGROUP_ID, axis), size[axis]);
       return build_binary(b, OP_ADDI, first, position(l, IO_LOCAL_INVOCATION_ID, axis));
@@ -52,7 +51,7 @@ static Value position(Lowerer *l, BuiltinValue value, uint32_t axis) {
     case IO_NUM_SUBGROUPS: return build_i32(b, (invocation_count(b->def) - 1) / lanes + 1);
     case IO_SUBGROUP_ID: return build_with(b, OP_DIVUI, build_flat_id(b), lanes);
     case IO_SUBGROUP_INVOCATION_ID: return build_with(b, OP_ANDI, build_flat_id(b), lanes - 1);
-    default: return build(b, LIKE(op, .kind = axis), TYPE_I32, NO_VALUES);
+    default: return build_query(b, op, axis);
   }
 }
 

@@ -88,7 +88,7 @@ static Value fill_table(Lowerer *l, const Place *constant, DataType type) {
   Builder *b = &l->b;
   bool is_shared = !l->profile->device;
   Place *table = wgsl_allocate(l, is_shared ? SPACE_WORKGROUP : SPACE_PRIVATE, type, "table");
-  if (is_shared) build_if(b, build_cmpi(b, CMP_EQ, build_flat_id(b), build_i32(b, 0)));
+  if (is_shared) build_if(b, build_cmpi_with(b, CMP_EQ, build_flat_id(b), 0));
   wgsl_copy(l, table, constant, type);
   if (is_shared) {
     build_end(b, NO_VALUES);
@@ -169,7 +169,7 @@ static Value access_memory(Lowerer *l, const Place *place, Type type, Value stor
     return stored;
   }
   Value loaded = build_load(b, type == TYPE_I1 ? TYPE_I32 : type, place->buffer, offset);
-  return type == TYPE_I1 ? build_cmpi(b, CMP_NE, loaded, build_i32(b, 0)) : loaded;
+  return type == TYPE_I1 ? build_cmpi_with(b, CMP_NE, loaded, 0) : loaded;
 }
 
 // Tries each scalar that a run-time offset may mean.
@@ -183,8 +183,8 @@ static Value access_lane(Lowerer *l, const Place *place, Type type, Value stored
                 : place->home == HOME_VALUES ? place->values[lane]
                                              : variable_get(&l->v, place->variables + lane);
     if (type_of(b->def, own) != type) continue;
-    Value is_meant = place->offset ? build_cmpi(b, CMP_EQ, place->offset, build_i32(b, at))
-                                   : build_bool(b, true);
+    Value is_meant =
+        place->offset ? build_cmpi_with(b, CMP_EQ, place->offset, at) : build_bool(b, true);
     if (stored)
       variable_set(&l->v, place->variables + lane, build_select(b, is_meant, stored, own));
     if (!stored) loaded = loaded ? build_select(b, is_meant, own, loaded) : own;
@@ -239,8 +239,7 @@ void wgsl_copy(Lowerer *l, const Place *to, const Place *from, DataType type) {
     }
     return;
   }
-  Value i =
-      build_for(b, build_i32(b, 0), build_i32(b, type->count), build_i32(b, 1), NO_VALUES).at[0];
+  Value i = build_count(b, build_i32(b, type->count), NO_VALUES).at[0];
   if (from) from = element_at(l, from, type, i);
   wgsl_copy(l, element_at(l, to, type, i), from, type->element);
   build_end(b, NO_VALUES);

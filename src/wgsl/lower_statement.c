@@ -114,7 +114,7 @@ static void lower_if(Lowerer *l, const Syntax *node) {
 static Value is_selected(Lowerer *l, const Syntax *clause, Value selector) {
   Value any = build_bool(&l->b, false);
   for (const Syntax *x = clause->first; x; x = x->next) {
-    Value is_equal = build_cmpi(&l->b, CMP_EQ, selector, build_i32(&l->b, *x->value));
+    Value is_equal = build_cmpi_with(&l->b, CMP_EQ, selector, *x->value);
     any = build_binary(&l->b, OP_ORI, any, is_equal);
   }
   return any;
@@ -253,7 +253,7 @@ static void lower_both_ways(Lowerer *l, const Syntax *loop, Value upper, Value s
   Builder *b = &l->b;
   Value either = build_binary(b, OP_ORI, upper, build_with(b, OP_SUBI, step, 1));
   l->is_copying = true;
-  Fork fork = fork_start(&l->v, build_cmpi(b, CMP_ULT, either, build_i32(b, MODEST - 1)));
+  Fork fork = fork_start(&l->v, build_cmpi_with(b, CMP_ULT, either, MODEST - 1));
   upper = build_with(b, OP_ANDI, upper, MODEST - 1);
   int64_t unit = INT64_C(1) << least(facts_of(b->def, step).zeros, 16);
   lower_counting(l, loop, upper,

@@ -40,7 +40,7 @@ static void put_bytes(Text *out, uint64_t bits, uint32_t count) {
   for (uint32_t i = 0; i < count; i++) text_byte(out, (int)(bits >> (8 * i) & 0xFF));
 }
 
-void put_op(Body *body, Opcode opcode) {
+APART void put_op(Body *body, Opcode opcode) {
   if (opcode >> 12) {
     text_byte(&body->code, 0xFB + (opcode >> 12));
     put_unsigned(&body->code, opcode & 0xFFF);
