@@ -198,8 +198,11 @@ const char *describe_type(Expander *x, Type type);
 
 // Gives the parts to yield.
 Values join_arrive(Expander *x, Join *join, Bundles bundles);
+const Bundle **joined_array(Expander *x, const Join *join, const Value *parts);
 // Makes bundles of a construct's results or parameters.
-Bundles join_leave(Expander *x, const Join *join, Values parts);
+static inline Bundles join_leave(Expander *x, const Join *join, Values parts) {
+  return (Bundles){joined_array(x, join, parts.at), join->count};
+}
 Bundles select_bundles(Expander *x, Value condition, Bundles if_true, Bundles if_false);
 void open_join_scope(Expander *x, Join *join);
 void jump_to_join(Expander *x, Join *join, Value condition, Bundles bundles);

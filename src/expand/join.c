@@ -92,8 +92,8 @@ Values join_arrive(Expander *x, Join *join, Bundles bundles) {
   return flatten(x, join, bundles);
 }
 
-Bundles join_leave(Expander *x, const Join *join, Values parts) {
-  Bundles bundles = {NEW_ARRAY(x, const Bundle *, join->count), join->count};
+const Bundle **joined_array(Expander *x, const Join *join, const Value *parts) {
+  const Bundle **bundles = NEW_ARRAY(x, const Bundle *, join->count);
   for (uint32_t i = 0; i < join->count; i++) {
     const Joined *item = &join->items[i];
     if (!item->first) continue;
@@ -106,16 +106,16 @@ Bundles join_leave(Expander *x, const Join *join, Values parts) {
                        .spec = item->first->spec,
                        .matrix = item->matrix};
     for (uint32_t k = 0; k < count; k++) {
-      bundle->parts[k] = item->constants[k] && !join->is_loop ? item->constants[k] : parts.at[k];
+      bundle->parts[k] = item->constants[k] && !join->is_loop ? item->constants[k] : parts[k];
     }
-    parts = values_after(parts, count);
+    parts += count;
     if (is_cooperative(bundle)) {
       // The next arrival must not change it.
       const Matrix *copy = new_matrix_variable(x, item->matrix);
       assign_matrix(x, copy, bundle);
       bundle->matrix = copy;
     }
-    if (!item->failed) bundles.at[i] = bundle;
+    if (!item->failed) bundles[i] = bundle;
   }
   return bundles;
 }

@@ -2,6 +2,7 @@
 //
 // Unlike Facts, this rests on the source's promises. It only picks providers, resolves extents,
 // sizes allocations and narrows indices; it never removes a bounds check.
+#include "base/bits.h"
 #include "expand/expander.h"
 #include "ir/facts.h"
 
@@ -62,14 +63,13 @@ Range range_either(Range left, Range right) {
 }
 
 // Where the two contradict each other the code is dead or wrong, and the first stands.
-APART static Range range_both(Range left, Range right) {
-  Range both = {left.min > right.min ? left.min : right.min,
-                left.max < right.max ? left.max : right.max, 0};
-  if (both.min > both.max) return left;
-  if (both.min == both.max) return exactly(both.min);
-  uint64_t common = gcd(left.multiple, right.multiple);
-  both.multiple = common ? product_or_larger(left.multiple / common, right.multiple) : 0;
-  return both;
+APART static void narrow(Range *range, const Range *other) {
+  int64_t min = most(range->min, other->min);
+  int64_t max = least(range->max, other->max);
+  if (min > max) return;
+  uint64_t common = gcd(range->multiple, other->multiple);
+  uint64_t multiple = common ? product_or_larger(range->multiple / common, other->multiple) : 0;
+  *range = min == max ? exactly(min) : (Range){min, max, multiple};
 }
 
 Range range_derive(Expander *x, Op op, Type type, Range left, Range right) {
@@ -86,31 +86,32 @@ Range range_derive(Expander *x, Op op, Type type, Range left, Range right) {
   if (exact && (op == OP_ADDI || op == OP_SUBI)) {
     factors.multiple = gcd(left.multiple, right.multiple);
   }
-  return range_both(range, factors);
+  narrow(&range, &factors);
+  return range;
 }
 
-// What `range` comes to, given that it stands in `relation` to `other`.
-static Range constrain(Range range, uint32_t relation, Range other) {
+// Narrows `range`, given that it stands in `relation` to `other`.
+static void constrain(Range *range, uint32_t relation, const Range *other) {
   Range bound = whole_range();
   if (relation == RELATION_MULTIPLE_OF) {
-    if (other.min > 0) bound.multiple = other.multiple;
+    if (other->min > 0) bound.multiple = other->multiple;
   } else if (relation == RELATION_POWER_OF_TWO) {
     bound.min = 1;
   } else if (relation == CMP_EQ) {
-    bound = other;
+    bound = *other;
   } else if (relation == CMP_NE) {
-    if (other.min != other.max || range.min == range.max) return range;
-    if (other.min == range.min) bound.min = range.min + 1;
-    if (other.min == range.max) bound.max = range.max - 1;
+    if (other->min != other->max || range->min == range->max) return;
+    if (other->min == range->min) bound.min = range->min + 1;
+    if (other->min == range->max) bound.max = range->max - 1;
   } else if (is_comparison(relation)) {
     bool below = outcomes[relation] & LESS;
     bool strict = !(outcomes[relation] & EQUAL);
-    if (is_unsigned(relation) && (other.min < 0 || (!below && range.min < 0))) return range;
+    if (is_unsigned(relation) && (other->min < 0 || (!below && range->min < 0))) return;
     if (is_unsigned(relation)) bound.min = 0;
-    if (below) bound.max = other.max - (strict && other.max > INT64_MIN);
-    if (!below) bound.min = other.min + (strict && other.min < INT64_MAX);
+    if (below) bound.max = other->max - (strict && other->max > INT64_MIN);
+    if (!below) bound.min = other->min + (strict && other->min < INT64_MAX);
   }
-  return range_both(range, bound);
+  narrow(range, &bound);
 }
 
 Range range_of(Expander *x, const Bundle *bundle) {
@@ -122,14 +123,14 @@ Range range_of(Expander *x, const Bundle *bundle) {
                                    : (Range){0, UINT32_MAX, range.multiple};
   }
   if (range.min == range.max) return range;
-  range = range_both(range, bundle->range);
+  narrow(&range, &bundle->range);
   const Premise *premise = x->premises;
   for (int seen = 0; premise && seen < MAX_PREMISES; seen++, premise = premise->next) {
     // A branch compared the bits, which as signed are not a large offset's number.
     if (bundle->type == TYPE_OFFSET && is_signed(premise->relation) && range.max > INT32_MAX) {
       continue;
     }
-    if (premise->subject == part) range = constrain(range, premise->relation, premise->range);
+    if (premise->subject == part) constrain(&range, premise->relation, &premise->range);
   }
   return range;
 }
@@ -164,17 +165,18 @@ static bool read_terms(Expander *x, const Attr *predicate, Term terms[]) {
   return true;
 }
 
-static bool concerns(const Premise *premise, Term subject, Term other) {
-  if (premise->subject != subject.part) return false;
+static bool concerns(const Premise *premise, const Term *subject, const Term *other) {
+  if (premise->subject != subject->part) return false;
   if (premise->relation >= RELATION_POWER_OF_TWO) return true;
-  if (other.part && premise->other == other.part) return true;
-  return other.range.min == other.range.max && premise->range.min == other.range.min &&
-         premise->range.max == other.range.max;
+  if (other->part && premise->other == other->part) return true;
+  return other->range.min == other->range.max && premise->range.min == other->range.min &&
+         premise->range.max == other->range.max;
 }
 
 // Narrows the possible outcomes of a comparison. For another relation, EQUAL means that it holds.
-static uint32_t consult(const Premise *premise, uint32_t relation, Term subject, Term other) {
-  bool sign_matters = subject.range.min < 0 || other.range.min < 0;
+static uint32_t consult(const Premise *premise, uint32_t relation, const Term *subject,
+                        const Term *other) {
+  bool sign_matters = subject->range.min < 0 || other->range.min < 0;
   uint32_t possible = ANY_ORDER;
   for (int seen = 0; premise && seen < MAX_PREMISES; seen++, premise = premise->next) {
     uint32_t known = premise->relation;
@@ -190,25 +192,25 @@ static uint32_t consult(const Premise *premise, uint32_t relation, Term subject,
   return possible;
 }
 
-static uint32_t compare_ranges(uint32_t relation, Term subject, Term other) {
-  if (subject.part == other.part) return EQUAL;
-  Range a = subject.range;
-  Range b = other.range;
+static uint32_t compare_ranges(uint32_t relation, const Term *subject, const Term *other) {
+  if (subject->part == other->part) return EQUAL;
+  Range a = subject->range;
+  Range b = other->range;
   if (is_unsigned(relation) && (a.min < 0 || b.min < 0)) return ANY_ORDER;
   return (a.min < b.max ? LESS : 0) | (a.max > b.min ? GREATER : 0) |
          (a.min <= b.max && b.min <= a.max ? EQUAL : 0);
 }
 
-static Verdict judge(Expander *x, uint32_t relation, Term subject, Term other) {
-  uint32_t possible = consult(subject.bundle->premises, relation, subject, other) &
+static Verdict judge(Expander *x, uint32_t relation, const Term *subject, const Term *other) {
+  uint32_t possible = consult(subject->bundle->premises, relation, subject, other) &
                       consult(x->premises, relation, subject, other);
   if (is_comparison(relation)) {
     possible &= compare_ranges(relation, subject, other);
     if (!(possible & outcomes[relation])) return REFUTED;
     return possible & ~outcomes[relation] ? UNDECIDED : PROVEN;
   }
-  if (relation == RELATION_MULTIPLE_OF && other.range.min == other.range.max &&
-      other.range.min > 0 && subject.range.multiple % other.range.multiple == 0) {
+  if (relation == RELATION_MULTIPLE_OF && other->range.min == other->range.max &&
+      other->range.min > 0 && subject->range.multiple % other->range.multiple == 0) {
     return PROVEN;
   }
   return possible == EQUAL ? PROVEN : UNDECIDED;
@@ -231,23 +233,23 @@ Verdict judge_predicate(Expander *x, const Attr *predicate) {
   if (all_constant(x, terms, relation_arity(relation), bits)) {
     return relation_holds(relation, terms[0].bundle->type, bits) ? PROVEN : REFUTED;
   }
-  if (relation != RELATION_RANGE) return judge(x, relation, terms[0], terms[1]);
-  Verdict above = judge(x, CMP_SGE, terms[0], terms[1]);
-  Verdict below = judge(x, CMP_SLE, terms[0], terms[2]);
+  if (relation != RELATION_RANGE) return judge(x, relation, terms, &terms[1]);
+  Verdict above = judge(x, CMP_SGE, terms, &terms[1]);
+  Verdict below = judge(x, CMP_SLE, terms, &terms[2]);
   return above < below ? above : below;
 }
 
 // ---- Learning ----
 
 static void add_premise(Expander *x, const Premise **list, uint32_t relation, Value subject,
-                        Term other) {
+                        const Term *other) {
   Premise *premise = NEW_ARRAY(x, Premise, 1);
-  *premise = (Premise){relation, subject, other.part, other.range, *list};
+  *premise = (Premise){relation, subject, other->part, other->range, *list};
   *list = premise;
 }
 
-static void promise(Expander *x, Bundle *bundle, uint32_t relation, Term other) {
-  bundle->range = constrain(bundle->range, relation, other.range);
+static void promise(Expander *x, Bundle *bundle, uint32_t relation, const Term *other) {
+  constrain(&bundle->range, relation, &other->range);
   add_premise(x, &bundle->premises, relation, bundle->parts[0], other);
 }
 
@@ -268,12 +270,12 @@ const Bundle *assume_predicates(Expander *x, Value value, const Attr *predicates
     if (!spend_work(x, 1) || !(is_subject || is_other) || !read_terms(x, predicate, terms))
       continue;
     if (!is_subject) {
-      promise(x, bundle, mirrored[relation], terms[0]);
+      promise(x, bundle, mirrored[relation], &terms[0]);
     } else if (relation == RELATION_RANGE) {
-      promise(x, bundle, CMP_SGE, terms[1]);
-      promise(x, bundle, CMP_SLE, terms[2]);
+      promise(x, bundle, CMP_SGE, &terms[1]);
+      promise(x, bundle, CMP_SLE, &terms[2]);
     } else {
-      promise(x, bundle, relation, terms[1]);
+      promise(x, bundle, relation, &terms[1]);
     }
   }
   settle_width(x, bundle);
@@ -286,17 +288,17 @@ static Term term_of_part(const Expander *x, Value part) {
 
 static void assume_comparison(Expander *x, uint32_t relation, Value left, Value right) {
   Term other = term_of_part(x, right);
-  add_premise(x, &x->premises, relation, left, other);
+  add_premise(x, &x->premises, relation, left, &other);
   const Inst *inst = inst_of(x->b.def, left);
   if (relation != CMP_EQ || other.range.multiple != 0 || !inst) return;
   if (inst->op == OP_REMUI || inst->op == OP_REMSI) {
     Term divisor = term_of_part(x, inst->operands[1]);
-    add_premise(x, &x->premises, RELATION_MULTIPLE_OF, inst->operands[0], divisor);
+    add_premise(x, &x->premises, RELATION_MULTIPLE_OF, inst->operands[0], &divisor);
   }
 }
 
 static void learn(Expander *x, Value condition, bool truth, uint32_t depth) {
-  add_premise(x, &x->premises, CMP_EQ, condition, (Term){.range = exactly(truth)});
+  add_premise(x, &x->premises, CMP_EQ, condition, &(Term){.range = exactly(truth)});
   const Inst *inst = inst_of(x->b.def, condition);
   int64_t flip = 0;
   if (!inst || !depth) return;

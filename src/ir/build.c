@@ -117,10 +117,10 @@ void builder_name(Builder *b, Value value, Name name) {
   if (value && !b->def->values.at[value].name) b->def->values.at[value].name = name;
 }
 
-Value builder_add_value(Builder *b, Type type, Inst *inst, uint32_t depth, Facts facts) {
+Value builder_add_value(Builder *b, Type type, Inst *inst, uint32_t depth, const Facts *facts) {
   Value value = b->def->values.count;
   list_push(&b->def->arena, b->def->values,
-            (ValueInfo){.type = type, .depth = (uint16_t)depth, .inst = inst, .facts = facts});
+            (ValueInfo){.type = type, .depth = (uint16_t)depth, .inst = inst, .facts = *facts});
   if (value >= MAX_DEF_VALUES && !b->failed) {
     b->failed = true;
     report_error(&b->module->log, b->def->root->span, "LIMIT/GROWTH",
@@ -277,7 +277,8 @@ static Value add_constant(Builder *b, const Inst *like, Type type, int64_t bits)
   const TypeInfo *info = type_info(b->module, type);
   Type element = type_element(b->module, type);
   Inst *inst = copy_inst(b, like, type);
-  inst->results[0] = builder_add_value(b, type, inst, 0, facts_derive(b->def, inst, element));
+  Facts facts = facts_derive(b->def, inst, element);
+  inst->results[0] = builder_add_value(b, type, inst, 0, &facts);
   ConstantKey order = {info->rank ? info->dims[0].extent : 0, element, bits, inst};
   list_push(&b->scratch, b->history->constants, order);
   remember(b, inst, 0, key);
@@ -300,7 +301,7 @@ static Value append(Builder *b, const Inst *like, Type type, Facts facts, bool m
   uint32_t depth = b->open.count - 1;
   if (may_move) depth = inst->op == OP_LOAD ? place_load(b, inst) : place_pure(b, inst);
   block_append(b->open.at[depth].block, inst);
-  if (type) inst->results[0] = builder_add_value(b, type, inst, depth, facts);
+  if (type) inst->results[0] = builder_add_value(b, type, inst, depth, &facts);
   if (may_move) remember(b, inst, depth, key);
   if (b->optimize && op_has(inst->op, EFFECT)) note_writes(b, inst);
   return type ? inst->results[0] : 0;

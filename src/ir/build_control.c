@@ -36,7 +36,7 @@ static Block *open_region(Builder *b, Inst *construct, uint32_t position, uint32
 
 static void add_param(Builder *b, Type type, Facts facts) {
   Block *block = innermost(b)->block;
-  block->params[block->param_count++] = builder_add_value(b, type, NULL, b->open.count - 1, facts);
+  block->params[block->param_count++] = builder_add_value(b, type, NULL, b->open.count - 1, &facts);
 }
 
 static void add_carried(Builder *b, Values initial) {
@@ -161,7 +161,7 @@ const Inst *builder_close(Builder *b, const Value *values, uint32_t count) {
   for (uint32_t i = 0; i < sources.count; i++) {
     Facts facts = facts_of_result(b, construct, i, sources.at[i]);
     Type type = type_of(b->def, sources.at[i]);
-    construct->results[i] = builder_add_value(b, type, construct, b->open.count - 1, facts);
+    construct->results[i] = builder_add_value(b, type, construct, b->open.count - 1, &facts);
   }
   return construct;
 }

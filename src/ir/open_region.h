@@ -13,7 +13,7 @@ struct OpenRegion {
   bool always_runs;
 };
 
-Value builder_add_value(Builder *b, Type type, Inst *inst, uint32_t depth, Facts facts);
+Value builder_add_value(Builder *b, Type type, Inst *inst, uint32_t depth, const Facts *facts);
 // Ends the innermost block. `first` goes before the other operands, unless it is 0.
 void builder_terminate(Builder *b, Op op, Value first, Values rest);
 

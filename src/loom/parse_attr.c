@@ -4,6 +4,7 @@
 #include "base/sort.h"
 #include "base/unicode.h"
 #include "loom/parser.h"
+#include "loom/predicate.h"
 
 // An alias is limited once the aliases in it are expanded, which could double it at each step.
 enum { MAX_ATTR_DEPTH = 32, MAX_ALIAS_ATTRS = 256 };
@@ -261,20 +262,11 @@ void define_alias(Parser *p, Token name, const Attr *spec) {
 
 // ---- Predicates ----
 
-// 0 for an unknown one.
-static uint32_t predicate_arity(Name name) {
-  static const char *const by_arity[] = {"power_of_two not_nan not_inf finite",
-                                         "eq ne lt le gt ge ult ule ugt uge multiple_of", "range"};
-  for (uint32_t i = 0; i < COUNT_OF(by_arity); i++) {
-    if (find_word(by_arity[i], slice_of(name)) >= 0) return i + 1;
-  }
-  return 0;
-}
-
 static Attr *parse_predicate(Parser *p) {
   Attr *call = parse_named(p, ATTR_CALL, TOKEN_WORD, "a predicate, such as range(%n, 1, 64)");
   renew_predicate(p, call);
-  uint32_t arity = predicate_arity(call->text);
+  Relation relation = relation_of(call);
+  uint32_t arity = relation == RELATION_UNKNOWN ? 0 : relation_arity(relation);
   if (!arity) complain(p, call->span, "NAME/UNKNOWN_PREDICATE", "'%s' is no predicate", call->text);
   AttrList arguments = {0};
   EACH_ITEM (i, p, "(", ")") {

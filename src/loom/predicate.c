@@ -2,34 +2,16 @@
 #include "loom/predicate.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "base/bits.h"
 #include "ir/eval.h"
-
-static const char *const names[RELATION_UNKNOWN] = {
-    [CMP_EQ] = "eq",
-    [CMP_NE] = "ne",
-    [CMP_SLT] = "lt",
-    [CMP_SLE] = "le",
-    [CMP_SGT] = "gt",
-    [CMP_SGE] = "ge",
-    [CMP_ULT] = "ult",
-    [CMP_ULE] = "ule",
-    [CMP_UGT] = "ugt",
-    [CMP_UGE] = "uge",
-    [RELATION_RANGE] = "range",
-    [RELATION_MULTIPLE_OF] = "multiple_of",
-    [RELATION_POWER_OF_TWO] = "power_of_two",
-    [RELATION_NOT_NAN] = "not_nan",
-    [RELATION_NOT_INF] = "not_inf",
-    [RELATION_FINITE] = "finite",
-};
+#include "loom/format.h"
 
 Relation relation_of(const Attr *predicate) {
-  uint32_t relation = 0;
-  while (relation < RELATION_UNKNOWN && strcmp(names[relation], predicate->text) != 0) relation++;
-  return (Relation)relation;
+  int position = find_word(
+      "eq ne lt le gt ge ult ule ugt uge range multiple_of power_of_two not_nan not_inf finite",
+      slice_of(predicate->text));
+  return position < 0 ? RELATION_UNKNOWN : (Relation)position;
 }
 
 uint32_t relation_arity(Relation relation) {

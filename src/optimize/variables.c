@@ -49,10 +49,9 @@ Values variables_append(const Variables *v, Values values, VarList vars) {
 }
 
 Values variables_take(Variables *v, Values values, VarList vars) {
-  values.count -= vars.count;
-  for (uint32_t i = 0; i < vars.count; i++)
-    variable_set(v, vars.at[i], values.at[values.count + i]);
-  return values;
+  uint32_t others = values.count - vars.count;
+  for (uint32_t i = 0; i < vars.count; i++) variable_set(v, vars.at[i], values.at[others + i]);
+  return (Values){values.at, others};
 }
 
 // Undoes an arm, and gives the last value of each variable that it set and that is not stamped.

@@ -49,12 +49,12 @@ bool is_uniform(const Shapes *shapes, Value value) {
 
 bool is_serial(const Inst *inst) { return inst->op == OP_WHILE && has_trait(inst, ATOMIC); }
 
-static Shape either(Shape a, Shape b) {
+static Shape either(const Shape *a, const Shape *b) {
   Shape both = varying;
-  if (!a.varies && !b.varies && memcmp(a.steps, b.steps, sizeof a.steps) == 0) {
-    both = knowing(a, least(least(a.known, b.known), trailing_zeros(a.low ^ b.low)), a.low);
+  if (!a->varies && !b->varies && memcmp(a->steps, b->steps, sizeof a->steps) == 0) {
+    both = knowing(*a, least(least(a->known, b->known), trailing_zeros(a->low ^ b->low)), a->low);
   }
-  both.axes = a.axes | b.axes;
+  both.axes = a->axes | b->axes;
   return both;
 }
 
@@ -127,7 +127,8 @@ static Shape of_lanewise(const Shapes *shapes, const Inst *inst) {
   for (uint32_t i = 0; i < inst->operand_count; i++)
     all_uniform &= !has_steps(&shapes->of[inst->operands[i]]);
   if (inst->op == OP_SELECT) {
-    return either(as_guessed(shapes, inst->operands[1]), as_guessed(shapes, inst->operands[2]));
+    Shape arms[] = {as_guessed(shapes, inst->operands[1]), as_guessed(shapes, inst->operands[2])};
+    return either(arms, arms + 1);
   }
   if (inst->operand_count == 2 && type_of(shapes->def, inst->operands[0]) == TYPE_I32) {
     Shape x = as_guessed(shapes, inst->operands[0]);
@@ -171,15 +172,15 @@ static void set_shape(Shapes *shapes, Value value, Shape shape) {
 
 // No guess passes through a merge.
 static void merge_shape(Shapes *shapes, Value value, Shape shape) {
-  set_shape(shapes, value, either(shapes->of[value].is_set ? shapes->of[value] : shape, shape));
+  set_shape(shapes, value, either(shapes->of[value].is_set ? &shapes->of[value] : &shape, &shape));
 }
 
 // `control` is the shape of what decides which values arrive.
-static void flow(Shapes *shapes, Values values, Values receivers, Shape control) {
+static void flow(Shapes *shapes, Values values, Values receivers, const Shape *control) {
   for (uint32_t i = 0; i < receivers.count; i++) {
     Shape shape = shape_of(shapes, values.at[i]);
-    if (control.varies) shape = either(shape, control);
-    shape.axes |= control.axes;
+    if (control->varies) shape = either(&shape, control);
+    shape.axes |= control->axes;
     merge_shape(shapes, receivers.at[i], shape);
   }
 }
@@ -197,10 +198,10 @@ static void visit_for(Shapes *shapes, const Inst *loop) {
   Shape lower = shape_of(shapes, loop->operands[0]);
   int64_t known = least(lower.known, facts_of(shapes->def, loop->operands[2]).zeros);
   merge_shape(shapes, body->params[0], knowing(control, known, lower.low));
-  flow(shapes, values_after(operands_of(loop), 3), carried, uniform);
+  flow(shapes, values_after(operands_of(loop), 3), carried, &uniform);
   visit_block(shapes, body);
-  flow(shapes, operands_of(body->last), carried, uniform);
-  flow(shapes, carried, results_of(loop), control);
+  flow(shapes, operands_of(body->last), carried, &uniform);
+  flow(shapes, carried, results_of(loop), &control);
 }
 
 // Lanes that are still in a loop have made equally many trips, so a varying exit shows only in
@@ -209,12 +210,12 @@ static void visit_while(Shapes *shapes, const Inst *loop) {
   const Block *test = loop->regions[0];
   const Block *body = loop->regions[1];
   Values forwarded = values_after(operands_of(test->last), 1);
-  flow(shapes, operands_of(loop), params_of(test), uniform);
+  flow(shapes, operands_of(loop), params_of(test), &uniform);
   visit_block(shapes, test);
-  flow(shapes, forwarded, params_of(body), uniform);
+  flow(shapes, forwarded, params_of(body), &uniform);
   visit_block(shapes, body);
-  flow(shapes, operands_of(body->last), params_of(test), uniform);
-  flow(shapes, forwarded, results_of(loop), shape_of(shapes, test->last->operands[0]));
+  flow(shapes, operands_of(body->last), params_of(test), &uniform);
+  flow(shapes, forwarded, results_of(loop), &shapes->of[test->last->operands[0]]);
 }
 
 // pack_within_invocations has found better use for the lanes.
@@ -234,7 +235,7 @@ static void visit_inst(Shapes *shapes, const Inst *inst) {
     for (int arm = 0; arm < 2; arm++) {
       visit_block(shapes, inst->regions[arm]);
       flow(shapes, operands_of(inst->regions[arm]->last), results_of(inst),
-           shape_of(shapes, inst->operands[0]));
+           &shapes->of[inst->operands[0]]);
     }
   } else if (inst->op == OP_FOR) {
     visit_for(shapes, inst);

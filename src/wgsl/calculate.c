@@ -307,13 +307,13 @@ static const Lanes *combine(Calculator *c, Op op, Combiner combiner, uint32_t fl
 
 // `bits` gives the bits of a number as an integer, and `real`, `half` and R take them back, R to
 // the result's scalar. T converts to the first argument's.
-#define PRIMITIVES(X)                                                                  \
-  X(TO_I64, "i64")                                                                     \
-  X(TO_I32, "i32") X(TO_U32, "u32") X(TO_FIRST, "T") X(TO_F32, "f32") X(TO_F16, "f16") \
-      X(TO_RESULT, "R") X(REAL, "real") X(HALF, "half") X(BITS, "bits") X(MIN, "min")  \
-          X(MAX, "max") X(SUM, "sum") X(PRODUCT, "product") X(TRANSPOSE, "transpose")  \
-              X(LANE, "lane") X(FIRST, "first") X(REDUCE, "reduce") X(SCAN, "scan")    \
-                  X(PRESCAN, "prescan") X(SHUFFLE, "shuffle")
+#define PRIMITIVES(X)                                                                           \
+  X(TO_I64, "i64")                                                                              \
+  X(TO_I32, "i32")                                                                              \
+  X(TO_U32, "u32") X(TO_FIRST, "T") X(TO_F32, "f32") X(TO_F16, "f16") X(TO_RESULT, "R")         \
+      X(REAL, "real") X(HALF, "half") X(BITS, "bits") X(MIN, "min") X(MAX, "max") X(SUM, "sum") \
+          X(PRODUCT, "product") X(TRANSPOSE, "transpose") X(LANE, "lane") X(FIRST, "first")     \
+              X(REDUCE, "reduce") X(SCAN, "scan") X(PRESCAN, "prescan") X(SHUFFLE, "shuffle")
 
 enum { NO_PRIMITIVE, PRIMITIVES(AS_ENUMERATOR) };
 enum { VARIABLE_COUNT = MAX_BUILTIN_ARGUMENTS + 3, MAX_NAME = 16 };
@@ -375,7 +375,7 @@ static const Lanes *call(Calculator *c, const char *name, const Lanes *const arg
     default: break;
   }
   const Builtin *row = wgsl_find_builtin(wgsl_builtins, name);
-  const char *formula = row ? row->formula : "";
+  const char *formula = row ? wgsl_column(row, BUILTIN_FORMULA) : "";
   return *formula ? run(c, &formula, arguments) : call_op(c, name, arguments);
 }
 
@@ -486,7 +486,7 @@ static const Lanes *read_formula(Calculator *c) {
 
 const Lanes *wgsl_calculate(Calculator *c, const Lanes *const arguments[MAX_BUILTIN_ARGUMENTS]) {
   const Syntax *node = c->node;
-  const char *formula = wgsl_builtins[node->number].formula;
+  const char *formula = wgsl_column(&wgsl_builtins[node->number], BUILTIN_FORMULA);
   if (*formula) return run(c, &formula, arguments);
   if (node->kind == SYNTAX_BUILTIN) return call_op(c, node->word->text, arguments);
   return binary(c, node->op, arguments[0], arguments[1]);
@@ -494,7 +494,7 @@ const Lanes *wgsl_calculate(Calculator *c, const Lanes *const arguments[MAX_BUIL
 
 void wgsl_check_faults(Calculator *c, const Lanes *const arguments[MAX_BUILTIN_ARGUMENTS]) {
   const Syntax *node = c->node;
-  for (const char *at = wgsl_builtins[node->number].faults; *at;) {
+  for (const char *at = wgsl_column(&wgsl_builtins[node->number], BUILTIN_FAULTS); *at;) {
     const Lanes *fault = sum(c, run(c, &at, arguments));
     int length = (int)strcspn(at, "\n");
     if (fault->is_known && fault->at[0]) {

@@ -10,9 +10,17 @@ enum { MAX_BUILTIN_ARGUMENTS = 4 };
 
 // A row of builtins.def. A node that is applied has the position of its row as its `number`.
 typedef struct Builtin {
-  Op op;  // OP_NONE if it may be evaluated
-  const char *names, *signatures, *formula, *faults;
+  Op op;             // OP_NONE if it may be evaluated
+  const char *text;  // its columns, each terminated by NUL
 } Builtin;
+
+typedef enum BuiltinColumn {
+  BUILTIN_NAMES,
+  BUILTIN_SIGNATURES,
+  BUILTIN_FORMULA,
+  BUILTIN_FAULTS
+} BuiltinColumn;
+const char *wgsl_column(const Builtin *row, BuiltinColumn column);
 
 extern const Builtin wgsl_builtins[];
 // The first row for this name, from `row` on; NULL if there is none.

@@ -5,22 +5,30 @@
 #include "wgsl/checker.h"
 
 const Builtin wgsl_builtins[] = {
-#define RUNS(op, names, signatures, formula, faults) {op, names " ", signatures, formula, faults},
+#define RUNS(op, names, signatures, formula, faults) \
+  {op, names " \0" signatures "\0" formula "\0" faults},
 #define ROW(...) RUNS(OP_NONE, __VA_ARGS__)
 #include "wgsl/builtins.def"
     {0},
 };
 
 const Builtin *wgsl_find_builtin(const Builtin *row, const char *name) {
-  while (row->names && !wgsl_find_word(row->names, name)) row++;
-  return row->names ? row : NULL;
+  while (row->text && !wgsl_find_word(row->text, name)) row++;
+  return row->text ? row : NULL;
+}
+
+const char *wgsl_column(const Builtin *row, BuiltinColumn column) {
+  const char *text = row->text;
+  for (; column; column--) text += strlen(text) + 1;
+  return text;
 }
 
 // A row with neither signatures nor an op only serves other formulas.
 bool wgsl_is_builtin(Word *word) {
   if (word->builtin) return true;
   const Builtin *row = wgsl_find_builtin(wgsl_builtins, word->text);
-  if (row && (row->op || *row->signatures)) word->builtin = (uint16_t)(row - wgsl_builtins);
+  if (row && (row->op || *wgsl_column(row, BUILTIN_SIGNATURES)))
+    word->builtin = (uint16_t)(row - wgsl_builtins);
   return word->builtin != 0;
 }
 
@@ -177,9 +185,10 @@ static bool try_pointer(Shader *s, Syntax *node, Op op) {
 }
 
 static bool try_row(Shader *s, Syntax *node, const Builtin *row) {
-  if (!*row->signatures) return try_pointer(s, node, row->op);
-  for (const char *form = strchr(row->signatures, ' '); form; form = strchr(form + 1, '|')) {
-    if (try_signature(s, node, row->signatures, form + 1)) return true;
+  const char *signatures = wgsl_column(row, BUILTIN_SIGNATURES);
+  if (!*signatures) return try_pointer(s, node, row->op);
+  for (const char *form = strchr(signatures, ' '); form; form = strchr(form + 1, '|')) {
+    if (try_signature(s, node, signatures, form + 1)) return true;
   }
   return false;
 }
