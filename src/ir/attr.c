@@ -44,7 +44,7 @@ Attr *attrs_with(Module *module, const Attr *list, const char *key, Attr *attr) 
 
 const Attr *attr_find(const Attr *list, const char *key) {
   EACH_ATTR (attr, list) {
-    if (attr->key && strcmp(attr->key, key) == 0) return attr;
+    if (attr->key && *attr->key == *key && strcmp(attr->key, key) == 0) return attr;
   }
   return NULL;
 }

@@ -32,6 +32,7 @@ struct History {
   uint32_t allocations, buffer_params;
   Inst constant;  // kept, like Builder.arithmetic
   uint64_t clock;
+  Value small[33];       // the commonest constants: each i32 from 0
   uint64_t written[64];  // by root bit: the `clock` of the latest write
 };
 
@@ -285,13 +286,21 @@ static Value add_constant(Builder *b, const Inst *like, Type type, int64_t bits)
   return inst->results[0];
 }
 
-Value build_constant(Builder *b, Type type, int64_t bits) {
+APART static Value find_constant(Builder *b, Type type, int64_t bits) {
   Type element = type_element(b->module, type);
   bits = bits_wrap(element, bits);
   b->history->constant.immediate = bits;
   Value scalar = add_constant(b, &b->history->constant, element, bits);
   if (element == type) return scalar;
   return add_constant(b, LIKE(OP_SPLAT, .operands = &scalar, .operand_count = 1), type, bits);
+}
+
+Value build_constant(Builder *b, Type type, int64_t bits) {
+  if (type != TYPE_I32 || (uint64_t)bits >= COUNT_OF(b->history->small))
+    return find_constant(b, type, bits);
+  Value *known = &b->history->small[bits];
+  if (!*known) *known = find_constant(b, type, bits);
+  return *known;
 }
 
 // `key` is that of an instruction that may move.

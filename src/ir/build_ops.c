@@ -44,6 +44,9 @@ Value build_ternary(Builder *b, Op op, Value x, Value y, Value z) {
 }
 
 Value build_with(Builder *b, Op op, Value x, int64_t bits) {
+  // Naive address arithmetic is full of these, and the way through folding is long.
+  bool ignores_zero = op == OP_ADDI || op == OP_SUBI || op == OP_SHLI || op == OP_SHRUI;
+  if (b->optimize && (op == OP_MULI ? bits == 1 : ignores_zero && !bits)) return x;
   return build_binary(b, op, x, build_constant(b, type_of(b->def, x), bits));
 }
 

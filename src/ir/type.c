@@ -89,6 +89,7 @@ Type type_substitute(Module *module, Type type, Value (*replace)(void *data, Val
 }
 
 Type type_element(const Module *module, Type type) {
+  if (type <= TYPE_LABEL) return type;
   Type element = type_info(module, type)->element;
   return element ? element : type;
 }

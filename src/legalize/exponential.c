@@ -52,13 +52,13 @@ static bool is_rough(const Builder *b, Value x, uint32_t flags) {
 }
 
 Value build_exp(Builder *b, const Value x[], uint32_t flags) {
-  if (flags & ON_GPU) return build_gpu_math(b, OP_EXPF, x, flags);
+  if (flags & ON_GPU) return build_unary(b, OP_EXPF, x[0]);
   if (!is_rough(b, x[0], flags)) return restore(b, reduce_any(b, x[0]));
   return restore_roughly(b, reduce(b, clamp(b, x[0], -126 * LN_2, 128.25 * LN_2)));
 }
 
 Value build_exp2(Builder *b, const Value x[], uint32_t flags) {
-  if (flags & ON_GPU) return build_gpu_math(b, OP_EXP2F, x, flags);
+  if (flags & ON_GPU) return build_unary(b, OP_EXP2F, x[0]);
   if (is_rough(b, x[0], flags)) {
     return restore_roughly(b, reduce_base_two(b, clamp(b, x[0], -126, 128)));
   }

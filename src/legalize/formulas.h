@@ -40,7 +40,7 @@ Formula build_pow, build_cbrt, build_rsqrt;
 // trigonometry.c
 Formula build_sin, build_cos, build_tan, build_asin, build_acos, build_atan, build_atan2;
 
-// gpu_math.c. 0 where the op's usual formula serves, with ON_GPU.
+// gpu_math.c, for an op that GPUs lack. 0 where its usual formula serves, with ON_GPU.
 Value build_gpu_math(Builder *b, Op op, const Value x[], uint32_t flags);
 
 // exact.c

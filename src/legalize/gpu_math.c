@@ -55,11 +55,6 @@ static Value error_complement(Builder *b, Value x) {
 
 Value build_gpu_math(Builder *b, Op op, const Value x[], uint32_t flags) {
   switch (op) {
-    case OP_RSQRTF:
-    case OP_EXPF:
-    case OP_EXP2F:
-    case OP_SINF:
-    case OP_COSF: return build_unary(b, op, x[0]);
     case OP_LOGF:
     case OP_LOG2F: return logarithm(b, op, x[0], flags);
     case OP_LOG10F: return times(b, logarithm(b, OP_LOG2F, x[0], flags), 0.3010299956639812);

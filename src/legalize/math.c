@@ -30,11 +30,23 @@ static bool has_formula(const Def *def, const Inst *inst) {
   return methods[inst->op].formula != NULL;
 }
 
+static bool gpus_lack(const Def *def, const Inst *inst) {
+  switch (inst->op) {
+    case OP_FMAF: return false;
+    case OP_RSQRTF:
+    case OP_EXPF:
+    case OP_EXP2F:
+    case OP_SINF:
+    case OP_COSF: return type_of(def, inst->results[0]) != TYPE_F32;
+    default: return has_formula(def, inst);
+  }
+}
+
 static bool visit(Rewriter *r, const Inst *inst) {
   Method method = methods[inst->op];
-  if (!method.formula) return false;
+  if (!method.formula || (r->profile->device && !gpus_lack(r->from, inst))) return false;
   Type type = type_of(r->from, inst->results[0]);
-  if ((r->profile->device || r->profile->is_native) && inst->op == OP_FMAF) return false;
+  if (r->profile->is_native && inst->op == OP_FMAF) return false;
   if (r->profile->device && type == TYPE_F32) {
     const Value *x = rewrite_values(r, operands_of(inst)).at;
     Value result = build_gpu_math(&r->b, inst->op, x, inst->flags);
@@ -53,6 +65,6 @@ static bool visit(Rewriter *r, const Inst *inst) {
 }
 
 Def *lower_math(const Def *def, const Profile *profile) {
-  if (!any_inst(def, has_formula)) return NULL;
+  if (!any_inst(def, profile->device ? gpus_lack : has_formula)) return NULL;
   return rewrite_with(def, profile, visit);
 }

@@ -182,7 +182,10 @@ static void write_words(Text *out, Words words) {
   list_reserve(out->arena, *out, 4 * (size_t)words.count);
   char *bytes = out->at + out->count;
   out->count += 4 * words.count;
-  for (uint32_t i = 0; i < 4 * words.count; i++) bytes[i] = (char)(words.at[i / 4] >> i % 4 * 8);
+  for (uint32_t i = 0; i < words.count; i++, bytes += 4) {
+    uint32_t word = words.at[i];
+    memcpy(bytes, (uint8_t[]){word & 255, word >> 8 & 255, word >> 16 & 255, word >> 24}, 4);
+  }
 }
 
 void spirv_finish(Binary *b, Text *out) {

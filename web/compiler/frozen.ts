@@ -114,6 +114,6 @@ export class ProfileReceiver {
     const imageOf = (number: Profile): Uint8Array => this.#images.get(number)!;
     const { libraries } = request;
     const index = { id: libraries.join(), images: libraries.map(imageOf) };
-    return { ...mapProfiles(request, imageOf), index };
+    return Object.assign(mapProfiles(request, imageOf), { index });
   }
 }
