@@ -345,18 +345,7 @@ EXPORT(unload_index) void unload_index(loomc_link_index_t *index) {
   loomc_link_index_release(index);
 }
 
-// Delivers the name and then the text.
-static loomc_status_t deliver_request(void *unused, loomc_request_t *request) {
-  (void)unused;
-  loomc_string_view_t name = loomc_source_identifier(loomc_request_source(request));
-  loomc_byte_span_t text = loomc_source_contents(loomc_request_source(request));
-  deliver(OUTPUT, name.data, name.size);
-  deliver(OUTPUT, text.data, text.data_length);
-  loomc_request_release(request);
-  return loomc_ok_status();
-}
-
-// The result holds the images, and they hold all else.
+// The result holds the requests and then the images, which hold all else.
 static loomc_status_t build(Session *session, const Request *request) {
   loomc_cmd_argument_options_t arguments = {.type = LOOMC_STRUCTURE_TYPE_CMD_ARGUMENT_OPTIONS,
                                             .arguments = request->arguments,
@@ -373,7 +362,7 @@ static loomc_status_t build(Session *session, const Request *request) {
       .flags = request->product_flags,
       .config = request->config,
       .target_profile = request->choices->made,
-      .request_sink.publish = request->wants_requests ? deliver_request : NULL};
+      .request_sink.user_data = request->wants_requests ? session : NULL};
   loomc_product_t *product;
   loomc_result_t *result;
   loomc_status_t status = loomc_cmd_program_product_build_module(

@@ -141,11 +141,22 @@ static const LinkSymbol **link_roots(Job *job, LinkRoot *roots, uint32_t count, 
 
 // ---- Requests ----
 
+// JavaScript has no sink but its `user_data`, and finds each request's name and text in the result.
+static bool wants_requests(const Job *job) {
+  const loomc_request_sink_t *sink = &job->options.request_sink;
+  return SERVES_C ? sink->publish != NULL : sink->user_data != NULL;
+}
+
 static loomc_status_t hand_over(Job *job, const Text *text, uint32_t symbol, uint32_t ordinal,
                                 const loomc_target_profile_t *profile) {
   loomc_allocator_t allocator = job->product->handle.allocator;
   Text name = {.arena = &job->call->scratch};
   text_format(&name, "<request %s>", job->build.requirements.at[ordinal].name);
+  if (!SERVES_C) {
+    add_artifact(job->call, LOOMC_ARTIFACT_KIND_MODULE, "", "", &name);
+    add_artifact(job->call, LOOMC_ARTIFACT_KIND_MODULE, "", "", text);
+    return loomc_ok_status();
+  }
   loomc_source_options_t options = {.format = LOOMC_SOURCE_FORMAT_TEXT,
                                     .identifier = loomc_make_string_view(name.at, name.count),
                                     .contents = loomc_make_byte_span(text->at, text->count),
@@ -178,7 +189,7 @@ static void publish(Job *job, uint32_t ordinal, const loomc_target_profile_t *pr
       root.symbol = origin;
     }
     if (!link_roots(job, &root, 1, 0)) return;
-    for (uint32_t i = 0; call->module->defs.at[i] != root.def; i++)
+    for (uint32_t i = 0; SERVES_C && call->module->defs.at[i] != root.def; i++)
       symbol += call->module->defs.at[i]->name != NULL;
   } else if (root.def->root->op != OP_CORE_KERNEL) {
     return;
@@ -197,11 +208,11 @@ static void publish_all(Job *job) {
   for (uint32_t i = 0; i < call->module->defs.count; i++)
     table_set(&call->scratch, &job->origins, (uintptr_t)call->module->defs.at[i], i + 1);
   const loomc_target_profile_t **profiles =
-      arena_array(&call->scratch, const loomc_target_profile_t *, count);
-  for (uint32_t i = 0; i < count; i++)
-    profiles[i] = SERVES_C ? choose_profile(job, job->build.requirements.at[i].follows) : NULL;
+      SERVES_C ? arena_array(&call->scratch, const loomc_target_profile_t *, count) : NULL;
+  for (uint32_t i = 0; SERVES_C && i < count; i++)
+    profiles[i] = choose_profile(job, job->build.requirements.at[i].follows);
   for (uint32_t i = 0; i < count && !call->status && !call_failed(call); i++)
-    publish(job, i, profiles[i]);
+    publish(job, i, SERVES_C ? profiles[i] : NULL);
 }
 
 // ---- Building ----
@@ -220,7 +231,7 @@ static void schedule_roots(Job *job) {
                               .scratch = &call->scratch,
                               .arena = arena,
                               .retarget = job->lowering.flags & LOOMC_LOWERING_FLAG_RETARGET,
-                              .opens_kernels = job->options.request_sink.publish != NULL,
+                              .opens_kernels = wants_requests(job),
                               .values = values,
                               .value_count = (uint32_t)count,
                               .find_profile = find_profile};
@@ -233,7 +244,6 @@ static void schedule_roots(Job *job) {
       link_roots(job, job->roots.at, job->roots.count, LINK_NO_KERNEL_BODIES);
       return;
     }
-    add_command_artifact(call, &product->programs[i].image);
   }
   for (uint32_t i = 0; SERVES_C && i < job->build.requirements.count; i++) {
     const char *name =
@@ -256,16 +266,19 @@ static void build(Call *call) {
   choose_roots(job);
   if (call_failed(call)) return;
   // Config and providers may yet rule out what is unresolved.
-  job->linked = link_roots(
-      job, job->roots.at, job->roots.count,
-      LINK_ALLOW_UNRESOLVED | (options->request_sink.publish ? 0 : LINK_NO_KERNEL_BODIES));
+  job->linked =
+      link_roots(job, job->roots.at, job->roots.count,
+                 LINK_ALLOW_UNRESOLVED | (wants_requests(job) ? 0 : LINK_NO_KERNEL_BODIES));
   if (!job->linked) return;
   for (size_t i = 0; SERVES_C && i < job->rows.specialization_count; i++)
     check_row(job, job->rows.specializations[i].function_symbol, false);
   for (size_t i = 0; SERVES_C && i < job->rows.target_binding_count; i++)
     check_row(job, job->rows.target_bindings[i].target_symbol, true);
   schedule_roots(job);
-  if (options->request_sink.publish && !call_failed(call)) publish_all(job);
+  if (call_failed(call)) return;
+  if (wants_requests(job)) publish_all(job);
+  for (uint32_t i = 0; i < job->roots.count; i++)
+    add_command_artifact(call, &job->product->programs[i].image);
 }
 
 static loomc_status_t check_job(const Job *job, const loomc_context_t *context) {

@@ -6,11 +6,6 @@
 #include "link/targets.h"
 #include "loom/loom.h"
 
-void prepend_attr(Inst *inst, Attr *attr) {
-  attr->next = (Attr *)inst->attrs;
-  inst->attrs = attr;
-}
-
 // The workgroup size may have followed from the workload, and becomes what it has come to.
 static void settle_workgroup_size(Def *kernel, const uint32_t size[3]) {
   Block *config = body_of(kernel);

@@ -66,11 +66,6 @@ uint64_t choose_variant(Scheduler *s, Requirement *requirement);
 // Adds what is known to the kernel's `where`.
 void promise_arguments(Def *kernel, const Range *known);
 
-// ---- request.c ----
-
-// Hides any earlier attribute of that key, since the first is the one that is found.
-void prepend_attr(Inst *inst, Attr *attr);
-
 // ---- storage.c ----
 
 // Gives the place of the new storage.

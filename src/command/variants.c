@@ -6,11 +6,10 @@
 
 static Values arguments_of(const Def *kernel) { return params_of(kernel->root->regions[1]); }
 
-// Gives the place of its last term.
+// Gives its last term.
 static Attr *add_predicate(Module *module, Attr *where, const char *relation, Value subject,
                            int64_t number) {
-  Attr *predicate = attr_new(module, ATTR_CALL, NULL);
-  predicate->text = module_name(module, relation);
+  Attr *predicate = attr_new_word(module, ATTR_CALL, NULL, relation);
   predicate->items = attr_new(module, ATTR_VALUE, NULL);
   predicate->items->value = subject;
   predicate->next = where->items;

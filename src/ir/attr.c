@@ -23,6 +23,17 @@ Attr *attr_new_string(Module *module, const char *key, const char *text) {
   return attr;
 }
 
+Attr *attr_new_word(Module *module, AttrKind kind, const char *key, const char *word) {
+  Attr *attr = attr_new(module, kind, key);
+  attr->text = module_name(module, word);
+  return attr;
+}
+
+void prepend_attr(Inst *inst, Attr *attr) {
+  attr->next = (Attr *)inst->attrs;
+  inst->attrs = attr;
+}
+
 void attr_append(Attr **list, Attr *attr) {
   while (*list) list = &(*list)->next;
   *list = attr;

@@ -76,6 +76,7 @@ typedef struct Attr {
 Attr *attr_new(Module *module, AttrKind kind, const char *key);
 Attr *attr_new_int(Module *module, const char *key, int64_t integer);
 Attr *attr_new_string(Module *module, const char *key, const char *text);
+Attr *attr_new_word(Module *module, AttrKind kind, const char *key, const char *word);
 void attr_append(Attr **list, Attr *attr);
 // Apart from its neighbours.
 Attr *attr_copy(Module *module, const Attr *attr);
@@ -266,6 +267,8 @@ Value def_add_value(Def *def, Type type);
 // With zeroed operands, results and regions of these lengths.
 Inst *def_new_inst(Def *def, Op op, uint32_t operands, uint32_t results, uint32_t regions);
 void block_append(Block *block, Inst *inst);
+// Hides any earlier attribute of that key, since the first is the one that is found.
+void prepend_attr(Inst *inst, Attr *attr);
 
 static inline Type type_of(const Def *def, Value value) { return def->values.at[value].type; }
 static inline Facts facts_of(const Def *def, Value value) { return def->values.at[value].facts; }

@@ -74,8 +74,7 @@ Def *add_general_variant(const Def *def, const Profile *profile) {
   variant->root->attrs =
       amended(def, attr_new_int(module, "is_general", 1), "export", "variant_of");
   Attr *link = attr_new_string(module, "general", variant->name);
-  link->next = (Attr *)def->root->attrs;
-  def->root->attrs = link;
+  prepend_attr(def->root, link);
   module_add(module, variant);
   return NULL;
 }

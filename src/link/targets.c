@@ -3,12 +3,6 @@
 
 #include <string.h>
 
-static Attr *new_word(Module *module, AttrKind kind, const char *key, const char *text) {
-  Attr *attr = attr_new(module, kind, key);
-  attr->text = module_name(module, text);
-  return attr;
-}
-
 // A row is a word, so `vulkan1.3+bda` is written `vulkan1_3_bda`.
 static Name row_of(Module *module, const Profile *profile) {
   Text row = {.arena = &module->arena};
@@ -18,8 +12,8 @@ static Name row_of(Module *module, const Profile *profile) {
 
 static void fill_record(Def *record, const Profile *profile) {
   Module *module = record->module;
-  Attr *attrs = new_word(module, ATTR_WORD, "row", row_of(module, profile));
-  attrs->next = new_word(module, ATTR_WORD, "family", profile->family);
+  Attr *attrs = attr_new_word(module, ATTR_WORD, "row", row_of(module, profile));
+  attrs->next = attr_new_word(module, ATTR_WORD, "family", profile->family);
   record->root->op = OP_TARGET;
   record->root->attrs = attrs;
 }
@@ -48,10 +42,8 @@ void write_target(Def *def, const Profile *profile) {
   Module *module = def->module;
   Name name = def->root->op == OP_TARGET_DECL ? def->name : attr_text(def->root->attrs, "target");
   if (!name) {
-    Attr *attr =
-        new_word(module, ATTR_SYMBOL, "target", record_for(module, profile, def->root->span));
-    attr->next = (Attr *)def->root->attrs;
-    def->root->attrs = attr;
+    prepend_attr(def->root, attr_new_word(module, ATTR_SYMBOL, "target",
+                                          record_for(module, profile, def->root->span)));
     return;
   }
   Def *record = module_find(module, name);

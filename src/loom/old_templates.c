@@ -118,8 +118,7 @@ static void share_comment(Parser *p, Inst *decl, Inst *next) {
 static void mark_overloaded(Def *decl) {
   Attr *mark = attr_new(decl->module, ATTR_BOOL, "overloaded");
   mark->integer = true;
-  mark->next = (Attr *)decl->root->attrs;
-  decl->root->attrs = mark;
+  prepend_attr(decl->root, mark);
 }
 
 Def *overloaded_family(Module *module, Name name, Span span) {
