@@ -367,7 +367,6 @@ static loomc_status_t build(Session *session, const Request *request) {
   loomc_result_t *result;
   loomc_status_t status = loomc_cmd_program_product_build_module(
       session->workspace, session->module, &options, loomc_allocator_system(), &product, &result);
-  loomc_product_release(product);
   deliver_result(result);
   return status;
 }

@@ -11,9 +11,10 @@ typedef struct Job {
   loomc_target_specialization_options_t rows;
   loomc_lowering_options_t lowering;
   loomc_cmd_argument_options_t arguments;
-  const Module *input;     // NULL if the roots are in the options' index
-  const size_t *ordinals;  // of those roots
-  loomc_product_t *product;
+  const Module *input;       // NULL if the roots are in the options' index
+  const size_t *ordinals;    // of those roots
+  loomc_product_t *product;  // NULL for JavaScript, which reads the images
+  CommandProgram *programs;
 
   LinkIndex own;  // of the input
   LIST(LinkRoot) roots;
@@ -57,7 +58,8 @@ static const loomc_target_profile_t *choose_profile(const Job *job, const Def *d
   bool is_open = name && module_find(def->module, name)->root->op == OP_TARGET_DECL;
   const loomc_target_profile_t *chosen = SERVES_C ? profile_of_row(job, def, name) : NULL;
   if (chosen || (def->root->op == OP_COMMAND_DEF && !is_open)) return chosen;
-  return job->options.target_profile ? job->options.target_profile : job->lowering.default_profile;
+  chosen = job->options.target_profile;
+  return chosen || !SERVES_C ? chosen : job->lowering.default_profile;
 }
 
 // A profile that holds only facts is for SPIR-V.
@@ -149,7 +151,6 @@ static bool wants_requests(const Job *job) {
 
 static loomc_status_t hand_over(Job *job, const Text *text, uint32_t symbol, uint32_t ordinal,
                                 const loomc_target_profile_t *profile) {
-  loomc_allocator_t allocator = job->product->handle.allocator;
   Text name = {.arena = &job->call->scratch};
   text_format(&name, "<request %s>", job->build.requirements.at[ordinal].name);
   if (!SERVES_C) {
@@ -157,6 +158,7 @@ static loomc_status_t hand_over(Job *job, const Text *text, uint32_t symbol, uin
     add_artifact(job->call, LOOMC_ARTIFACT_KIND_MODULE, "", "", text);
     return loomc_ok_status();
   }
+  loomc_allocator_t allocator = job->product->handle.allocator;
   loomc_source_options_t options = {.format = LOOMC_SOURCE_FORMAT_TEXT,
                                     .identifier = loomc_make_string_view(name.at, name.count),
                                     .contents = loomc_make_byte_span(text->at, text->count),
@@ -220,7 +222,7 @@ static void publish_all(Job *job) {
 static void schedule_roots(Job *job) {
   Call *call = job->call;
   loomc_product_t *product = job->product;
-  Arena *arena = &product->handle.arena;
+  Arena *arena = SERVES_C ? &product->handle.arena : &call->scratch;
   size_t count = job->arguments.argument_count;
   ConfigBinding *values = arena_array(&call->scratch, ConfigBinding, count);
   for (size_t i = 0; i < count; i++) {
@@ -235,17 +237,19 @@ static void schedule_roots(Job *job) {
                               .values = values,
                               .value_count = (uint32_t)count,
                               .find_profile = find_profile};
-  product->export_count = job->roots.count;
-  product->programs = arena_array(arena, CommandProgram, job->roots.count);
+  job->programs = arena_array(arena, CommandProgram, job->roots.count);
   for (uint32_t i = 0; i < job->roots.count; i++) {
-    build_command_program(&job->build, job->roots.at[i].def, &product->programs[i]);
+    build_command_program(&job->build, job->roots.at[i].def, &job->programs[i]);
     // A strict link says what is missing, and where a library hides it.
     if (job->build.has_unresolved) {
       link_roots(job, job->roots.at, job->roots.count, LINK_NO_KERNEL_BODIES);
       return;
     }
   }
-  for (uint32_t i = 0; SERVES_C && i < job->build.requirements.count; i++) {
+  if (!SERVES_C) return;
+  product->export_count = job->roots.count;
+  product->programs = job->programs;
+  for (uint32_t i = 0; i < job->build.requirements.count; i++) {
     const char *name =
         view_string(arena, loomc_make_cstring_view(job->build.requirements.at[i].name));
     list_push(arena, product->requirements, name);
@@ -257,7 +261,7 @@ static void build(Call *call) {
   const loomc_cmd_program_module_options_t *options = &job->options;
   job->call = call;
   module_init(call->module);
-  share_guard(&job->product->handle, call);
+  if (SERVES_C) share_guard(&job->product->handle, call);
   job->own.arena = &call->scratch;
   if (job->input)
     index_module(&job->own, job->input, name_provider(call, options->provider_name, job->input),
@@ -278,7 +282,7 @@ static void build(Call *call) {
   if (call_failed(call)) return;
   if (wants_requests(job)) publish_all(job);
   for (uint32_t i = 0; i < job->roots.count; i++)
-    add_command_artifact(call, &job->product->programs[i].image);
+    add_command_artifact(call, &job->programs[i].image);
 }
 
 static loomc_status_t check_job(const Job *job, const loomc_context_t *context) {
@@ -288,7 +292,7 @@ static loomc_status_t check_job(const Job *job, const loomc_context_t *context) 
   REQUIRE(!index || !index->handle.parent || index->handle.parent == context);
   REQUIRE(options->flags <= LOOMC_CMD_PROGRAM_PRODUCT_FLAG_INCLUDE_INPUT_EXPORTS);
   LOOMC_RETURN_IF_ERROR(check_link_targets(options->target_profile, &job->rows, environment));
-  if (job->lowering.default_profile)
+  if (SERVES_C && job->lowering.default_profile)
     LOOMC_RETURN_IF_ERROR(check_domain(job->lowering.default_profile, environment));
   LOOMC_RETURN_IF_ERROR(check_config(&(loomc_config_options_t){
       .bindings = job->arguments.arguments, .binding_count = job->arguments.argument_count}));
@@ -298,14 +302,16 @@ static loomc_status_t check_job(const Job *job, const loomc_context_t *context) 
 static loomc_status_t run_job(Job *job, loomc_context_t *context, loomc_workspace_t *workspace,
                               loomc_allocator_t allocator, loomc_product_t **out_product,
                               loomc_result_t **out_result) {
-  LOOMC_RETURN_IF_ERROR(
-      handle_create(sizeof *job->product, NULL, allocator, (void *)&job->product));
-  job->product->descriptor = loomc_cmd_program_product_descriptor();
+  if (SERVES_C) {
+    LOOMC_RETURN_IF_ERROR(
+        handle_create(sizeof *job->product, NULL, allocator, (void *)&job->product));
+    job->product->descriptor = loomc_cmd_program_product_descriptor();
+  }
   loomc_module_t *linked = NULL;
   loomc_status_t status = make_module(context, workspace, &(Call){.work = build, .data = job},
                                       allocator, &linked, out_result);
   handle_release(linked);
-  return finish_product(status, job->product, *out_result, out_product);
+  return SERVES_C ? finish_product(status, job->product, *out_result, out_product) : status;
 }
 
 #define EXTENSIONS(job)                                                                    \

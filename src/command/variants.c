@@ -59,10 +59,8 @@ uint64_t choose_variant(Scheduler *s, Requirement *requirement) {
 
   Values arguments = arguments_of(kernel);
   Range *known = arena_array(build->scratch, Range, 2 * (size_t)arguments.count);
-  for (uint32_t i = 0; i < arguments.count; i++) {
-    const Bundle *given = bundle_of(&s->x, arguments.at[i]);
-    known[i] = given->type == TYPE_I1 ? whole_range() : range_of(&s->x, given);
-  }
+  for (uint32_t i = 0; i < arguments.count; i++)
+    known[i] = range_of(&s->x, bundle_of(&s->x, arguments.at[i]));
   uint32_t outcome = try_variant(s, base, known);
   if (are_alike(outcome, general)) return base;
   requirement->known = known;

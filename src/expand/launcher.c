@@ -45,7 +45,12 @@ Values expand_launch_config(Expander *x, const Block *block) {
   Value *counts = NEW_ARRAY(x, Value, 3);
   for (int axis = 0; axis < 3; axis++) {
     if (!in.at[axis]) return NO_VALUES;
-    counts[axis] = narrow_part(x, in.at[axis]);
+    // One that does not fit comes out negative, which the launch refuses.
+    Value part = in.at[axis]->parts[0];
+    counts[axis] =
+        part_type(x, part) == TYPE_I64 && !known_constant(x, in.at[axis], &(int64_t){0})
+            ? build_cast(&x->b, OP_TRUNCI, TYPE_I32, build_with(&x->b, OP_MINUI, part, UINT32_MAX))
+            : narrow_part(x, in.at[axis]);
   }
   return (Values){counts, 3};
 }

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { runtimeFor } from "../support/run.mjs";
+import { compile, runtimeFor } from "../support/run.mjs";
 import { attempt, build } from "./support.mjs";
 
 const kernel = (name, parameters = "", body = "") => `kernel.def @${name}() {
@@ -127,6 +127,33 @@ test("an argument can be a vector's extent, and the build computes float functio
       "%out: view<8xf32>",
     );
   assert.deepEqual(await run(await build(source, { target }), Float32Array, 4), [2, 0.25, 0.25, 0]);
+});
+
+test("a flag chooses a provider", async () => {
+  const source =
+    marker(["where [eq(%n, 1)]", ""]).replaceAll("%n: index", "%n: i1").replace("(index)", "(i1)") +
+    program(
+      `%zero = index.constant 0 : index
+       %yes = scalar.constant true : i1
+       %no = scalar.constant false : i1
+       kernel.launch @mark(%no, %zero, %out) : (i1, index, view<8xi32>)
+       kernel.launch @mark(%yes, %one, %out) : (i1, index, view<8xi32>)`,
+      "%out: view<8xi32>",
+    );
+  assert.deepEqual(await run(await build(source, { target }), Int32Array, 2), [1, 0]);
+});
+
+test("a launch configuration may compute its counts in 64 bits", async () => {
+  const source = kernel("wide")
+    .replace("()", "(%n: i64)")
+    .replace("kernel.launch.config workgroups(%one", "%x = index.cast %n : i64 to index\n$&")
+    .replace("workgroups(%one", "workgroups(%x");
+  const runtime = await runtimeFor(target);
+  const loaded = await runtime.load(await compile(source, { target }));
+  const launch = (n) => loaded.launch("wide", {}, { workload: { n } });
+  assert.deepEqual((await launch(3n)).grid, [3, 1, 1]);
+  for (const n of [2n ** 31n, 2n ** 32n + 3n, -1n])
+    await assert.rejects(launch(n), { code: "LIMIT/GRID" });
 });
 
 test("a schema can be a specialization, and what it rules out need not resolve", async () => {
