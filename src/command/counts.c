@@ -63,8 +63,7 @@ static void copy_value(void *data, Value value) {
     return;
   }
   if (!info->inst || c->depth == MAX_COUNT_DEPTH) {
-    report_unknown(c->s, info->inst ? "a short way from device data to the workgroup counts"
-                                    : "the program's arguments that decide these workgroup counts");
+    report_unknown(c->s, "what decides these workgroup counts");
     c->failed = true;
     return;
   }
@@ -100,19 +99,12 @@ static void check_early_reads(Slicer *c, Field first_argument) {
   }
 }
 
-static Attr *describe_generated(Module *module) {
-  Attr *size = attr_new(module, ATTR_LIST, "workgroup_size");
-  for (int axis = 0; axis < 3; axis++) attr_append(&size->items, attr_new_int(module, NULL, 1));
-  attr_append(&size, attr_new_int(module, "subgroup_size", 1));
-  return size;
-}
-
 void compute_counts(Scheduler *s, const Def *launched, const Value counts[3],
                     ImageCommand *command) {
   Expander *x = &s->x;
   Module *module = x->module;
   Attr *attrs = attr_new(module, ATTR_LIST, "arguments");
-  attrs->next = describe_generated(module);
+  attrs->next = describe_workgroup(module, (uint32_t[]){1, 1, 1}, 1);
   Slicer c = {.s = s, .arguments = &attrs->items};
   ImageCommand writer = {
       .kind = DISPATCH_DIRECT, .first_argument = s->image->arguments.count, .counts = {{1, 1, 1}}};

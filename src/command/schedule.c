@@ -62,7 +62,7 @@ static void add_argument(Scheduler *s, Value value, bool has_body) {
   Type type = bundle->type;
   Extent extent;
   if (info_of(x, bundle)->kind == TYPE_VECTOR) {
-    expand_error(x, "UNSUPPORTED/TYPE", "a command program cannot pass a vector to a kernel");
+    expand_error(x, "UNSUPPORTED/TYPE", "a command program cannot pass a vector");
     return;
   }
   if (!type_is_scalar(type)) {
@@ -261,11 +261,8 @@ static void launch_kernel(Scheduler *s, const Inst *inst, const Def *kernel, Bun
     key = choose_variant(s, &requirement);
   }
   leave_def(s, &outer);
+  x->errors += inst->op == OP_KERNEL_LAUNCH && !config;
   if (x->errors != errors) return;
-  if (inst->op == OP_KERNEL_LAUNCH && !config) {
-    report_unknown(s, "the kernel's launch configuration");
-    return;
-  }
 
   note_readings(s);
   ImageCommand command = {.kind = DISPATCH_DIRECT, .wave = s->start};
@@ -410,7 +407,7 @@ static void declare_specialization(Scheduler *s, Value param) {
   Expander *x = &s->x;
   const ValueInfo *info = &x->frame->def->values.at[param];
   if (!type_is_scalar(info->type)) {
-    report_unknown(s, "a root's encodings");
+    report_unknown(s, "an encoding");
     return;
   }
   Bundle *bundle = new_bundle(x, info->type);
@@ -469,6 +466,5 @@ void build_command_program(CommandBuild *build, const Def *root, CommandProgram 
   }
 
   def_release(builder_finish(&x->b, NO_VALUES));
-  def_release(x->probe);
-  arena_release(&x->arena);
+  release_expander(x);
 }

@@ -90,12 +90,12 @@ static Attr *describe_noalias(Expander *x, const Def *entry) {
   return list.list;
 }
 
-static Attr *describe_workgroup(Expander *x) {
-  AttrList list = start_list(x->module, "workgroup_size");
+Attr *describe_workgroup(Module *module, const uint32_t size[3], uint32_t subgroup_size) {
+  Attr *list = attr_new(module, ATTR_LIST, "workgroup_size");
   for (int axis = 0; axis < 3; axis++)
-    add_item(&list, attr_new_int(x->module, NULL, x->size[axis]));
-  list.list->next = attr_new_int(x->module, "subgroup_size", x->subgroup_size);
-  return list.list;
+    attr_append(&list->items, attr_new_int(module, NULL, size[axis]));
+  list->next = attr_new_int(module, "subgroup_size", subgroup_size);
+  return list;
 }
 
 // ---- Parameters and results ----
@@ -171,7 +171,7 @@ static Attr *start_def(Expander *x, const Def *root, Place place, const char *su
     attrs->next = attr_new(x->module, ATTR_BOOL, "launcher");
     attrs->next->integer = 1;
   }
-  if (place == IN_KERNEL) attrs->next = describe_workgroup(x);
+  if (place == IN_KERNEL) attrs->next = describe_workgroup(x->module, x->size, x->subgroup_size);
   builder_start(&x->b, x->module, place == IN_KERNEL ? OP_CORE_KERNEL : OP_CORE_FUNC,
                 suffixed_name(x->module, root->name, suffix), attrs, root->root->span);
   x->b.span = root->root->span;
@@ -238,6 +238,11 @@ static Def *expand_entry(Expander *x, const Def *root, const Block *body, Attr *
   return entry;
 }
 
+void release_expander(Expander *x) {
+  def_release(x->probe);
+  arena_release(&x->arena);
+}
+
 uint32_t try_kernel(Expander *outer, const Def *kernel) {
   enum { DISCOUNT = 32 };  // trials may take as much work as this many entries
   Expander x = {.module = outer->module,
@@ -255,8 +260,7 @@ uint32_t try_kernel(Expander *outer, const Def *kernel) {
   def_release(
       expand_entry(&x, kernel, kernel->root->regions[1], start_list(x.module, "workload").list));
   *log = kept;
-  def_release(x.probe);
-  arena_release(&x.arena);
+  release_expander(&x);
   spend_work(outer, x.work / DISCOUNT);
   return (uint32_t)hash_word(x.choices, x.errors) << 2 | 2 | (x.is_open || x.errors);
 }
@@ -287,8 +291,7 @@ static void expand_root(Expander *x, const Def *root, Arena *arena, Defs *out) {
       list_push(arena, *out, defs[i]);
     }
   }
-  def_release(x->probe);
-  arena_release(&x->arena);
+  release_expander(x);
 }
 
 // The host finds entries and launch functions by their exported names.

@@ -147,6 +147,10 @@ typedef struct Step {
 
 // ---- expand.c ----
 
+// The attributes `workgroup_size` and `subgroup_size` of a core kernel.
+Attr *describe_workgroup(Module *module, const uint32_t size[3], uint32_t subgroup_size);
+void release_expander(Expander *x);
+
 enum { OUTCOME_OPEN = 1 };  // knowing more of the arguments might give another outcome
 // Expands a kernel's body under the target and workgroup size of `outer`, and reports nothing.
 // Gives a hash, never 0, of the providers that it takes and of how many errors it has.
