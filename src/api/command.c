@@ -101,7 +101,7 @@ static void add_root(Job *job, const LinkSymbol *symbol, const char *name) {
 
 static void choose_roots(Job *job) {
   const loomc_cmd_program_module_options_t *options = &job->options;
-  const LinkIndex *index = job->input ? &job->own : &options->library_index->index;
+  const LinkIndex *index = !SERVES_C || job->input ? &job->own : &options->library_index->index;
   for (size_t i = 0; i < options->root_symbol_count; i++) {
     if (!SERVES_C || job->input) {
       const char *name = view_string(&job->call->scratch, symbol_view(options->root_symbols[i]));
@@ -263,7 +263,7 @@ static void build(Call *call) {
   module_init(call->module);
   if (SERVES_C) share_guard(&job->product->handle, call);
   job->own.arena = &call->scratch;
-  if (job->input)
+  if (!SERVES_C || job->input)
     index_module(&job->own, job->input, name_provider(call, options->provider_name, job->input),
                  false);
   freeze_index(&job->own);

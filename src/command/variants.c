@@ -24,7 +24,7 @@ void promise_arguments(Def *kernel, const Range *known) {
   where->items = (Attr *)attr_items(kernel->root->attrs, "where");
   for (uint32_t i = arguments.count; i--;) {
     if (known[i].min == INT64_MIN) continue;
-    if (known[i].min < known[i].max && known[i].multiple > 1)
+    if (known[i].multiple > 1)
       add_predicate(module, where, "multiple_of", arguments.at[i], (int64_t)known[i].multiple);
     add_predicate(module, where, "range", arguments.at[i], known[i].min)->next =
         attr_new_int(module, NULL, known[i].max);
@@ -71,7 +71,7 @@ uint64_t choose_variant(Scheduler *s, Requirement *requirement) {
     Requirement *other = &build->requirements.at[number - 1];
     for (uint32_t i = 0; i < arguments.count; i++)
       wider[i] = range_either(known[i], other->known[i]);
-    if (!spend_work(&s->x, arguments.count) || are_alike(outcome, try_variant(s, base, wider))) {
+    if (s->x.stopped || are_alike(outcome, try_variant(s, base, wider))) {
       other->known = wider;
       return key;
     }
