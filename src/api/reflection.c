@@ -9,7 +9,7 @@
 enum { REFLECTION_VERSION = 1 };
 
 typedef struct Field {
-  const char *attribute, *key;
+  char attribute[16], key[16];
   bool always;  // an empty list if the entry lacks it
 } Field;
 

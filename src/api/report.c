@@ -147,7 +147,7 @@ static int by_position(const void *left, const void *right) {
 }
 
 static void write_decisions(Report *report, Text *json) {
-  static const char *const kinds[DECISION_COUNT] = {
+  static const char kinds[DECISION_COUNT][12] = {
       [DECISION_ONCE] = "once",
       [DECISION_UNIFORM] = "uniform",
       [DECISION_AFFINE] = "affine",

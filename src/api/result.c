@@ -34,10 +34,11 @@ static loomc_string_view_t keep(Call *call, const char *string) {
 void add_artifact(Call *call, loomc_artifact_kind_t kind, const char *format,
                   const char *identifier, const Text *contents) {
   loomc_result_t *result = call->result;
-  loomc_artifact_t artifact = {0};
-  if (SERVES_C)
-    artifact =
-        (loomc_artifact_t){kind, loomc_make_cstring_view(format), keep(call, identifier), NULL};
+  loomc_artifact_t artifact = {.kind = kind};
+  if (SERVES_C) {
+    artifact.format = loomc_make_cstring_view(format);
+    artifact.identifier = keep(call, identifier);
+  }
   list_push(&result->handle.arena, result->artifacts, artifact);
   loomc_status_t status = loomc_byte_sequence_create_copy(
       loomc_make_byte_span(contents->at, contents->count), result->handle.allocator,

@@ -10,7 +10,7 @@ static const uint8_t forms[OP_COUNT] = {
 #undef OP
 };
 
-// As the spellings in ir/ops.c.
+// One run of text and small offsets into it weigh less than a table of pointers.
 static const struct Formats {
 #define FORM(id, format) char id##_TEXT[sizeof(format)];
 #include "loom/forms.def"
@@ -27,7 +27,7 @@ static const uint16_t starts[] = {
 #undef FORM
 };
 
-static const char *const directives[] = {
+static const char directives[][12] = {
 #define SPELL(name) #name,
     DIRECTIVES(SPELL)
 #undef SPELL

@@ -5,7 +5,7 @@
 
 // Without a format, the op's own serves.
 static const struct {
-  const char *name;
+  char name[24];
   Op op;
   const char *format;
 } renamed_ops[] = {

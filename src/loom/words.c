@@ -14,7 +14,8 @@ static const char all_flags[] = "nsw nuw " FAST_FLAGS " preserve daz ftz " MEMOR
                                 " relaxed uniform half";
 
 static const struct {
-  const char *name, *words;
+  char name[16];
+  const char *words;
 } sets[] = {
     // Flags.
     {"wrap", "nsw nuw"},

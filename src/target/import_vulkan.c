@@ -21,7 +21,7 @@ typedef enum Rule {
 } Rule;
 
 typedef struct Field {
-  const char *name;
+  char name[40];
   uint8_t fact, rule;
 } Field;
 

@@ -40,7 +40,7 @@ enum { CAPABILITY_MATRIX = 0, CAPABILITY_SHADER = 1, CAPABILITY_ATOMIC_FLOAT16_A
 // The extensions that each version of SPIR-V took in.
 static const struct {
   uint8_t minor_version;
-  const char *name;
+  char name[40];
 } INCORPORATED[] = {
     {3, "SPV_KHR_shader_draw_parameters"},
     {3, "SPV_KHR_16bit_storage"},

@@ -54,15 +54,13 @@ static Interval between(Builder *b, Value low, Value high) {
   return (Interval){low, high, build_bool(b, true)};
 }
 
-APART static Interval also(Builder *b, Interval x, Value condition) {
-  x.holds = build_binary(b, OP_ANDI, x.holds, condition);
-  return x;
+APART static void also(Builder *b, Interval *x, Value condition) {
+  x->holds = build_binary(b, OP_ANDI, x->holds, condition);
 }
 
-static Interval each_end(Builder *b, Op op, Interval x, Value low, Value high) {
-  x.low = build_binary(b, op, x.low, low);
-  x.high = build_binary(b, op, x.high, high);
-  return x;
+static void each_end(Builder *b, Op op, Interval *x, Value low, Value high) {
+  x->low = build_binary(b, op, x->low, low);
+  x->high = build_binary(b, op, x->high, high);
 }
 
 static Value narrowed(Builder *b, Value end) {
@@ -72,29 +70,35 @@ static Value narrowed(Builder *b, Value end) {
 }
 
 // Tests that the interval lies from `floor` to INT32_MAX, and so holds the value itself.
-static Interval exact(Builder *b, Interval x, int64_t floor) {
-  if (!x.holds) return x;
-  x = also(b, x, build_cmpi(b, CMP_SLE, wide(b, floor), x.low));
-  x = also(b, x, build_cmpi(b, CMP_SLE, x.high, wide(b, INT32_MAX)));
-  x.low = narrowed(b, x.low);
-  x.high = narrowed(b, x.high);
+static void make_exact(Builder *b, Interval *x, int64_t floor) {
+  if (!x->holds) return;
+  also(b, x, build_cmpi(b, CMP_SLE, wide(b, floor), x->low));
+  also(b, x, build_cmpi(b, CMP_SLE, x->high, wide(b, INT32_MAX)));
+  x->low = narrowed(b, x->low);
+  x->high = narrowed(b, x->high);
+}
+
+static Interval exact_interval(Intervals *s, Value value, int64_t floor) {
+  Interval x = interval_of(s, value);
+  make_exact(s->b, &x, floor);
   return x;
 }
 
 // Makes sure that the ends stay within `bits`, so that the next i64 op cannot overflow.
-static Interval within(Builder *b, Interval x, int bits) {
-  Facts low = facts_of(b->def, x.low);
-  Facts high = facts_of(b->def, x.high);
+static void keep_within(Builder *b, Interval *x, int bits) {
+  Facts low = facts_of(b->def, x->low);
+  Facts high = facts_of(b->def, x->high);
   int64_t limit = INT64_C(1) << bits;
-  bool fits = least(low.min, high.min) >= -limit && most(low.max, high.max) < limit;
-  return fits ? x : exact(b, x, INT32_MIN);
+  if (least(low.min, high.min) < -limit || most(low.max, high.max) >= limit)
+    make_exact(b, x, INT32_MIN);
 }
 
 static Interval scaled(Builder *b, Interval x, int32_t factor) {
   if (!x.holds) return x;
-  x = within(b, x, 61 - (int)bit_length((uint64_t)most(factor, -(int64_t)factor)));
+  keep_within(b, &x, 61 - (int)bit_length((uint64_t)most(factor, -(int64_t)factor)));
   if (factor < 0) x = (Interval){x.high, x.low, x.holds};
-  return each_end(b, OP_MULI, x, wide(b, factor), wide(b, factor));
+  each_end(b, OP_MULI, &x, wide(b, factor), wide(b, factor));
+  return x;
 }
 
 static Interval divided(Builder *b, Op op, Interval x, Value divisor) {
@@ -110,15 +114,16 @@ static Interval of_pair(Builder *b, Op op, Interval x, Interval y) {
   if (!x.holds || !y.holds) return unknown;
   bool is_sum = op == OP_ADDI || op == OP_SUBI;
   int64_t floor = op == OP_MULI || op == OP_MINUI || op == OP_MAXUI ? 0 : INT32_MIN;
-  x = is_sum ? within(b, x, 61) : exact(b, x, floor);
-  y = is_sum ? within(b, y, 61) : exact(b, y, floor);
-  x = also(b, x, y.holds);
+  is_sum ? keep_within(b, &x, 61) : make_exact(b, &x, floor);
+  is_sum ? keep_within(b, &y, 61) : make_exact(b, &y, floor);
+  also(b, &x, y.holds);
   if (op == OP_SELECT) {
     x.low = build_binary(b, OP_MINSI, x.low, y.low);
     x.high = build_binary(b, OP_MAXSI, x.high, y.high);
     return x;
   }
-  return op == OP_SUBI ? each_end(b, op, x, y.high, y.low) : each_end(b, op, x, y.low, y.high);
+  each_end(b, op, &x, op == OP_SUBI ? y.high : y.low, op == OP_SUBI ? y.low : y.high);
+  return x;
 }
 
 static Interval of_operands(Intervals *s, Op op, const Value *operands) {
@@ -128,8 +133,8 @@ static Interval of_operands(Intervals *s, Op op, const Value *operands) {
 
 static Interval of_counter(Intervals *s, const Inst *loop) {
   Builder *b = s->b;
-  Interval lower = exact(b, interval_of(s, loop->operands[0]), INT32_MIN);
-  Interval upper = exact(b, interval_of(s, loop->operands[1]), INT32_MIN);
+  Interval lower = exact_interval(s, loop->operands[0], INT32_MIN);
+  Interval upper = exact_interval(s, loop->operands[1], INT32_MIN);
   if (!lower.holds || !upper.holds) return unknown;
   Interval counter = {lower.low, build_with(b, OP_ADDI, upper.high, -1), lower.holds};
   Value first = s->at_top[loop->operands[0]];
@@ -139,12 +144,13 @@ static Interval of_counter(Intervals *s, const Inst *loop) {
     Value unused = build_cast(b, OP_EXTUI, TYPE_I64, build_binary(b, OP_REMUI, span, step));
     counter.high = build_binary(b, OP_SUBI, counter.high, unused);
   }
-  return also(b, counter, upper.holds);
+  also(b, &counter, upper.holds);
+  return counter;
 }
 
 // x rem y lies below y, and x and y no higher than y.
 static Interval up_to(Intervals *s, Value limit, int64_t gap) {
-  Interval y = exact(s->b, interval_of(s, limit), gap);
+  Interval y = exact_interval(s, limit, gap);
   return y.holds ? (Interval){wide(s->b, 0), build_with(s->b, OP_ADDI, y.high, -gap), y.holds} : y;
 }
 
@@ -167,16 +173,17 @@ static Interval of_inst(Intervals *s, const Inst *inst) {
     case OP_SHRSI:
     case OP_DIVSI:
     case OP_DIVUI: {
-      Interval x = s->at_top[operands[1]] ? exact(b, interval_of(s, operands[0]), 0) : unknown;
-      if (x.holds && inst->op == OP_DIVSI)
-        x = also(b, x, exact(b, interval_of(s, operands[1]), 0).holds);
+      Interval x = s->at_top[operands[1]] ? exact_interval(s, operands[0], 0) : unknown;
+      if (x.holds && inst->op == OP_DIVSI) also(b, &x, exact_interval(s, operands[1], 0).holds);
       return x.holds ? divided(b, inst->op, x, s->at_top[operands[1]]) : unknown;
     }
     case OP_REMUI: return up_to(s, operands[1], 1);
     case OP_REMSI: {
-      Interval x = exact(b, interval_of(s, operands[0]), 0);
+      Interval x = exact_interval(s, operands[0], 0);
       Interval rest = x.holds ? up_to(s, operands[1], 1) : unknown;
-      return rest.holds ? also(b, rest, x.holds) : unknown;
+      if (!rest.holds) return unknown;
+      also(b, &rest, x.holds);
+      return rest;
     }
     case OP_ANDI: return up_to(s, operands[1], 0);
     default: return unknown;
@@ -203,19 +210,23 @@ static Interval refine(Intervals *s, Interval x, Predicate predicate, int64_t di
   Builder *b = s->b;
   bool is_unsigned = predicate >= CMP_ULT;
   int64_t gap = predicate == CMP_SLT || predicate == CMP_ULT;
-  Interval limit = exact(b, interval_of(s, other), is_unsigned ? 0 : INT32_MIN);
+  Interval limit = exact_interval(s, other, is_unsigned ? 0 : INT32_MIN);
   if (!limit.holds || (!x.holds && !(is_left && is_unsigned))) return x;
   if (!x.holds) x = between(b, wide(b, -displacement), wide(b, INT32_MAX - displacement));
 
-  x = each_end(b, OP_ADDI, within(b, x, 61), wide(b, displacement), wide(b, displacement));
-  x = also(b, exact(b, x, is_unsigned && !is_left ? 0 : INT32_MIN), limit.holds);
+  Value shift = wide(b, displacement);
+  keep_within(b, &x, 61);
+  each_end(b, OP_ADDI, &x, shift, shift);
+  make_exact(b, &x, is_unsigned && !is_left ? 0 : INT32_MIN);
+  also(b, &x, limit.holds);
   if (is_left) {
     x.high = build_binary(b, OP_MINSI, x.high, build_with(b, OP_ADDI, limit.high, -gap));
     if (is_unsigned) x.low = build_with(b, OP_MAXSI, x.low, 0);
   } else {
     x.low = build_binary(b, OP_MAXSI, x.low, build_with(b, OP_ADDI, limit.low, gap));
   }
-  return each_end(b, OP_SUBI, x, wide(b, displacement), wide(b, displacement));
+  each_end(b, OP_SUBI, &x, shift, shift);
+  return x;
 }
 
 Interval interval_of(Intervals *s, Value value) {

@@ -8,57 +8,56 @@
 
 // An infix operator, or with RANK_UNARY a function.
 typedef struct Spelling {
-  Op op;
-  const char *text;
-  Rank rank;
-  Sign sign;
+  uint16_t op;
+  uint8_t rank, sign;
+  char text[20];  // empty for a conversion
 } Spelling;
 
 static const Spelling SPELLINGS[] = {
-    {OP_ADDI, "+", RANK_SUM, SIGN_EITHER},
-    {OP_SUBI, "-", RANK_SUM, SIGN_EITHER},
-    {OP_MULI, "*", RANK_PRODUCT, SIGN_EITHER},
-    {OP_DIVSI, "/", RANK_PRODUCT, SIGN_SIGNED},
-    {OP_DIVUI, "/", RANK_PRODUCT, SIGN_UNSIGNED},
-    {OP_REMSI, "%", RANK_PRODUCT, SIGN_SIGNED},
-    {OP_REMUI, "%", RANK_PRODUCT, SIGN_UNSIGNED},
-    {OP_SHLI, "<<", RANK_SHIFT, SIGN_EITHER},
-    {OP_SHRSI, ">>", RANK_SHIFT, SIGN_SIGNED},
-    {OP_SHRUI, ">>", RANK_SHIFT, SIGN_UNSIGNED},
-    {OP_ANDI, "&", RANK_BIT_AND, SIGN_EITHER},
-    {OP_ORI, "|", RANK_BIT_OR, SIGN_EITHER},
-    {OP_XORI, "^", RANK_BIT_XOR, SIGN_EITHER},
-    {OP_MINSI, "min", RANK_UNARY, SIGN_SIGNED},
-    {OP_MAXSI, "max", RANK_UNARY, SIGN_SIGNED},
-    {OP_MINUI, "min", RANK_UNARY, SIGN_UNSIGNED},
-    {OP_MAXUI, "max", RANK_UNARY, SIGN_UNSIGNED},
-    {OP_CTLZI, "countLeadingZeros", RANK_UNARY, SIGN_EITHER},
-    {OP_CTTZI, "countTrailingZeros", RANK_UNARY, SIGN_EITHER},
-    {OP_CTPOPI, "countOneBits", RANK_UNARY, SIGN_EITHER},
-    {OP_ADDF, "+", RANK_SUM, SIGN_EITHER},
-    {OP_SUBF, "-", RANK_SUM, SIGN_EITHER},
-    {OP_MULF, "*", RANK_PRODUCT, SIGN_EITHER},
-    {OP_DIVF, "/", RANK_PRODUCT, SIGN_EITHER},
-    {OP_FMAF, "fma", RANK_UNARY, SIGN_EITHER},
-    {OP_MINNUMF, "min", RANK_UNARY, SIGN_EITHER},
-    {OP_MAXNUMF, "max", RANK_UNARY, SIGN_EITHER},
-    {OP_ABSF, "abs", RANK_UNARY, SIGN_EITHER},
-    {OP_SQRTF, "sqrt", RANK_UNARY, SIGN_EITHER},
-    {OP_CEILF, "ceil", RANK_UNARY, SIGN_EITHER},
-    {OP_FLOORF, "floor", RANK_UNARY, SIGN_EITHER},
-    {OP_TRUNCF, "trunc", RANK_UNARY, SIGN_EITHER},
-    {OP_ROUNDEVENF, "round", RANK_UNARY, SIGN_EITHER},
-    {OP_RSQRTF, "inverseSqrt", RANK_UNARY, SIGN_EITHER},
-    {OP_EXPF, "exp", RANK_UNARY, SIGN_EITHER},
-    {OP_EXP2F, "exp2", RANK_UNARY, SIGN_EITHER},
-    {OP_LOGF, "log", RANK_UNARY, SIGN_EITHER},
-    {OP_LOG2F, "log2", RANK_UNARY, SIGN_EITHER},
-    {OP_SINF, "sin", RANK_UNARY, SIGN_EITHER},
-    {OP_COSF, "cos", RANK_UNARY, SIGN_EITHER},
-    {OP_SITOFP, NULL, RANK_UNARY, SIGN_SIGNED},
-    {OP_UITOFP, NULL, RANK_UNARY, SIGN_UNSIGNED},
-    {OP_HALF_FROM_BITS, NULL, RANK_UNARY, SIGN_UNSIGNED},
-    {OP_NONE, NULL, RANK_UNARY, SIGN_EITHER},
+    {OP_ADDI, RANK_SUM, SIGN_EITHER, "+"},
+    {OP_SUBI, RANK_SUM, SIGN_EITHER, "-"},
+    {OP_MULI, RANK_PRODUCT, SIGN_EITHER, "*"},
+    {OP_DIVSI, RANK_PRODUCT, SIGN_SIGNED, "/"},
+    {OP_DIVUI, RANK_PRODUCT, SIGN_UNSIGNED, "/"},
+    {OP_REMSI, RANK_PRODUCT, SIGN_SIGNED, "%"},
+    {OP_REMUI, RANK_PRODUCT, SIGN_UNSIGNED, "%"},
+    {OP_SHLI, RANK_SHIFT, SIGN_EITHER, "<<"},
+    {OP_SHRSI, RANK_SHIFT, SIGN_SIGNED, ">>"},
+    {OP_SHRUI, RANK_SHIFT, SIGN_UNSIGNED, ">>"},
+    {OP_ANDI, RANK_BIT_AND, SIGN_EITHER, "&"},
+    {OP_ORI, RANK_BIT_OR, SIGN_EITHER, "|"},
+    {OP_XORI, RANK_BIT_XOR, SIGN_EITHER, "^"},
+    {OP_MINSI, RANK_UNARY, SIGN_SIGNED, "min"},
+    {OP_MAXSI, RANK_UNARY, SIGN_SIGNED, "max"},
+    {OP_MINUI, RANK_UNARY, SIGN_UNSIGNED, "min"},
+    {OP_MAXUI, RANK_UNARY, SIGN_UNSIGNED, "max"},
+    {OP_CTLZI, RANK_UNARY, SIGN_EITHER, "countLeadingZeros"},
+    {OP_CTTZI, RANK_UNARY, SIGN_EITHER, "countTrailingZeros"},
+    {OP_CTPOPI, RANK_UNARY, SIGN_EITHER, "countOneBits"},
+    {OP_ADDF, RANK_SUM, SIGN_EITHER, "+"},
+    {OP_SUBF, RANK_SUM, SIGN_EITHER, "-"},
+    {OP_MULF, RANK_PRODUCT, SIGN_EITHER, "*"},
+    {OP_DIVF, RANK_PRODUCT, SIGN_EITHER, "/"},
+    {OP_FMAF, RANK_UNARY, SIGN_EITHER, "fma"},
+    {OP_MINNUMF, RANK_UNARY, SIGN_EITHER, "min"},
+    {OP_MAXNUMF, RANK_UNARY, SIGN_EITHER, "max"},
+    {OP_ABSF, RANK_UNARY, SIGN_EITHER, "abs"},
+    {OP_SQRTF, RANK_UNARY, SIGN_EITHER, "sqrt"},
+    {OP_CEILF, RANK_UNARY, SIGN_EITHER, "ceil"},
+    {OP_FLOORF, RANK_UNARY, SIGN_EITHER, "floor"},
+    {OP_TRUNCF, RANK_UNARY, SIGN_EITHER, "trunc"},
+    {OP_ROUNDEVENF, RANK_UNARY, SIGN_EITHER, "round"},
+    {OP_RSQRTF, RANK_UNARY, SIGN_EITHER, "inverseSqrt"},
+    {OP_EXPF, RANK_UNARY, SIGN_EITHER, "exp"},
+    {OP_EXP2F, RANK_UNARY, SIGN_EITHER, "exp2"},
+    {OP_LOGF, RANK_UNARY, SIGN_EITHER, "log"},
+    {OP_LOG2F, RANK_UNARY, SIGN_EITHER, "log2"},
+    {OP_SINF, RANK_UNARY, SIGN_EITHER, "sin"},
+    {OP_COSF, RANK_UNARY, SIGN_EITHER, "cos"},
+    {OP_SITOFP, RANK_UNARY, SIGN_SIGNED, ""},
+    {OP_UITOFP, RANK_UNARY, SIGN_UNSIGNED, ""},
+    {OP_HALF_FROM_BITS, RANK_UNARY, SIGN_UNSIGNED, ""},
+    {OP_NONE, RANK_UNARY, SIGN_EITHER, ""},
 };
 
 // By the outcomes for which each holds, as in FloatPredicate.
@@ -319,6 +318,6 @@ Expr wgsl_expression(Writer *w, const Inst *inst) {
     default: break;
   }
   if (type_of(w->def, inst->results[0]) == TYPE_I1) return logic(w, inst);
-  if (!row->text) return conversion(w, inst);
+  if (!*row->text) return conversion(w, inst);
   return row->rank == RANK_UNARY ? call(w, inst, row->text) : arithmetic(w, inst, row);
 }
