@@ -5,30 +5,78 @@ import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { createCompiler } from "loomc";
 import { translate } from "naga-wasm";
-import { assertValid } from "../tests/vulkan/validate.mjs";
-import { bestTimes, median, succeeded } from "./measure.mjs";
+import { requestDevice } from "../tests/support/gpu.mjs";
+import { vulkanRuntime } from "../tests/vulkan/backend.mjs";
+import { bufferOf, dispatch, pipelineOf, read } from "../tests/webgpu/support.mjs";
+import { bestTimes, checkShader, median, succeeded } from "./measure.mjs";
 import shaders from "./shaders.mjs";
 import { printTable } from "./table.mjs";
 
 const TARGET = "spirv:webgpu";
 const COLD_STARTS = 9;
 
-const wgslOf = (name) => shaders.find((shader) => shader.name === name).wgsl;
-const tracer = readFileSync(new URL("tracer.wgsl", import.meta.url), "utf8");
+const SIDE = 64;
 
-/** Ends each name that the module declares with a number. */
-function renamed(wgsl, number) {
+/** It has no plain loop, and rounding sends a few of its paths elsewhere. */
+const tracer = {
+  name: "tracer",
+  wgsl: readFileSync(new URL("tracer.wgsl", import.meta.url), "utf8"),
+  groups: [SIDE / 8, SIDE / 8],
+  outliers: 0.02,
+  buffers() {
+    const camera = Float32Array.of(1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, -4, 2, 0, 0, 0, 0);
+    new Uint32Array(camera.buffer).set([SIDE, SIDE, 4, 1], 16);
+    const spheres = new Float32Array(
+      [-1.5, 0, 1.5].flatMap((x) => [x, 0, 0, 0.7, 0.9, 0.6, 0.3, 0]),
+    );
+    for (const kind of [1, 2]) new Uint32Array(spheres.buffer)[8 * kind + 7] = kind;
+    return [camera, spheres, new Uint32Array(SIDE * SIDE)];
+  },
+};
+
+/** The shaders that each module joins. */
+const MODULES = {
+  small: shaders.filter(({ name }) => name === "blend_vec4"),
+  "small, a sort": shaders.filter(({ name }) => name === "sort"),
+  medium: [tracer],
+  large: [tracer, ...shaders],
+};
+
+const suffixOf = (position) => String.fromCharCode(65 + position);
+
+/** Gives each name that the shader declares a suffix. */
+function renamed({ wgsl }, position) {
   const declarations = wgsl.matchAll(/\b(?:fn|struct|const|var<.*?>) (\w+)/g);
   const names = [...declarations].map(([, name]) => name).join("|");
-  return wgsl.replace(new RegExp(`(?<!\\.)\\b(${names})\\b(?!: u32,)`, "g"), `$1_${number}`);
+  const uses = new RegExp(`(?<!\\.)\\b(${names})\\b(?!: u32,)`, "g");
+  return wgsl.replace(uses, `$1${suffixOf(position)}`);
 }
 
-const SOURCES = {
-  small: wgslOf("blend_vec4"),
-  "small, a sort": wgslOf("sort"),
-  medium: tracer,
-  large: [tracer, ...shaders.map(({ wgsl }, i) => renamed(wgsl, i))].join("\n"),
-};
+const sourceOf = (name) => MODULES[name].map(renamed).join("\n");
+
+async function runOnDawn(device, { wgsl, buffers, groups }, Type) {
+  const bound = buffers().map((array) => bufferOf(device, array));
+  dispatch(device, pipelineOf(device, wgsl), bound, groups);
+  return Type.from(await read(device, bound.at(-1), Type));
+}
+
+async function runOnVulkan(program, entry, { buffers, groups: [x, y = 1, z = 1] }, Type) {
+  const bound = buffers().map((array) => vulkanRuntime.createBuffer(array));
+  const parameters = program.reflection.entries.find(({ name }) => name === entry).arguments;
+  const values = Object.fromEntries(parameters.map(({ name, binding }) => [name, bound[binding]]));
+  await program.launch(entry, values, { workload: { x, y, z } });
+  return bound.at(-1).read(Type);
+}
+
+/** Each entry point must give on Vulkan what Dawn makes of its source. */
+async function checkArtifact(device, name, artifact) {
+  const program = await vulkanRuntime.load(artifact);
+  for (const [position, shader] of MODULES[name].entries()) {
+    const { constructor: Type } = shader.buffers().at(-1);
+    const actual = await runOnVulkan(program, `main${suffixOf(position)}`, shader, Type);
+    checkShader(shader, actual, await runOnDawn(device, shader, Type));
+  }
+}
 
 /** Programs that print how long it takes to import a compiler and translate the standard input. */
 const COLD = {
@@ -49,17 +97,19 @@ function timeCold(work, source) {
 }
 
 function measureCold(name) {
+  const source = sourceOf(name);
   const times = { ours: [], naga: [] };
   for (let turn = 0; turn < COLD_STARTS; turn++)
-    for (const key in times) times[key].push(timeCold(COLD[key], SOURCES[name]));
-  return { source: SOURCES[name], ours: median(times.ours), naga: median(times.naga) };
+    for (const key in times) times[key].push(timeCold(COLD[key], source));
+  return { source, ours: median(times.ours), naga: median(times.naga) };
 }
 
-async function measureWarm(compiler, source) {
+async function measureWarm(compiler, device, name) {
+  const source = sourceOf(name);
   const byUs = async () =>
     succeeded(await compiler.compile(source, { language: "wgsl", target: TARGET }));
   const byNaga = () => translate({ from: "wgsl", to: "spirv", source });
-  assertValid((await byUs()).artifact);
+  await checkArtifact(device, name, (await byUs()).artifact);
   const [ours, naga] = await bestTimes([byUs, byNaga]);
   return { source, ours, naga };
 }
@@ -72,11 +122,13 @@ const COLUMNS = [
 ];
 
 export async function benchmarkNaga() {
-  const names = Object.keys(SOURCES);
+  const names = Object.keys(MODULES);
+  const device = await requestDevice();
   const compiler = await createCompiler({ workers: 0, cacheBytes: 0 });
-  const warm = (name) => measureWarm(compiler, SOURCES[name]);
+  const warm = (name) => measureWarm(compiler, device, name);
   await printTable("WGSL to SPIR-V, warm, with no workers and no cache.", COLUMNS, names, warm);
   await compiler.dispose();
+  device.destroy();
   const title = "The same from the import in a new process, the median.";
   await printTable(title, COLUMNS, names, measureCold);
 }
