@@ -87,7 +87,7 @@ void block_append(Block *block, Inst *inst) {
   block->last = inst;
 }
 
-APART const Inst *match_op(const Def *def, Value value, Op op) {
+const Inst *match_op(const Def *def, Value value, Op op) {
   const Inst *inst = inst_of(def, value);
   return inst && inst->op == op ? inst : NULL;
 }

@@ -27,7 +27,7 @@ bool is_followed_by(Token token, const char *text) {
   return slice_is(peek_after(token).text, text);
 }
 
-APART bool at_kind(const Parser *p, TokenKind kind) { return !p->failed && p->token.kind == kind; }
+bool at_kind(const Parser *p, TokenKind kind) { return !p->failed && p->token.kind == kind; }
 bool at(const Parser *p, const char *text) { return !p->failed && slice_is(p->token.text, text); }
 
 // A comment in the middle of an op moves to the line above it.
