@@ -6,10 +6,11 @@ import { test } from "node:test";
 import { promisify } from "node:util";
 import { Worker } from "node:worker_threads";
 import { create } from "loomc/webgpu";
+import { wasmTargets } from "../../dist/web/runtime/engine.js";
 import { readText, root } from "../support/files.mjs";
 import * as support from "./support.mjs";
 import { COPY_DST, COUNT, MAP_READ, READ, bufferOf, dispatch, errorOf } from "./support.mjs";
-import { groupOf, openDevice, pipelineOf, read, submitPass } from "./support.mjs";
+import { groupOf, openDevice, pipelineOf, read, submit, submitPass } from "./support.mjs";
 
 const GIB = 2 ** 30;
 const LARGE = { requiredLimits: { maxBufferSize: GIB } };
@@ -165,4 +166,38 @@ test("a forgotten device ends its workers", async () => {
     return "ended";
   };
   assert.equal(await runAlone(["--expose-gc"], program), "ended");
+});
+
+test("a destroyed device gives its memory back, though it is still referred to", async () => {
+  const program = async (threads) => {
+    const device = (globalThis.kept = await openDevice({ threads }));
+    const size = 2 ** 27;
+    submit(device, (encoder) => encoder.clearBuffer(bufferOf(device, size)));
+    await device.queue.onSubmittedWorkDone();
+    const full = process.memoryUsage.rss();
+    device.destroy();
+    while (process.memoryUsage.rss() > full - size) {
+      globalThis.gc?.();
+      await new Promise((resolve) => setTimeout(resolve, 20));
+    }
+    return "freed";
+  };
+  assert.equal(await runAlone([], program, 1), "freed");
+  assert.equal(await runAlone(["--expose-gc"], program, 2), "freed");
+});
+
+test("relaxed SIMD is used where the engine has it, unless the option says no", async () => {
+  const program = async (relaxedSimd) => {
+    const device = await openDevice({ threads: 1, relaxedSimd });
+    const code = `@group(0) @binding(0) var<storage, read_write> x: array<f32>;
+      @compute @workgroup_size(4) fn main(@builtin(local_invocation_index) i: u32) {
+        x[i] = fma(x[i], x[i], -1 - 0x1p-11);
+      }`;
+    const buffer = bufferOf(device, new Float32Array(4).fill(1 + 2 ** -12));
+    dispatch(device, pipelineOf(device, code), [buffer]);
+    return (await read(device, buffer, Float32Array))[0];
+  };
+  const flags = wasmTargets().length > 1 ? [] : ["--experimental-wasm-relaxed-simd"];
+  assert.equal(await runAlone(flags, program, true), 2 ** -24);
+  assert.equal(await runAlone(flags, program, false), 0);
 });

@@ -48,7 +48,8 @@ export class Machine {
   static async start(host: CpuHost, threads: number): Promise<Machine> {
     const machine = new Machine(threads);
     try {
-      await machine.#queue.start(host, threads);
+      // Memory that never passes through this thread is freed without waiting for its collector.
+      await machine.#queue.start({ ...host, sharesMemory: threads > 1 }, threads);
       machine.#immediates = await machine.allocateLater(IMMEDIATE_BYTES);
       await machine.#reserveScratch(0);
     } catch (error) {

@@ -32,9 +32,11 @@ export class Queue {
     try {
       for (let thread = 0; thread < threads; thread++) this.#threads.push(spawn(lose));
       start.memory = await this.#greet(start);
-      await Promise.all(
-        this.#threads.slice(1).map((_, i) => this.#greet({ ...start, thread: i + 1 })),
-      );
+      // No closure may hold `start`, or the memory would outlive the workers.
+      const helpers = [];
+      for (let thread = 1; thread < threads; thread++)
+        helpers.push(this.#greet({ ...start, thread }));
+      await Promise.all(helpers);
     } catch (error) {
       lose(error);
       throw this.#failure!;
