@@ -14,8 +14,8 @@ static const char *format_message(Diagnostics *log, const char *format, va_list 
   return text_string(&text);
 }
 
-static void report(Diagnostics *log, Severity severity, uint64_t span, const char *code,
-                   const char *format, va_list arguments) {
+void log_list(Diagnostics *log, Severity severity, uint64_t span, const char *code,
+              const char *format, va_list arguments) {
   Diagnostic diagnostic = {.severity = severity, .code = code, .span = unpack_span(span)};
   bool is_error = diagnostic.severity == SEVERITY_ERROR;
   uint32_t kept = is_error ? log->kept_errors : log->list.count - log->kept_errors;
@@ -36,7 +36,7 @@ static void report(Diagnostics *log, Severity severity, uint64_t span, const cha
 void log_error(Diagnostics *log, uint64_t span, const char *code, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  report(log, SEVERITY_ERROR, span, code, format, arguments);
+  log_list(log, SEVERITY_ERROR, span, code, format, arguments);
   va_end(arguments);
 }
 
@@ -44,7 +44,7 @@ void log_any(Diagnostics *log, Severity severity, uint64_t span, const char *cod
              const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  report(log, severity, span, code, format, arguments);
+  log_list(log, severity, span, code, format, arguments);
   va_end(arguments);
 }
 

@@ -64,6 +64,8 @@ void log_error(Diagnostics *log, uint64_t span, const char *code, const char *fo
 PRINTF_LIKE(5)
 void log_any(Diagnostics *log, Severity severity, uint64_t span, const char *code,
              const char *format, ...);
+void log_list(Diagnostics *log, Severity severity, uint64_t span, const char *code,
+              const char *format, va_list arguments);
 PRINTF_LIKE(3) void log_related(Diagnostics *log, uint64_t span, const char *format, ...);
 
 // Each takes a code and a format. A repeat of an earlier report, as inlining and unrolling produce,

@@ -14,17 +14,21 @@ struct HeapBlock {
   _Alignas(ALIGNMENT) char bytes[];
 };
 
-bool heap_guard(Heap *heap, void (*work)(void *data), void *data) {
+bool run_guarded(jmp_buf **innermost, void (*work)(void *data), void *data) {
   jmp_buf escape;
-  jmp_buf *outer = heap->escape;
-  heap->escape = &escape;
+  jmp_buf *outer = *innermost;
+  *innermost = &escape;
   if (setjmp(escape)) {
-    heap->escape = outer;
+    *innermost = outer;
     return false;
   }
   work(data);
-  heap->escape = outer;
+  *innermost = outer;
   return true;
+}
+
+bool heap_guard(Heap *heap, void (*work)(void *data), void *data) {
+  return run_guarded(&heap->escape, work, data);
 }
 
 static _Noreturn void out_of_memory(const Heap *heap) { longjmp(*heap->escape, 1); }

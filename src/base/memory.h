@@ -30,6 +30,8 @@ typedef struct Heap {
   jmp_buf *escape;
 } Heap;
 
+// Calls `work`. False if it left by a longjmp to `**innermost`.
+bool run_guarded(jmp_buf **innermost, void (*work)(void *data), void *data);
 // Calls `work`. False if memory ran out; what `work` was changing may then only be released.
 bool heap_guard(Heap *heap, void (*work)(void *data), void *data);
 void heap_release(Heap *heap);

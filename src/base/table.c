@@ -56,7 +56,7 @@ Name names_intern(Arena *arena, Names *names, const char *bytes, size_t count) {
     Name name = names->list.at[found - 1];
     if (strncmp(name, bytes, count) == 0 && !name[count]) return name;
   }
-  char *copy = arena_array(arena, char, count + 1);
+  char *copy = arena_array(arena, char, names->header + count + 1) + names->header;
   if (count) memcpy(copy, bytes, count);
   list_push(arena, names->list, copy);
   table_set(arena, &names->table, key, names->list.count);

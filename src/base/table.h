@@ -25,6 +25,7 @@ typedef const char *Name;
 typedef struct Names {
   Table table;
   LIST(Name) list;
+  size_t header;  // so many zeroed bytes stand before each name, for the owner to use
 } Names;
 
 // The bytes must hold no NUL.

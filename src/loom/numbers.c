@@ -11,7 +11,7 @@
 
 bool read_integer(Slice text, int64_t *integer) {
   bool negative = text.at[0] == '-';
-  bool is_hex = text.count > 2U + negative && text.at[negative + 1] == 'x';
+  bool is_hex = text.count > 2U + negative && (text.at[negative + 1] | 32) == 'x';
   uint64_t base = is_hex ? 16 : 10;
   uint64_t limit = is_hex && !negative ? UINT64_MAX : (uint64_t)INT64_MAX + negative;
   uint64_t magnitude = 0;

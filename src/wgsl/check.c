@@ -5,35 +5,32 @@
 
 // ---- Failure ----
 
-bool wgsl_guard(Shader *s, void (*work)(Shader *s, void *data), void *data) {
-  jmp_buf escape;
-  jmp_buf *outer = s->escape;
-  s->escape = &escape;
-  if (setjmp(escape)) {
-    s->escape = outer;
-    s->unevaluated = s->expression_depth = 0;
-    return false;
-  }
-  work(s, data);
-  s->escape = outer;
-  return true;
+void wgsl_abandon(Shader *s) {
+  s->unevaluated = s->expression_depth = 0;
+  longjmp(*s->escape, 1);
 }
 
-void wgsl_abandon(Shader *s) { longjmp(*s->escape, 1); }
-
 void wgsl_fail(Shader *s, const Syntax *at, const char *code, const char *format, ...) {
-  Text message = {.arena = s->arena};
   va_list arguments;
   va_start(arguments, format);
-  text_vformat(&message, format, arguments);
+  log_list(s->log, SEVERITY_ERROR, pack_span(at->span), code, format, arguments);
   va_end(arguments);
-  report_error(s->log, at->span, code, "%s", text_string(&message));
+
   wgsl_abandon(s);
+}
+
+void wgsl_refuse(Shader *s, const Syntax *at, const char *code, const char *format) {
+  wgsl_fail(s, at, code, format, at->word->text);
 }
 
 void wgsl_mismatch(Shader *s, const Syntax *node, const char *expected) {
   wgsl_fail(s, node, "TYPE/MISMATCH", "expected %s, found %s", expected,
             wgsl_type_text(s, node->type));
+}
+
+void wgsl_miscount(Shader *s, const Syntax *at, bool too_few, const char *what) {
+  wgsl_fail(s, at, "TYPE/COUNT", "'%s' has too %s %s", at->word->text, too_few ? "few" : "many",
+            what);
 }
 
 void wgsl_too_deep(Shader *s, const Syntax *at, const char *what, int limit) {
@@ -42,12 +39,17 @@ void wgsl_too_deep(Shader *s, const Syntax *at, const char *what, int limit) {
 
 void wgsl_need_extension(Shader *s, const Syntax *at, Extension extension) {
   if (s->enabled >> extension & 1) return;
-  wgsl_fail(s, at, "TYPE/EXTENSION", "this needs 'enable %s;' at the top of the file",
+  wgsl_fail(s, at, "TYPE/EXTENSION", "this needs 'enable %s;'",
             wgsl_word_at(s, WGSL_EXTENSIONS(AS_WORD), extension));
 }
 
-void wgsl_claim(Shader *s, Table *seen, uint64_t key, const Syntax *at, const char *what) {
-  if (table_get(seen, key)) wgsl_fail(s, at, "NAME/DUPLICATE", "%s is given twice", what);
+void wgsl_claim(Shader *s, Table *seen, uint64_t key, const Syntax *at) {
+  if (table_get(seen, key)) {
+    wgsl_fail(s, at, "NAME/DUPLICATE", "this %s is given twice",
+              at->kind == SYNTAX_ATTRIBUTE ? at->word->text
+              : at->kind == SYNTAX_VAR     ? "binding"
+                                           : "case");
+  }
   table_set(s->arena, seen, key, 1);
 }
 

@@ -49,24 +49,18 @@ static AccessMode deep_access(Shader *s, Syntax *function, const Syntax *variabl
 
 static bool conflict(AccessMode a, AccessMode b) { return a && b && (a | b) & MAY_WRITE; }
 
-static void check_aliasing(Shader *s, const Syntax *call) {
-  Syntax *callee = call->target;
-  Table modes = {0};
-  const Syntax *parameter = callee->first;
-  for (const Syntax *argument = call->first; argument; argument = argument->next) {
-    if (argument->type->kind == DATA_POINTER) {
-      const Syntax *root = wgsl_root(argument);
-      AccessMode mode = access_of(s, callee, parameter);
-      AccessMode other = table_get(&modes, root->slot);
-      if (conflict(mode, other | (mode && root->global ? deep_access(s, callee, root) : 0))) {
-        wgsl_fail(s, argument, "TYPE/ALIAS", "'%s' reaches '%s' in a second way, and writes to it",
-                  callee->word->text, root->word->text);
-      }
-      table_set(s->arena, &modes, root->slot, mode | other);
-      wgsl_note_access(s, argument, mode);
-    }
-    parameter = parameter->next;
+// `modes` has what the callee does through the earlier arguments, by their roots.
+static void check_aliasing(Shader *s, const Syntax *call, const Syntax *argument,
+                           const Syntax *parameter, Table *modes) {
+  const Syntax *root = wgsl_root(argument);
+  AccessMode mode = access_of(s, call->target, parameter);
+  AccessMode other = table_get(modes, root->slot);
+  if (conflict(mode, other | (mode && root->global ? deep_access(s, call->target, root) : 0))) {
+    wgsl_fail(s, argument, "TYPE/ALIAS", "'%s' reaches '%s' in a second way, and writes to it",
+              call->word->text, root->word->text);
   }
+  table_set(s->arena, modes, root->slot, mode | other);
+  wgsl_note_access(s, argument, mode);
 }
 
 // ---- Calls ----
@@ -79,46 +73,45 @@ void wgsl_limit_stages(Shader *s, const Syntax *node, uint32_t stages) {
 }
 
 static void check_user_call(Shader *s, Syntax *call, Syntax *callee) {
-  const char *name = call->word->text;
-  if (callee->op) wgsl_fail(s, call, "NAME/KIND", "the entry point '%s' cannot be called", name);
-  uint32_t count = wgsl_count(callee->first);
-  if (wgsl_count(call->first) != count) {
-    wgsl_fail(s, call, "TYPE/COUNT", "'%s' takes %u argument%s, found %u", name, count,
-              count == 1 ? "" : "s", wgsl_count(call->first));
-  }
-  const Syntax *parameter = callee->first;
-  EACH_SYNTAX (argument, call->first) {
-    wgsl_convert(s, argument, parameter->type);
-    parameter = parameter->next;
-  }
+  if (callee->op) wgsl_refuse(s, call, "NAME/KIND", "the entry point '%s' cannot be called");
   call->target = callee;
   call->type = callee->type;
   call->phase = PHASE_RUNTIME;
-  check_aliasing(s, call);
+  Table modes = {0};
+  Syntax *argument = call->first;
+  EACH_SYNTAX (parameter, callee->first) {
+    if (!argument) wgsl_miscount(s, call, true, "arguments");
+    wgsl_convert(s, argument, parameter->type);
+    if (argument->type->kind == DATA_POINTER) check_aliasing(s, call, argument, parameter, &modes);
+    argument = argument->next;
+  }
+  if (argument) wgsl_miscount(s, call, false, "arguments");
   for (uint32_t stage = 0; stage < STAGE_COUNT; stage++) {
     wgsl_limit_stages(s, callee->global->barred[stage], ~(1U << stage));
   }
 }
 
-static bool starts_with(const char *text, const char *prefix) {
-  return !strncmp(text, prefix, strlen(prefix));
-}
+// The first prefix that a builtin's name has tells its family. A full stop is the name's end.
+#define FAMILY_PREFIXES(X)                                                                         \
+  X(FAMILY_ATOMIC, "atomic")                                                                       \
+  X(FAMILY_UNIFORM_LOAD, "workgroupU") X(FAMILY_BARRIER, "workgroup") X(FAMILY_BARRIER, "storage") \
+      X(FAMILY_BARRIER, "textureB") X(FAMILY_DERIVATIVE, "dpd") X(FAMILY_DERIVATIVE, "fwidth")     \
+          X(FAMILY_DERIVATIVE, "textureSample.") X(FAMILY_DERIVATIVE, "textureSampleBi")           \
+              X(FAMILY_DERIVATIVE, "textureSampleCompare.") X(FAMILY_SUBGROUP, "quad")             \
+                  X(FAMILY_SUBGROUP, "subgroupE") X(FAMILY_SUBGROUP, "subgroupI")                  \
+                      X(FAMILY_SUBGROUP, "subgroupShuffle.")                                       \
+                          X(FAMILY_SUBGROUP_RELATIVE, "subgroupS")                                 \
+                              X(FAMILY_SUBGROUP_SHARED, "subgroup") X(FAMILY_PLAIN, "")
 
 static Family family_of(const char *name) {
-  if (starts_with(name, "atomic")) return FAMILY_ATOMIC;
-  if (starts_with(name, "quad")) return FAMILY_SUBGROUP;
-  if (starts_with(name, "subgroup")) {
-    name += strlen("subgroup");
-    if (starts_with(name, "Shuffle")) return name[7] ? FAMILY_SUBGROUP_RELATIVE : FAMILY_SUBGROUP;
-    return *name == 'E' || *name == 'I' ? FAMILY_SUBGROUP : FAMILY_SUBGROUP_SHARED;
+  static const uint8_t families[] = {FAMILY_PREFIXES(AS_ENUMERATOR)};
+  const char *prefix = FAMILY_PREFIXES(AS_WORD);
+  for (const uint8_t *family = families;; family++) {
+    const char *letter = name;
+    while (*prefix == (*letter ? *letter : '.')) prefix++, letter += *letter != 0;
+    if (*prefix == ' ') return *family;
+    while (*prefix++ != ' ') continue;
   }
-  if (starts_with(name, "dpd") || starts_with(name, "fwidth")) return FAMILY_DERIVATIVE;
-  uint32_t place = wgsl_find_word(
-      "workgroupUniformLoad storageBarrier textureBarrier workgroupBarrier textureSample "
-      "textureSampleBias textureSampleCompare ",
-      name);
-  if (place > 4) return FAMILY_DERIVATIVE;
-  return place > 1 ? FAMILY_BARRIER : place ? FAMILY_UNIFORM_LOAD : FAMILY_PLAIN;
 }
 
 static void note_builtin(Shader *s, const Syntax *call) {
@@ -132,22 +125,17 @@ static void note_builtin(Shader *s, const Syntax *call) {
                     : family == FAMILY_BARRIER || family == FAMILY_UNIFORM_LOAD
                         ? FOR_COMPUTE
                         : FOR_FRAGMENT | FOR_COMPUTE);
-  if (family == FAMILY_UNIFORM_LOAD) wgsl_note_access(s, call->first, MAY_READ);
-  if (family == FAMILY_ATOMIC) {
-    bool writes = strcmp(word->text, "atomicLoad") != 0;
-    wgsl_note_access(s, call->first, writes ? MAY_READ_WRITE : MAY_READ);
+  if (family == FAMILY_UNIFORM_LOAD || family == FAMILY_ATOMIC) {
+    // Those that take a value write it.
+    wgsl_note_access(s, call->first, call->first->next ? MAY_READ_WRITE : MAY_READ);
   }
 }
 
 static void check_builtin_call(Shader *s, Syntax *call, Syntax *name) {
   call->kind = SYNTAX_BUILTIN;
-  bool is_plain = wgsl_is_builtin(call->word);
-  if (is_plain && name->first && !name->first->next && !strcmp(call->word->text, "bitcast")) {
-    call->named = wgsl_check_type(s, name->first);
-  } else if (is_plain && name->first) {
-    wgsl_fail(s, name, "TYPE/COUNT", "'%s' takes no such template list", call->word->text);
-  }
-  if (is_plain) {
+  if (wgsl_is_builtin(call->word)) {
+    if (wgsl_template_list(s, name, 0, !strcmp(call->word->text, "bitcast")))
+      call->named = wgsl_check_type(s, name->first);
     wgsl_apply(s, call);
   } else if (name->first || !wgsl_check_texture_call(s, call)) {
     wgsl_misnamed(s, name, "a function");
@@ -165,7 +153,7 @@ void wgsl_check_call(Shader *s, Syntax *call) {
     wgsl_misnamed(s, name, "a function");
   }
   EACH_SYNTAX (argument, call->first) wgsl_check_value(s, argument);
-  s->span = call->span;
+  s->at = call;
   if (is_constructor) {
     call->kind = SYNTAX_CONSTRUCT;
     wgsl_apply(s, call);

@@ -32,7 +32,7 @@ static void check_override(Shader *s, Syntax *node) {
   const Syntax *id = wgsl_attribute(node, AT_ID);
   if (id) {
     wgsl_integer(s, id->first, 0, MAX_OVERRIDE_ID);
-    wgsl_claim(s, &s->ids, id->number, id, "this id");
+    wgsl_claim(s, &s->ids, id->number, id);
   }
   bool is_given = s->entry && wgsl_is_overridden(s, node);
   s->unevaluated = is_given;
@@ -43,7 +43,7 @@ static void check_override(Shader *s, Syntax *node) {
   node->phase = PHASE_OVERRIDE;
   if (!s->entry) return;
   if (!is_given && !node->first) {
-    wgsl_fail(s, node, "CONFIG/UNBOUND", "the override '%s' needs a value", node->word->text);
+    wgsl_refuse(s, node, "CONFIG/UNBOUND", "the override '%s' needs a value");
   }
   node->value = is_given ? wgsl_override_value(s, node) : node->first->value;
 }
@@ -63,66 +63,29 @@ static void check_var(Shader *s, Syntax *node) {
           ? wgsl_pointer(s, type->kind == DATA_HANDLE ? IN_HANDLE : IN_FUNCTION, type, MAY_READ)
           : wgsl_check_view(s, node, space_name, type, space_name ? space_name->next : NULL);
   AddressSpace space = node->view->space;
-  const char *name = node->word->text;
   if ((space == IN_FUNCTION) == (node->global != NULL)) {
-    wgsl_fail(s, node, "TYPE/ADDRESS_SPACE", "'%s' needs the address space %s", name,
-              node->global ? "private, workgroup, uniform, storage or immediate" : "function");
+    wgsl_refuse(s, node, "TYPE/ADDRESS_SPACE",
+                node->global ? "'%s' needs an address space other than function"
+                             : "'%s' needs the address space function");
   }
-  if (node->first && space > IN_PRIVATE) {
-    wgsl_fail(s, node->first, "TYPE/ADDRESS_SPACE",
-              "only function and private variables have initializers");
-  }
+  if (node->first && space > IN_PRIVATE)
+    wgsl_refuse(s, node, "TYPE/ADDRESS_SPACE", "'%s' takes no initializer in this address space");
   bool is_bound = space >= IN_UNIFORM && space != IN_IMMEDIATE;
   if (wgsl_count(node->attributes) != (is_bound ? 2 : 0)) {
-    wgsl_fail(s, node, "TYPE/ATTRIBUTE", "'%s' %s @group and @binding", name,
-              is_bound ? "needs both" : "is no resource, and takes no");
+    wgsl_refuse(s, node, "TYPE/ATTRIBUTE",
+                is_bound ? "'%s' needs @group and @binding" : "'%s' takes no @group or @binding");
   }
-  if (space < IN_UNIFORM) return;
-  s->shares_bindings |= table_get(&s->bindings, wgsl_binding_key(node));
-  table_set(s->arena, &s->bindings, wgsl_binding_key(node), 1);
 }
 
-static void check_member(Shader *s, DataInfo *owner, Syntax *member) {
-  DataType type = member->type = wgsl_check_type(s, member->second);
-  bool may_grow = !member->next && type->kind == DATA_ARRAY;
-  if (type->holds & (HOLDS_OPAQUE | HOLDS_OVERRIDE_ARRAY | (may_grow ? 0 : HOLDS_RUNTIME_ARRAY))) {
-    wgsl_mismatch(s, member->second, "a plain type of fixed size");
-  }
-  if (wgsl_find_member(s, owner, member->word)) {
-    wgsl_fail(s, member, "NAME/DUPLICATE", "%s is given twice", "this member");
-  }
-  check_attributes(s, member);
-  wgsl_check_io(s, member);
-  const Syntax *size = wgsl_attribute(member, AT_SIZE);
-  const Syntax *align = wgsl_attribute(member, AT_ALIGN);
-  if (size) {
-    if (type->holds & HOLDS_RUNTIME_ARRAY)
-      wgsl_mismatch(s, member->second, "a plain type of fixed size");
-    wgsl_integer(s, size->first, type->size, UINT32_MAX);
-  }
-  if (align && (!is_power_of_two(align->number) || align->number < type->align)) {
-    wgsl_fail(s, align, "TYPE/ALIGNMENT", "expected a power of two from %u up, found %u",
-              type->align, align->number);
-  }
-  s->span = member->span;
-  wgsl_add_member(s, owner, member->word, type, size ? size->number : 0, align ? align->number : 0);
-  owner->members[owner->count - 1].syntax = member;
-}
-
-static void check_struct(Shader *s, Syntax *node) {
-  DataInfo *type = wgsl_start_struct(s, node->word->text, wgsl_count(node->first));
-  type->origin = node;
-  node->type = type;
-  EACH_SYNTAX (member, node->first) check_member(s, type, member);
-  wgsl_check_locations(s, node->first);
-}
-
-// Also for the result, which unlike a parameter has no name.
-static DataType check_parameter(Shader *s, Syntax *node) {
+// A member or a parameter, or a result, which has no name. Its type must not hold what is `barred`.
+static DataType check_field(Shader *s, Syntax *node, uint32_t barred) {
   DataType type = node->type = wgsl_check_type(s, node->second);
-  if (type->holds & NOT_CONSTRUCTIBLE & ~(node->word ? HOLDS_OPAQUE : 0)) {
-    wgsl_mismatch(s, node->second, "a type that can be passed");
-  }
+  if (type->kind != DATA_ARRAY || node->next || wgsl_attribute(node, AT_SIZE))
+    barred |= HOLDS_RUNTIME_ARRAY;
+  if (type->holds & (barred | HOLDS_OVERRIDE_ARRAY))
+    wgsl_mismatch(
+        s, node->second,
+        barred & HOLDS_ATOMIC ? "a type that can be passed" : "a plain type of fixed size");
   check_attributes(s, node);
   wgsl_check_io(s, node);
   node->phase = PHASE_RUNTIME;
@@ -130,20 +93,45 @@ static DataType check_parameter(Shader *s, Syntax *node) {
   return type;
 }
 
+// The number in @size or @align, which must be at least the type's own.
+static uint32_t widened(Shader *s, const Syntax *attribute, uint32_t own) {
+  return attribute ? (uint32_t)wgsl_integer(s, attribute->first, own, UINT32_MAX) : own;
+}
+
+static void check_member(Shader *s, DataInfo *owner, Syntax *member) {
+  DataType type = check_field(s, member, HOLDS_OPAQUE);
+  if (wgsl_find_member(s, owner, member->word))
+    wgsl_refuse(s, member, "NAME/DUPLICATE", "'%s' is declared twice");
+  const Syntax *align = wgsl_attribute(member, AT_ALIGN);
+  if (align && !is_power_of_two(align->number))
+    wgsl_fail(s, align, "TYPE/ALIGNMENT", "expected a power of two");
+  uint32_t size = widened(s, wgsl_attribute(member, AT_SIZE), type->size);
+  s->at = member;
+  wgsl_add_member(s, owner, member->word, type, size, widened(s, align, type->align))->syntax =
+      member;
+}
+
+static void check_struct(Shader *s, Syntax *node) {
+  DataInfo *type = wgsl_start_struct(s, node);
+  node->type = type;
+  EACH_SYNTAX (member, node->first) check_member(s, type, member);
+  wgsl_check_locations(s, node->first);
+}
+
 static void check_function(Shader *s, Syntax *node) {
   if (wgsl_count(node->first) > MAX_PARAMETERS) {
-    wgsl_fail(s, node, "LIMIT/PARAMETERS", "a function has at most %d parameters", MAX_PARAMETERS);
+    wgsl_refuse(s, node, "LIMIT/PARAMETERS", "'%s' has more than 255 parameters");
   }
-  EACH_SYNTAX (parameter, node->first) check_parameter(s, parameter);
-  if (node->second) node->type = check_parameter(s, node->second);
+  EACH_SYNTAX (parameter, node->first)
+    check_field(s, parameter, HOLDS_ATOMIC | HOLDS_RUNTIME_ARRAY);
+  if (node->second) node->type = check_field(s, node->second, NOT_CONSTRUCTIBLE);
   // Calls can be checked from here on, whatever is wrong with the body.
   node->ends = ENDS_NEXT;
   s->function = node;
   wgsl_check_statement(s, node->third);
   s->function = NULL;
   if (node->type && node->third->ends & ENDS_NEXT) {
-    wgsl_fail(s, node, "STRUCTURE/TERMINATOR", "'%s' may end without returning a value",
-              node->word->text);
+    wgsl_refuse(s, node, "STRUCTURE/TERMINATOR", "'%s' may end without returning a value");
   }
   if (node->op) wgsl_check_entry(s, node);
 }

@@ -4,7 +4,8 @@
 enum {
   MAX_CLIP_DISTANCES = 8,
   OUT_OF_VERTEX = FOR_VERTEX << STAGE_COUNT,
-  OUT_OF_FRAGMENT = FOR_FRAGMENT << STAGE_COUNT
+  OUT_OF_FRAGMENT = FOR_FRAGMENT << STAGE_COUNT,
+  OUT_OF_COMPUTE = FOR_COMPUTE << STAGE_COUNT,
 };
 
 // `uses` has the stages that take the value, and above them those that give it.
@@ -33,15 +34,14 @@ static const struct BuiltinRule {
     [IO_PRIMITIVE_INDEX] = {DATA_U32, 1, FOR_FRAGMENT, ENABLE_PRIMITIVE_INDEX},
 };
 
-static void demand(Shader *s, bool holds, const Syntax *at, const char *message) {
-  if (!holds) wgsl_fail(s, at, "KERNEL/INTERFACE", "%s", message);
+static void demand(Shader *s, bool holds, const Syntax *at, const char *what) {
+  if (!holds) wgsl_fail(s, at, "KERNEL/INTERFACE", "this needs %s", what);
 }
 
 static void check_builtin_type(Shader *s, const Syntax *node, const Syntax *builtin) {
   const struct BuiltinRule *rule = &builtin_rules[builtin->number];
   if (rule->extension) wgsl_need_extension(s, builtin, rule->extension);
-  DataType type = wgsl_scalar(s, rule->scalar);
-  if (rule->lanes > 1) type = wgsl_composite(s, DATA_VECTOR, type, rule->lanes);
+  DataType type = wgsl_lanes_of(s, rule->scalar, rule->lanes);
   if (builtin->number == IO_CLIP_DISTANCES) {
     uint32_t count = node->type->count;
     type = wgsl_composite(s, DATA_ARRAY, type,
@@ -63,16 +63,15 @@ void wgsl_check_io(Shader *s, const Syntax *node) {
       wgsl_integer(s, attribute->first, 0, 1);
     }
     demand(s, location || (attribute->op != AT_INTERPOLATE && attribute->op != AT_BLEND_SRC),
-           attribute, "this needs @location");
+           attribute, "@location");
     demand(s, attribute->op != AT_INVARIANT || (builtin && builtin->number == IO_POSITION),
-           attribute, "this needs @builtin(position)");
+           attribute, "@builtin(position)");
   }
 }
 
 static void claim_location(Shader *s, Table *seen, const Syntax *node, const Syntax *location) {
   const Syntax *source = wgsl_attribute(node, AT_BLEND_SRC);
-  wgsl_claim(s, seen, wgsl_pair(source ? source->number : 0, location->number), location,
-             "this location");
+  wgsl_claim(s, seen, wgsl_pair(source ? source->number : 0, location->number), location);
 }
 
 void wgsl_check_locations(Shader *s, const Syntax *members) {
@@ -88,7 +87,7 @@ void wgsl_check_locations(Shader *s, const Syntax *members) {
     pairs += !location->number && member->type == blended->type;
   }
   demand(s, !blended || (pairs == 2 && seen.count == 2), blended,
-         "@blend_src needs just two members of one type at @location(0)");
+         "just one partner, of its type and at @location(0)");
 }
 
 // The inputs or the outputs of an entry point.
@@ -103,21 +102,20 @@ static void check_datum(Shader *s, Interface *io, const Syntax *node) {
   const Syntax *builtin = wgsl_attribute(node, AT_BUILTIN);
   const Syntax *location = wgsl_attribute(node, AT_LOCATION);
   const Syntax *interpolate = wgsl_attribute(node, AT_INTERPOLATE);
-  demand(s, !builtin != !location, node, "an input or output needs either @builtin or @location");
+  demand(s, !builtin != !location, node, "either @builtin or @location");
   bool suits = builtin                              ? builtin_rules[builtin->number].uses & io->use
                : wgsl_attribute(node, AT_BLEND_SRC) ? io->use == OUT_OF_FRAGMENT
-                                                    : io->use != FOR_COMPUTE;
-  demand(s, suits, builtin ? builtin : location,
-         io->use > FOR_COMPUTE ? "this stage has no such output" : "this stage has no such input");
+                                                    : !(io->use & (FOR_COMPUTE | OUT_OF_COMPUTE));
+  demand(s, suits, builtin ? builtin : location, "another stage or direction");
   if (builtin) {
-    wgsl_claim(s, &io->seen, builtin_key(builtin->number), builtin, "this built-in value");
+    wgsl_claim(s, &io->seen, builtin_key(builtin->number), builtin);
     return;
   }
   claim_location(s, &io->seen, node, location);
   demand(s,
          !wgsl_is_integer(node->type->scalar) || !(io->use & (OUT_OF_VERTEX | FOR_FRAGMENT)) ||
              (interpolate && interpolate->number == INTERPOLATE_FLAT),
-         node, "an integer between stages needs @interpolate(flat)");
+         node, "@interpolate(flat)");
 }
 
 static void check_interface(Shader *s, Syntax *list, uint32_t use, const Syntax *function) {
@@ -130,12 +128,12 @@ static void check_interface(Shader *s, Syntax *list, uint32_t use, const Syntax 
     EACH_SYNTAX (member, node->type->origin->first) check_datum(s, &io, member);
   }
   demand(s, use != OUT_OF_VERTEX || table_get(&io.seen, builtin_key(IO_POSITION)), function,
-         "a vertex shader must return @builtin(position)");
+         "a result with @builtin(position)");
 }
 
 static void check_workgroup_size(Shader *s, const Syntax *function) {
   const Syntax *size = wgsl_attribute(function, AT_WORKGROUP_SIZE);
-  demand(s, size, function, "a compute shader needs @workgroup_size");
+  demand(s, size, function, "@workgroup_size");
   DataType type = wgsl_scalar(s, DATA_I32);
   EACH_SYNTAX (extent, size->first) {
     wgsl_check_count(s, extent, PHASE_OVERRIDE, 1);
@@ -144,39 +142,31 @@ static void check_workgroup_size(Shader *s, const Syntax *function) {
   EACH_SYNTAX (extent, size->first) wgsl_convert(s, extent, type);
 }
 
-uint64_t wgsl_binding_key(const Syntax *variable) {
-  const Syntax *group = wgsl_attribute(variable, AT_GROUP);
-  if (!group) return variable->view && variable->view->space == IN_IMMEDIATE;
-  return ~wgsl_pair(group->number, wgsl_attribute(variable, AT_BINDING)->number);
-}
-
+// Immediate data has no group and binding, and a key of its own.
 static void check_bindings(Shader *s, Syntax *function) {
   Table seen = {0};
   s->reached.count = 0;
   wgsl_reach(s, function, &s->reached);
   for (uint32_t i = 0; i < s->reached.count; i++) {
     const Syntax *node = s->reached.at[i];
-    uint64_t key = node->ends == ENDS_NEXT ? wgsl_binding_key(node) : 0;
-    if (key)
-      wgsl_claim(
-          s, &seen, key, node,
-          key == 1 ? "an entry point's immediate data" : "within one entry point, this binding");
+    if (node->ends != ENDS_NEXT || !node->view || node->view->space < IN_UNIFORM) continue;
+    uint64_t key = 0;
+    EACH_SYNTAX (part, node->attributes)
+      key += (part->number + 1ULL) << 32 * (part->op == AT_GROUP);
+    wgsl_claim(s, &seen, key, node);
   }
 }
 
 void wgsl_check_entry(Shader *s, Syntax *function) {
   uint32_t stage = function->op - AT_VERTEX;
-  if (function->op == AT_COMPUTE) {
-    check_workgroup_size(s, function);
-    demand(s, !function->second, function->second, "this stage has no such output");
-  }
+  if (function->op == AT_COMPUTE) check_workgroup_size(s, function);
   check_interface(s, function->first, 1U << stage, function);
   check_interface(s, function->second, 1U << (stage + STAGE_COUNT), function);
   const Syntax *barred = function->global->barred[stage];
   if (barred) {
     wgsl_fail(s, barred, "KERNEL/STAGE", "the %s shader '%s' cannot use '%s'",
-              wgsl_word_at(s, "vertex fragment compute ", stage + 1), function->word->text,
-              barred->word ? barred->word->text : "discard");
+              wgsl_word_at(s, WGSL_ATTRIBUTES(AS_WORD), function->op), function->word->text,
+              barred->word->text);
   }
-  if (s->shares_bindings) check_bindings(s, function);
+  check_bindings(s, function);
 }

@@ -10,20 +10,22 @@ Syntax *wgsl_root(const Syntax *node) {
 
 void wgsl_need_phase(Shader *s, const Syntax *node, Phase phase) {
   if (node->phase <= phase) return;
-  wgsl_fail(s, node, "TYPE/NOT_CONSTANT", "expected a constant%s, found %s",
-            phase == PHASE_CONST ? "" : " or an override",
-            node->phase == PHASE_OVERRIDE ? "an override" : "a value that is computed at run time");
+  wgsl_fail(s, node, "TYPE/NOT_CONSTANT",
+            node->phase == PHASE_OVERRIDE ? "expected a constant, found an override"
+                                          : "expected a constant, found a run-time value");
+}
+
+int64_t wgsl_need_range(Shader *s, const Syntax *at, int64_t number, int64_t least, int64_t most) {
+  if (number >= least && number <= most) return number;
+  wgsl_fail(s, at, "TYPE/BOUNDS", "expected a number from %lld to %lld, found %lld",
+            (long long)least, (long long)most, (long long)number);
 }
 
 int64_t wgsl_integer(Shader *s, const Syntax *node, int64_t least, int64_t most) {
   if (!wgsl_is_integer(node->type->kind)) wgsl_mismatch(s, node, "an integer");
   if (!node->value) return least;
   int64_t number = node->type->kind == DATA_U32 ? (uint32_t)*node->value : *node->value;
-  if (number < least || number > most) {
-    wgsl_fail(s, node, "TYPE/BOUNDS", "expected a number from %lld to %lld, found %lld",
-              (long long)least, (long long)most, (long long)number);
-  }
-  return number;
+  return wgsl_need_range(s, node, number, least, most);
 }
 
 // It is computed even in an operand that is skipped, since types depend on it.
@@ -33,7 +35,7 @@ uint32_t wgsl_check_count(Shader *s, Syntax *node, Phase phase, int64_t least) {
   wgsl_check_value(s, node);
   s->unevaluated = unevaluated;
   wgsl_need_phase(s, node, phase);
-  if (node->phase == PHASE_CONST && !node->value) wgsl_mismatch(s, node, "a known integer");
+  if (node->phase == PHASE_CONST && !node->value) wgsl_mismatch(s, node, "a constant");
   return (uint32_t)wgsl_integer(s, node, least, UINT32_MAX);
 }
 
@@ -63,17 +65,14 @@ static bool is_component(const Syntax *node) {
 
 static void check_pointer_op(Shader *s, Syntax *node) {
   Syntax *operand = node->first;
-  wgsl_check_expression(s, operand);
+  DataType type = wgsl_check_expression(s, operand);
   if (node->kind == SYNTAX_DEREF) {
-    if (!operand->type || operand->type->kind != DATA_POINTER)
-      wgsl_mismatch(s, operand, "a pointer");
-    node->view = operand->type;
-    node->type = operand->type->element;
+    if (type->kind != DATA_POINTER) wgsl_mismatch(s, operand, "a pointer");
+    node->view = type;
+    node->type = type->element;
   } else if (!operand->view || operand->view->space == IN_HANDLE || is_component(operand)) {
-    wgsl_fail(s, node, "TYPE/REFERENCE", "%s has no address",
-              !operand->view                      ? "a value"
-              : operand->view->space == IN_HANDLE ? "a texture or sampler"
-                                                  : "a vector's component");
+    wgsl_fail(s, node, "TYPE/REFERENCE",
+              "a value, a vector's component or a texture has no address");
   } else {
     node->type = operand->view;
     wgsl_root(operand)->is_addressed = true;
@@ -87,7 +86,7 @@ static void check_pointer_op(Shader *s, Syntax *node) {
 static DataType check_base(Shader *s, Syntax *node) {
   Syntax *base = node->first;
   wgsl_check_expression(s, base);
-  if (!base->type) wgsl_mismatch(s, base, "a value");
+
   node->view = base->type->kind == DATA_POINTER ? base->type : base->view;
   node->phase = base->phase;
   node->target = base->target;
@@ -178,13 +177,6 @@ static void check_index(Shader *s, Syntax *node) {
   if (!index->value) node->value = NULL;
 }
 
-static void load(Shader *s, const Syntax *node) {
-  if (!node->type) wgsl_mismatch(s, node, "a value");
-  if (!node->view || node->view->space == IN_HANDLE) return;
-  if (node->type->holds & NOT_CONSTRUCTIBLE) wgsl_mismatch(s, node, "a type that can be loaded");
-  wgsl_note_access(s, node, MAY_READ);
-}
-
 static void check_chain(Shader *s, const Syntax *whole) {
   Syntax *node = wgsl_chain_start(whole);
   wgsl_check_value(s, node);
@@ -196,13 +188,13 @@ static void check_chain(Shader *s, const Syntax *whole) {
     s->unevaluated += is_skipped;
     wgsl_check_value(s, node->second);
     s->unevaluated -= is_skipped;
-    s->span = node->span;
+    s->at = node;
     wgsl_apply(s, node);
   }
 }
 
 // The parser limits its own recursion, but a[i][j]… nests without any.
-void wgsl_check_expression(Shader *s, Syntax *node) {
+DataType wgsl_check_expression(Shader *s, Syntax *node) {
   if (++s->expression_depth > MAX_EXPRESSION_DEPTH) {
     wgsl_too_deep(s, node, "expressions", MAX_EXPRESSION_DEPTH);
   }
@@ -221,12 +213,16 @@ void wgsl_check_expression(Shader *s, Syntax *node) {
     default: break;
   }
   s->expression_depth--;
+  if (!node->type) wgsl_mismatch(s, node, "a value");
+  return node->type;
 }
 
 DataType wgsl_check_value(Shader *s, Syntax *node) {
-  wgsl_check_expression(s, node);
-  load(s, node);
-  return node->type;
+  DataType type = wgsl_check_expression(s, node);
+  if (!node->view || node->view->space == IN_HANDLE) return type;
+  if (type->holds & NOT_CONSTRUCTIBLE) wgsl_mismatch(s, node, "a type that can be loaded");
+  wgsl_note_access(s, node, MAY_READ);
+  return type;
 }
 
 DataType wgsl_check_as(Shader *s, Syntax *node, DataType type, Phase phase) {

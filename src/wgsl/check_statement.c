@@ -14,21 +14,13 @@ void wgsl_check_bypass(Shader *s, const Syntax *name) {
   for (const Enclosing *e = s->enclosing; e; e = e->outer) {
     if (e->in_continuing && e->first_continue && declared > e->first_continue->span.start &&
         declared < e->node->third->span.start) {
-      wgsl_fail(s, e->first_continue, "STRUCTURE/DOMINANCE",
-                "this skips the declaration of '%s', which the continuing block uses",
-                name->word->text);
+      wgsl_refuse(s, name, "STRUCTURE/DOMINANCE", "a 'continue' skips the declaration of '%s'");
     }
   }
 }
 
 static void check_condition(Shader *s, Syntax *node) {
   wgsl_check_as(s, node, wgsl_scalar(s, DATA_BOOL), PHASE_RUNTIME);
-}
-
-static uint32_t ends_of(Shader *s, Syntax *node) {
-  if (!node) return ENDS_NEXT;
-  wgsl_check_statement(s, node);
-  return node->ends;
 }
 
 static uint32_t check_block(Shader *s, const Syntax *block) {
@@ -51,16 +43,13 @@ static void check_assignment(Shader *s, Syntax *node) {
     return;
   }
   bool is_update = node->kind == SYNTAX_UPDATE;
-  wgsl_check_expression(s, target);
-  DataType type = target->type;
-  if (!target->view) {
-    wgsl_fail(s, target, "TYPE/REFERENCE", "expected a variable to assign to, found a value%s",
-              target->kind == SYNTAX_NAME ? " that is not declared with 'var'" : "");
-  }
+  DataType type = wgsl_check_expression(s, target);
+  if (!target->view)
+    wgsl_fail(s, target, "TYPE/REFERENCE", "only what is declared with 'var' can be assigned to");
   if (!(target->view->access & MAY_WRITE)) {
-    wgsl_fail(s, target, "TYPE/ACCESS", "%s cannot be written",
-              target->view->space < IN_UNIFORM ? "a swizzle that repeats a lane"
-                                               : "memory that is not read_write");
+    wgsl_fail(s, target, "TYPE/ACCESS",
+              target->view->space < IN_UNIFORM ? "a swizzle that repeats a lane cannot be written"
+                                               : "memory that is not read_write cannot be written");
   }
   if (type->holds & NOT_CONSTRUCTIBLE) wgsl_mismatch(s, target, "a type that can be stored");
   if (node->number && !wgsl_is_integer(type->kind)) wgsl_mismatch(s, target, "an integer");
@@ -76,18 +65,16 @@ static void check_call_statement(Shader *s, Syntax *call) {
   bool must_use = call->kind == SYNTAX_CALL ? wgsl_attribute(call->target, AT_MUST_USE) != NULL
                                             : call->type && (call->kind == SYNTAX_CONSTRUCT ||
                                                              call->word->family != FAMILY_ATOMIC);
-  if (must_use) {
-    wgsl_fail(s, call, "TYPE/UNUSED", "the result of '%s' must be used", call->word->text);
-  }
+  if (must_use) wgsl_refuse(s, call, "TYPE/UNUSED", "the result of '%s' must be used");
 }
 
 static uint32_t check_if(Shader *s, Syntax *node) {
   uint32_t ends = 0;
   for (; node && node->kind == SYNTAX_IF; node = node->third) {
     check_condition(s, node->first);
-    ends |= ends_of(s, node->second);
+    ends |= wgsl_check_statement(s, node->second);
   }
-  return ends | ends_of(s, node);
+  return ends | wgsl_check_statement(s, node);
 }
 
 // The selector and all case values get one type.
@@ -109,7 +96,7 @@ static void check_selectors(Shader *s, const Syntax *node) {
   EACH_SYNTAX (clause, node->second) {
     EACH_SYNTAX (selector, clause->first) {
       wgsl_convert(s, selector, type);
-      wgsl_claim(s, &seen, (uint64_t)*selector->value, selector, "this case");
+      wgsl_claim(s, &seen, (uint64_t)*selector->value, selector);
     }
   }
 }
@@ -120,13 +107,13 @@ static uint32_t check_breakable(Shader *s, Syntax *node) {
   s->enclosing = &e;
   if (node->kind == SYNTAX_SWITCH) {
     check_selectors(s, node);
-    EACH_SYNTAX (clause, node->second) ends |= ends_of(s, clause->second);
+    EACH_SYNTAX (clause, node->second) ends |= wgsl_check_statement(s, clause->second);
   } else {
     node->number = s->written.count;
     if (node->first) check_condition(s, node->first);
-    ends = ends_of(s, node->second) | (node->first ? ENDS_BREAK : 0);
+    ends = wgsl_check_statement(s, node->second) | (node->first ? ENDS_BREAK : 0);
     e.in_continuing = true;
-    uint32_t continuing = ends_of(s, node->third);
+    uint32_t continuing = wgsl_check_statement(s, node->third);
     if (ends != ENDS_RETURN) ends |= continuing;
     ends &= ~(ENDS_NEXT | ENDS_CONTINUE);
     if (!ends) wgsl_fail(s, node, "STRUCTURE/ENDLESS", "this loop has no way out");
@@ -136,7 +123,7 @@ static uint32_t check_breakable(Shader *s, Syntax *node) {
 }
 
 // `break`, `continue` or `return`.
-static void check_exit(Shader *s, const Syntax *node, const char *keyword) {
+static void check_exit(Shader *s, const Syntax *node) {
   Enclosing *e = s->enclosing;
   for (; e && !e->in_continuing; e = e->outer) {
     if (node->kind == SYNTAX_BREAK) return;
@@ -146,13 +133,13 @@ static void check_exit(Shader *s, const Syntax *node, const char *keyword) {
     }
   }
   if (!e && node->kind == SYNTAX_RETURN) return;
-  wgsl_fail(s, node, "STRUCTURE/PLACEMENT", "'%s' %s", keyword,
-            e ? "cannot leave a continuing block" : "must be inside a loop");
+  wgsl_refuse(s, node, "STRUCTURE/PLACEMENT",
+              e ? "'%s' cannot leave a continuing block" : "'%s' must be inside a loop");
 }
 
 static void check_return(Shader *s, const Syntax *node) {
   DataType type = s->function->type;
-  check_exit(s, node, "return");
+  check_exit(s, node);
   if (node->first) wgsl_check_value(s, node->first);
   if (!node->first != !type) {
     wgsl_mismatch(s, node->first ? node->first : node, wgsl_type_text(s, type));
@@ -167,8 +154,8 @@ static uint32_t check(Shader *s, Syntax *node) {
     case SYNTAX_SWITCH:
     case SYNTAX_LOOP: return check_breakable(s, node);
     case SYNTAX_BREAK_IF: check_condition(s, node->first); return ENDS_BREAK | ENDS_NEXT;
-    case SYNTAX_BREAK: check_exit(s, node, "break"); return ENDS_BREAK;
-    case SYNTAX_CONTINUE: check_exit(s, node, "continue"); return ENDS_CONTINUE;
+    case SYNTAX_BREAK: check_exit(s, node); return ENDS_BREAK;
+    case SYNTAX_CONTINUE: check_exit(s, node); return ENDS_CONTINUE;
     case SYNTAX_RETURN: check_return(s, node); return ENDS_RETURN;
     case SYNTAX_DISCARD: wgsl_limit_stages(s, node, FOR_FRAGMENT); break;
     case SYNTAX_ASSIGN:
@@ -179,15 +166,18 @@ static uint32_t check(Shader *s, Syntax *node) {
   return ENDS_NEXT;
 }
 
-static void check_guarded(Shader *s, void *statement) {
-  Syntax *node = statement;
-  s->span = node->span;
+static void check_guarded(void *shader) {
+  Shader *s = shader;
+  Syntax *node = s->at;
   node->ends = check(s, node);
 }
 
 // One that fails counts as a return, which leads to no further errors.
-void wgsl_check_statement(Shader *s, Syntax *node) {
+uint32_t wgsl_check_statement(Shader *s, Syntax *node) {
+  if (!node) return ENDS_NEXT;
   Enclosing *enclosing = s->enclosing;
-  if (!wgsl_guard(s, check_guarded, node) && !node->ends) node->ends = ENDS_RETURN;
+  s->at = node;
+  if (!run_guarded(&s->escape, check_guarded, s) && !node->ends) node->ends = ENDS_RETURN;
   s->enclosing = enclosing;
+  return node->ends;
 }

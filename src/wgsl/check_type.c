@@ -16,27 +16,26 @@ enum {
   FLOATS = 1 << DATA_F32 | 1 << DATA_F16,
 };
 
+Syntax *wgsl_template_list(Shader *s, const Syntax *name, uint32_t least, uint32_t most) {
+  uint32_t count = wgsl_count(name->first);
+  if (count < least || count > most) wgsl_miscount(s, name, count < least, "template arguments");
+  return name->first;
+}
+
 Syntax *wgsl_resolve(Shader *s, Syntax *name) {
   if (!name->target) name->target = name->word->declaration;
   Syntax *declaration = name->target;
   if (declaration && declaration->ends != ENDS_NEXT) wgsl_abandon(s);
-  if (declaration && name->first) {
-    wgsl_fail(s, name, "TYPE/COUNT", "'%s' takes no template list", name->word->text);
-  }
+  if (declaration) wgsl_template_list(s, name, 0, 0);
   return declaration;
 }
 
 void wgsl_misnamed(Shader *s, const Syntax *node, const char *expected) {
   if (node->kind != SYNTAX_NAME) wgsl_fail(s, node, "NAME/KIND", "expected %s", expected);
-  const Syntax *declaration = node->target;
-  if (!declaration) {
-    wgsl_fail(s, node, "NAME/UNDEFINED", "expected %s, but none is named '%s'", expected,
-              node->word->text);
-  }
-  wgsl_fail(s, node, "NAME/KIND", "expected %s, found the %s '%s'", expected,
-            wgsl_word_at(s, "constant override value variable parameter alias struct function ",
-                         declaration->kind - SYNTAX_CONST + 1),
-            node->word->text);
+  wgsl_fail(s, node, node->target ? "NAME/KIND" : "NAME/UNDEFINED",
+            node->target ? "expected %s, but '%s' is declared as something else"
+                         : "expected %s, but none is named '%s'",
+            expected, node->word->text);
 }
 
 static uint32_t check_enumerant(Shader *s, Syntax *node, const char *list, const char *expected) {
@@ -81,35 +80,26 @@ DataType wgsl_check_view(Shader *s, const Syntax *at, Syntax *space_name, DataTy
   return wgsl_pointer(s, space, type, access);
 }
 
-// The template list, which must be of such a length.
-static Syntax *arguments_of(Shader *s, const Syntax *name, uint32_t least, uint32_t most) {
-  uint32_t count = wgsl_count(name->first);
-  if (count >= least && count <= most) return name->first;
-  uint32_t bound = count < least ? least : most;
-  wgsl_fail(s, name, "TYPE/COUNT", "'%s' takes %u template argument%s, found %u", name->word->text,
-            bound, bound == 1 ? "" : "s", count);
-}
-
 // The only template argument, which must be in a set of scalars.
 static DataType check_scalar(Shader *s, const Syntax *name, uint32_t kinds, const char *expected) {
-  DataType type = wgsl_check_type(s, arguments_of(s, name, 1, 1));
+  DataType type = wgsl_check_type(s, wgsl_template_list(s, name, 1, 1));
   if (!(kinds >> type->kind & 1)) wgsl_mismatch(s, name->first, expected);
   return type;
 }
 
-static DataType check_array(Shader *s, const Syntax *name) {
-  Syntax *first = arguments_of(s, name, 1, 2);
+static DataType check_array(Shader *s, Syntax *name) {
+  Syntax *first = wgsl_template_list(s, name, 1, 2);
   DataType element = wgsl_check_type(s, first);
   if (element->holds & NOT_CONSTRUCTIBLE & ~HOLDS_ATOMIC) {
     wgsl_mismatch(s, first, "a plain type of fixed size");
   }
   Syntax *size = first->next;
   uint32_t count = size ? wgsl_check_count(s, size, PHASE_OVERRIDE, 1) : 0;
-  s->span = name->span;
+  s->at = name;
   if (!size || size->phase == PHASE_CONST) return wgsl_composite(s, DATA_ARRAY, element, count);
   size->slot = s->slot_count++;
-  return wgsl_override_array(s, element, size->value ? count : 0,
-                             size->kind == SYNTAX_NAME ? size->target : size);
+  return wgsl_repeat(s, DATA_ARRAY, element, size->value ? count : 0,
+                     size->kind == SYNTAX_NAME ? size->target : size);
 }
 
 static DataType check_handle(Shader *s, const Syntax *name, Handle handle) {
@@ -119,34 +109,33 @@ static DataType check_handle(Shader *s, const Syntax *name, Handle handle) {
   if (handle < HANDLE_STORAGE_1D) {
     texel = check_scalar(s, name, INTEGERS | 1 << DATA_F32, "f32, i32 or u32");
   } else if (handle <= HANDLE_STORAGE_3D) {
-    Syntax *first = arguments_of(s, name, 2, 2);
+    Syntax *first = wgsl_template_list(s, name, 2, 2);
     format = check_enumerant(s, first, wgsl_texel_formats, "a texel format");
     access = check_access(s, first->next);
     const char *ending = strchr(first->word->text, 'i');
     if (ending) texel = wgsl_scalar(s, ending[-1] == 's' ? DATA_I32 : DATA_U32);
   } else {
-    arguments_of(s, name, 0, 0);
+    wgsl_template_list(s, name, 0, 0);
   }
   return wgsl_handle(s, handle, texel, format, access);
 }
 
 static DataType named_scalar(Shader *s, const Syntax *name, DataKind kind) {
   if (kind == DATA_F16) wgsl_need_extension(s, name, ENABLE_F16);
-  arguments_of(s, name, 0, 0);
+  wgsl_template_list(s, name, 0, 0);
   return wgsl_scalar(s, kind);
 }
-
-static uint32_t extent(char digit) { return digit >= '2' && digit <= '4' ? digit - '0' : 0; }
 
 // vecN or matCxR, with a letter for the scalar, a template list or, in a call, neither.
 static DataType find_shaped(Shader *s, const Syntax *name, Syntax *call) {
   const char *text = name->word->text;
-  bool is_matrix = !strncmp(text, "mat", 3);
-  if ((!is_matrix && strncmp(text, "vec", 3) != 0) || !extent(text[3])) return NULL;
-  if (is_matrix && (text[4] != 'x' || !extent(text[5]))) return NULL;
-  uint32_t count = extent(text[3]);
-  uint32_t rows = is_matrix ? extent(text[5]) : 0;
-  const char *letter = text + (is_matrix ? 6 : 4);
+  bool is_matrix = *text == 'm';
+  const char *letter = text;
+  for (const char *form = is_matrix ? "mat#x#" : "vec#"; *form; form++, letter++) {
+    if (*form == '#' ? *letter < '2' || *letter > '4' : *letter != *form) return NULL;
+  }
+  uint32_t count = text[3] - '0';
+  uint32_t rows = letter[-1] - '0';
   DataType type = NULL;
   if (*letter) {
     DataKind kind = wgsl_find_word("- - i u - f h ", letter);
@@ -160,14 +149,14 @@ static DataType find_shaped(Shader *s, const Syntax *name, Syntax *call) {
     type = is_matrix ? check_scalar(s, name, FLOATS, "f32 or f16")
                      : check_scalar(s, name, FLOATS | INTEGERS | 1 << DATA_BOOL, "a scalar type");
   }
-  if (is_matrix) type = wgsl_composite(s, DATA_VECTOR, type, rows);
-  return wgsl_composite(s, is_matrix ? DATA_MATRIX : DATA_VECTOR, type, count);
+  type = wgsl_composite(s, DATA_VECTOR, type, rows);
+  return is_matrix ? wgsl_composite(s, DATA_MATRIX, type, count) : type;
 }
 
-static DataType find_predeclared(Shader *s, const Syntax *name, Syntax *call) {
-  const char *text = name->word->text;
-  // In the order of DataKind.
-  DataKind kind = wgsl_find_word("bool - i32 u32 - f32 f16 - - array - atomic ptr ", text);
+static DataType find_predeclared(Shader *s, Syntax *name, Syntax *call) {
+  DataType shaped = find_shaped(s, name, call);
+  uint32_t kind = shaped ? 0 : wgsl_find_word(wgsl_kind_names, name->word->text);
+  if (!kind) return shaped;
   if (kind == DATA_ARRAY) {
     if (!call || name->first) return check_array(s, name);
     call->op = DATA_ARRAY;
@@ -177,13 +166,12 @@ static DataType find_predeclared(Shader *s, const Syntax *name, Syntax *call) {
     return wgsl_composite(s, DATA_ATOMIC, check_scalar(s, name, INTEGERS, "i32 or u32"), 0);
   }
   if (kind == DATA_POINTER) {
-    Syntax *space = arguments_of(s, name, 2, 3);
+    Syntax *space = wgsl_template_list(s, name, 2, 3);
     Syntax *store = space->next;
     return wgsl_check_view(s, store, space, wgsl_check_type(s, store), store->next);
   }
-  if (kind) return named_scalar(s, name, kind);
-  Handle handle = *text == 't' || *text == 's' ? wgsl_find_word(WGSL_HANDLES(AS_WORD), text) : 0;
-  return handle ? check_handle(s, name, handle) : find_shaped(s, name, call);
+  return kind > DATA_POINTER ? check_handle(s, name, kind - DATA_POINTER)
+                             : named_scalar(s, name, kind);
 }
 
 DataType wgsl_find_type(Shader *s, Syntax *name, Syntax *call) {

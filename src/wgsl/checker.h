@@ -15,6 +15,7 @@ enum {
 
 // A diagnostic filter is an attribute with a Rule as its `slot` and a Level as its `number`.
 typedef enum Rule { RULE_OTHER, RULE_DERIVATIVE, RULE_SUBGROUP, RULE_COUNT } Rule;
+// Each is one more than its Severity.
 typedef enum Level { LEVEL_OFF, LEVEL_INFO, LEVEL_WARNING, LEVEL_ERROR } Level;
 
 // The interpolation types, as the `number` of their attribute.
@@ -47,16 +48,18 @@ typedef struct Global {
 
 // ---- check.c ----
 
-// Calls `work`. False if it failed.
-bool wgsl_guard(Shader *s, void (*work)(Shader *s, void *data), void *data);
+// As wgsl_fail, for a format whose one argument is the node's word.
+_Noreturn void wgsl_refuse(Shader *s, const Syntax *at, const char *code, const char *format);
 // Fails without a report, because the cause has had one.
 _Noreturn void wgsl_abandon(Shader *s);
 // "expected …, found" and the node's type.
 _Noreturn void wgsl_mismatch(Shader *s, const Syntax *node, const char *expected);
+// Fails because what is named at the node has too few or too many of `what`.
+_Noreturn void wgsl_miscount(Shader *s, const Syntax *at, bool too_few, const char *what);
 _Noreturn void wgsl_too_deep(Shader *s, const Syntax *at, const char *what, int limit);
 void wgsl_need_extension(Shader *s, const Syntax *at, Extension extension);
-// Fails if the table has seen this key.
-void wgsl_claim(Shader *s, Table *seen, uint64_t key, const Syntax *at, const char *what);
+// Fails if the table has seen this key, which is of an attribute, a resource or a case.
+void wgsl_claim(Shader *s, Table *seen, uint64_t key, const Syntax *at);
 uint32_t wgsl_count(const Syntax *list);
 
 static inline uint64_t wgsl_pair(uint32_t high, uint32_t low) { return (uint64_t)high << 32 | low; }
@@ -67,13 +70,19 @@ void wgsl_parse(Shader *s, const SourceFile *file);
 
 // ---- types.c ----
 
+// A word for each DataKind below DATA_HANDLE, and then for each Handle.
+extern const char wgsl_kind_names[];
+
 DataType wgsl_handle(Shader *s, Handle handle, DataType texel, uint32_t format, AccessMode access);
-// An array whose count depends on overrides. `origin` tells it from others.
-DataType wgsl_override_array(Shader *s, DataType element, uint32_t count, const Syntax *origin);
-DataInfo *wgsl_start_struct(Shader *s, const char *name, uint32_t count);
-// Places a member after those before it. `size` and `align` are 0 for its type's own.
-void wgsl_add_member(Shader *s, DataInfo *type, const Word *name, DataType member, uint32_t size,
-                     uint32_t align);
+// A vector, or for a count of 1 the scalar.
+DataType wgsl_lanes_of(Shader *s, DataKind scalar, uint32_t count);
+// As wgsl_composite. An array whose count depends on overrides has an `origin` to tell it by.
+DataType wgsl_repeat(Shader *s, DataKind kind, DataType element, uint32_t count,
+                     const Syntax *origin);
+DataInfo *wgsl_start_struct(Shader *s, const Syntax *declaration);
+// Places a member after those before it.
+Member *wgsl_add_member(Shader *s, DataInfo *type, const Word *name, DataType member, uint32_t size,
+                        uint32_t align);
 // The member's place, from 1; or 0.
 uint32_t wgsl_find_member(const Shader *s, DataType type, const Word *name);
 
@@ -85,6 +94,8 @@ static inline bool wgsl_is_integer(uint32_t kind) {
 
 extern const char wgsl_texel_formats[];
 
+// A name's template list, which must be of such a length.
+Syntax *wgsl_template_list(Shader *s, const Syntax *name, uint32_t least, uint32_t most);
 // The declaration that a name means; NULL if it is predeclared or unknown.
 Syntax *wgsl_resolve(Shader *s, Syntax *name);
 // NULL if the name is no type's. With `call`, the call's `op` and `number` describe a generator
@@ -98,13 +109,14 @@ _Noreturn void wgsl_misnamed(Shader *s, const Syntax *node, const char *expected
 
 // ---- check_expression.c ----
 
-// A reference stays one, and a call may have no result.
-void wgsl_check_expression(Shader *s, Syntax *node);
+// A reference stays one.
+DataType wgsl_check_expression(Shader *s, Syntax *node);
 // Also applies the load rule.
 DataType wgsl_check_value(Shader *s, Syntax *node);
 // Converts to `type`, or if that is NULL makes the value concrete. It must be known by `phase`.
 DataType wgsl_check_as(Shader *s, Syntax *node, DataType type, Phase phase);
 void wgsl_need_phase(Shader *s, const Syntax *node, Phase phase);
+int64_t wgsl_need_range(Shader *s, const Syntax *at, int64_t number, int64_t least, int64_t most);
 // The number in a checked integer scalar, which must lie in a range; `least` while unknown.
 int64_t wgsl_integer(Shader *s, const Syntax *node, int64_t least, int64_t most);
 // Checks an integer from `least` up that is known by `phase`.
@@ -125,17 +137,16 @@ void wgsl_limit_stages(Shader *s, const Syntax *node, uint32_t stages);
 
 // False if the call is to no texture builtin.
 bool wgsl_check_texture_call(Shader *s, Syntax *call);
-// A loop gets the range of Shader.written that it made, from `number`
-// to `slot`. A declaration that has passed `ends` in ENDS_NEXT.
-void wgsl_check_statement(Shader *s, Syntax *node);
+// Gives its `ends`, which for NULL and for a declaration that has passed is ENDS_NEXT. A loop gets
+// the range of Shader.written that it made, from `number` to `slot`.
+uint32_t wgsl_check_statement(Shader *s, Syntax *node);
 // Fails if a `continue` may skip the declaration of this local on its way here.
 void wgsl_check_bypass(Shader *s, const Syntax *name);
 void wgsl_check_declaration(Shader *s, Syntax *node);
 // The attributes of a member, parameter or result, whose type is set.
 void wgsl_check_io(Shader *s, const Syntax *node);
 void wgsl_check_locations(Shader *s, const Syntax *members);
-// The group and binding of a checked variable; 1 for immediate data, and else 0.
-uint64_t wgsl_binding_key(const Syntax *variable);
+
 void wgsl_check_entry(Shader *s, Syntax *function);
 // `order` has each function after those that it calls.
 void wgsl_check_uniformity(Shader *s, const SyntaxList *order);

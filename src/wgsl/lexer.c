@@ -3,10 +3,10 @@
 
 #include "base/unicode.h"
 #include "wgsl/parser.h"
+#include "wgsl/wgsl.h"
 
-// Sorted, with a space on both sides of each.
-static const char reserved_words[] =
-    " NULL Self abstract active alignas alignof as asm asm_fragment async attribute auto await "
+const char wgsl_special_words[] = WGSL_KEYWORDS(AS_WORD)
+    "NULL Self abstract active alignas alignof as asm asm_fragment async attribute auto await "
     "become cast catch class co_await co_return co_yield coherent column_major common compile "
     "compile_fragment concept const_cast consteval constexpr constinit crate debugger decltype "
     "delete demote demote_to_helper do dynamic_cast enum explicit export extends extern external "
@@ -47,38 +47,20 @@ const char *wgsl_sign_text(Shader *s, Sign sign) {
   return wgsl_word_at(s, WGSL_SIGNS(AS_WORD), sign);
 }
 
-// A binary search, as every new name comes here.
-static bool is_reserved(const char *word, size_t length) {
-  const char *low = reserved_words + 1;
-  const char *high = reserved_words + sizeof reserved_words - 1;
-  while (low < high) {
-    const char *middle = low + (high - low) / 2;
-    while (middle[-1] != ' ') middle--;
-    int order = strncmp(middle, word, length);
-    if (!order && middle[length] == ' ') return true;
-    if (order < 0) {
-      low = strchr(middle, ' ') + 1;
-    } else {
-      high = middle;
-    }
-  }
-  return word[0] == '_' && word[1] == '_';
+Word *wgsl_word(Shader *s, const char *text, size_t length) {
+  s->words.header = offsetof(Word, text);
+  Word *word = (Word *)(names_intern(s->arena, &s->words, text, length) - offsetof(Word, text));
+  if (!word->id) word->id = s->words.list.count;
+  return word;
 }
 
-Word *wgsl_word(Shader *s, const char *text, size_t length) {
-  uint64_t key = hash_bytes(text, length);
-  for (uint32_t found; (found = table_get(&s->word_table, key)) != 0; key++) {
-    Word *word = s->words.at[found - 1];
-    if (!strncmp(word->text, text, length) && !word->text[length]) return word;
+static void mark_special_words(Shader *s) {
+  uint32_t token = KEY_FALSE;
+  for (const char *at = wgsl_special_words; *at; token++) {
+    size_t length = strcspn(at, " ");
+    wgsl_word(s, at, length)->token = token > KEY_UNDERSCORE ? LEXEME_RESERVED : token;
+    at += length + 1;
   }
-  Word *word = arena_allocate(s->arena, 1, sizeof(Word) + length + 1);
-  memcpy(word->text, text, length);
-  uint32_t keyword = wgsl_find_word(WGSL_KEYWORDS(AS_WORD), word->text);
-  word->token = is_reserved(word->text, length) ? LEXEME_RESERVED : LEXEME_NAME + keyword;
-  list_push(s->arena, s->words, word);
-  word->id = s->words.count;
-  table_set(s->arena, &s->word_table, key, word->id);
-  return word;
 }
 
 // ---- Characters ----
@@ -115,23 +97,19 @@ static const char *skip_name(const char *start) {
 
 // The length of the blank character here, or 0. It is negative if that breaks a line.
 static int blank_length(const char *at) {
-  if (!(*at & 0x80)) return *at == ' ' || *at == '\t' ? 1 : -(*at >= '\n' && *at <= '\r');
   uint32_t point = 0;
   int length = (int)read_utf8(at, &point);
-  if (point == 0x85 || (point | 1) == 0x2029) return -length;
-  return (point | 1) == 0x200F ? length : 0;
+  if ((point >= '\n' && point <= '\r') || point == 0x85 || (point | 1) == 0x2029) return -length;
+  return point == ' ' || point == '\t' || (point | 1) == 0x200F ? length : 0;
 }
 
 // NULL if it does not end.
 static const char *skip_block_comment(const char *at) {
-  for (uint32_t depth = 0; *at; at++) {
-    if (at[0] == '/' && at[1] == '*') {
-      depth++;
-      at++;
-    } else if (at[0] == '*' && at[1] == '/') {
-      if (!--depth) return at + 2;
-      at++;
-    }
+  for (int depth = 0; *at; at++) {
+    int step = (at[0] == '/' && at[1] == '*') - (at[0] == '*' && at[1] == '/');
+    at += step != 0;
+    depth += step;
+    if (!depth) return at + 1;
   }
   return NULL;
 }
@@ -146,7 +124,7 @@ static const char *skip_blank(const char *at) {
       if (!end) return at;
       at = end;
     } else {
-      int length = blank_length(at);
+      int length = (int8_t)*at > ' ' ? 0 : blank_length(at);
       if (!length) return at;
       at += length < 0 ? -length : length;
     }
@@ -155,19 +133,12 @@ static const char *skip_blank(const char *at) {
 
 // ---- Signs ----
 
-static const uint8_t single_signs[128] = {
-    ['+'] = SIGN_PLUS,         ['-'] = SIGN_MINUS,         ['*'] = SIGN_STAR,
-    ['/'] = SIGN_SLASH,        ['%'] = SIGN_PERCENT,       ['&'] = SIGN_AND,
-    ['|'] = SIGN_OR,           ['^'] = SIGN_XOR,           ['<'] = SIGN_LESS,
-    ['>'] = SIGN_GREATER,      ['!'] = SIGN_NOT,           ['~'] = SIGN_TILDE,
-    ['='] = SIGN_ASSIGN,       ['('] = SIGN_OPEN,          [')'] = SIGN_CLOSE,
-    ['['] = SIGN_OPEN_BRACKET, [']'] = SIGN_CLOSE_BRACKET, ['{'] = SIGN_OPEN_BRACE,
-    ['}'] = SIGN_CLOSE_BRACE,  [','] = SIGN_COMMA,         ['.'] = SIGN_DOT,
-    [':'] = SIGN_COLON,        [';'] = SIGN_SEMICOLON,     ['@'] = SIGN_AT,
-};
+// The signs of one character, each at the place of its Sign.
+static const char single_signs[] = "   +-*/%&|^<>      !~   =()[]{},.:;@";
 
 static const char *read_sign(const char *at, uint32_t *kind) {
-  uint32_t sign = *at & 0x80 ? NO_SIGN : single_signs[(uint8_t)*at];
+  const char *found = strchr(single_signs, *at);
+  uint32_t sign = found ? (uint32_t)(found - single_signs) : NO_SIGN;
   if (!sign || (at[0] == '/' && at[1] == '*')) {
     *kind = LEXEME_STRAY;
     uint32_t point = 0;
@@ -184,60 +155,56 @@ static const char *read_sign(const char *at, uint32_t *kind) {
 
 // ---- Template lists ----
 
-// A `<` after a name, which a `>` at the same depth of brackets would make a template list's.
-typedef struct Candidate {
-  uint32_t token, depth;
-} Candidate;
+// Has the place of each `<` after a name that a `>` would make a template list's, and a 0 for each
+// open bracket and at the bottom.
+typedef LIST(uint32_t) Candidates;
 
-typedef struct ShaderLexer {
-  LIST(Lexeme) tokens;
-  LIST(Candidate) candidates;
-  uint32_t depth;
-} ShaderLexer;
+static uint32_t innermost(const Candidates *stack) { return stack->at[stack->count - 1]; }
 
-static bool has_candidate(const ShaderLexer *l) {
-  return l->candidates.count && l->candidates.at[l->candidates.count - 1].depth >= l->depth;
-}
-
-static void track_candidates(Shader *s, ShaderLexer *l, uint32_t kind) {
-  uint32_t count = l->tokens.count;
-  uint32_t last = count ? l->tokens.at[count - 1].kind : NO_SIGN;
+// `place` is 0 unless the sign follows a name.
+static void track_candidates(Shader *s, Candidates *stack, uint32_t kind, uint32_t place) {
+  bool opens = kind == SIGN_OPEN || kind == SIGN_OPEN_BRACKET;
   bool closes = kind == SIGN_CLOSE || kind == SIGN_CLOSE_BRACKET;
-  if (kind == SIGN_LESS && (last == LEXEME_NAME || last == KEY_VAR)) {
-    list_push(s->arena, l->candidates, (Candidate){count, l->depth});
-  } else if (kind == SIGN_OPEN || kind == SIGN_OPEN_BRACKET) {
-    l->depth++;
+  if (opens || (kind == SIGN_LESS && place)) {
+    list_push(s->arena, *stack, opens ? 0 : place);
   } else if (closes || kind == SIGN_AND_AND || kind == SIGN_OR_OR) {
-    while (has_candidate(l)) l->candidates.count--;
-    l->depth -= closes && l->depth;
+    while (innermost(stack)) stack->count--;
+    stack->count -= closes && stack->count > 1;
   } else if (kind == SIGN_ASSIGN || kind == SIGN_SEMICOLON || kind == SIGN_OPEN_BRACE ||
              kind == SIGN_COLON || kind > LEXEME_UPDATE) {
-    l->depth = l->candidates.count = 0;
+    stack->count = 1;
   }
 }
 
 Lexeme *wgsl_lex(Shader *s, const SourceFile *file) {
-  ShaderLexer l = {0};
-  for (const char *at = file->text;;) {
+  LIST(Lexeme) tokens = {0};
+  Candidates stack = {0};
+  list_push(s->arena, stack, 0);
+  mark_special_words(s);
+  uint32_t kind = NO_SIGN;
+  for (const char *at = file->text; kind != LEXEME_END;) {
     const char *start = skip_blank(at);
-    Lexeme token = {.kind = LEXEME_END};
+    bool follows_name = kind == LEXEME_NAME || kind == KEY_VAR;
+    Word *word = NULL;
+    kind = LEXEME_END;
     if (is_digit(start[*start == '.'])) {
-      token.kind = LEXEME_NUMBER;
+      kind = LEXEME_NUMBER;
       at = wgsl_skip_number(start);
     } else if ((at = skip_name(start)) != start) {
-      token.word = wgsl_word(s, start, (size_t)(at - start));
-      token.kind = token.word->token;
-    } else if (*at == '>' && has_candidate(&l)) {
-      l.tokens.at[l.candidates.at[--l.candidates.count].token].kind = SIGN_OPEN_TEMPLATE;
-      token.kind = SIGN_CLOSE_TEMPLATE;
+      word = wgsl_word(s, start, (size_t)(at - start));
+      kind = start[0] == '_' && start[1] == '_' ? LEXEME_RESERVED : LEXEME_NAME;
+      if (word->token) kind = word->token;
+    } else if (*at == '>' && innermost(&stack)) {
+      tokens.at[stack.at[--stack.count]].kind = SIGN_OPEN_TEMPLATE;
+      kind = SIGN_CLOSE_TEMPLATE;
       at++;
     } else if (*at) {
-      at = read_sign(at, &token.kind);
-      track_candidates(s, &l, token.kind);
+      at = read_sign(at, &kind);
+      track_candidates(s, &stack, kind, follows_name ? tokens.count : 0);
     }
-    token.span.start = file->start + (uint32_t)(start - file->text);
-    token.span.end = file->start + (uint32_t)(at - file->text);
-    list_push(s->arena, l.tokens, token);
-    if (token.kind == LEXEME_END) return l.tokens.at;
+    Span span = {file->start + (uint32_t)(start - file->text),
+                 file->start + (uint32_t)(at - file->text)};
+    list_push(s->arena, tokens, (Lexeme){kind, span, word});
   }
+  return tokens.at;
 }

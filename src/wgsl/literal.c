@@ -1,9 +1,11 @@
 // literal.c: the extent and the value of a number in WGSL.
 #include <math.h>
 
+#include "base/decimal.h"
 #include "base/unicode.h"
 #include "ir/eval.h"
 #include "loom/lexer.h"
+#include "wgsl/calculate.h"
 #include "wgsl/parser.h"
 
 enum { MAX_EXPONENT = 1 << 27 };
@@ -44,22 +46,12 @@ static const char *scan(const char *at, Numeral *n) {
 
 const char *wgsl_skip_number(const char *at) { return scan(at, &(Numeral){0}); }
 
-static bool read_digits(const char *at, const char *end, int base, int64_t most, int64_t *number) {
-  for (*number = 0; at < end; at++) {
-    if (*number > (most - hex_digit(*at)) / base) return false;
-    *number = *number * base + hex_digit(*at);
-  }
-  return true;
-}
-
 static double read_hex_float(const char *at, const Numeral *n, bool *is_exact) {
-  int64_t exponent = 0;
+  int exponent = 0;
   if (n->exponent < n->suffix) {
     char sign = n->exponent[1];
-    if (!read_digits(n->exponent + 1 + (sign < '0'), n->suffix, 10, MAX_EXPONENT, &exponent)) {
-      exponent = MAX_EXPONENT;
-    }
-    if (sign == '-') exponent = -exponent;
+    double size = read_decimal(n->exponent + 1 + (sign < '0'), n->suffix);
+    exponent = (size < MAX_EXPONENT ? (int)size : MAX_EXPONENT) * (sign == '-' ? -1 : 1);
   }
   uint64_t mantissa = 0;
   for (bool in_fraction = false; at < n->exponent; at++) {
@@ -73,16 +65,15 @@ static double read_hex_float(const char *at, const Numeral *n, bool *is_exact) {
       exponent -= in_fraction ? 4 : 0;
     }
   }
-  double real = ldexp((double)mantissa, (int)exponent);
+  double real = ldexp((double)mantissa, exponent);
   *is_exact = (uint64_t)(double)mantissa == mantissa && (real != 0 || !mantissa);
   return real;
 }
 
 static bool read_real(const char *text, const Numeral *n, int64_t *bits) {
   bool is_exact = true;
-  double real = n->is_hex ? read_hex_float(text + 2, n, &is_exact)
-                          : read_float((Slice){text, (uint32_t)(n->suffix - text)});
-  Type type = n->kind == DATA_F32 ? TYPE_F32 : n->kind == DATA_F16 ? TYPE_F16 : TYPE_F64;
+  double real = n->is_hex ? read_hex_float(text + 2, n, &is_exact) : read_decimal(text, n->suffix);
+  Type type = wgsl_core_type(n->kind);
   *bits = bits_from_double(type, real);
   double rounded = bits_to_double(type, *bits);
   return rounded < INFINITY && (!n->is_hex || type == TYPE_F64 || (is_exact && rounded == real));
@@ -96,12 +87,12 @@ void wgsl_read_number(Shader *s, Syntax *literal, const char *text) {
   }
   if (n.kind == DATA_F16) wgsl_need_extension(s, literal, ENABLE_F16);
   int64_t *value = arena_new(s->arena, int64_t);
-  int64_t most = n.kind == DATA_I32 ? INT32_MAX : n.kind == DATA_U32 ? UINT32_MAX : INT64_MAX;
+  uint64_t most = n.kind == DATA_I32 ? INT32_MAX : n.kind == DATA_U32 ? UINT32_MAX : INT64_MAX;
   literal->type = wgsl_scalar(s, n.kind);
   literal->value = value;
-  if (wgsl_is_integer(n.kind)
-          ? !read_digits(text + 2 * n.is_hex, n.suffix, n.is_hex ? 16 : 10, most, value)
-          : !read_real(text, &n, value)) {
+  if (wgsl_is_integer(n.kind) ? !read_integer((Slice){text, (uint32_t)(n.suffix - text)}, value) ||
+                                    (uint64_t)*value > most
+                              : !read_real(text, &n, value)) {
     wgsl_fail(s, literal, "SYNTAX/NUMBER", "%s cannot hold this number",
               wgsl_type_text(s, literal->type));
   }

@@ -227,6 +227,8 @@ static bool is_zero(const Place *place, DataType type) {
 
 void wgsl_copy(Lowerer *l, const Place *to, const Place *from, DataType type) {
   Builder *b = &l->b;
+  // The entry is refused in the end, and copying nested structs would take long until then.
+  if (l->private_bytes > l->profile->max_private_bytes) return;
   if (wgsl_is_small(type)) {
     wgsl_store(l, to, type, wgsl_load(l, from ? from : wgsl_place_zero(l, type), type));
     return;

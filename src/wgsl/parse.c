@@ -74,18 +74,18 @@ static void parse_declaration(ShaderParser *p) {
   }
   node->attributes = attributes;
   node->global = p->global;
-  if (node->word) wgsl_enter_scope(p, node);
+  if (node->kind != SYNTAX_ASSERT) wgsl_enter_scope(p, node);
   *p->end = node;
   p->end = &node->next;
 }
 
 // Directives come first, which is while there is no `global`.
-static void parse_declarations(Shader *s, void *parser) {
+static void parse_declarations(void *parser) {
   ShaderParser *p = parser;
   while (p->at->kind != LEXEME_END) {
     p->start = p->at;
     if (!p->global && wgsl_parse_directive(p)) continue;
-    p->global = arena_new(s->arena, Global);
+    p->global = arena_new(p->s->arena, Global);
     if (!wgsl_accept(p, SIGN_SEMICOLON)) parse_declaration(p);
   }
 }
@@ -104,6 +104,11 @@ static void skip_declaration(ShaderParser *p) {
 }
 
 void wgsl_parse(Shader *s, const SourceFile *file) {
-  ShaderParser p = {.s = s, .file = file, .at = wgsl_lex(s, file), .end = &s->declarations};
-  while (!wgsl_guard(s, parse_declarations, &p) && !s->log->dropped_last) skip_declaration(&p);
+  ShaderParser *p = arena_new(s->arena, ShaderParser);
+  p->s = s;
+  p->file = file;
+  p->at = wgsl_lex(s, file);
+  p->end = &s->declarations;
+  while (!run_guarded(&s->escape, parse_declarations, p) && !s->log->dropped_last)
+    skip_declaration(p);
 }

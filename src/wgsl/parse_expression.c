@@ -8,6 +8,7 @@ Syntax *wgsl_node(ShaderParser *p, SyntaxKind kind) {
   Syntax *node = arena_new(p->s->arena, Syntax);
   node->kind = kind;
   node->span = p->at->span;
+  node->word = p->at->word;
   return node;
 }
 
@@ -23,13 +24,11 @@ void wgsl_unexpected(ShaderParser *p, const char *expected) {
   if (kind == LEXEME_STRAY && *text == '/') {
     wgsl_fail(p->s, at, "SYNTAX/UNCLOSED", "this comment lacks its */");
   }
-  const char *found = kind == LEXEME_END        ? "the end of the file"
-                      : kind == LEXEME_RESERVED ? "the reserved word "
-                                                : "";
-  const char *quote = kind == LEXEME_END ? "" : "'";
   wgsl_fail(p->s, at, kind == LEXEME_STRAY ? "SYNTAX/CHARACTER" : "SYNTAX/EXPECTED",
-            "expected %s, found %s%s%.*s%s", expected, found, quote,
-            (int)least(at->span.end - at->span.start, LONGEST_QUOTE), text, quote);
+            kind == LEXEME_END        ? "expected %s, found the end of the file"
+            : kind == LEXEME_RESERVED ? "expected %s, found the reserved word '%.*s'"
+                                      : "expected %s, found '%.*s'",
+            expected, (int)least(at->span.end - at->span.start, LONGEST_QUOTE), text);
 }
 
 bool wgsl_accept(ShaderParser *p, uint32_t kind) {
@@ -45,7 +44,6 @@ void wgsl_expect(ShaderParser *p, Sign sign) {
 
 Syntax *wgsl_parse_word(ShaderParser *p, SyntaxKind kind) {
   Syntax *node = wgsl_node(p, kind);
-  node->word = p->at->word;
   if (!wgsl_accept(p, LEXEME_NAME)) wgsl_unexpected(p, "a name");
   return node;
 }
@@ -130,18 +128,16 @@ static Syntax *parse_accesses(ShaderParser *p) {
   Syntax *node = parse_primary(p);
   for (;;) {
     if (wgsl_accept(p, SIGN_DOT)) {
-      Syntax *access = wgsl_parse_word(p, SYNTAX_MEMBER);
-      access->span.start = node->span.start;
-      access->first = node;
-      node = access;
+      node = wrap(p, SYNTAX_MEMBER, node);
+      if (!wgsl_accept(p, LEXEME_NAME)) wgsl_unexpected(p, "a name");
     } else if (wgsl_accept(p, SIGN_OPEN_BRACKET)) {
       node = wrap(p, SYNTAX_INDEX, node);
       node->second = wgsl_parse_expression(p);
       wgsl_expect(p, SIGN_CLOSE_BRACKET);
-      wgsl_end_node(p, node);
     } else {
       return node;
     }
+    wgsl_end_node(p, node);
   }
 }
 
@@ -149,17 +145,13 @@ Syntax *wgsl_parse_unary(ShaderParser *p) {
   if (++p->expression_depth > MAX_EXPRESSION_DEPTH) {
     wgsl_too_deep(p->s, wgsl_node(p, SYNTAX_NAME), "expressions", MAX_EXPRESSION_DEPTH);
   }
+  uint32_t sign = p->at->kind;
   Syntax *node = NULL;
-  switch (p->at->kind) {
-    case SIGN_AND: node = wgsl_node(p, SYNTAX_ADDRESS); break;
-    case SIGN_STAR: node = wgsl_node(p, SYNTAX_DEREF); break;
-    case SIGN_MINUS:
-    case SIGN_DECREMENT:
-    case SIGN_NOT:
-    case SIGN_TILDE: node = wgsl_node(p, SYNTAX_UNARY); break;
-    default: break;
-  }
-  if (node) {
+  if (sign == SIGN_AND || sign == SIGN_STAR || sign == SIGN_MINUS || sign == SIGN_DECREMENT ||
+      sign == SIGN_NOT || sign == SIGN_TILDE) {
+    node = wgsl_node(p, sign == SIGN_AND    ? SYNTAX_ADDRESS
+                        : sign == SIGN_STAR ? SYNTAX_DEREF
+                                            : SYNTAX_UNARY);
     node->op = take_sign(p);
     node->first = wgsl_parse_unary(p);
     wgsl_end_node(p, node);
@@ -183,13 +175,11 @@ typedef enum Binding {
 } Binding;
 
 static Binding binding_of(uint32_t sign) {
-  if (sign == SIGN_DECREMENT) return SUM;
-  if (sign > SIGN_OR_OR) return NO_OPERATOR;
-  if (sign >= SIGN_AND_AND) return LOGIC;
-  if (sign >= SIGN_LESS) return RELATION;
-  if (sign >= SIGN_AND) return BITWISE;
-  if (sign >= SIGN_STAR) return PRODUCT;
-  return sign >= SIGN_PLUS ? SUM : SHIFT;
+  static const uint8_t bindings[] = {OPERAND,  SHIFT,    SHIFT,    SUM,      SUM,
+                                     PRODUCT,  PRODUCT,  PRODUCT,  BITWISE,  BITWISE,
+                                     BITWISE,  RELATION, RELATION, RELATION, RELATION,
+                                     RELATION, RELATION, LOGIC,    LOGIC};
+  return sign == SIGN_DECREMENT ? SUM : sign > SIGN_OR_OR ? NO_OPERATOR : bindings[sign];
 }
 
 // The loosest operator that an operand may have without parentheses.

@@ -8,8 +8,8 @@ void wgsl_enter_scope(ShaderParser *p, Syntax *declaration) {
   declaration->slot = p->s->slot_count++;
   declaration->number = p->statement_depth;
   if (old && old->number == p->statement_depth) {
-    report_error(p->s->log, declaration->span, "NAME/DUPLICATE",
-                 "'%s' is declared twice in this scope", word->text);
+    report_error(p->s->log, declaration->span, "NAME/DUPLICATE", "'%s' is declared twice",
+                 word->text);
     report_related(p->s->log, old->span, "first declared here");
   }
   if (p->statement_depth) list_push(p->s->arena, p->shadowed, (Shadowed){word, old});
@@ -250,6 +250,7 @@ static Syntax *parse_statement(ShaderParser *p) {
   uint32_t key = p->at->kind;
   if (key >= KEY_BREAK && key <= KEY_DISCARD) {
     node = take_keyword(p, SYNTAX_BREAK + key - KEY_BREAK);
+
     if (key == KEY_BREAK && wgsl_accept(p, KEY_IF)) node->kind = SYNTAX_BREAK_IF;
     if (node->kind == SYNTAX_BREAK_IF || (key == KEY_RETURN && p->at->kind != SIGN_SEMICOLON)) {
       node->first = wgsl_parse_expression(p);

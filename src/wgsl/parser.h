@@ -60,7 +60,7 @@ void wgsl_read_number(Shader *s, Syntax *literal, const char *text);
 
 // ---- parse_expression.c ----
 
-// A node that spans the next token.
+// A node with the span and the word of the next token.
 Syntax *wgsl_node(ShaderParser *p, SyntaxKind kind);
 // Extends a node to the end of the last token.
 Syntax *wgsl_end_node(const ShaderParser *p, Syntax *node);

@@ -17,25 +17,24 @@ struct Shader {
   Syntax *declarations;  // at module scope, in source order
   uint32_t enabled;      // a bit for each Extension
   uint32_t slot_count;
-  LIST(int64_t) zeros;   // the scalars of every zero value
   uint32_t unevaluated;  // above 0 in an operand that `&&` or `||` skips, and others never computed
-  Span span;             // of what is being checked
+  LIST(int64_t) zeros;   // the scalars of every zero value
 
   // The rest is the checker's own.
-  jmp_buf *escape;
-  Table word_table, type_table, member_table, access_table;
-  LIST(Word *) words;
-  LIST(DataType) types;
-  DataType scalars[DATA_VECTOR];
-  Syntax *filters;  // the diagnostic directives
+  Syntax *at;  // what is being checked
   Syntax *function;
   struct Enclosing *enclosing;
-  SyntaxList written;  // the variables that statements may change, in order
   uint32_t visit, expression_depth;
+  jmp_buf *escape;
+  Syntax *filters;     // the diagnostic directives
+  uint32_t families;   // a bit for each family of builtins that is called
+  SyntaxList written;  // the variables that statements may change, in order
   SyntaxList reached;  // storage that walks reuse
-  Table ids, bindings;
-  bool shares_bindings;  // some two variables have the same
-  uint32_t families;     // a bit for each family of builtins that is called
+
+  Table member_table, access_table, ids;
+  Names words;
+  Table type_table;
+  LIST(DataInfo *) types;
 };
 
 // Parses and checks; called again, only what a new `entry` adds. False after errors, which are

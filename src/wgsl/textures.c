@@ -49,11 +49,6 @@ static const struct Signature {
   char letters[12];
 } signatures[] = {TEXTURE_BUILTINS(AS_SIGNATURE)};
 
-static DataType lanes_of(Shader *s, DataKind scalar, uint32_t count) {
-  DataType type = wgsl_scalar(s, scalar);
-  return count > 1 ? wgsl_composite(s, DATA_VECTOR, type, count) : type;
-}
-
 static uint32_t axes_of(uint32_t bit) { return bit & LINES ? 1 : bit & VOLUMES ? 3 : 2; }
 
 static bool applies(char letter, uint32_t bit, const Syntax *argument) {
@@ -76,10 +71,10 @@ static DataType parameter_type(Shader *s, char letter, DataType texture, const S
     case 'T': return wgsl_handle(s, texture->count, real, 0, NO_ACCESS);
     case 's': return wgsl_handle(s, HANDLE_SAMPLER, real, 0, NO_ACCESS);
     case 'S': return wgsl_handle(s, HANDLE_COMPARISON_SAMPLER, real, 0, NO_ACCESS);
-    case 'c': return lanes_of(s, DATA_F32, bit & CUBES ? 3 : axes_of(bit));
-    case 'C': return lanes_of(s, integer, axes_of(bit));
-    case 'o': return lanes_of(s, DATA_I32, axes_of(bit));
-    case 'v': return lanes_of(s, texture->element->kind, 4);
+    case 'c': return wgsl_lanes_of(s, DATA_F32, bit & CUBES ? 3 : axes_of(bit));
+    case 'C': return wgsl_lanes_of(s, integer, axes_of(bit));
+    case 'o': return wgsl_lanes_of(s, DATA_I32, axes_of(bit));
+    case 'v': return wgsl_lanes_of(s, texture->element->kind, 4);
     case 'f': return real;
     default: return letter == 'l' && !(bit & DEPTH) ? real : wgsl_scalar(s, integer);
   }
@@ -87,11 +82,8 @@ static DataType parameter_type(Shader *s, char letter, DataType texture, const S
 
 static void check_constant_lanes(Shader *s, const Syntax *argument, int least, int most) {
   wgsl_need_phase(s, argument, PHASE_CONST);
-  Syntax lane = {.span = argument->span, .type = wgsl_scalar(s, argument->type->scalar)};
-  for (uint32_t i = 0; argument->value && i < argument->type->lanes; i++) {
-    lane.value = argument->value + i;
-    wgsl_integer(s, &lane, least, most);
-  }
+  for (uint32_t i = 0; argument->value && i < argument->type->lanes; i++)
+    wgsl_need_range(s, argument, argument->value[i], least, most);
 }
 
 static DataType check_texture(Shader *s, const Syntax *call, const struct Signature *signature) {
@@ -99,7 +91,7 @@ static DataType check_texture(Shader *s, const Syntax *call, const struct Signat
   const char *letters = signature->letters;
   if (argument && letters[1] == 'k' && argument->type->kind != DATA_HANDLE)
     argument = argument->next;
-  if (!argument) wgsl_fail(s, call, "TYPE/COUNT", "'%s' lacks an argument", call->word->text);
+  if (!argument) wgsl_miscount(s, call, true, "arguments");
   DataType type = argument->type;
   AccessMode needed = letters[0] == '-' ? MAY_WRITE : letters[0] == 'x' ? MAY_READ : MAY_READ_WRITE;
   if (type->kind != DATA_HANDLE || !(signature->textures >> type->count & 1) ||
@@ -118,19 +110,19 @@ bool wgsl_check_texture_call(Shader *s, Syntax *call) {
   Syntax *argument = call->first;
   for (const char *letter = letters + 1; *letter; letter++) {
     if (!applies(*letter, bit, argument)) continue;
-    if (!argument) wgsl_fail(s, call, "TYPE/COUNT", "'%s' lacks an argument", call->word->text);
+    if (!argument) wgsl_miscount(s, call, true, "arguments");
     wgsl_convert(s, argument, parameter_type(s, *letter, texture, argument));
     if (*letter == 'k') check_constant_lanes(s, argument, 0, 3);
     if (*letter == 'o') check_constant_lanes(s, argument, -8, 7);
     argument = argument->next;
   }
-  if (argument) wgsl_mismatch(s, argument, "no more arguments");
+  if (argument) wgsl_miscount(s, call, false, "arguments");
 
   bool is_depth = bit & (DEPTH | 1 << HANDLE_DEPTH_MULTISAMPLED);
   if (*letters == 'd' || *letters == 'u') {
-    call->type = lanes_of(s, DATA_U32, *letters == 'd' ? axes_of(bit) : 1);
+    call->type = wgsl_lanes_of(s, DATA_U32, *letters == 'd' ? axes_of(bit) : 1);
   } else if (*letters != '-') {
-    call->type = lanes_of(s, texture->element->kind, *letters == 'x' && is_depth ? 1 : 4);
+    call->type = wgsl_lanes_of(s, texture->element->kind, *letters == 'x' && is_depth ? 1 : 4);
   }
   call->phase = PHASE_RUNTIME;
   return true;

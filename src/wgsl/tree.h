@@ -32,7 +32,8 @@ typedef struct Word {
   Syntax *declaration;  // the innermost one in scope
   DataType type;        // the predeclared type of this name, once it has been asked for
   uint32_t id;
-  uint8_t token, family;
+  uint8_t token;  // 0 for a name
+  uint8_t family;
   uint16_t builtin;  // 0 at first: for wgsl_is_builtin to remember its answer
   char text[];
 } Word;
@@ -92,9 +93,8 @@ typedef struct DataInfo {
   uint32_t stride;       // between the elements of a vector, matrix or array
   uint32_t lanes;        // how many scalars it holds
   DataType element;
-  const Syntax
-      *origin;       // a struct's declaration, or the override or expression that sizes an array
-  const char *name;  // of a struct
+  const Syntax *origin;  // a struct's declaration, or what sizes an array by overrides
+  const char *name;      // of a struct
   Member *members;
 } DataInfo;
 
@@ -150,7 +150,8 @@ typedef enum SyntaxKind {
   SYNTAX_ALIAS,
   SYNTAX_STRUCT,     // first: members
   SYNTAX_FUNCTION,   // first: parameters; [second: result]; third: body; op: AT_COMPUTE etc., or 0
-  SYNTAX_ATTRIBUTE,  // op: an Attribute; first: arguments; number: its integer or BuiltinValue
+  SYNTAX_ATTRIBUTE,  // word, op: an Attribute; first: arguments; number: its integer or
+                     // BuiltinValue
 } SyntaxKind;
 
 // When an expression's value is known.

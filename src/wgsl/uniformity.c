@@ -34,9 +34,16 @@ typedef struct Summary {
   Sources *outputs;  // the result, then what each pointer to function memory is left with
 } Summary;
 
+// What is known of a local.
+typedef struct Local {
+  Fact value;     // or its address
+  Fact contents;  // what a variable holds now
+  uint32_t stamp;
+} Local;
+
 // A variable got a new fact.
 typedef struct Change {
-  uint32_t slot;
+  Local *local;
   Fact old;
 } Change;
 
@@ -45,33 +52,30 @@ typedef struct Meeting {
   uint32_t cursor;  // the changes before this one are accounted for
   bool is_reached;
   Table facts;
-  LIST(uint32_t) slots;
+  LIST(Local *) locals;
 } Meeting;
 
-typedef struct Levels {
-  uint8_t of[RULE_COUNT];
-} Levels;
-
 typedef struct Analysis {
-  Shader *s;
+  Arena *arena;
+  Fact control;
+  uint32_t stamp;
+  uint32_t relaxed;  // two bits for each Rule: by how much its level is below LEVEL_ERROR
   bool in_subgroup;
-  const Syntax *function;
   LIST(FactInfo) facts;
   LIST(Need) needs;
   LIST(Change) changes;
   LIST(Fact) pending;
-  Fact *values, *contents;  // by slot: a value or address, and what a variable holds now
-  uint32_t *stamps, stamp;  // by slot
+  Local *locals;  // by slot
   Fact *outputs;
-  Fact control;
   Meeting *breaks, *continues;
-  Levels levels;
+  const Syntax *function;
+  const Shader *s;
 } Analysis;
 
 // ---- The graph ----
 
 static Fact new_fact(Analysis *a, Fact first, Fact second, const Syntax *cause) {
-  list_push(a->s->arena, a->facts, (FactInfo){{first, second}, cause, 0});
+  list_push(a->arena, a->facts, (FactInfo){{first, second}, cause, 0});
   return a->facts.count - 1;
 }
 
@@ -91,7 +95,7 @@ static void add_edge(Analysis *a, Fact from, Fact to) {
 // that it reaches, if there is one.
 static const Syntax *explore(Analysis *a, Fact start, Sources sources, uint32_t input_count) {
   const Syntax *cause = NULL;
-  list_push(a->s->arena, a->pending, start);
+  list_push(a->arena, a->pending, start);
   while (a->pending.count) {
     Fact fact = a->pending.at[--a->pending.count];
     FactInfo *info = &a->facts.at[fact];
@@ -99,24 +103,28 @@ static const Syntax *explore(Analysis *a, Fact start, Sources sources, uint32_t 
     info->visit = a->stamp;
     if (fact < input_count) sources[fact] = true;
     if (!cause) cause = info->cause;
-    for (int i = 0; i < 2; i++) list_push(a->s->arena, a->pending, info->edges[i]);
+    for (int i = 0; i < 2; i++) list_push(a->arena, a->pending, info->edges[i]);
   }
   return cause;
 }
 
 // ---- Variables ----
 
-static void set_contents(Analysis *a, uint32_t slot, Fact fact) {
-  if (a->contents[slot] == fact) return;
-  list_push(a->s->arena, a->changes, (Change){slot, a->contents[slot]});
-  a->contents[slot] = fact;
+static Local *local_of(const Analysis *a, const Syntax *declaration) {
+  return &a->locals[declaration->slot];
+}
+
+static void set_contents(Analysis *a, Local *local, Fact fact) {
+  if (local->contents == fact) return;
+  list_push(a->arena, a->changes, (Change){local, local->contents});
+  local->contents = fact;
 }
 
 // Whether a variable comes up for the first time under this stamp.
-static bool is_first(Analysis *a, uint32_t slot) {
-  if (a->stamps[slot] == a->stamp) return false;
-  a->stamps[slot] = a->stamp;
-  return true;
+static bool is_first(const Analysis *a, Local *local) {
+  bool is_new = local->stamp != a->stamp;
+  local->stamp = a->stamp;
+  return is_new;
 }
 
 // Gives all variables the facts that they had when there were `mark` changes.
@@ -124,7 +132,7 @@ static void restore(Analysis *a, uint32_t mark) {
   a->stamp++;
   for (uint32_t end = a->changes.count; mark < end; mark++) {
     Change change = a->changes.at[mark];
-    if (is_first(a, change.slot)) set_contents(a, change.slot, change.old);
+    if (is_first(a, change.local)) set_contents(a, change.local, change.old);
   }
 }
 
@@ -136,30 +144,37 @@ static void condense(Analysis *a, uint32_t mark) {
   a->changes.count = mark;
   for (uint32_t i = mark; i < end; i++) {
     Change change = a->changes.at[i];
-    if (is_first(a, change.slot)) a->changes.at[a->changes.count++] = change;
+    if (is_first(a, change.local)) a->changes.at[a->changes.count++] = change;
   }
   if (a->breaks && a->breaks->cursor > mark) a->breaks->cursor = mark;
   if (a->continues && a->continues->cursor > mark) a->continues->cursor = mark;
 }
 
+static Meeting *new_meeting(const Analysis *a) {
+  Meeting *meeting = arena_new(a->arena, Meeting);
+  meeting->cursor = a->changes.count;
+  return meeting;
+}
+
 static void arrive(Analysis *a, Meeting *meeting) {
-  for (; meeting->cursor < a->changes.count; meeting->cursor++) {
-    const Change *change = &a->changes.at[meeting->cursor];
-    Fact fact = table_get(&meeting->facts, change->slot);
+  while (meeting->cursor < a->changes.count) {
+    Change change = a->changes.at[meeting->cursor++];
+    Fact fact = table_get(&meeting->facts, (uintptr_t)change.local);
     if (!fact) {
-      fact = new_fact(a, meeting->is_reached ? change->old : 0, 0, NULL);
-      table_set(a->s->arena, &meeting->facts, change->slot, fact);
-      list_push(a->s->arena, meeting->slots, change->slot);
+      fact = new_fact(a, meeting->is_reached ? change.old : 0, 0, NULL);
+      table_set(a->arena, &meeting->facts, (uintptr_t)change.local, fact);
+      list_push(a->arena, meeting->locals, change.local);
     }
-    add_edge(a, fact, a->contents[change->slot]);
+    add_edge(a, fact, change.local->contents);
   }
   meeting->is_reached = true;
 }
 
 static void go_on_from(Analysis *a, const Meeting *meeting) {
   restore(a, meeting->cursor);
-  for (uint32_t i = 0; i < meeting->slots.count; i++) {
-    set_contents(a, meeting->slots.at[i], table_get(&meeting->facts, meeting->slots.at[i]));
+  for (uint32_t i = 0; i < meeting->locals.count; i++) {
+    Local *local = meeting->locals.at[i];
+    set_contents(a, local, table_get(&meeting->facts, (uintptr_t)local));
   }
 }
 
@@ -169,15 +184,15 @@ static DataType view_of(const Syntax *node) { return node->view ? node->view : n
 static Fact contents_of(Analysis *a, const Syntax *node) {
   DataType view = view_of(node);
   const Syntax *root = wgsl_root(node);
-  if (view->space == IN_FUNCTION) return a->contents[root->slot];
+  if (view->space == IN_FUNCTION) return local_of(a, root)->contents;
   // A view of some lanes may be read-only where its variable is not.
   return view_of(root)->access & MAY_WRITE ? varying(a, node) : 0;
 }
 
 static void store(Analysis *a, const Syntax *node, Fact fact, bool is_partial) {
   if (view_of(node)->space != IN_FUNCTION) return;
-  uint32_t slot = wgsl_root(node)->slot;
-  set_contents(a, slot, both(a, both(a, fact, a->control), is_partial ? a->contents[slot] : 0));
+  Local *local = local_of(a, wgsl_root(node));
+  set_contents(a, local, both(a, both(a, fact, a->control), is_partial ? local->contents : 0));
 }
 
 // ---- Expressions ----
@@ -191,16 +206,17 @@ static Fact value_of(Analysis *a, const Syntax *node) {
 
 static void need(Analysis *a, Level level, Fact fact, const Syntax *at, const Syntax *builtin,
                  bool is_argument) {
-  if (level) list_push(a->s->arena, a->needs, (Need){level, fact, at, builtin, is_argument});
+  if (level) list_push(a->arena, a->needs, (Need){level, fact, at, builtin, is_argument});
 }
 
 static Fact visit_builtin(Analysis *a, const Syntax *call) {
   Family family = call->kind == SYNTAX_BUILTIN ? call->word->family : FAMILY_PLAIN;
   Level level = LEVEL_OFF;
   if (family >= FAMILY_BARRIER && (family >= FAMILY_SUBGROUP) == a->in_subgroup) {
-    level = a->levels.of[a->in_subgroup                ? RULE_SUBGROUP
-                         : family == FAMILY_DERIVATIVE ? RULE_DERIVATIVE
-                                                       : RULE_OTHER];
+    Rule rule = a->in_subgroup                ? RULE_SUBGROUP
+                : family == FAMILY_DERIVATIVE ? RULE_DERIVATIVE
+                                              : RULE_OTHER;
+    level = ~a->relaxed >> 2 * rule & 3;
   }
   Fact result = 0;
   need(a, level, a->control, call, call, false);
@@ -234,17 +250,12 @@ static Fact combine(Analysis *a, const Syntax *call, const bool *sources, const 
 static Fact visit_call(Analysis *a, const Syntax *call) {
   const Summary *summary = call->target->global->summary;
   uint32_t count = count_inputs(call->target);
-  Fact *inputs = arena_array(a->s->arena, Fact, count);
+  Fact *inputs = arena_array(a->arena, Fact, count);
   Fact *input = inputs + FIRST_PARAMETER;
   inputs[START] = a->control;
   need(a, summary->needs[START].level, a->control, call, summary->needs[START].builtin, false);
   EACH_SYNTAX (argument, call->first) {
     *input = value_of(a, argument);
-    input += 2;
-  }
-  // Only now, since later arguments may write to what earlier ones point to.
-  input = inputs + FIRST_PARAMETER;
-  EACH_SYNTAX (argument, call->first) {
     if (argument->type->space == IN_FUNCTION) input[1] = both(a, *input, contents_of(a, argument));
     for (int i = 0; i < 2; i++, input++) {
       const Need *wanted = &summary->needs[input - inputs];
@@ -281,7 +292,7 @@ static Fact visit_chain(Analysis *a, const Syntax *whole) {
 static Fact visit(Analysis *a, const Syntax *node) {
   if (node->phase != PHASE_RUNTIME) return 0;
   switch (node->kind) {
-    case SYNTAX_NAME: return a->values[node->target->slot];
+    case SYNTAX_NAME: return local_of(a, node->target)->value;
     case SYNTAX_UNARY: return value_of(a, node->first);
     case SYNTAX_BINARY: return visit_chain(a, node);
     case SYNTAX_CALL: return visit_call(a, node);
@@ -301,7 +312,8 @@ static void walk(Analysis *a, const Syntax *node);
 
 static void apply_filters(Analysis *a, const Syntax *filter) {
   for (; filter; filter = filter->next) {
-    if (filter->op == AT_DIAGNOSTIC && filter->slot) a->levels.of[filter->slot] = filter->number;
+    uint32_t shift = 2 * filter->slot;
+    if (shift) a->relaxed = (a->relaxed | 3U << shift) ^ filter->number << shift;
   }
 }
 
@@ -324,18 +336,18 @@ static Fact walk_arm(Analysis *a, const Syntax *block, Meeting *after) {
 
 // Invocations come together again after those arms at the end of the chain that all go on.
 static void walk_if(Analysis *a, const Syntax *node) {
-  Meeting after = {.cursor = a->changes.count};
+  Meeting *after = new_meeting(a);
   Fact result = a->control;
   Fact ends = 0;
   for (;; node = node->third) {
     bool is_last = !node || node->kind != SYNTAX_IF;
     const Syntax *block = is_last ? node : node->second;
     if (!is_last) a->control = controlled_value(a, node->first);
-    ends = both(a, ends, walk_arm(a, block, &after));
+    ends = both(a, ends, walk_arm(a, block, after));
     if (block && block->ends != ENDS_NEXT) result = ends;
     if (is_last) break;
   }
-  go_on_from(a, &after);
+  go_on_from(a, after);
   a->control = result;
 }
 
@@ -360,40 +372,38 @@ static void walk_loop(Analysis *a, const Syntax *node) {
   // `head`.
   uint32_t first = a->changes.count;
   for (uint32_t i = node->number; i < node->slot; i++) {
-    uint32_t slot = a->s->written.at[i]->slot;
-    if (a->contents[slot] < head) set_contents(a, slot, new_fact(a, a->contents[slot], 0, NULL));
+    Local *local = local_of(a, a->s->written.at[i]);
+    if (local->contents < head) set_contents(a, local, new_fact(a, local->contents, 0, NULL));
   }
   uint32_t count = a->changes.count - first;
-  Meeting continues = {.cursor = a->changes.count};
   Meeting *outer = a->continues;
-  a->continues = &continues;
+  Meeting *continues = a->continues = new_meeting(a);
   if (node->first) break_if(a, node->first);
   walk(a, node->second);
-  if (node->second->ends & ENDS_NEXT) arrive(a, &continues);
+  if (node->second->ends & ENDS_NEXT) arrive(a, continues);
   a->continues = outer;
-  if (continues.is_reached) {
-    go_on_from(a, &continues);
+  if (continues->is_reached) {
+    go_on_from(a, continues);
     if (node->op) apply_filters(a, node->second->attributes);
     if (node->third) walk(a, node->third);
     add_edge(a, head, a->control);
     for (uint32_t i = 0; i < count; i++) {
-      add_edge(a, head + 1 + i, a->contents[a->changes.at[first + i].slot]);
+      add_edge(a, head + 1 + i, a->changes.at[first + i].local->contents);
     }
   }
   if (!(node->ends & ENDS_RETURN)) a->control = start;
 }
 
 static void walk_breakable(Analysis *a, const Syntax *node) {
-  Meeting breaks = {.cursor = a->changes.count};
   Meeting *outer = a->breaks;
-  a->breaks = &breaks;
+  a->breaks = new_meeting(a);
   if (node->kind == SYNTAX_LOOP) {
     walk_loop(a, node);
   } else {
     walk_switch(a, node);
   }
+  go_on_from(a, a->breaks);
   a->breaks = outer;
-  go_on_from(a, &breaks);
 }
 
 static void walk_return(Analysis *a, const Syntax *result) {
@@ -402,7 +412,7 @@ static void walk_return(Analysis *a, const Syntax *result) {
   *output = both(a, *output, fact);
   EACH_SYNTAX (parameter, a->function->first) {
     output++;
-    *output = both(a, *output, a->contents[parameter->slot]);
+    *output = both(a, *output, local_of(a, parameter)->contents);
   }
 }
 
@@ -414,7 +424,7 @@ static void walk_assignment(Analysis *a, const Syntax *node) {
 }
 
 static void walk(Analysis *a, const Syntax *node) {
-  Levels levels = a->levels;
+  uint32_t relaxed = a->relaxed;
   uint32_t mark = a->changes.count;
   apply_filters(a, node->attributes);
   switch (node->kind) {
@@ -433,13 +443,13 @@ static void walk(Analysis *a, const Syntax *node) {
     case SYNTAX_RETURN: walk_return(a, node->first); break;
     case SYNTAX_ASSIGN:
     case SYNTAX_UPDATE: walk_assignment(a, node); break;
-    case SYNTAX_LET: a->values[node->slot] = controlled_value(a, node->first); break;
-    case SYNTAX_VAR: set_contents(a, node->slot, controlled_value(a, node->first)); break;
+    case SYNTAX_LET: local_of(a, node)->value = controlled_value(a, node->first); break;
+    case SYNTAX_VAR: set_contents(a, local_of(a, node), controlled_value(a, node->first)); break;
     case SYNTAX_CALL:
     case SYNTAX_BUILTIN: visit(a, node); break;
     default: break;
   }
-  a->levels = levels;
+  a->relaxed = relaxed;
   condense(a, mark);
 }
 
@@ -457,80 +467,71 @@ static bool is_shared_input(const Analysis *a, const Syntax *node) {
          builtin->number <= (a->in_subgroup ? IO_SUBGROUP_ID : IO_SUBGROUP_SIZE);
 }
 
-static void report(const Analysis *a, const Need *need, const Syntax *cause) {
-  Diagnostics *log = a->s->log;
+static void report(Diagnostics *log, const Need *need, const Syntax *cause) {
   const Syntax *builtin = need->builtin;
-  const char *code = "KERNEL/UNIFORMITY";
-  const char *what = need->is_argument ? "this argument must be the same for all invocations"
-                                       : "all invocations must reach this call together";
-  log_any(log, need->level == LEVEL_ERROR ? SEVERITY_ERROR : SEVERITY_WARNING,
-          pack_span(need->at->span), code, "%s, because of '%s'", what, builtin->word->text);
-  if (need->level == LEVEL_INFO && !log->dropped_last) {
-    log->list.at[log->list.count - 1].severity = SEVERITY_NOTE;
-  }
-  if (builtin != need->at)
-    report_related(log, builtin->span, "'%s' is called here", builtin->word->text);
+  log_any(log, (Severity)(need->level - 1), pack_span(need->at->span), "KERNEL/UNIFORMITY",
+          need->is_argument ? "this argument must be the same for all invocations, because of '%s'"
+                            : "all invocations must reach this call together, because of '%s'",
+          builtin->word->text);
+  if (builtin != need->at) report_related(log, builtin->span, "called here");
   report_related(log, cause->span, "that depends on this, which may differ between invocations");
 }
 
 static void summarize(Analysis *a, Summary *summary, uint32_t count) {
-  Arena *arena = a->s->arena;
-  Sources sources = arena_array(arena, bool, count);
-  summary->needs = arena_array(arena, Need, count);
+  Sources sources = arena_array(a->arena, bool, count);
+  summary->needs = arena_array(a->arena, Need, count);
   a->stamp++;
   for (Level level = LEVEL_ERROR; level; level--) {
     for (uint32_t i = 0; i < a->needs.count; i++) {
       const Need *need = &a->needs.at[i];
       if (need->level != level) continue;
       const Syntax *cause = explore(a, need->fact, sources, count);
-      if (cause) report(a, need, cause);
+      if (cause) report(a->s->log, need, cause);
       for (Fact input = START; input < count; input++) {
         if (sources[input] && !summary->needs[input].level) summary->needs[input] = *need;
       }
     }
   }
-  summary->outputs = arena_array(arena, Sources, count / 2);
+  summary->outputs = arena_array(a->arena, Sources, count / 2);
   for (uint32_t i = 0; i < count / 2; i++) {
     a->stamp++;
-    sources = summary->outputs[i] = arena_array(arena, bool, count);
+    sources = summary->outputs[i] = arena_array(a->arena, bool, count);
     sources[0] = explore(a, a->outputs[i], sources, count) != NULL;
   }
 }
 
 static void analyze(Analysis *a, const Syntax *function) {
-  Arena *arena = a->s->arena;
   uint32_t count = count_inputs(function);
   a->function = function;
   a->facts.count = a->needs.count = a->changes.count = 0;
-  a->outputs = arena_array(arena, Fact, count / 2);
+  a->outputs = arena_array(a->arena, Fact, count / 2);
   new_fact(a, 0, 0, NULL);
   a->control = new_fact(a, 0, 0, NULL);
   EACH_SYNTAX (parameter, function->first) {
     bool varies = function->op && !is_shared_input(a, parameter);
-    a->values[parameter->slot] = new_fact(a, 0, 0, varies ? parameter : NULL);
+    local_of(a, parameter)->value = new_fact(a, 0, 0, varies ? parameter : NULL);
     Fact contents = new_fact(a, 0, 0, NULL);
-    if (parameter->type->space == IN_FUNCTION) a->contents[parameter->slot] = contents;
+    if (parameter->type->space == IN_FUNCTION) local_of(a, parameter)->contents = contents;
   }
-  Levels levels = a->levels;
+  uint32_t relaxed = a->relaxed;
   apply_filters(a, function->attributes);
   walk(a, function->third);
-  a->levels = levels;
+  a->relaxed = relaxed;
   if (function->third->ends & ENDS_NEXT) walk_return(a, NULL);
-  function->global->summary = arena_new(arena, Summary);
-  summarize(a, function->global->summary, count);
+  summarize(a, function->global->summary = arena_new(a->arena, Summary), count);
 }
 
 void wgsl_check_uniformity(Shader *s, const SyntaxList *order) {
   for (int in_subgroup = 0; in_subgroup < 2; in_subgroup++) {
     if (!(s->families >> (in_subgroup ? FAMILY_SUBGROUP : FAMILY_BARRIER) & 7)) continue;
-    Analysis a = {
-        .s = s, .in_subgroup = in_subgroup, .levels = {{LEVEL_ERROR, LEVEL_ERROR, LEVEL_ERROR}}};
-    a.values = arena_array(s->arena, Fact, s->slot_count);
-    a.contents = arena_array(s->arena, Fact, s->slot_count);
-    a.stamps = arena_array(s->arena, uint32_t, s->slot_count);
-    apply_filters(&a, s->filters);
+    Analysis *a = arena_new(s->arena, Analysis);
+    a->arena = s->arena;
+    a->s = s;
+    a->in_subgroup = in_subgroup;
+    a->locals = arena_array(s->arena, Local, s->slot_count);
+    apply_filters(a, s->filters);
     for (uint32_t i = 0; i < order->count; i++) {
-      if (order->at[i]->kind == SYNTAX_FUNCTION) analyze(&a, order->at[i]);
+      if (order->at[i]->kind == SYNTAX_FUNCTION) analyze(a, order->at[i]);
     }
   }
 }

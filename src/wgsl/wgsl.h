@@ -20,4 +20,7 @@ void wgsl_expand_entry(Module *module, const char *name, const Profile *profile)
 // Writes the JSON that web/compiler/shader.ts declares.
 void wgsl_describe(Module *module, Text *json);
 
+// WGSL's keywords and then its reserved words, each followed by a space.
+extern const char wgsl_special_words[];
+
 #endif

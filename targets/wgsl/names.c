@@ -1,30 +1,15 @@
 // names.c: turns the source's names into WGSL identifiers that clash with nothing.
 #include <string.h>
 
+#include "wgsl/wgsl.h"
 #include "wgsl/writer.h"
 
 enum { MAX_NAME_BYTES = 64 };
 
-// Keywords, reserved words, and then each name that the emitter itself writes. Hiding any other
-// builtin is legal and harmless.
+// What older versions of WGSL reserve, and then each name that the emitter itself writes. Hiding
+// any other builtin is legal and harmless.
 static const char RESERVED[] =
-    "alias break case const const_assert continue continuing default diagnostic discard else "
-    "enable false fn for if let loop override requires return struct switch true var while "
-
-    "NULL Self abstract active alignas alignof as asm asm_fragment async attribute auto await "
-    "become binding_array cast catch class co_await co_return co_yield coherent column_major "
-    "common compile compile_fragment concept const_cast consteval constexpr constinit crate "
-    "debugger decltype delete demote demote_to_helper do dynamic_cast enum explicit export extends "
-    "extern external fallthrough filter final finally friend from fxgroup get goto groupshared "
-    "highp impl implements import inline instanceof interface layout lowp macro macro_rules match "
-    "mediump meta mod module move mut mutable namespace new nil noexcept noinline nointerpolation "
-    "non_coherent noncoherent noperspective null nullptr of operator package packoffset partition "
-    "pass patch pixelfragment precise precision premerge priv protected pub public readonly ref "
-    "regardless register reinterpret_cast require resource restrict self set shared sizeof smooth "
-    "snorm static static_assert static_cast std subroutine super target template this thread_local "
-    "throw trait try type typedef typeid typename typeof union unless unorm unsafe unsized use "
-    "using varying virtual volatile wgsl where with writeonly yield "
-
+    "binding_array "
     "array atomic bool f16 f32 i32 u32 vec2f vec3u read read_write storage uniform workgroup "
     "abs arrayLength bitcast ceil cos countLeadingZeros countOneBits countTrailingZeros exp exp2 "
     "floor fma "
@@ -44,10 +29,15 @@ const char *wgsl_format(Writer *w, const char *format, ...) {
   return text_string(&text);
 }
 
-void wgsl_reserve_names(Writer *w) {
-  for (const char *word = RESERVED; *word; word = strchr(word, ' ') + 1) {
+static void reserve(Writer *w, const char *words) {
+  for (const char *word = words; *word; word = strchr(word, ' ') + 1) {
     table_set(&w->arena, &w->reserved, hash_bytes(word, (size_t)(strchr(word, ' ') - word)), 1);
   }
+}
+
+void wgsl_reserve_names(Writer *w) {
+  reserve(w, wgsl_special_words);
+  reserve(w, RESERVED);
 }
 
 static bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }

@@ -58,6 +58,23 @@ test("nesting is accepted as far as WGSL demands, and refused beyond the limits"
   }
 });
 
+test("a value that doubles at each level is refused before it is built", async () => {
+  const main = (body) => `@compute @workgroup_size(1) fn main() { ${body} }`;
+  const sources = [
+    `struct S0 { a: u32 } ${repeat(26, (i) => `struct S${i + 1} { a: S${i}, b: S${i} }`)}
+     ${main("var s: S26;")}`,
+    `const c0 = array(1u, 2); ${repeat(26, (i) => `const c${i + 1} = array(c${i}, c${i});`)}
+     ${main("var c = c26;")}`,
+  ];
+  for (const source of sources) {
+    const { diagnostics } = await compiler.compile(source, { filename: "case.wgsl" });
+    assert.deepEqual(
+      diagnostics.map(({ code }) => code),
+      ["LIMIT/MEMORY"],
+    );
+  }
+});
+
 test("a function has at most 255 parameters", async () => {
   const taking = (count) => `fn f(${repeat(count, (i) => `p${i}: f32,`)}) {}`;
   assert.deepEqual(await codesOf(taking(255)), []);
