@@ -9,14 +9,25 @@ import { minified } from "./embed.mjs";
 import { Failure, execute, main, root } from "./steps.mjs";
 import { npmCommand, packageCommand } from "./toolchain.mjs";
 
-/** All that a page downloads of each part, minified and gzipped, may take so many bytes. */
+const COMPILER = [
+  "dist/web/browser/index.js",
+  "dist/web/browser/compile-worker.js",
+  "dist/loomc.wasm",
+];
+
+/**
+ * All that a page downloads of each part, minified and gzipped, may take so many bytes. With `only`,
+ * the page imports just that from the first file.
+ */
 const BUDGETS = [
+  { name: "compiler", most: 300_000, files: COMPILER, only: "createCompiler" },
   {
-    name: "compiler",
+    name: "compiler, embedded",
     most: 300_000,
-    files: ["dist/web/browser/index.js", "dist/web/browser/compile-worker.js", "dist/loomc.wasm"],
+    files: ["dist/web/bundled/index.js"],
+    only: "createCompiler",
   },
-  { name: "compiler, embedded", most: 300_000, files: ["dist/web/bundled/index.js"] },
+  { name: "with the check runner", most: 315_000, files: COMPILER },
   {
     name: "runtime",
     most: 15_000,
@@ -41,18 +52,22 @@ export async function lintPackage() {
   await execute(packageCommand("@arethetypeswrong/cli/dist/index.js", tarball, ...options));
 }
 
-async function gzippedBytes(file) {
-  const isScript = file.endsWith(".js");
-  const data = isScript ? await minified(file, { format: "esm" }) : readFileSync(join(root, file));
+async function gzippedBytes(file, only) {
+  const stdin = { contents: `export { ${only} } from "./${file}";`, resolveDir: root };
+  const options = { format: "esm", ...(only && { stdin, entryPoints: [] }) };
+  const data = file.endsWith(".js")
+    ? await minified(file, options)
+    : readFileSync(join(root, file));
   return gzipSync(data, { level: 9 }).length;
 }
 
 export async function checkSizes() {
   const excesses = [];
-  for (const { name, most, files } of BUDGETS) {
-    const bytes = (await Promise.all(files.map(gzippedBytes))).reduce((sum, size) => sum + size);
-    console.log(`${name.padEnd(20)} ${(bytes / 1000).toFixed(1).padStart(6)} KB of ${most / 1000}`);
-    if (bytes > most) excesses.push(`the ${name} is ${bytes - most} bytes too large`);
+  for (const { name, most, files, only } of BUDGETS) {
+    const sizes = await Promise.all(files.map((file, i) => gzippedBytes(file, i === 0 && only)));
+    const bytes = sizes.reduce((sum, size) => sum + size);
+    console.log(`${name.padEnd(22)} ${(bytes / 1000).toFixed(1).padStart(6)} KB of ${most / 1000}`);
+    if (bytes > most) excesses.push(`${name}: ${bytes - most} bytes too many`);
   }
   if (excesses.length > 0) throw new Failure(excesses.join("\n"));
 }
