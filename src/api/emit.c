@@ -114,7 +114,7 @@ static void emit_part(Call *call, const Part *part, const void *data) {
   Text launcher = code;
   Text reflection = code;
   report_before_code(call->report);
-  Linkage linkage = {emission->runtime_is_external, NULL, code, code};
+  Linkage linkage = {emission->runtime_is_external, NULL, code, code, NULL};
   if (emission->own_runtime.data)
     linkage.own_runtime = view_string(&call->scratch, emission->own_runtime);
   if (part->target->emit_linked) {
@@ -125,7 +125,7 @@ static void emit_part(Call *call, const Part *part, const void *data) {
   report_code(call->report, &code);
   if (!call_failed(call)) emit_launcher(call->module, emission->environment, &launcher);
   if (call_failed(call)) return;
-  write_reflection(call->module, &part->profile, &launcher, &reflection);
+  write_reflection(call->module, &part->profile, &launcher, linkage.natives, &reflection);
 
   add_artifact(call, LOOMC_ARTIFACT_KIND_EXECUTABLE, part->target->format,
                part_name(call, emission, ""), &code);

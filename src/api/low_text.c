@@ -10,6 +10,7 @@
 
 #include "api/pass_program.h"
 #include "legalize/cfg_form.h"
+#include "legalize/search.h"
 
 enum { LOW_TEXT_VERSION = 1 };
 
@@ -28,30 +29,30 @@ void set_latest_pass(Progress *progress, const char *name) {
 static int64_t checksum(Call *call, const Plan *plan, const char *after) {
   Text text = {.arena = &call->scratch};
   print_module_with(call->module, NO_LOCATIONS, &text);
-  text_format(&text, "%d %s", LOW_TEXT_VERSION, after);
+  text_put(&text, after);
+  uint64_t sum = LOW_TEXT_VERSION;
   for (uint32_t i = 0; i < plan->parts.count; i++) {
     const Profile *profile = &plan->parts.at[i].profile;
-    text_format(&text, " %s:%s", profile->family, profile->name);
-    if (*after) text_format(&text, " %u %d", profile->lanes, profile->unchecked);
+    text_put(&text, profile->name);
+    if (*after) sum = hash_word(sum, 2 * profile->lanes + profile->unchecked);
     for (size_t k = 0; profile->device && k < COUNT_OF(profile->device->facts); k++) {
-      text_format(&text, " %d %llu", profile->device->facts[k].state,
-                  (unsigned long long)profile->device->facts[k].value);
+      sum = hash_word(hash_word(sum, profile->device->facts[k].state), profile->device->facts[k].value);
     }
   }
-  return (int64_t)(hash_bytes(text.at, text.count) >> 1);
+  return (int64_t)(hash_word(sum, hash_bytes(text.at, text.count)) >> 1);
 }
 
 static Attr *make_seal(Call *call, const Progress *progress) {
   Module *module = call->module;
   const Profile *profile = &progress->plan->parts.at->profile;
   const char *after = progress->stage == STAGE_LOWERED ? "" : progress->latest_pass;
-  Text target = {.arena = &call->scratch};
-  text_format(&target, "%s:%s", profile->family, profile->name);
+  if (!after) after = "expand";
+  Name target = format_name(module, "%s:%s", profile->family, profile->name);
   Attr *seal = attr_new(module, ATTR_DICT, "lowered");
   if (*after) seal->items = attr_new_string(module, "after", after);
   attr_append(&seal->items,
               attr_new_int(module, "checksum", checksum(call, progress->plan, after)));
-  attr_append(&seal->items, attr_new_string(module, "target", text_string(&target)));
+  attr_append(&seal->items, attr_new_string(module, "target", target));
   attr_append(&seal->items, attr_new_int(module, "version", LOW_TEXT_VERSION));
   return seal;
 }
@@ -64,6 +65,12 @@ static Def *cfg_copy(const Def *def, bool is_sealed) {
   return copy;
 }
 
+// Expansion itself makes a few such ops: calls of imports, and cooperative matrices.
+static bool is_for_one_target(const Def *def, const Inst *inst) {
+  (void)def;
+  return inst->op >= OP_INVOCATIONS;
+}
+
 void print_progress(Call *call, Locations locations, Text *out) {
   Module *module = call->module;
   const Progress *progress = &module_of(call)->progress;
@@ -72,6 +79,7 @@ void print_progress(Call *call, Locations locations, Text *out) {
     return;
   }
   bool is_sealed = progress->stage == STAGE_LOWERED || progress->latest_pass;
+  for (uint32_t i = 0; i < module->defs.count; i++) is_sealed |= any_inst(module->defs.at[i], is_for_one_target);
   Def **defs = module->defs.at;
   Def **own = arena_copy(&call->scratch, defs, module->defs.count, sizeof(Def *));
   for (uint32_t i = 0; progress->is_cfg && i < module->defs.count; i++) {
@@ -113,32 +121,31 @@ static void resume_sealed(Call *call, Plan *plan, Wishes wishes,
   Module *module = call->module;
   Progress *progress = &module_of(call)->progress;
   const Attr *seal = find_seal(module);
-  const char *target = attr_text(seal->items, "target");
-  const char *after = attr_text(seal->items, "after");
+  const char *target = attr_text_or_blank(seal->items, "target");
+ const char *after = attr_text_or_blank(seal->items, "after");
   Name *names = arena_array(&call->scratch, Name, module->defs.count);
   wishes.roots = (RootNames){.at = names};
   for (uint32_t i = 0; i < module->defs.count; i++) {
     const Def *def = module->defs.at[i];
     if (rank_as_root(def) && def_is_entry(def)) names[wishes.roots.count++] = def->name;
   }
-  if (target) aim_at(&wishes, environment, target);
+  if (SERVES_C) aim_at(&wishes, environment, target);
   fill_plan(call, plan, &wishes);
   if (call_failed(call)) return;
   Inst *first = module->defs.at[0]->root;
   const Attr *attrs = first->attrs;
   first->attrs = attrs_with(module, attrs, "lowered", NULL);
-  int64_t sum = checksum(call, plan, after ? after : "");
+  int64_t sum = checksum(call, plan, after);
   first->attrs = attrs;
   if (sum != attr_int(seal->items, "checksum", 0)) {
     report_error(&module->log, seal->span, "PIPELINE/SEALED",
-                 "this was lowered for %s, and goes on only unedited and with the same target, "
-                 "profile and options; source-low text may be edited",
-                 target ? target : "a target");
+                 "this was lowered for %s, and goes on only unedited and with the same target, profile and options",
+                 target);
     return;
   }
   progress->plan = handle_retain(plan);
-  progress->stage = after ? STAGE_EXPANDED : STAGE_LOWERED;
-  if (after) set_latest_pass(progress, after);
+  progress->stage = *after ? STAGE_EXPANDED : STAGE_LOWERED;
+  set_latest_pass(progress, after);
 }
 
 void rebuild_entries(Call *call, bool is_trusted) {

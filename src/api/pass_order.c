@@ -8,6 +8,7 @@
 #include "api/low_text.h"
 #include "api/pass_program.h"
 #include "api/report.h"
+#include "loom/format.h"
 #include "optimize/optimize.h"
 #include "sanitize/sanitize.h"
 
@@ -84,12 +85,8 @@ static bool has_exits(const Module *module) {
 }
 
 static bool may_skip(const Walk *w, const Pass *pass) {
-  static const char *const optional[] = {
-      "unroll_loops",        "promote_private",         "unroll_rounds",
-      "hoist_bounds_checks", "pack_within_invocations", "align_loops"};
-  for (size_t i = 0; i < COUNT_OF(optional); i++) {
-    if (!strcmp(pass->name, optional[i])) return true;
-  }
+  static const char optional[] = "unroll_loops promote_private unroll_rounds hoist_bounds_checks pack_within_invocations align_loops";
+if (find_word(optional, slice_of(pass->name)) >= 0) return true;
   if (pass->run == remove_exits) return !has_exits(w->call->module);
   return pass->run == simplify && w->generic >> SIMPLIFY & 1;
 }

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "loom/format.h"
 #include "sanitize/sanitize.h"
 
 DEFINE_HANDLE(pass_program)
@@ -74,11 +75,7 @@ typedef struct Reading {
 
 // What other compilers call the parts of simplify.
 static bool is_alias(const char *name) {
-  static const char *const aliases[] = {"canonicalize", "cse", "dce", "licm"};
-  for (size_t i = 0; i < COUNT_OF(aliases); i++) {
-    if (!strcmp(name, aliases[i])) return true;
-  }
-  return false;
+  return find_word("canonicalize cse dce licm", slice_of(name)) >= 0;
 }
 
 static bool is_known(const loomc_pass_program_t *program, const char *name) {

@@ -4,8 +4,8 @@
 
 #include "target/profile.h"
 
-// `module` is lowered. An empty `launcher` is left out.
+// `module` is lowered. An empty `launcher` is left out. `natives` are those of a Linkage, or NULL.
 void write_reflection(const Module *module, const Profile *profile, const Text *launcher,
-                      Text *json);
+                      Text *natives, Text *json);
 
 #endif

@@ -75,6 +75,11 @@ const Attr *attr_items(const Attr *list, const char *key) {
   return attr ? attr->items : NULL;
 }
 
+const char *attr_text_or_blank(const Attr *list, const char *key) {
+  const char *text = attr_text(list, key);
+  return text ? text : "";
+}
+
 uint32_t attr_count(const Attr *list) {
   uint32_t count = 0;
   EACH_ATTR (attr, list) count++;

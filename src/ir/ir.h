@@ -87,6 +87,7 @@ int64_t attr_int(const Attr *list, const char *key, int64_t absent);
 // Both give NULL when it is absent.
 const char *attr_text(const Attr *list, const char *key);
 const Attr *attr_items(const Attr *list, const char *key);
+const char *attr_text_or_blank(const Attr *list, const char *key);
 uint32_t attr_count(const Attr *list);
 bool attrs_equal(const Attr *left, const Attr *right);
 

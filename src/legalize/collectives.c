@@ -62,10 +62,7 @@ static void store_slot(const Exchange *e, Value first, uint32_t further, Value v
   build_store(e->b, e->array, slot_offset(e, first, further), value);
 }
 
-// GPUs promise nothing about NaN or the sign of zero, so there the identity serves.
-static Value idle(const Exchange *e) {
-  return (e->profile->device ? build_identity : build_idle_value)(e->b, e->inst, e->type);
-}
+static Value idle(const Exchange *e) { return build_idle_value(e->b, e->profile, e->inst, e->type); }
 
 // Opens a region that only the first `count` invocations run, and gives their id in a form that
 // shows its range.
@@ -117,19 +114,8 @@ static Value reduce(const Exchange *e) {
   return combine_slots(e, first, left, e->stride);
 }
 
-// In the direction of a scan.
-static Value has_lane_before(const Lowering *l, const Exchange *e) {
-  Builder *b = e->b;
-  uint32_t bits = e->span - e->stride;
-  Value place = build_with(b, OP_ANDI, e->id, bits);
-  if (!(e->inst->flags & FLAG_REVERSE)) return build_cmpi_with(b, CMP_NE, place, 0);
-  Value is_inner = build_cmpi_with(b, CMP_NE, place, bits);
-  Value end = build_i32(b, (int64_t)l->invocations - e->stride);
-  return build_binary(b, OP_ANDI, is_inner, build_cmpi(b, CMP_SLT, e->id, end));
-}
-
 // One invocation walks each cluster: the least work, and floats are combined in lane order.
-static Value scan(const Lowering *l, const Exchange *e) {
+static Value scan(const Exchange *e) {
   Builder *b = e->b;
   Value first = open_leaders(e, e->stride);
   Values params = build_for(b, build_i32(b, 0), build_i32(b, e->span), build_i32(b, e->stride),
@@ -144,9 +130,7 @@ static Value scan(const Lowering *l, const Exchange *e) {
   store_slot(e, slot, 0, e->inst->flags & FLAG_EXCLUSIVE ? before : after);
   build_end(b, VALUES(after));
   close_leaders(e);
-  Value result = load_slot(e, e->id, 0);
-  Value start = build_scan_start(b, e->inst, e->type);
-  return start ? build_select(b, has_lane_before(l, e), result, start) : result;
+  return load_slot(e, e->id, 0);
 }
 
 // The slot `distance` earlier in the scan's direction, or the idle value if the cluster has none.
@@ -218,7 +202,8 @@ static Value exchange(Lowering *l, const Inst *inst, Value value) {
   barrier(b, e.profile);
   if (inst->op == OP_SUBGROUP_SHUFFLE) return shuffle(l, &e);
   if (inst->op != OP_WORKGROUP_SCAN && inst->op != OP_SUBGROUP_SCAN) return reduce(&e);
-  return e.profile->device ? scan_by_doubling(&e, value) : scan(l, &e);
+  value = e.profile->device ? scan_by_doubling(&e, value) : scan(&e);
+return start_scan(b, e.profile, inst, value, bits);
 }
 
 static Value lower_collective(Lowering *l, const Inst *inst) {

@@ -192,27 +192,43 @@ Value build_identity(Builder *b, const Inst *inst, Type type) {
 }
 
 // The identity would change a sum of -0, or a minimum of NaNs.
-Value build_idle_value(Builder *b, const Inst *inst, Type type) {
+Value build_idle_value(Builder *b, const Profile *profile, const Inst *inst, Type type) {
   if (inst->op == OP_SUBGROUP_SHUFFLE) return build_zero(b, type);
-  if (inst->kind == OP_ADDF) return build_float(b, type, -0.0);
-  if (inst->kind == OP_MINNUMF || inst->kind == OP_MAXNUMF) return build_float(b, type, NAN);
+  if (!profile || !profile->device || profile->is_exact) {
+if (inst->kind == OP_ADDF) return build_float(b, type, -0.0);
+if (inst->kind == OP_MINNUMF || inst->kind == OP_MAXNUMF) return build_float(b, type, NAN);
+}
   return build_identity(b, inst, type);
 }
 
-Value build_scan_start(Builder *b, const Inst *inst, Type type) {
+// 0 if the idle value serves.
+static Value build_scan_start(Builder *b, const Profile *profile, const Inst *inst, Type type) {
   if (!(inst->flags & FLAG_EXCLUSIVE)) return 0;
   Value identity = build_identity(b, inst, type);
-  return identity == build_idle_value(b, inst, type) ? 0 : identity;
+  return identity == build_idle_value(b, profile, inst, type) ? 0 : identity;
+}
+
+Value start_scan(Builder *b, const Profile *profile, const Inst *inst, Value result, uint32_t bits) {
+  Value start = build_scan_start(b, profile, inst, type_of(b->def, result));
+  if (!start) return result;
+  Value id = build_flat_id(b);
+  bool is_reverse = inst->flags & FLAG_REVERSE;
+  Value follows = build_cmpi_with(b, CMP_NE, build_with(b, OP_ANDI, id, bits), is_reverse ? bits : 0);
+  if (is_reverse) {
+    int64_t end = (int64_t)invocation_count(b->def) - (bits & -bits);
+    follows = build_binary(b, OP_ANDI, follows, build_cmpi_with(b, CMP_SLT, id, end));
+  }
+  return build_select(b, follows, result, start);
 }
 
 static void predicate_collective(Predicator *p, const Inst *inst, Value active) {
   Builder *b = &p->r.b;
   Values operands = rewrite_values(&p->r, operands_of(inst));
   Type type = type_of(b->def, operands.at[0]);
-  Value given = build_select(b, active, operands.at[0], build_idle_value(b, inst, type));
+  Value given = build_select(b, active, operands.at[0], build_idle_value(b, NULL, inst, type));
   Value result =
       build(b, inst, type, values_join(&p->r.b.scratch, VALUES(given), values_after(operands, 1)));
-  Value start = build_scan_start(b, inst, type);
+  Value start = build_scan_start(b, NULL, inst, type);
   if (start) {
     Inst any_before = *inst;
     any_before.kind = OP_ORI;

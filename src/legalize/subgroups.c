@@ -105,7 +105,7 @@ static Value walk_cluster(Subgroups *s, const Inst *inst, Value x, uint32_t bits
   Ballot ballot = running_lanes(s);
   Value first = build_with(b, OP_ANDI, s->lane, ~(int64_t)bits);
   Values params = build_for(b, build_i32(b, 0), build_i32(b, bits + 1), build_i32(b, stride),
-                            VALUES(build_identity(b, inst, type_of(b->def, x))));
+                            VALUES(build_idle_value(b, s->r.profile, inst, type_of(b->def, x))));
   Value lane = build_with(b, OP_XORI, params.at[0], inst->flags & FLAG_REVERSE ? bits : 0);
   lane = build_binary(b, OP_ORI, first, lane);
   Value counts = is_running(b, &ballot, lane);
@@ -152,7 +152,7 @@ static void publish_partial(Subgroups *s, Value subgroup, Value partial) {
 static Value combine_partials(Subgroups *s, const Inst *inst, Value subgroup, Type type) {
   Builder *b = &s->r.b;
   bool is_shared = all_lanes_run(s) && s->count > 2;
-  Value idle = build_identity(b, inst, type);
+  Value idle = build_idle_value(b, s->r.profile, inst, type);
   Values params = VALUES(build_i32(b, 0), idle);
   bool loops = !is_shared || s->count > s->size;
   if (loops) {
@@ -211,7 +211,8 @@ static bool visit(Rewriter *r, const Inst *inst) {
     build_wait(&r->b, scope, 0);
   } else if (op_has(inst->op, CONVERGENT)) {
     Value result = lower_collective(s, inst, r->map[inst->operands[0]]);
-    rewrite_bind(r, results_of(inst), VALUES(result));
+    uint32_t bits = inst->op == OP_SUBGROUP_SCAN ? (uint32_t)inst->immediate : INT32_MAX;
+    r->map[inst->results[0]] = start_scan(&r->b, r->profile, inst, result, bits);
   } else {
     bool was_divergent = s->is_divergent;
     s->is_divergent |= diverges(inst, s->varying);

@@ -7,13 +7,10 @@
 enum { MAX_QUOTED_LINE = 400 };
 
 static const char *quote_line(Module *module, Location place) {
-  const char *text = place.file->text;
-  uint32_t start = place.offset;
-  uint32_t end = place.offset;
-  while (end - start <= MAX_QUOTED_LINE && start > 0 && text[start - 1] != '\n') start--;
-  while (end - start <= MAX_QUOTED_LINE && !strchr("\r\n", text[end])) end++;
-  if (end - start > MAX_QUOTED_LINE) return "";
-  return names_intern(&module->arena, &module->names, text + start, end - start);
+  const char *line = place.file->text + place.file->lines.at[place.line - 1];
+  int length = 0;
+  while (length <= MAX_QUOTED_LINE && !strchr("\r\n", line[length])) length++;
+  return format_name(module, "%.*s", length > MAX_QUOTED_LINE ? 0 : length, line);
 }
 
 Attr *describe_site(Module *module, Span span) {

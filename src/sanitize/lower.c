@@ -12,18 +12,11 @@ typedef struct Lowerer {
   Attr **end;  // of the list `checks`
 } Lowerer;
 
-static const char *text_or_blank(const Attr *attrs, const char *key) {
-  const char *text = attr_text(attrs, key);
-  return text ? text : "";
-}
-
-static Attr *new_item(Builder *b, const Attr *site, const char *message) {
-  Module *module = b->module;
-  Text location = {.arena = &b->scratch};
-  text_format(&location, "%s:%d:%d", text_or_blank(site, "file"), (int)attr_int(site, "line", 0),
+static Attr *new_item(Module *module, const Attr *site, const char *message) {
+  Name location = format_name(module, "%s:%d:%d", attr_text_or_blank(site, "file"), (int)attr_int(site, "line", 0),
               (int)attr_int(site, "column", 0));
   Attr *item = attr_new(module, ATTR_DICT, NULL);
-  item->items = attr_new_string(module, "location", text_string(&location));
+  item->items = attr_new_string(module, "location", location);
   item->items->next = attr_new_string(module, "message", message);
   return item;
 }
@@ -35,7 +28,7 @@ static uint32_t record_of(Lowerer *l, const Inst *check) {
   if (!table_get(&l->records, key)) {
     table_set(&l->r.b.scratch, &l->records, key, ++l->count);
     Attr *item = *l->end =
-        new_item(&l->r.b, attrs, suffixed_name(module, attr_text(attrs, "message"), CHECK_ORIGIN));
+        new_item(module, attrs, suffixed_name(module, attr_text(attrs, "message"), CHECK_ORIGIN));
     l->end = &item->next;
     attr_append(&item->items, attr_new_string(module, "code", check_code(check->kind)));
     const char *buffer = attr_text(attrs, "buffer");
@@ -47,16 +40,16 @@ static uint32_t record_of(Lowerer *l, const Inst *check) {
 // Whoever counts the first failure describes it. Gives how many failed before.
 static Value log_failure(Lowerer *l, const Inst *check) {
   Builder *b = &l->r.b;
-  int64_t start = (int64_t)record_of(l, check) * CHECK_RECORD_WORDS;
+  uint32_t start = record_of(l, check) * CHECK_RECORD_WORDS;
   Value at = build_i32(b, 4 * (start + RECORD_COUNT));
   Value earlier =
       build(b, LIKE(OP_ATOMIC_RMW, .kind = OP_ADDI), TYPE_I32, VALUES(l->log, at, build_i32(b, 1)));
   build_if(b, build_cmpi_with(b, CMP_EQ, earlier, 0));
   uint32_t words = b->def->root->op == OP_CORE_KERNEL ? RECORD_COUNT : RECORD_WORKGROUP;
   for (uint32_t i = 0; i < words; i++) {
-    Inst id = {.op = i < RECORD_INVOCATION ? OP_WORKGROUP_ID : OP_WORKITEM_ID, .kind = (i + 1) % 3};
+    Op id = i < RECORD_INVOCATION ? OP_WORKGROUP_ID : OP_WORKITEM_ID;
     Value word = i < RECORD_WORKGROUP ? l->r.map[check->operands[1 + i]]
-                                      : build(b, &id, TYPE_I32, NO_VALUES);
+                                      : build_query(b, id, (i + 1) % 3);
     build_store(b, l->log, build_i32(b, 4 * (start + i)), word);
   }
   build_end(b, NO_VALUES);
@@ -73,7 +66,7 @@ static bool visit(Rewriter *r, const Inst *inst) {
   if (inst->op != OP_CHECK) return false;
   Value holds = r->map[inst->operands[0]];
   if (facts_of(r->b.def, holds).min) return true;
-  if (!l->log) {
+ if (!l->log) {
     stop_unless(l, holds);
     return true;
   }
@@ -86,10 +79,10 @@ static bool visit(Rewriter *r, const Inst *inst) {
 
 // Gives the entry a copy of this list, and gives the end of that copy.
 static Attr **extend_list(Def *def, const char *key) {
-  const Attr *old = attr_find(def->root->attrs, key);
+  
   Attr *list = attr_new(def->module, ATTR_LIST, key);
   Attr **end = &list->items;
-  EACH_ATTR (item, old ? old->items : NULL) {
+  EACH_ATTR (item, attr_items(def->root->attrs, key)) {
     *end = attr_copy(def->module, item);
     end = &(*end)->next;
   }
@@ -101,14 +94,14 @@ Def *lower_checks(const Def *def, const Profile *profile) {
   (void)profile;
   if (!has_op(def->root, OP_CHECK)) return NULL;
   const Attr *attrs = def->root->attrs;
-  const Attr *assertions = attr_find(attrs, "assertions");
+  
   Lowerer l = {.r = {.visit = visit, .adds_writes = true},
                .reporting = (Reporting)attr_int(attrs, "reporting", 0),
-               .assertion = assertions ? attr_count(assertions->items) : 0};
+               .assertion = attr_count(attr_items(attrs, "assertions"))};
   rewrite_start(&l.r, def);
   Def *lowered = l.r.b.def;
   *extend_list(lowered, "assertions") =
-      new_item(&l.r.b, describe_site(def->module, def->root->span), SILENT_CHECK_MESSAGE);
+      new_item(def->module, describe_site(def->module, def->root->span), SILENT_CHECK_MESSAGE);
   if (l.reporting != STOP_ONLY) {
     l.log = build_param(&l.r.b, TYPE_BUFFER, module_name(def->module, "sanitizer_log"));
     l.end = extend_list(lowered, "checks");

@@ -17,6 +17,7 @@ typedef struct Profile {
   bool unchecked;  // leave out bounds checks
   // Of a CPU that runs machine code: its buffers have no padding, and it has a fused multiply-add.
   bool is_native;
+  bool is_exact;  // of a GPU: it keeps NaN and the sign of zero, as a CPU does
   bool is_relaxed;  // of wasm: it may use relaxed SIMD
   bool links_imports;  // a call of an imported func.decl stays a call
   bool explains_templates;

@@ -8,7 +8,9 @@
 typedef struct Linkage {
   bool is_external;         // the code only declares the runtime's functions
   const char *own_runtime;  // the caller's, or NULL
-  Text header, runtime;     // written with the code, or both left empty
+  // The rest is written with the code.
+  Text header, runtime;  // artifacts, if there is a header
+  Text *natives;         // by def: the members of its `native` in the reflection, as JSON
 } Linkage;
 
 typedef struct Target {
@@ -21,7 +23,7 @@ typedef struct Target {
   uint32_t pass_count;
   // Writes the code of the module's entries, and leaves out their launch functions.
   void (*emit)(Module *module, const Profile *profile, Text *out);
-  // Stands in for `emit` where the caller has a say in linking. May be NULL.
+  // Takes the place of `emit` where the caller has a say in linking.
   void (*emit_linked)(Module *module, const Profile *profile, Linkage *linkage, Text *out);
   // Writes the module's launch functions, still as expansion left them, in the form in which
   // runtimes call them. One target of an environment does this for all. May be NULL.

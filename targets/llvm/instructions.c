@@ -6,12 +6,10 @@
 
 #include "base/bits.h"
 #include "ir/linear.h"
-#include "legalize/features.h"
 #include "legalize/formulas.h"
 #include "llvm/emitter.h"
 
-// A form's first `$q` is the op's word, and its second the flags.
-#define BINARY "$r = $q$q $s $0, $1\n"
+#define BINARY "$r = $q $s $0, $1\n"
 #define CAST "$r = $q $s $0 to $t\n"
 #define CALL1 "$r = call $t @llvm.$q.$m($s $0)\n"
 #define CALL2 "$r = call $t @llvm.$q.$m($s $0, $s $1)\n"
@@ -60,12 +58,8 @@
   "%f# = fcmp oge $s $0, %e#\n"                       \
   "$r = select $c %f#, $t $-, $t %d#\n"
 
-typedef struct Spelling {
-  const char *form, *word;
-} Spelling;
-
 // clang-format off
-static const Spelling SPELLINGS[OP_CORE_END] = {
+static const LlvmSpelling SPELLINGS[OP_CORE_END] = {
     [OP_ADDI]       = {BINARY, "add"},            [OP_SUBI]     = {BINARY, "sub"},
     [OP_MULI]       = {BINARY, "mul"},            [OP_SHLI]     = {SHIFT, "shl"},
     [OP_SHRSI]      = {SHIFT, "ashr"},            [OP_SHRUI]    = {SHIFT, "lshr"},
@@ -92,127 +86,99 @@ static const Spelling SPELLINGS[OP_CORE_END] = {
     [OP_FPTOUI]     = {TO_UNSIGNED, ""},          [OP_SELECT]   = {CHOOSE, ""},
     [OP_VECTOR_SELECT] = {CHOOSE, ""},            [OP_ANY_LANE] = {VOTE, "or"},
     [OP_ALL_LANES]  = {VOTE, "and"},              [OP_FENCE]    = {"fence seq_cst\n", ""},
-    [OP_BUFFER_LENGTH] = {"$r = add i32 $0.length, 0\n", ""},
+    [OP_CMPI]           = {"$r = icmp $k $s $0, $1\n", "predicate"},
+    [OP_CMPF]           = {"$r = fcmp $k $s $0, $1\n", "float_predicate"},
+    [OP_LANE]           = {"$r = extractelement $s $0, i32 $d\n", ""},
+    [OP_BUFFER_LENGTH]  = {"$r = add i32 $0.length, 0\n", ""},
+    // These write `%x#_2` and `%x#_3` at the address `%p#`, and read `%r#`.
+    [OP_LOAD]           = {"%r# = load $w, $s %p#, align $d\n", ""},
+    [OP_STORE]          = {"store $w %x#_2, $s %p#, align $d\n", ""},
+    [OP_ATOMIC_LOAD]    = {"%r# = load atomic $w, $s %p# $o, align $d\n", ""},
+    [OP_ATOMIC_STORE]   = {"store atomic $w %x#_2, $s %p# $o, align $d\n", ""},
+    [OP_ATOMIC_RMW]     = {"%r# = atomicrmw $q $s %p#, $w %x#_2 $o, align $d\n", ""},
+    [OP_ATOMIC_CMPXCHG] = {"%c# = cmpxchg $s %p#, $w %x#_2, $w %x#_3 $o $o, align $d\n"
+                           "%r# = extractvalue { $w, i1 } %c#, 0\n", ""},
+    [COMBINE_EXCHANGE]  = {NULL, "xchg"},
 };
 // clang-format on
 
-static const char INTEGER_TESTS[][4] = {"eq",  "ne",  "slt", "sle", "sgt",
-                                        "sge", "ult", "ule", "ugt", "uge"};
-static const char FLOAT_TESTS[][4] = {"",    "oeq", "ogt", "oge", "olt", "ole", "one", "ord",
-                                      "uno", "ueq", "ugt", "uge", "ult", "ule", "une"};
-
-static uint32_t lane_count(const LlvmEmitter *e, Value value) {
-  return llvm_lanes(e, type_of(e->def, value));
-}
-
 // ---- Memory ----
 
-// The sum is below 2^31, so the variable part cannot have wrapped as it is read here. Apart, the
-// displacement fits into a machine's addressing modes.
-static void put_address(LlvmEmitter *e) {
-  int64_t displacement = 0;
-  Value offset = split_displacement(e->def, e->inst->operands[1], &displacement);
-  llvm_put(e,
-           "%o# = $q i32 $v to i64\n"
-           "%b# = getelementptr i8, $s $0, i64 %o#\n"
-           "%p# = getelementptr i8, $s %b#, i32 $d\n",
-           displacement > 0 ? "sext" : "zext", offset, (uint32_t)displacement);
-}
-
-static const char *atomic_word(Combiner combiner) {
-  if (combiner == COMBINE_EXCHANGE) return "xchg";
-  // LLVM's words are those of its intrinsics, but for the signed ones.
-  return SPELLINGS[combiner].word + (combiner == OP_MINSI || combiner == OP_MAXSI);
-}
-
-// `type` is the type in memory. The values to write are `%x#` and `%y#`; the result is `%r#`.
-static void put_transfer(LlvmEmitter *e, const char *type) {
+static void put_inside(LlvmEmitter *e, uint32_t bytes) {
   const Inst *inst = e->inst;
-  uint32_t bytes = access_bytes(e->def, inst);
-  const char *order = e->hooks->atomic_order;
-  if (!(inst->flags & FLAG_IN_BOUNDS)) {
-    bool is_load = inst->op == OP_LOAD;
-    if (!is_load) llvm_put(e, "store $q %x#, ptr %window, align 1\n", type);
-    llvm_put(
-        e,
-        is_load
-            ? "call void @loom_rt_read(ptr %window, ptr $0, i32 $0.length, i32 $1, i32 $d) cold\n"
-            : "call void @loom_rt_write(ptr %window, ptr $0, i32 $0.length, i32 $1, i32 $d, i32 "
-              "$d) cold\n",
-        bytes, is_load ? 0 : bytes / lane_count(e, inst->operands[2]));
-    if (is_load) llvm_put(e, "%r# = load $q, ptr %window, align 1\n", type);
-    return;
-  }
-  put_address(e);
-  switch (inst->op) {
-    case OP_LOAD: llvm_put(e, "%r# = load $q, $s %p#", type); break;
-    case OP_STORE: llvm_put(e, "store $q %x#, $s %p#", type); break;
-    case OP_ATOMIC_LOAD: llvm_put(e, "%r# = load atomic $q, $s %p# $q", type, order); break;
-    case OP_ATOMIC_STORE: llvm_put(e, "store atomic $q %x#, $s %p# $q", type, order); break;
-    case OP_ATOMIC_RMW:
-      llvm_put(e, "%r# = atomicrmw $q $s %p#, $q %x# $q", atomic_word(inst->kind), type, order);
-      break;
-    default: llvm_put(e, "%c# = cmpxchg $s %p#, $q %x#, $q %y# $q $q", type, type, order, order);
-  }
-  if (!op_has(inst->op, ATOMIC)) {
-    uint32_t proved = 1U << least(facts_of(e->def, inst->operands[1]).zeros, 3);
-    bytes = e->hooks->needs_alignment ? (uint32_t)least(bytes, proved) : 1;
-  }
-  llvm_put(e, ", align $d\n", bytes);
-  if (inst->op == OP_ATOMIC_CMPXCHG) llvm_put(e, "%r# = extractvalue { $q, i1 } %c#, 0\n", type);
+  // The sum is below 2^31, so the variable part cannot have wrapped as it is read here. Apart, the
+  // displacement fits into a machine's addressing modes.
+  int64_t displacement = 0;
+  Value offset = split_displacement(e->def, inst->operands[1], &displacement);
+  llvm_put_with(e, "%o# = $q i32 $v to i64\n", displacement > 0 ? "sext" : "zext", offset);
+  llvm_put_with(e,
+                "%b# = getelementptr i8, $s $0, i64 %o#\n"
+                "%p# = getelementptr i8, $s %b#, i32 $d\n",
+                NULL, (uint32_t)displacement);
+  // The alignment is what is left of `bytes`.
+  uint32_t zeros = e->hooks->needs_alignment ? facts_of(e->def, inst->operands[1]).zeros : 0;
+  while (!op_has(inst->op, ATOMIC) && trailing_zeros(bytes) > zeros) bytes /= 2;
+  // The words of atomics are those of the intrinsics, but for the signed ones.
+  const char *word = SPELLINGS[inst->kind].word;
+  word += inst->kind == OP_MINSI || inst->kind == OP_MAXSI;
+  llvm_put_with(e, SPELLINGS[inst->op].form, word, bytes);
 }
 
 static void put_access(LlvmEmitter *e) {
   const Inst *inst = e->inst;
-  Value moved = inst->result_count ? inst->results[0] : inst->operands[2];
-  bool is_narrow = inst->immediate != 0;
-  const char *stored = is_narrow ? llvm_shaped(e, moved, inst->immediate == 8 ? TYPE_I8 : TYPE_I16)
-                                 : llvm_type_of(e, moved);
+  uint32_t bytes = access_bytes(e->def, inst);
+  const char *cast = inst->immediate ? "trunc" : "bitcast";
   for (uint32_t i = 2; i < inst->operand_count; i++) {
-    llvm_put(e, "%$q# = $q $u $v to $q\n", i == 2 ? "x" : "y", is_narrow ? "trunc" : "bitcast",
-             inst->operands[i], stored);
+    llvm_put_with(e, "%x#_$d", NULL, i);
+    llvm_put_with(e, " = $q $y $v to $w\n", cast, inst->operands[i]);
   }
-  put_transfer(e, stored);
+  if (inst->flags & FLAG_IN_BOUNDS) {
+    put_inside(e, bytes);
+  } else if (inst->op == OP_LOAD) {
+    llvm_put_with(e,
+                  "call void @loom_rt_read(ptr %window, ptr $0, i32 $0.length, i32 $1, i32 $d) cold\n"
+                  "%r# = load $w, ptr %window, align 1\n",
+                  NULL, bytes);
+  } else {
+    llvm_put_with(e,
+                  "store $w %x#_2, ptr %window, align 1\n"
+                  "call void @loom_rt_write(ptr %window, ptr $0, i32 $0.length, i32 $1, i32 $d",
+                  NULL, bytes);
+    llvm_put_with(e, ", i32 $d) cold\n", NULL, bytes / llvm_lanes(e, inst->operands[2]));
+  }
   if (!inst->result_count) return;
+  if (inst->immediate) cast = inst->flags & FLAG_SIGNED ? "sext" : "zext";
   // Memory that was never written must still give one value to all its users.
-  llvm_put(e, is_narrow ? "%f# = freeze $q %r#\n$r = $q $q %f# to $t\n" : "$r = freeze $q %r#\n",
-           stored, inst->flags & FLAG_SIGNED ? "sext" : "zext", stored);
-}
-
-// ---- Lanes ----
-
-// LLVM finds a splat among these by itself.
-static void put_elements(LlvmEmitter *e) {
-  uint32_t count = lane_count(e, e->inst->results[0]);
-  llvm_put(e, "%e#_0 = freeze $t poison\n");
-  for (uint32_t i = 0; i < count; i++) {
-    llvm_put(e, i + 1 < count ? "%e#_$d" : "$r", i + 1);
-    llvm_put(e, " = insertelement $t %e#_$d, $s $v, i32 $d\n", i,
-             e->inst->operands[i % e->inst->operand_count], i);
-  }
+  llvm_put_with(e, "%f# = freeze $w %r#\n$r = $q $w %f# to $t\n", cast, 0);
 }
 
 // ---- Any instruction ----
+
+// LLVM finds a splat among these by itself.
+static void put_elements(LlvmEmitter *e) {
+  for (uint32_t i = 0; i < llvm_lanes(e, e->inst->results[0]); i++) {
+    uint32_t earlier = e->serial++;
+    llvm_put_with(e, i ? "%e# = insertelement $t %e$d" : "%e# = insertelement $t poison", NULL,
+                  earlier);
+    llvm_put_with(e, ", $y $v", NULL, e->inst->operands[i % e->inst->operand_count]);
+    llvm_put_with(e, ", i32 $d\n", NULL, i);
+  }
+  llvm_put(e, "$r = bitcast $t %e# to $t\n");
+}
 
 // The name is the linker's, so it stays as it is.
 static void put_call(LlvmEmitter *e) {
   const Inst *inst = e->inst;
   const char *symbol = attr_text(inst->attrs, "symbol");
   if (!llvm_is_identifier(symbol) || strncmp(symbol, "loom_", 5) == 0) {
-    report_error(
-        &e->module->log, inst->span, "UNSUPPORTED/IMPORT",
-        "an import's name must be a C identifier that does not start with loom_, unlike '%.60s'",
-        symbol);
+    report_error(&e->module->log, inst->span, "UNSUPPORTED/IMPORT",
+                 "'%.60s' must be a C identifier that does not start with loom_", symbol);
     return;
   }
-  Text rest = {.arena = e->arena};
-  for (uint32_t i = 0; i < inst->operand_count; i++) {
-    text_format(&rest, "%s%s %%a%u_%u", i ? ", " : "", llvm_type_of(e, inst->operands[i]),
-                e->serial, i);
-    llvm_put(e, "%a#_$d = freeze $y $v\n", i, inst->operands[i], inst->operands[i]);
-  }
-  llvm_put(e, inst->result_count ? "$r = call $t @$q($q)\n" : "call void @$q($q)\n", symbol,
-           text_string(&rest));
+  llvm_put_with(e, inst->result_count ? "$r = call $t @$q(" : "call void @$q(", symbol, 0);
+  for (uint32_t i = 0; i < inst->operand_count; i++)
+    llvm_put_with(e, "$q$y $v", i ? ", " : "", inst->operands[i]);
+  llvm_put(e, ")\n");
 }
 
 // With this promise LLVM can keep a loop's addresses in 64 bits.
@@ -224,31 +190,28 @@ static bool cannot_wrap(const Def *def, const Inst *inst) {
   return most(-x.min, x.max) * most(-y.min, y.max) <= INT32_MAX;
 }
 
-static const char *flags_of(const Def *def, const Inst *inst) {
-  if (inst->op == OP_ADDI || inst->op == OP_MULI) return cannot_wrap(def, inst) ? " nsw" : "";
-  return inst->flags & FLAG_CONTRACT ? " contract" : "";
+// With its flags.
+static const char *word_of(const Def *def, const Inst *inst) {
+  Op op = inst->op;
+  const char *flags = "";
+  if (op == OP_FMAF && inst->flags & UNFUSED_FLAGS) return "fmuladd";
+  if ((op == OP_ADDI || op == OP_MULI) && cannot_wrap(def, inst)) flags = " nsw";
+  if (op >= OP_ADDF && op <= OP_DIVF && inst->flags & FLAG_CONTRACT) flags = " contract";
+  return suffixed_name(def->module, SPELLINGS[op].word, flags);
 }
 
 void llvm_put_inst(LlvmEmitter *e) {
   const Inst *inst = e->inst;
   if (op_has(inst->op, READS | WRITES)) {
     put_access(e);
-  } else if (inst->op == OP_CMPI) {
-    llvm_put(e, "$r = icmp $q $s $0, $1\n", INTEGER_TESTS[inst->kind]);
-  } else if (inst->op == OP_CMPF) {
-    llvm_put(e, "$r = fcmp $q $s $0, $1\n", FLOAT_TESTS[inst->kind]);
-  } else if (inst->op == OP_LANE) {
-    llvm_put(e, "$r = extractelement $s $0, i32 $d\n", (uint32_t)inst->immediate);
   } else if (inst->op == OP_FROM_ELEMENTS || inst->op == OP_SPLAT) {
     put_elements(e);
   } else if (inst->op == OP_CALL) {
     put_call(e);
   } else if (SPELLINGS[inst->op].form) {
-    bool may_split = inst->op == OP_FMAF && inst->flags & UNFUSED_FLAGS;
-    llvm_put(e, SPELLINGS[inst->op].form, may_split ? "fmuladd" : SPELLINGS[inst->op].word,
-             flags_of(e->def, inst));
+    llvm_put_with(e, SPELLINGS[inst->op].form, word_of(e->def, inst), (uint32_t)inst->immediate);
   } else {
-    report_error(&e->module->log, inst->span, "TARGET/NOT_LOWERED",
-                 "%s is left, which the passes of an LLVM target replace", op_spelling(inst->op));
+    report_error(&e->module->log, inst->span, "TARGET/NOT_LOWERED", "%s is not lowered",
+                 op_spelling(inst->op));
   }
 }

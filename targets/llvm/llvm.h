@@ -20,7 +20,7 @@ extern const LlvmHooks llvm_host_hooks, llvm_nvptx_hooks;
 enum { SLOT_FIRST, SLOT_COUNT, SLOT_GRID, KERNEL_SLOTS = SLOT_GRID + 3 };
 
 // The C interface of llvm:host.
-void llvm_write_header(const Module *module, Text *out);
+void llvm_write_header(Module *module, Text *out);
 
 // The definitions of the runtime's functions. The list ends in NULL.
 extern const char *const llvm_runtime[];

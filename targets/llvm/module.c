@@ -1,115 +1,104 @@
 // module.c: functions from blocks and branches, and the module around them.
 #include <string.h>
 
-#include "base/bits.h"
+#include "api/pipeline.h"
 #include "legalize/cfg_form.h"
+#include "legalize/gpu.h"
 #include "llvm/llvm.h"
 
 // Nodes of metadata are numbered from here, or from past those of the runtime.
-enum { FIRST_NODE = 1000, SLOT_ALIGNMENT = 64 };
+enum { FIRST_NODE = 1000 };
 
-// A cfg.br, as its target sees it.
-typedef struct Arrival {
-  const Block *from;
-  struct Arrival *next;
-} Arrival;
-
-static const char *label_of(const Block *block) { return block->label ? block->label : "body"; }
-
-// ---- Loops ----
-
-static uint32_t widest_value(const LlvmEmitter *e, const Block *block) {
-  int64_t lanes = 0;
-  EACH_INST (inst, block) {
-    for (uint32_t i = 0; i < inst->operand_count; i++) {
-      lanes = most(lanes, llvm_lanes(e, type_of(e->def, inst->operands[i])));
-    }
-  }
-  return (uint32_t)lanes;
+static void write_to(LlvmEmitter *e, Text *text) {
+  text->arena = e->arena;
+  e->out = text;
 }
+
+// ---- Slots and results ----
+
+void llvm_lend_slot(LlvmEmitter *e, const char *block) {
+  llvm_put_with(e, "$r = getelementptr i8, $t $q, i64 $l\n", block, 0);
+  e->lent_bytes += (((uint32_t)e->inst->immediate - !!e->inst->immediate) | 15) + 1;
+}
+
+static void put_slot(LlvmEmitter *e) {
+  uint32_t bytes = (uint32_t)e->inst->immediate;
+  llvm_put_with(e, "$r.length = add i32 $d, 0\n", NULL, bytes);
+  if (e->hooks->slot(e)) return;
+  e->stack_bytes += bytes;
+  write_to(e, &e->slots);
+  llvm_put_with(e, "$r = alloca [$d x i8], align 64\n", NULL, bytes);
+}
+
+static void put_results(LlvmEmitter *e) {
+  for (uint32_t i = 0; i < e->inst->operand_count; i++, e->serial++) {
+    Value value = e->inst->operands[i];
+    llvm_put_with(e, "%p# = getelementptr i64, ptr %results, i32 $d\n", NULL, i);
+    llvm_put_with(e,
+                  type_of(e->def, value) == TYPE_I1
+                      ? "%x# = zext i1 $v to i32\nstore i32 %x#, ptr %p#\n"
+                      : "store $y $v, ptr %p#\n",
+                  NULL, value);
+  }
+  llvm_put(e, "br label %next\n");
+}
+
+// ---- Branches ----
 
 // Tells LLVM's vectorizer to leave alone what is in vectors already, and offers it a straight loop
 // that only maps memory to memory. A width lets it regroup floats, so no loop that carries one gets
 // that.
 static void put_loop_node(LlvmEmitter *e, const Block *header, const Block *latch) {
-  bool is_map = header->next == latch && header->param_count == 1 &&
+  bool is_map = header->next == latch && header->param_count == 1 && e->lanes > 1 &&
                 block_has_trait(latch, WRITES) && !block_has_trait(latch, ATOMIC | CONVERGENT);
-  bool is_wide = widest_value(e, latch) != 0;
-  if (!is_wide && !(is_map && e->lanes > 1)) return;
-  uint32_t node = e->next_node;
-  e->next_node += 2;
-  llvm_put(e, ", !llvm.loop !$d", node);
-  text_format(&e->metadata, "!%u = distinct !{!%u, !%u}\n!%u = !{!\"llvm.loop.%s\", i32 %u}\n",
-              node, node, node + 1, node + 1, is_wide ? "isvectorized" : "vectorize.width",
-              is_wide ? 1 : e->lanes);
+  bool is_wide = false;
+  EACH_INST (inst, latch) {
+    if (inst->operand_count) is_wide |= llvm_lanes(e, inst->operands[inst->operand_count - 1]);
+  }
+  if (!is_wide && !is_map) return;
+  uint32_t node = e->next_node++;
+  llvm_put_with(e, ", !llvm.loop !$d", NULL, node);
+  text_format(&e->metadata, "!%u = distinct !{!%u, !{!\"llvm.loop.%s\", i32 %u}}\n", node, node,
+              is_wide ? "isvectorized" : "vectorize.width", is_wide ? 1 : e->lanes);
+}
+
+// Adds what the branch passes to the phis of its target.
+static void put_branch(LlvmEmitter *e, const Block *from, const Block *to, bool is_back,
+                       Text *phis) {
+  llvm_put_with(e, "br label %$q", to->label, 0);
+  if (is_back) put_loop_node(e, to, from);
+  llvm_put(e, "\n");
+  for (uint32_t i = 0; i < to->param_count; i++) {
+    write_to(e, &phis[to->params[i]]);
+    llvm_put_with(e, e->out->count ? "," : "$v = phi $y", NULL, to->params[i]);
+    llvm_put_with(e, " [ $v, %$q ]", e->label, e->inst->operands[i]);
+  }
 }
 
 // ---- Functions ----
 
-void llvm_lend_slot(LlvmEmitter *e, const char *block) {
-  text_format(e->out, "  %%o%u = add i64 %llu, 0\n", e->serial, (unsigned long long)e->lent_bytes);
-  llvm_put(e, "$r = getelementptr i8, $t $q, i64 %o#\n", block);
-  e->lent_bytes += (uint64_t)(e->inst->immediate + SLOT_ALIGNMENT - 1) & -(uint64_t)SLOT_ALIGNMENT;
-}
-
-void llvm_put_result(LlvmEmitter *e, uint32_t position, const char *pointer, uint32_t number) {
-  Value value = e->inst->operands[position];
-  if (type_of(e->def, value) == TYPE_I1) {
-    llvm_put(e, "%truth$d = zext i1 $v to i32\nstore i32 %truth$d", number, value, number);
-  } else {
-    llvm_put(e, "store $y $v", value, value);
-  }
-  llvm_put(e, ", $q$d\n", pointer, number);
-}
-
-static void put_slot(LlvmEmitter *e) {
-  Text *body = e->out;
-  uint32_t bytes = (uint32_t)e->inst->immediate;
-  e->out = &e->slots;
-  if (!e->hooks->slot(e)) llvm_put(e, "$r = alloca [$d x i8], align $d\n", bytes, SLOT_ALIGNMENT);
-  llvm_put(e, "$r.length = add i32 $d, 0\n", bytes);
-  e->out = body;
-}
-
-static void put_phis(LlvmEmitter *e, const Block *block, const Arrival *arrivals) {
-  for (uint32_t i = 0; i < block->param_count; i++) {
-    llvm_put(e, "$v = phi $y ", block->params[i], block->params[i]);
-    for (const Arrival *arrival = arrivals; arrival; arrival = arrival->next) {
-      llvm_put(e, "[ $v, %$q ]$q", arrival->from->last->operands[i], label_of(arrival->from),
-               arrival->next ? ", " : "\n");
-    }
-  }
-}
-
-static void put_body(LlvmEmitter *e) {
+static void put_blocks(LlvmEmitter *e, Text *out) {
   LIST(const Block *) blocks = {0};
   for (const Block *block = body_of(e->def); block; block = block->next) {
     list_push(e->arena, blocks, block);
   }
-  Arrival **arrivals = arena_array(e->arena, Arrival *, blocks.count);
-  for (uint32_t i = blocks.count; i--;) {
-    if (blocks.at[i]->last->op != OP_CFG_BR) continue;
-    Arrival **list = &arrivals[branch_targets(blocks.at[i]->last)->integer];
-    *list = arena_copy(e->arena, &(Arrival){blocks.at[i], *list}, 1, sizeof(Arrival));
-  }
+  Text *phis = arena_array(e->arena, Text, e->def->values.count);
+  Text *code = arena_array(e->arena, Text, blocks.count);
   for (uint32_t i = 0; i < blocks.count; i++) {
-    const Block *block = blocks.at[i];
-    llvm_put(e, "$q:\n", label_of(block));
-    if (i) put_phis(e, block, arrivals[i]);
-    EACH_INST (inst, block) {
-      int64_t bits = 0;
+    e->label = i ? blocks.at[i]->label : "body";
+    EACH_INST (inst, blocks.at[i]) {
+      int64_t bits;
       e->inst = inst;
       e->serial++;
+      write_to(e, &code[i]);
       if (inst->op == OP_YIELD) {
-        e->hooks->epilogue(e);
+        put_results(e);
       } else if (inst->op == OP_CFG_COND_BR) {
-        const Attr *targets = branch_targets(inst);
-        llvm_put(e, "br i1 $0, label %$q, label %$q\n", targets->text, targets->next->text);
+        llvm_put_with(e, "br i1 $0, label %$q", branch_targets(inst)->text, 0);
+        llvm_put_with(e, ", label %$q\n", branch_targets(inst)->next->text, 0);
       } else if (inst->op == OP_CFG_BR) {
-        const Attr *target = branch_targets(inst);
-        llvm_put(e, "br label %$q", target->text);
-        if (target->integer <= i) put_loop_node(e, blocks.at[target->integer], block);
-        llvm_put(e, "\n");
+        uint32_t target = (uint32_t)branch_targets(inst)->integer;
+        put_branch(e, blocks.at[i], blocks.at[target], target <= i, phis);
       } else if (inst->op == OP_ALLOCATE) {
         put_slot(e);
       } else if (!(inst->result_count && match_constant(e->def, inst->results[0], &bits)) &&
@@ -118,94 +107,98 @@ static void put_body(LlvmEmitter *e) {
       }
     }
   }
-}
-
-static void put_function(LlvmEmitter *e, const Def *structured, Text *out) {
-  Def *converted = convert_to_cfg(structured, NULL);
-  Text body = {.arena = e->arena};
-  e->def = converted ? converted : structured;
   e->inst = e->def->root;
-  e->symbol = llvm_symbol(e->arena, e->def);
-  e->slots = body;
-  e->own_bytes = e->lent_bytes = e->serial = 0;
-  e->out = &body;
-  put_body(e);
-  e->def = structured;
-  e->inst = structured->root;
-  e->out = out;
+  write_to(e, out);
   e->hooks->prologue(e);
-  llvm_put(e, "br label %body\n");
-  text_append(out, body.at, body.count);
+  for (uint32_t i = 0; i < blocks.count; i++) {
+    text_format(out, "%s:\n", i ? blocks.at[i]->label : "body");
+    for (uint32_t k = 0; k < blocks.at[i]->param_count; k++) {
+      Value param = blocks.at[i]->params[k];
+      if (i) {
+        text_format(out, "%s\n", text_string(&phis[param]));
+      } else if (type_of(e->def, param) == TYPE_I1) {
+        llvm_put_with(e, "$v = trunc i32 $v.word to i1\n", NULL, param);
+      }
+    }
+    text_put(out, text_string(&code[i]));
+  }
   text_put(out, "}\n\n");
-  if (converted) def_release(converted);
 }
 
-const Attr *llvm_items(const Def *def, const char *key) {
-  return attr_items(def->root->attrs, key);
-}
-
-void llvm_reflect(const Def *def, Attr *fields) {
-  const Attr *others = def->root->attrs;
-  Attr *native = attr_new(def->module, ATTR_DICT, "native");
-  native->items = fields;
-  native->next = (Attr *)(others && others->key == native->key ? others->next : others);
-  def->root->attrs = native;
+// Another target writes the launch functions too, so no pass has run on them.
+static void put_function(LlvmEmitter *e, Def *given, const Profile *profile, Text *out) {
+  static PassFunction *const passes[] = {remove_exits, simplify,       lower_narrow_types,
+                                         lower_math,   guard_accesses, convert_to_cfg};
+  Def *def = given;
+  for (size_t i = def_is_launcher(def) ? 0 : COUNT_OF(passes) - 1; i < COUNT_OF(passes); i++) {
+    Def *copy = passes[i](def, profile);
+    if (copy && def != given) def_release(def);
+    if (copy) def = copy;
+  }
+  e->def = def;
+  e->symbol = llvm_symbol(def);
+  e->slots = (Text){.arena = e->arena};
+  e->stack_bytes = e->lent_bytes = e->serial = 0;
+  text_format(e->native, "\"symbol\":\"%s\"", e->symbol);
+  put_blocks(e, out);
+  if (def != given) def_release(def);
 }
 
 // ---- The module ----
 
-// Whether `text` names the function that a declaration does.
-static bool mentions(const char *text, const char *declaration) {
-  const char *symbol = strchr(declaration, '@');
-  size_t length = strcspn(symbol, "(") + 1;
-  while ((text = strchr(text, '@')) && strncmp(text, symbol, length) != 0) text++;
-  return text != NULL;
-}
-
 static uint32_t first_free_node(const char *runtime) {
-  int64_t node = FIRST_NODE;
+  uint32_t node = FIRST_NODE;
   while (runtime && (runtime = strchr(runtime, '!'))) {
     uint32_t number = 0;
     while (*++runtime >= '0' && *runtime <= '9') number = number * 10 + (uint32_t)(*runtime - '0');
-    node = most(node, number + 1);
+    if (number >= node) node = number + 1;
   }
-  return (uint32_t)node;
+  return node;
 }
 
-// All of the caller's runtime if any of it is called, or else just those of our functions that are.
-static void embed_runtime(const LlvmEmitter *e, const char *own, Text *out) {
-  for (uint32_t i = 0; i < e->declared.count; i++) {
-    if (own && mentions(own, e->declared.at[i]) &&
-        strncmp(strchr(e->declared.at[i], '@'), "@llvm.", 6) != 0) {
-      text_format(out, "%s\n", own);
-      return;
+// The caller's runtime is one piece, and ours has one for each function.
+static void add_runtime(const LlvmEmitter *e, Linkage *linkage, Text *embedded) {
+  const char *own[] = {linkage->own_runtime, NULL};
+  for (const char *const *piece = *own ? own : llvm_runtime; *piece; piece++) {
+    bool is_called = false;
+    for (uint32_t i = 0; i < e->declared.count; i++) {
+      Name symbol = e->declared.at[i].symbol;
+      is_called |= !strchr(symbol, '.') && find_text(*piece, symbol);
     }
-    for (const char *const *function = llvm_runtime; !own && *function; function++) {
-      if (mentions(*function, e->declared.at[i])) text_put(out, *function);
-    }
+    text_put(&linkage->runtime, *piece);
+    if (is_called && !linkage->is_external) text_format(embedded, "%s\n", *piece);
   }
 }
 
-void llvm_emit_module(Module *module, Def *const *defs, uint32_t count, const Profile *profile,
-                      const LlvmHooks *hooks, const Linkage *linkage, Text *out) {
-  Arena arena = {.heap = &module->heap};
-  Text functions = {.arena = &arena};
+void llvm_emit_module(Module *module, const Profile *profile, const LlvmHooks *hooks,
+                      Linkage *linkage, Text *out) {
+  Text functions = {.arena = out->arena};
   Text runtime = functions;
   LlvmEmitter e = {.hooks = hooks,
                    .module = module,
-                   .arena = &arena,
+                   .arena = out->arena,
                    .lanes = profile->lanes,
-                   .globals = functions,
                    .metadata = functions,
                    .next_node = first_free_node(linkage->own_runtime)};
-  for (uint32_t i = 0; i < count; i++) put_function(&e, defs[i], &functions);
-  if (!linkage->is_external) embed_runtime(&e, linkage->own_runtime, &runtime);
+  linkage->natives = arena_array(e.arena, Text, module->defs.count);
+  for (uint32_t i = 0; i < module->defs.count; i++) {
+    Def *def = module->defs.at[i];
+    bool is_nested = i && def_is_launcher(def);
+    if (is_nested) {
+      text_format(e.native, ",\"%s\":{", def->root->result_count == 3 ? "grid" : "where");
+    } else {
+      e.native = &linkage->natives[i];
+      e.native->arena = e.arena;
+    }
+    put_function(&e, def, profile, &functions);
+    if (is_nested) text_byte(e.native, '}');
+  }
+  add_runtime(&e, linkage, &runtime);
   // The runtime comes first, since it may state a triple.
-  text_format(out, "; loomc, %s:%s\n%s\n%s%s", profile->family, profile->name, hooks->preamble,
-              text_string(&runtime), text_string(&e.globals));
+  text_format(out, "; loomc, llvm:%s\n%s\n%s", profile->name, hooks->preamble,
+              text_string(&runtime));
   for (uint32_t i = 0; i < e.declared.count; i++) {
-    if (!mentions(runtime.at, e.declared.at[i])) text_put(out, e.declared.at[i]);
+    if (!find_text(runtime.at, e.declared.at[i].symbol)) text_put(out, e.declared.at[i].line);
   }
   text_format(out, "\n%s%s", text_string(&functions), text_string(&e.metadata));
-  arena_release(&arena);
 }

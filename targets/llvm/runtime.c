@@ -32,7 +32,7 @@
   "  br i1 %more, label %test, label %done\n"                                                    \
   "done:\n"                                                                                      \
   "  ret void\n"                                                                                 \
-  "}\n\n"
+  "}\n"
 
 #define ACCESS "(ptr %window, ptr %buffer, i32 %length, i32 %offset, i32 %bytes"
 
@@ -44,13 +44,13 @@ const char *const llvm_runtime[] = {
     "define weak ptr @loom_rt_allocate(i64 %bytes) nounwind {\n"
     "  %memory = call ptr @malloc(i64 %bytes)\n"
     "  ret ptr %memory\n"
-    "}\n\n",
+    "}\n",
 
     "declare void @free(ptr)\n\n"
     "define weak void @loom_rt_release(ptr %memory) nounwind {\n"
     "  call void @free(ptr %memory)\n"
     "  ret void\n"
-    "}\n\n",
+    "}\n",
     NULL,
 };
 // clang-format on

@@ -1,6 +1,6 @@
 // target.c: the record of llvm:host and llvm:nvptx.
 #include "api/environment.h"
-#include "api/pipeline.h"
+
 #include "legalize/gpu.h"
 #include "llvm/llvm.h"
 #include "loomc/target/llvm.h"
@@ -52,9 +52,6 @@ static const Pass passes[] = {
     PASS(guard_accesses),
 };
 
-static PassFunction *const launcher_passes[] = {remove_exits, simplify, lower_narrow_types,
-                                                lower_math};
-
 static bool has_vector_op(Op op, Type from, Type to) {
   (void)op;
   return from != TYPE_BUFFER && to != TYPE_BUFFER;
@@ -90,48 +87,15 @@ static const Profile profiles[] = {
      .max_invocations = 1024,
      .max_workgroup_bytes = 227 << 10,
      .max_private_bytes = 1 << 16,
-     .links_imports = true,
-     .device = &nvptx_preset},
+     .is_exact = true,
+.links_imports = true,
+.device = &nvptx_preset},
 };
 
-// A CUDA host finds the kernels that work out an entry's launch through the entry's reflection.
-static void reflect_launcher(const Def *entry, const Def *launcher) {
-  Attr *native = (Attr *)launcher->root->attrs;
-  Attr *copy =
-      attr_new(entry->module, ATTR_DICT, launcher->root->result_count == 3 ? "grid" : "where");
-  copy->items = native->items;
-  attr_append(&((Attr *)entry->root->attrs)->items, copy);
-}
-
-// Lowers copies of the launch functions, since another target writes them too.
 static void emit_linked(Module *module, const Profile *profile, Linkage *linkage, Text *out) {
-  uint32_t count = module->defs.count;
-  Def **defs = arena_copy(&module->arena, module->defs.at, count, sizeof(Def *));
-  for (uint32_t i = 0; i < count; i++) {
-    for (size_t pass = 0; def_is_launcher(defs[i]) && pass < COUNT_OF(launcher_passes); pass++) {
-      Def *copy = launcher_passes[pass](defs[i], profile);
-      if (copy && defs[i] != module->defs.at[i]) def_release(defs[i]);
-      if (copy) defs[i] = copy;
-    }
-  }
-  const LlvmHooks *hooks = profile->device ? &llvm_nvptx_hooks : &llvm_host_hooks;
-  llvm_emit_module(module, defs, count, profile, hooks, linkage, out);
-  for (uint32_t i = 0, entry = 0; i < count; i++) {
-    if (!def_is_launcher(defs[i])) entry = i;
-    if (entry != i) reflect_launcher(defs[entry], defs[i]);
-    if (defs[i] != module->defs.at[i]) def_release(defs[i]);
-  }
-  if (profile->device) return;
-  llvm_write_header(module, &linkage->header);
-  for (const char *const *function = llvm_runtime; !linkage->own_runtime && *function; function++) {
-    text_put(&linkage->runtime, *function);
-  }
-  if (linkage->own_runtime) text_put(&linkage->runtime, linkage->own_runtime);
-}
-
-static void emit(Module *module, const Profile *profile, Text *out) {
-  Text unused = {.arena = out->arena};
-  emit_linked(module, profile, &(Linkage){.header = unused, .runtime = unused}, out);
+  llvm_emit_module(module, profile, profile->device ? &llvm_nvptx_hooks : &llvm_host_hooks, linkage,
+                   out);
+  if (!profile->device) llvm_write_header(module, &linkage->header);
 }
 
 const Target llvm_target = {
@@ -141,7 +105,7 @@ const Target llvm_target = {
     .profile_count = COUNT_OF(profiles),
     .passes = passes,
     .pass_count = COUNT_OF(passes),
-    .emit = emit,
+    
     .emit_linked = emit_linked,
 };
 

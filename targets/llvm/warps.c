@@ -8,7 +8,7 @@
 #include "legalize/predicate.h"
 #include "llvm/llvm.h"
 
-// The value of lane `other`, or the identity where that does not count or the last warp lacks it.
+// The value of lane `other`, or the idle value where that does not count or the last warp lacks it.
 static Value read_lane(Builder *b, const Inst *inst, Value x, Value other, Value counts) {
   Type type = type_of(b->def, x);
   if (invocation_count(b->def) % WARP_SIZE) {
@@ -17,7 +17,7 @@ static Value read_lane(Builder *b, const Inst *inst, Value x, Value other, Value
     counts = build_binary(b, OP_ANDI, counts, exists);
   }
   Value value = build_shuffle(b, x, other);
-  return build_select(b, counts, value, build_identity(b, inst, type));
+  return build_select(b, counts, value, build_idle_value(b, NULL, inst, type));
 }
 
 static Value read_below(Builder *b, const Inst *inst, Value x, Value lane, uint32_t distance) {
@@ -58,9 +58,7 @@ Def *use_warps(const Def *def, const Profile *profile) {
   Def *predicated = predicate_subgroup_ops(def);
   Def *whole = use_subgroups(predicated ? predicated : def, profile);
   if (predicated) def_release(predicated);
-  Rewriter r = {.visit = visit};
-  rewrite_start(&r, whole);
-  Def *lowered = rewrite_finish(&r);
+  Def *lowered = rewrite_with(whole, profile, visit);
   def_release(whole);
   return lowered;
 }

@@ -5,14 +5,14 @@
 #include "vm/machine.h"
 
 // Values are combined in order of invocation. A cluster is named by the bits that its ids share.
-void step_combine(const Machine *m, const Inst *inst, Active active) {
+void step_combine(const Machine *m, const Inst *inst, const Active *active) {
   Type type = type_of(m->plan->def, inst->results[0]);
   const int64_t *value = column(m, inst->operands[0]);
   int64_t *result = column(m, inst->results[0]);
   uint32_t shared = needs_whole_workgroup(inst) ? 0 : ~(uint32_t)inst->immediate;
   memset(m->started, 0, m->plan->invocations * sizeof(bool));
-  for (uint32_t i = 0; i < active.count; i++) {
-    uint32_t id = active.ids[(inst->flags & FLAG_REVERSE) ? active.count - 1 - i : i];
+  for (uint32_t i = 0; i < active->count; i++) {
+    uint32_t id = active->ids[(inst->flags & FLAG_REVERSE) ? active->count - 1 - i : i];
     uint32_t cluster = id & shared;
     int64_t before = combiner_identity((Op)inst->kind, type);
     int64_t after = value[id];
@@ -29,7 +29,7 @@ void step_combine(const Machine *m, const Inst *inst, Active active) {
   }
 }
 
-void step_shuffle(const Machine *m, const Inst *inst, Active active) {
+void step_shuffle(const Machine *m, const Inst *inst, const Active *active) {
   const int64_t *value = column(m, inst->operands[0]);
   const int64_t *lane = column(m, inst->operands[1]);
   int64_t *result = column(m, inst->results[0]);

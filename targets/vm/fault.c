@@ -62,10 +62,9 @@ void report_assertion(Machine *m, const Inst *inst) {
 }
 
 // Fills in a message's numbers, as for invocation `who` of the run.
-static const char *describe(Machine *m, const char *message, int64_t first, int64_t second,
-                            uint64_t who) {
-  int32_t words[RECORD_COUNT] = {(int32_t)first, (int32_t)second};
-  who += m->call->range_first * m->plan->invocations;
+static const char *describe(Machine *m, const char *message, int32_t first, int32_t second, uint32_t id_in_run) {
+  int32_t words[RECORD_COUNT] = {first, second};
+ uint64_t who = m->call->range_first * m->plan->invocations + id_in_run;
   for (int i = 0; i < 6; i++) {
     uint32_t extent = i < 3 ? m->plan->size[i] : m->grid[i - 3];
     words[i < 3 ? RECORD_INVOCATION + i : RECORD_WORKGROUP + i - 3] = (int32_t)(who % extent);
@@ -73,7 +72,7 @@ static const char *describe(Machine *m, const char *message, int64_t first, int6
   }
   Text text = {.arena = m->log->arena};
   for (const char *at = suffixed_name(m->host, message, CHECK_ORIGIN); *at; at++) {
-    if (at[0] == '{' && at[1] >= '0' && at[1] < '0' + RECORD_COUNT && at[2] == '}') {
+    if (at[0] == '{' && (uint8_t)(at[1] - '0') < RECORD_COUNT && at[2] == '}') {
       text_format(&text, "%d", words[at[1] - '0']);
       at += 2;
     } else {
@@ -83,15 +82,15 @@ static const char *describe(Machine *m, const char *message, int64_t first, int6
   return text_string(&text);
 }
 
-void report_divergence(Machine *m, const Inst *inst, Active arrived) {
+void report_divergence(Machine *m, const Inst *inst, const Active *arrived) {
   const uint32_t *group = m->workgroup;
   Span span = restore_site(inst->attrs, m->log);
   report_error(m->log, span, "KERNEL/DIVERGENT_BARRIER",
                "only %u of the %u invocations of workgroup (%u, %u, %u) reached this %s",
-               arrived.count, m->plan->invocations, group[0], group[1], group[2],
+               arrived->count, m->plan->invocations, group[0], group[1], group[2],
                inst->op == OP_BARRIER ? "barrier" : "workgroup collective");
   uint32_t absent = 0;
-  while (absent < arrived.count && arrived.ids[absent] == absent) absent++;
+  while (absent < arrived->count && arrived->ids[absent] == absent) absent++;
   report_related(m->log, (Span){0}, "%s", describe(m, "it is missed", 0, 0, m->base + absent));
 }
 
@@ -114,16 +113,16 @@ static void report_finding(Machine *m, const Inst *inst, const char *code, const
 void report_check(Machine *m, const Inst *inst, uint32_t id) {
   if (!is_news(m, check_identity(inst))) return;
   report_finding(m, inst, check_code(inst->kind),
-                 describe(m, attr_text(inst->attrs, "message"), column(m, inst->operands[1])[id],
-                          column(m, inst->operands[2])[id], m->base + id));
+                 describe(m, attr_text(inst->attrs, "message"), (int32_t)column(m, inst->operands[1])[id], (int32_t)column(m, inst->operands[2])[id], m->base + id));
 }
 
 static const char *access_noun(const Inst *inst) {
   return inst->op == OP_LOAD ? "load" : inst->op == OP_STORE ? "store" : "atomic";
 }
 
-void report_race(Machine *m, const Touch *touch, const Inst *earlier, uint32_t who) {
-  const Inst *inst = touch->inst;
+void report_race(Machine *m, const Inst *earlier, uint32_t who) {
+  const Touch *touch = &m->touch;
+const Inst *inst = touch->inst;
   const Plan *plan = m->plan;
   // A race is the same whichever of its accesses came first.
   if (!is_news(m, check_identity(inst) + (earlier ? check_identity(earlier) : 0))) return;
@@ -131,12 +130,11 @@ void report_race(Machine *m, const Touch *touch, const Inst *earlier, uint32_t w
   Value buffer = slot < plan->allocations.count
                      ? plan->allocations.at[slot]->results[0]
                      : body_of(plan->def)->params[slot - plan->allocations.count];
-  Text text = {.arena = m->log->arena};
-  text_format(&text, "this %s of element {0} of '%s' %s", access_noun(inst),
+  Name message = format_name(m->host, "this %s of element {0} of '%s' %s", access_noun(inst),
               buffer_label(plan->def, buffer),
               earlier ? "is in a race" : "reads what nothing has written");
   report_finding(m, inst, earlier ? "SANITIZER/RACE" : "SANITIZER/UNWRITTEN",
-                 describe(m, text_string(&text), touch->element, 0, m->base + touch->id));
+                 describe(m, message, (int32_t)touch->element, 0, m->base + touch->id));
   if (!earlier) return;
   Span span = restore_site(earlier->attrs, m->log);
   report_related(m->log, span, "nothing orders it with this %s",

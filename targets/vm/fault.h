@@ -9,10 +9,10 @@
 PassFunction record_fault_sites;
 
 void report_assertion(Machine *m, const Inst *inst);
-void report_divergence(Machine *m, const Inst *inst, Active arrived);
+void report_divergence(Machine *m, const Inst *inst, const Active *arrived);
 // These two log an error only if the run is to stop.
 void report_check(Machine *m, const Inst *inst, uint32_t id);
-// With the `earlier` access by invocation `who` of the run, or else a read of unwritten memory.
-void report_race(Machine *m, const Touch *touch, const Inst *earlier, uint32_t who);
+// Of `m->touch` with the `earlier` access by invocation `who` of the run, or else a read of unwritten memory.
+void report_race(Machine *m, const Inst *earlier, uint32_t who);
 
 #endif

@@ -7,129 +7,109 @@
 #include "ir/eval.h"
 #include "vm/fault.h"
 
-// After a fault every invocation leaves for this label, which no scope has.
-#define FAULTED UINT32_MAX
-
-static Values run_block(Machine *m, const Block *block, Active *active);
-
-static void stop(Machine *m, Active *active) {
-  for (uint32_t id = 0; id < m->plan->invocations; id++) m->leaving[id] = FAULTED;
-  active->count = 0;
-}
+static void run_block(Machine *m, const Block *block, Active *active);
 
 // ---- Sets of invocations ----
 
-// Makes `into` those of `from` for which `test` holds of `id`. The two may be the same.
-#define KEEP(into, from, test)                     \
-  do {                                             \
-    uint32_t kept = 0;                             \
-    EACH_ACTIVE(id, from) {                        \
-      if (test) (into).ids[kept++] = (uint16_t)id; \
-    }                                              \
-    (into).count = kept;                           \
-  } while (0)
-
-// An empty set, with storage of its own, for the regions of a construct that `outer` runs.
-static Active nested(const Machine *m, Active outer) {
-  return (Active){outer.ids + m->plan->invocations, 0};
+// Makes `into` those of `from` who are not leaving, and for whom `condition` is not `unwanted`.
+// The two may be the same. A fault leaves nobody.
+static void keep(const Machine *m, Active *into, const Active *from, const int64_t *condition,
+                 bool unwanted) {
+  uint32_t kept = 0; EACH_ACTIVE(id, from) { if (!m->leaving[id] && (!condition || (condition[id] != 0) != unwanted))
+      into->ids[kept++] = (uint16_t)id;
+  }
+  into->count = m->log->error_count ? 0 : kept;
 }
 
-static Active nested_copy(const Machine *m, Active outer) {
-  Active inner = nested(m, outer);
-  KEEP(inner, outer, true);
-  return inner;
-}
-
-static void copy(const Machine *m, Values to, Values from, Active active) {
+static void copy(const Machine *m, const Value *to, Values from, const Active *active) {
   for (uint32_t i = 0; i < from.count; i++) {
-    int64_t *target = column(m, to.at[i]);
+    int64_t *target = column(m, to[i]);
     const int64_t *source = column(m, from.at[i]);
     EACH_ACTIVE(id, active) target[id] = source[id];
   }
 }
 
 // ---- Constructs ----
+//
+// Each gets those who reach it, in a set that it may change. That of the block around it stands
+// just before.
 
 // Runs a region, and gives `results` what is yielded by those who reach its end.
-static void run_region(Machine *m, const Block *block, Values results, Active *active) {
-  Values yielded = run_block(m, block, active);
-  copy(m, results, yielded, *active);
+static void run_region(Machine *m, const Block *block, const Value *results, Active *active) {
+  run_block(m, block, active);
+  copy(m, results, operands_of(block->last), active);
 }
 
-static void run_if(Machine *m, const Inst *inst, Active outer) {
-  const int64_t *condition = column(m, inst->operands[0]);
-  Active inner = nested(m, outer);
+static void run_if(Machine *m, const Inst *inst, Active *active) {
   for (uint32_t side = 0; side < inst->region_count; side++) {
-    KEEP(inner, outer, (condition[id] == 0) == side && !m->leaving[id]);
-    run_region(m, inst->regions[side], results_of(inst), &inner);
+    keep(m, active, active - 1, column(m, inst->operands[0]), side);
+    run_region(m, inst->regions[side], inst->results, active);
   }
 }
 
 // Carried values wait in the results between iterations, so a yield may swap them.
-static void run_for(Machine *m, const Inst *inst, Active outer) {
+static void run_for(Machine *m, const Inst *inst, Active *active) {
   const Block *body = inst->regions[0];
-  const int64_t *lower = column(m, inst->operands[0]);
   const int64_t *upper = column(m, inst->operands[1]);
   const int64_t *step = column(m, inst->operands[2]);
   int64_t *counter = column(m, body->params[0]);
-  EACH_ACTIVE(id, outer) counter[id] = lower[id];
-  copy(m, results_of(inst), values_after(operands_of(inst), 3), outer);
-  for (Active inner = nested_copy(m, outer); inner.count > 0;) {
-    KEEP(inner, inner, counter[id] < upper[id]);
-    copy(m, values_after(params_of(body), 1), results_of(inst), inner);
-    run_region(m, body, results_of(inst), &inner);
-    EACH_ACTIVE(id, inner) counter[id] += (uint32_t)step[id];
+  copy(m, body->params, (Values){inst->operands, 1}, active);
+  copy(m, inst->results, values_after(operands_of(inst), 3), active);
+  while (active->count) {
+    EACH_ACTIVE(id, active) m->totals[id] = counter[id] < upper[id];
+    keep(m, active, active, m->totals, false);
+    copy(m, body->params + 1, results_of(inst), active);
+    run_region(m, body, inst->results, active);
+    EACH_ACTIVE(id, active) counter[id] += (uint32_t)step[id];
   }
 }
 
-static void run_while(Machine *m, const Inst *inst, Active outer) {
+static void run_while(Machine *m, const Inst *inst, Active *active) {
   const Block *test = inst->regions[0];
   const Block *body = inst->regions[1];
-  copy(m, params_of(test), operands_of(inst), outer);
-  for (Active inner = nested_copy(m, outer); inner.count > 0;) {
-    Values decision = run_block(m, test, &inner);
-    copy(m, results_of(inst), values_after(decision, 1), inner);
-    const int64_t *condition = column(m, decision.at[0]);
-    KEEP(inner, inner, condition[id]);
-    copy(m, params_of(body), results_of(inst), inner);
-    run_region(m, body, params_of(test), &inner);
+  copy(m, test->params, operands_of(inst), active);
+  while (active->count) {
+    run_block(m, test, active);
+    copy(m, inst->results, values_after(operands_of(test->last), 1), active);
+    keep(m, active, active, column(m, test->last->operands[0]), false);
+    copy(m, body->params, results_of(inst), active);
+    run_region(m, body, test->params, active);
   }
 }
 
-static void run_scope(Machine *m, const Inst *inst, Active outer) {
-  Active inner = nested_copy(m, outer);
-  run_region(m, inst->regions[0], results_of(inst), &inner);
-  EACH_ACTIVE(id, outer) {
+static void run_scope(Machine *m, const Inst *inst, Active *active) {
+  run_region(m, inst->regions[0], inst->results, active);
+  EACH_ACTIVE(id, active - 1) {
     if (m->leaving[id] == inst->regions[0]->params[0]) m->leaving[id] = 0;
   }
 }
 
-static void run_break(Machine *m, const Inst *inst, Active outer) {
+static void run_break(Machine *m, const Inst *inst, Active *active) {
   Value label = inst->operands[0];
-  const int64_t *condition = column(m, inst->operands[1]);
-  Active leavers = nested(m, outer);
-  KEEP(leavers, outer, condition[id]);
-  copy(m, results_of(m->plan->scopes[label]), values_after(operands_of(inst), 2), leavers);
-  EACH_ACTIVE(id, leavers) m->leaving[id] = label;
+  keep(m, active, active, column(m, inst->operands[1]), false);
+  copy(m, m->plan->scopes[label]->results, values_after(operands_of(inst), 2), active);
+  EACH_ACTIVE(id, active) m->leaving[id] = label;
 }
 
-static void step_control(Machine *m, const Inst *inst, Active *active) {
+static void step_control(Machine *m, const Inst *inst, Active *outer) {
+  Active *inner = outer + 1;
+  keep(m, inner, outer, NULL, false);
   switch (inst->op) {
-    case OP_IF: run_if(m, inst, *active); break;
-    case OP_FOR: run_for(m, inst, *active); break;
-    case OP_WHILE: run_while(m, inst, *active); break;
-    case OP_SCOPE: run_scope(m, inst, *active); break;
-    default: run_break(m, inst, *active); break;
+    case OP_IF: run_if(m, inst, inner); break;
+    case OP_FOR: run_for(m, inst, inner); break;
+    case OP_WHILE: run_while(m, inst, inner); break;
+    case OP_SCOPE: run_scope(m, inst, inner); break;
+    default: run_break(m, inst, inner); break;
   }
-  KEEP(*active, *active, !m->leaving[id]);
+  keep(m, outer, outer, NULL, false);
 }
 
 // ---- Plain ops ----
 
 // Inactive invocations between the first and last active one compute too. That is faster than
 // skipping them, nothing traps, and they never read the result.
-static void step_lanewise(const Machine *m, const Inst *inst, Active active) {
-  uint32_t first = active.ids[0];
+static void step_lanewise(const Machine *m, const Inst *inst, const Active *active) {
+  uint32_t first = active->ids[0];
   const int64_t *operands[3] = {0};
   for (uint32_t i = 0; i < inst->operand_count; i++) {
     operands[i] = column(m, inst->operands[i]) + first;
@@ -137,15 +117,15 @@ static void step_lanewise(const Machine *m, const Inst *inst, Active active) {
   const Def *def = m->plan->def;
   eval_lanes(inst->op, inst->kind, type_of(def, inst->operands[inst->operand_count - 1]),
              type_of(def, inst->results[0]), operands, column(m, inst->results[0]) + first,
-             active.ids[active.count - 1] - first + 1);
+             active->ids[active->count - 1] - first + 1);
 }
 
-static void fill(const Machine *m, Value value, int64_t bits, Active active) {
+static void fill(const Machine *m, Value value, int64_t bits, const Active *active) {
   int64_t *target = column(m, value);
   EACH_ACTIVE(id, active) target[id] = bits;
 }
 
-static void step_workitem_id(const Machine *m, const Inst *inst, Active active) {
+static void step_workitem_id(const Machine *m, const Inst *inst, const Active *active) {
   const uint32_t *size = m->plan->size;
   uint32_t stride = 1;
   for (uint32_t axis = 0; axis < inst->kind; axis++) stride *= size[axis];
@@ -153,13 +133,13 @@ static void step_workitem_id(const Machine *m, const Inst *inst, Active active) 
   EACH_ACTIVE(id, active) result[id] = id / stride % size[inst->kind];
 }
 
-static void step_length(const Machine *m, const Inst *inst, Active active) {
+static void step_length(const Machine *m, const Inst *inst, const Active *active) {
   const int64_t *buffer = column(m, inst->operands[0]);
   int64_t *result = column(m, inst->results[0]);
   EACH_ACTIVE(id, active) result[id] = bits_wrap(TYPE_I32, buffer_named(m, buffer[id])->length);
 }
 
-static void step_test(Machine *m, const Inst *inst, Active active) {
+static void step_test(Machine *m, const Inst *inst, const Active *active) {
   const int64_t *condition = column(m, inst->operands[0]);
   EACH_ACTIVE(id, active) {
     if (condition[id]) continue;
@@ -175,51 +155,45 @@ static void step_test(Machine *m, const Inst *inst, Active active) {
 static void step(Machine *m, const Inst *inst, Active *active) {
   Value result = inst->result_count > 0 ? inst->results[0] : 0;
   switch (inst->op) {
-    case OP_CONSTANT: fill(m, result, inst->immediate, *active); break;
-    case OP_WORKGROUP_ID: fill(m, result, (int32_t)m->workgroup[inst->kind], *active); break;
-    case OP_WORKGROUP_COUNT: fill(m, result, (int32_t)m->grid[inst->kind], *active); break;
-    case OP_ALLOCATE: fill(m, result, 1 + m->plan->slots[result], *active); break;
-    case OP_WORKITEM_ID: step_workitem_id(m, inst, *active); break;
-    case OP_BUFFER_LENGTH: step_length(m, inst, *active); break;
-    case OP_LOAD: step_load(m, inst, *active); break;
-    case OP_STORE: step_store(m, inst, *active); break;
-    case OP_ATOMIC_LOAD:
-    case OP_ATOMIC_STORE:
-    case OP_ATOMIC_RMW:
-    case OP_ATOMIC_CMPXCHG: step_atomic(m, inst, *active); break;
+    case OP_CONSTANT: fill(m, result, inst->immediate, active); break;
+    case OP_WORKGROUP_ID: fill(m, result, (int32_t)m->workgroup[inst->kind], active); break;
+    case OP_WORKGROUP_COUNT: fill(m, result, (int32_t)m->grid[inst->kind], active); break;
+    case OP_ALLOCATE: fill(m, result, 1 + m->plan->slots[result], active); break;
+    case OP_WORKITEM_ID: step_workitem_id(m, inst, active); break;
+    case OP_BUFFER_LENGTH: step_length(m, inst, active); break;
     case OP_WORKGROUP_REDUCE:
     case OP_WORKGROUP_SCAN:
     case OP_SUBGROUP_REDUCE:
-    case OP_SUBGROUP_SCAN: step_combine(m, inst, *active); break;
-    case OP_SUBGROUP_SHUFFLE: step_shuffle(m, inst, *active); break;
+    case OP_SUBGROUP_SCAN: step_combine(m, inst, active); break;
+    case OP_SUBGROUP_SHUFFLE: step_shuffle(m, inst, active); break;
     case OP_ASSERT:
-    case OP_CHECK: step_test(m, inst, *active); break;
+    case OP_CHECK: step_test(m, inst, active); break;
     case OP_BARRIER:
     case OP_FENCE:
-      if (m->races) watch_barrier(m, inst, *active);
+      if (m->races) watch_barrier(m, inst, active);
       break;
     default: step_control(m, inst, active); break;
   }
 }
 
-// Gives the terminator's operands, and leaves in `active` those who reached it.
-static Values run_block(Machine *m, const Block *block, Active *active) {
+// Leaves in `active` those who reach the terminator.
+static void run_block(Machine *m, const Block *block, Active *active) {
   for (const Inst *inst = block->first; inst != block->last && active->count > 0;
        inst = inst->next) {
     uint32_t traits = op_traits(inst->op);
     if (traits & MATH) {
-      step_math(m, inst, *active);
+      step_math(m, inst, active);
     } else if (traits & LANEWISE) {
-      step_lanewise(m, inst, *active);
+      step_lanewise(m, inst, active);
     } else if (needs_whole_workgroup(inst) && active->count < m->plan->invocations) {
-      report_divergence(m, inst, *active);
+      report_divergence(m, inst, active);
+    } else if (traits & (READS | WRITES)) {
+      step_access(m, inst, active);
     } else {
-      if (m->races && traits & (READS | WRITES)) watch_accesses(m, inst, *active);
-      if (!m->log->error_count) step(m, inst, active);
+      step(m, inst, active);
     }
-    if (m->log->error_count) stop(m, active);
+    if (m->log->error_count) active->count = 0;
   }
-  return operands_of(block->last);
 }
 
 // ---- Entries ----
@@ -246,7 +220,7 @@ static void make_buffers(Machine *m, Arena *arena) {
 // Allocations start as zeros, so no result depends on which workgroups ran before.
 static void start_workgroup(Machine *m, uint64_t number, Active *all) {
   const Plan *plan = m->plan;
-  m->base = (number - m->call->range_first) * plan->invocations;
+  m->base = (uint32_t)(number - m->call->range_first) * plan->invocations;
   if (m->races) watch_workgroup(m);
   for (int axis = 0; axis < 3; axis++) {
     m->workgroup[axis] = (uint32_t)(number % m->grid[axis]);
@@ -263,7 +237,7 @@ static void start_workgroup(Machine *m, uint64_t number, Active *all) {
     Type type = type_of(plan->def, params.at[i]);
     int64_t bits = type == TYPE_BUFFER ? 1 + plan->allocations.count + i
                                        : bits_wrap(type, (int64_t)m->call->arguments[i].bits);
-    fill(m, params.at[i], bits, *all);
+    fill(m, params.at[i], bits, all);
   }
 }
 
@@ -288,14 +262,15 @@ void interpret(const Plan *plan, const loomc_vm_invocation_t *call, Module *host
   m.started = arena_array(arena, bool, width);
   make_buffers(&m, arena);
   if (attr_int(plan->def->root->attrs, "sanitizers", 0) & CHECK_RACE) m.races = start_races(&m);
-  Active all = {arena_array(arena, uint16_t, (plan->depth + 1) * width), 0};
+  Active *all = arena_array(arena, Active, plan->depth + 1);
 
   uint64_t end = count_workgroups(m.grid);
   for (uint64_t number = call->range_first;
        number < end && number - call->range_first < call->range_length && !m.log->error_count;
        number++) {
-    start_workgroup(&m, number, &all);
-    Values results = run_block(&m, body_of(plan->def), &all);
+    start_workgroup(&m, number, all);
+ run_block(&m, body_of(plan->def), all);
+ Values results = operands_of(body_of(plan->def)->last);
     for (uint32_t i = 0; i < results.count && !m.log->error_count; i++) {
       call->results[i] =
           bits_unsigned(type_of(plan->def, results.at[i]), column(&m, results.at[i])[0]);

@@ -4,6 +4,7 @@
 
 #include "sanitize/sanitize.h"
 #include "vm/interpret.h"
+#include "vm/vm.h"
 
 // Invocation `id` sees the `length` bytes from `data + id * stride`.
 typedef struct Buffer {
@@ -13,14 +14,20 @@ typedef struct Buffer {
 
 // The invocations that run an op together: their flat ids, in rising order.
 typedef struct Active {
-  uint16_t *ids;
   uint32_t count;
+ uint16_t ids[VM_MAX_INVOCATIONS];
 } Active;
 
 #define EACH_ACTIVE(id, active) \
-  for (uint32_t at = 0, id; at < (active).count && (id = (active).ids[at], true); at++)
+  for (uint32_t at = 0, id; at < (active)->count && (id = (active)->ids[at], true); at++)
 
 typedef struct Races Races;
+
+// One invocation's access.
+typedef struct Touch {
+  const Inst *inst;
+  uint32_t id, buffer, element;
+} Touch;
 
 typedef struct Machine {
   const Plan *plan;
@@ -31,16 +38,17 @@ typedef struct Machine {
   Buffer *buffers;
   uint32_t buffer_count;
   Value *leaving;   // by invocation: the label of the scope that it is breaking out of, or 0
-  int64_t *totals;  // for collectives: a running total by cluster,
+  int64_t *totals;  // scratch. For collectives: a running total by cluster,
   bool *started;    // and whether it has begun
   Arena *arena;
 
   Module *host;
   Diagnostics *log;  // the host's. An error there stops the run.
-  uint64_t base;     // how many invocations the run had before this workgroup
+  uint32_t base;     // how many invocations the run had before this workgroup
   Reporting reporting;
   Table reported;
   Races *races;  // NULL unless they are looked for
+  Touch touch;  // the one that is being watched
 } Machine;
 
 static inline int64_t *column(const Machine *m, Value value) {
@@ -52,24 +60,18 @@ static inline const Buffer *buffer_named(const Machine *m, int64_t value) {
 }
 
 // access.c
-void step_load(const Machine *m, const Inst *inst, Active active);
-void step_store(const Machine *m, const Inst *inst, Active active);
-void step_atomic(const Machine *m, const Inst *inst, Active active);
-void watch_accesses(Machine *m, const Inst *inst, Active active);
+void step_access(Machine *m, const Inst *inst, const Active *active);
 // race.c
-typedef struct Touch {
-  const Inst *inst;
-  uint32_t id, buffer, element;
-} Touch;
 Races *start_races(const Machine *m);
 void watch_workgroup(const Machine *m);
 // A barrier or a fence.
-void watch_barrier(const Machine *m, const Inst *inst, Active active);
-void watch_access(Machine *m, const Touch *touch, const uint8_t *at, uint32_t bytes);
+void watch_barrier(const Machine *m, const Inst *inst, const Active *active);
+// Of `m->touch`.
+void watch_access(Machine *m, const uint8_t *at, uint32_t bytes);
 // collective.c
-void step_combine(const Machine *m, const Inst *inst, Active active);
-void step_shuffle(const Machine *m, const Inst *inst, Active active);
+void step_combine(const Machine *m, const Inst *inst, const Active *active);
+void step_shuffle(const Machine *m, const Inst *inst, const Active *active);
 // math.c
-void step_math(const Machine *m, const Inst *inst, Active active);
+void step_math(const Machine *m, const Inst *inst, const Active *active);
 
 #endif

@@ -2,7 +2,7 @@
 #include "ir/eval.h"
 #include "vm/machine.h"
 
-void step_math(const Machine *m, const Inst *inst, Active active) {
+void step_math(const Machine *m, const Inst *inst, const Active *active) {
   Type type = type_of(m->plan->def, inst->results[0]);
   const int64_t *x = column(m, inst->operands[0]);
   const int64_t *y = column(m, inst->operands[inst->operand_count - 1]);

@@ -32,25 +32,25 @@ void order_start_workgroup(Order *order, uint32_t invocations, Arena *arena) {
   order->start_time = order->barrier_time = ++order->time;
 }
 
-void order_barrier(Order *order, Active active, uint32_t size, bool is_whole_workgroup) {
+void order_barrier(Order *order, const Active *active, uint32_t size, bool is_whole_workgroup) {
   order->time++;
   if (is_whole_workgroup) order->barrier_time = order->time;
   if (!is_whole_workgroup) order->subgroup_size = size;
-  for (uint32_t start = 0, end = 0; start < active.count; start = end) {
+  for (uint32_t start = 0, end = 0; start < active->count; start = end) {
     uint32_t met = 0;
-    for (; end < active.count && active.ids[end] / size == active.ids[start] / size; end++)
-      met = join(order, met, order->awareness[active.ids[end]].known);
+    for (; end < active->count && active->ids[end] / size == active->ids[start] / size; end++)
+      met = join(order, met, order->awareness[active->ids[end]].known);
     // An event for each run of neighbours.
     for (uint32_t i = start; i < end; i++) {
-      if (i == start || active.ids[i] != active.ids[i - 1] + 1)
-        met = add_event(order, active.ids[i], 0, met, 0);
+      if (i == start || active->ids[i] != active->ids[i - 1] + 1)
+        met = add_event(order, active->ids[i], 0, met, 0);
       order->events.at[met].count++;
     }
-    for (uint32_t i = start; i < end; i++) order->awareness[active.ids[i]].known = met;
+    for (uint32_t i = start; i < end; i++) order->awareness[active->ids[i]].known = met;
   }
 }
 
-void order_fence(Order *order, Active active) {
+void order_fence(Order *order, const Active *active) {
   order->time++;
   order->has_fences = true;
   EACH_ACTIVE(id, active) {

@@ -41,8 +41,8 @@ typedef struct Order {
 
 void order_start_workgroup(Order *order, uint32_t invocations, Arena *arena);
 // Orders the active invocations within each aligned group of `size` ids.
-void order_barrier(Order *order, Active active, uint32_t size, bool is_whole_workgroup);
-void order_fence(Order *order, Active active);
+void order_barrier(Order *order, const Active *active, uint32_t size, bool is_whole_workgroup);
+void order_fence(Order *order, const Active *active);
 void order_atomic(Order *order, Op op, uint32_t id, const void *address);
 bool happens_before(Order *order, Moment earlier, uint32_t id);
 

@@ -75,7 +75,7 @@ void watch_workgroup(const Machine *m) {
     order_start_workgroup(&m->races->orders[i], m->plan->invocations, m->arena);
 }
 
-void watch_barrier(const Machine *m, const Inst *inst, Active active) {
+void watch_barrier(const Machine *m, const Inst *inst, const Active *active) {
   bool is_whole = needs_whole_workgroup(inst);
   for (int i = 0; i < 2; i++) {
     Order *order = &m->races->orders[i];
@@ -117,40 +117,40 @@ static bool replaces(Order *order, const Inst *inst, uint32_t id, const Stamp *o
                         happens_before(order, old->moment, id));
 }
 
-static void watch_cell(Machine *m, const Touch *touch, Cell *cell, bool is_shared) {
+static void watch_cell(Machine *m, Cell *cell, bool is_shared) {
   Order *order = &m->races->orders[is_shared];
-  const Inst *inst = touch->inst;
+  const Inst *inst = m->touch.inst;
   bool is_written = false;
   for (Stamp *old = cell->stamps; old < cell->stamps + STAMP_COUNT; old++) {
     // Each workgroup has memory of its own.
     if (is_shared && old->moment.time < order->start_time) old->inst = NULL;
     if (!old->inst) continue;
     is_written |= op_has(old->inst->op, WRITES);
-    if (conflict(old->inst->op, inst->op) && !happens_before(order, old->moment, touch->id))
-      report_race(m, touch, old->inst, old->moment.who);
+    if (conflict(old->inst->op, inst->op) && !happens_before(order, old->moment, m->touch.id))
+      report_race(m, old->inst, old->moment.who);
   }
-  if (is_shared && !is_written && op_has(inst->op, READS)) report_race(m, touch, NULL, 0);
+  if (is_shared && !is_written && op_has(inst->op, READS)) report_race(m, NULL, 0);
 
   Stamp *slot = &cell->stamps[PLAIN_WRITE];
   if (inst->op != OP_STORE) {
     slot += inst->op == OP_LOAD ? PLAIN_READS : ATOMICS;
-    slot += !replaces(order, inst, touch->id, slot);
+    slot += !replaces(order, inst, m->touch.id, slot);
     if (inst->op == OP_ATOMIC_LOAD && slot->inst && op_has(slot->inst->op, WRITES)) return;
   }
-  *slot = (Stamp){{order->base + touch->id, order->time}, inst};
+  *slot = (Stamp){{order->base + m->touch.id, order->time}, inst};
 }
 
-void watch_access(Machine *m, const Touch *touch, const uint8_t *at, uint32_t bytes) {
-  if (!bytes || !m->races->watched[touch->buffer]) return;
-  bool is_shared = touch->buffer <= m->plan->allocations.count;
+void watch_access(Machine *m, const uint8_t *at, uint32_t bytes) {
+  if ( !m->races->watched[m->touch.buffer]) return;
+  bool is_shared = m->touch.buffer <= m->plan->allocations.count;
   uintptr_t start = (uintptr_t)at;
   uint32_t sizes = (uint32_t)start | bytes | WORD_BYTES;
   for (uintptr_t address = start; address < start + bytes;) {
     Page *page = page_at(m, address, sizes & -sizes);
-    watch_cell(m, touch, &page->cells[address % PAGE_BYTES / page->cell_bytes], is_shared);
+    watch_cell(m, &page->cells[address % PAGE_BYTES / page->cell_bytes], is_shared);
     address += page->cell_bytes;
   }
-  if (op_has(touch->inst->op, ATOMIC)) {
-    for (int i = 0; i < 2; i++) order_atomic(&m->races->orders[i], touch->inst->op, touch->id, at);
+  if (op_has(m->touch.inst->op, ATOMIC)) {
+    for (int i = 0; i < 2; i++) order_atomic(&m->races->orders[i], m->touch.inst->op, m->touch.id, at);
   }
 }

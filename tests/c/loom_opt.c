@@ -189,7 +189,11 @@ static void run(void *data) {
 
   Text out = {.arena = &module->arena};
   if (run_stages(tool, target, &profile) && target && tool->output) {
-    target->emit(module, &profile, &out);
+    if (target->emit) {
+      target->emit(module, &profile, &out);
+    } else {
+      target->emit_linked(module, &profile, &(Linkage){.header = out, .runtime = out}, &out);
+    }
   } else if (!module->log.error_count) {
     print_module(module, &out);
   }

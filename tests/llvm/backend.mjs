@@ -68,6 +68,7 @@ function deviceCaller({ code, reflection }, flags) {
   const text = new TextDecoder()
     .decode(code)
     .replace(/^target triple.*|^!nvvm.*| addrspace\(\d\)| ptx_kernel/gm, "")
+    .replace(/^(@loom_shared\w+) = external.*/gm, "$1 = global [262144 x i8] undef, align 16")
     .replace(/@llvm\.(nvvm[\w.]+)/g, (_, name) => `@${name.replaceAll(".", "_")}`);
   const functions = reflection.entries.flatMap(({ native }) => [native, native.grid, native.where]);
   const unpackers = functions.filter(Boolean).map(unpacker);

@@ -97,7 +97,6 @@ float nvvm_ex2_approx_f(float x) { return exp2f(x); }
 float nvvm_lg2_approx_f(float x) { return log2f(x); }
 float nvvm_sin_approx_f(float x) { return sinf(x); }
 float nvvm_cos_approx_f(float x) { return cosf(x); }
-_Alignas(16) char loom_shared[1 << 18];
 
 static void run_thread(void) {
   function(slots);

@@ -49,7 +49,7 @@ test("a C program runs kernels and functions, on threads, and is told what is wr
       puts(loom_part_shifted(1, 1, 2, 0, x, sizeof x, out, sizeof out));
       if (loom_run_shifted(0, 0, NULL, 0, NULL, 0) || loom_run_shifted(1, 0, NULL, 0, NULL, 0)) abort();
       if (loom_run_roomy(x, 256)) abort();
-      int8_t byte; double real; int flag; int64_t lane;
+      int8_t byte; double real; bool flag; int64_t lane;
       if (loom_run_free(100, 1.5, 2, 7, INT64_MIN, &byte, &real, &flag, &lane)) abort();
       printf("%d %d, %d %g %d %d\\n", x[0], x[63], byte, real, flag, lane == INT64_MIN);
       if (loom_run_0a_22b_20_2A_2F_20_3F_3F_2F_20_5C_20_C3_A9(1, 1, 0, 0)) abort();
