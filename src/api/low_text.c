@@ -10,7 +10,6 @@
 
 #include "api/pass_program.h"
 #include "legalize/cfg_form.h"
-#include "legalize/search.h"
 
 enum { LOW_TEXT_VERSION = 1 };
 
@@ -36,7 +35,8 @@ static int64_t checksum(Call *call, const Plan *plan, const char *after) {
     text_put(&text, profile->name);
     if (*after) sum = hash_word(sum, 2 * profile->lanes + profile->unchecked);
     for (size_t k = 0; profile->device && k < COUNT_OF(profile->device->facts); k++) {
-      sum = hash_word(hash_word(sum, profile->device->facts[k].state), profile->device->facts[k].value);
+      sum = hash_word(hash_word(sum, profile->device->facts[k].state),
+                      profile->device->facts[k].value);
     }
   }
   return (int64_t)(hash_word(sum, hash_bytes(text.at, text.count)) >> 1);
@@ -79,7 +79,8 @@ void print_progress(Call *call, Locations locations, Text *out) {
     return;
   }
   bool is_sealed = progress->stage == STAGE_LOWERED || progress->latest_pass;
-  for (uint32_t i = 0; i < module->defs.count; i++) is_sealed |= any_inst(module->defs.at[i], is_for_one_target);
+  for (uint32_t i = 0; i < module->defs.count; i++)
+    is_sealed |= any_inst(module->defs.at[i], is_for_one_target);
   Def **defs = module->defs.at;
   Def **own = arena_copy(&call->scratch, defs, module->defs.count, sizeof(Def *));
   for (uint32_t i = 0; progress->is_cfg && i < module->defs.count; i++) {
@@ -122,7 +123,7 @@ static void resume_sealed(Call *call, Plan *plan, Wishes wishes,
   Progress *progress = &module_of(call)->progress;
   const Attr *seal = find_seal(module);
   const char *target = attr_text_or_blank(seal->items, "target");
- const char *after = attr_text_or_blank(seal->items, "after");
+  const char *after = attr_text_or_blank(seal->items, "after");
   Name *names = arena_array(&call->scratch, Name, module->defs.count);
   wishes.roots = (RootNames){.at = names};
   for (uint32_t i = 0; i < module->defs.count; i++) {
@@ -139,7 +140,8 @@ static void resume_sealed(Call *call, Plan *plan, Wishes wishes,
   first->attrs = attrs;
   if (sum != attr_int(seal->items, "checksum", 0)) {
     report_error(&module->log, seal->span, "PIPELINE/SEALED",
-                 "this was lowered for %s, and goes on only unedited and with the same target, profile and options",
+                 "this was lowered for %s, and goes on only unedited and with the same target, "
+                 "profile and options",
                  target);
     return;
   }

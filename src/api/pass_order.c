@@ -12,7 +12,7 @@
 #include "optimize/optimize.h"
 #include "sanitize/sanitize.h"
 
-enum { REMOVE_EXITS, SIMPLIFY };
+enum { REMOVE_EXITS };
 
 static const Pass generic_passes[] = {{"remove_exits", remove_exits},
                                       {"simplify", simplify},
@@ -20,6 +20,8 @@ static const Pass generic_passes[] = {{"remove_exits", remove_exits},
                                       {"promote_private", promote_private}};
 
 const Pass *find_generic_pass(const char *name) {
+  // What other compilers call its parts.
+  if (find_word("canonicalize cse dce licm", slice_of(name)) >= 0) name = "simplify";
   for (size_t i = 0; i < COUNT_OF(generic_passes); i++) {
     if (!strcmp(name, generic_passes[i].name)) return &generic_passes[i];
   }
@@ -57,8 +59,8 @@ typedef struct Walk {
   Call *call;
   const loomc_pass_program_t *program;
   const Part *part;
-  uint32_t done;     // how many of the target's passes are behind
-  uint32_t generic;  // a bit for each generic pass that has run
+  uint32_t done;  // how many of the target's passes are behind
+  bool is_simplified;
 } Walk;
 
 static void refuse(Walk *w, const NamedPass *pass, const char *why, const char *what) {
@@ -71,11 +73,6 @@ static void refuse(Walk *w, const NamedPass *pass, const char *why, const char *
                w->part->profile.name, pass->name, why, what);
 }
 
-static void run_generic(Walk *w, const Pass *pass) {
-  run(w->call, w->part, pass);
-  w->generic |= 1U << (pass - generic_passes);
-}
-
 static bool has_exits(const Module *module) {
   for (uint32_t i = 0; i < module->defs.count; i++) {
     if (!def_is_launcher(module->defs.at[i]) && has_op(module->defs.at[i]->root, OP_SCOPE))
@@ -85,10 +82,12 @@ static bool has_exits(const Module *module) {
 }
 
 static bool may_skip(const Walk *w, const Pass *pass) {
-  static const char optional[] = "unroll_loops promote_private unroll_rounds hoist_bounds_checks pack_within_invocations align_loops";
-if (find_word(optional, slice_of(pass->name)) >= 0) return true;
+  static const char optional[] =
+      "unroll_loops promote_private unroll_rounds hoist_bounds_checks pack_within_invocations "
+      "align_loops";
+  if (find_word(optional, slice_of(pass->name)) >= 0) return true;
   if (pass->run == remove_exits) return !has_exits(w->call->module);
-  return pass->run == simplify && w->generic >> SIMPLIFY & 1;
+  return pass->run == simplify && w->is_simplified;
 }
 
 static void run_own(Walk *w, const NamedPass *named) {
@@ -114,24 +113,22 @@ static void run_own(Walk *w, const NamedPass *named) {
 
 static void run_named(Walk *w, const NamedPass *named) {
   const Pass *passes = w->part->target->passes;
-  const Pass *pass = named->is_alias ? &generic_passes[SIMPLIFY] : find_generic_pass(named->name);
+  const Pass *pass = find_generic_pass(named->name);
   if (!pass) {
     run_own(w, named);
   } else if (w->done && passes[w->done - 1].run != lower_checks) {
     refuse(w, named, "cannot come after ", passes[w->done - 1].name);
-  } else if (pass->run == remove_exits || !has_exits(w->call->module)) {
-    run_generic(w, pass);
-  } else if (named->is_alias) {
-    run_generic(w, &generic_passes[REMOVE_EXITS]);
-    run_generic(w, pass);
   } else {
-    refuse(w, named, "must come after ", generic_passes[REMOVE_EXITS].name);
+    if (pass->run != remove_exits && has_exits(w->call->module))
+      run(w->call, w->part, &generic_passes[REMOVE_EXITS]);
+    run(w->call, w->part, pass);
+    w->is_simplified |= pass->run == simplify;
   }
 }
 
 static void run_part(Call *call, const Part *part, const void *data) {
   const Progress *progress = &module_of(call)->progress;
-  Walk w = {call, data, part, find_target_pass(part->target, progress->latest_pass), 0};
+  Walk w = {call, data, part, find_target_pass(part->target, progress->latest_pass), false};
   if (progress->stage == STAGE_LOWERED) w.done = part->target->pass_count;
   for (uint32_t i = 0; i < w.program->passes.count && !call_failed(call); i++)
     run_named(&w, &w.program->passes.at[i]);

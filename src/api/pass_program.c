@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "loom/format.h"
 #include "sanitize/sanitize.h"
 
 DEFINE_HANDLE(pass_program)
@@ -73,11 +72,6 @@ typedef struct Reading {
   loomc_string_view_t text, identifier;
 } Reading;
 
-// What other compilers call the parts of simplify.
-static bool is_alias(const char *name) {
-  return find_word("canonicalize cse dce licm", slice_of(name)) >= 0;
-}
-
 static bool is_known(const loomc_pass_program_t *program, const char *name) {
   const loomc_target_environment_t *environment = environment_in(program->handle.parent);
   for (size_t i = 0; environment && i < environment->count; i++) {
@@ -106,7 +100,7 @@ static const char *read_pass(loomc_pass_program_t *program, Diagnostics *log, co
   char *name = (char *)view_string(arena, loomc_make_string_view(at, length));
   for (char *dash = name; (dash = strchr(dash, '-'));) *dash = '_';
   uint32_t start = (uint32_t)(at - program->text);
-  NamedPass pass = {name, {start, start + (uint32_t)length}, is_alias(name)};
+  NamedPass pass = {name, {start, start + (uint32_t)length}};
   Span span = {start + 1, pass.span.end + 1};
   bool is_expand = !strcmp(name, "expand");
   if (program->is_cfg || (is_expand && program->goal)) {
@@ -114,7 +108,7 @@ static const char *read_pass(loomc_pass_program_t *program, Diagnostics *log, co
                  "expand can only come first, and convert_to_cfg last");
   } else if (!strcmp(name, "convert_to_cfg")) {
     program->is_cfg = true;
-  } else if (pass.is_alias || is_known(program, name)) {
+  } else if (is_known(program, name)) {
     list_push(arena, program->passes, pass);
   } else if (!is_expand) {
     report_error(log, span, "PIPELINE/UNKNOWN", "no target has a pass named '%.60s'", name);

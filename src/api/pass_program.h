@@ -9,7 +9,6 @@
 typedef struct NamedPass {
   const char *name;
   Span span;
-  bool is_alias;  // for simplify, with what that needs
 } NamedPass;
 
 struct loomc_pass_program_t {

@@ -26,7 +26,7 @@ static const Field FIELDS[] = {
     {"layout", "layout", false},
     {"checks", "checks", false},
     {"sanitizers", "sanitizers", false},
-    
+
 };
 
 static void write_attr(Text *json, const char *key, const Def *def, const Attr *attr) {
@@ -59,7 +59,7 @@ static void write_entry(Text *json, const Def *def, Text *native) {
   if (!noalias) noalias = attr_find(attrs, "noalias_arguments");
   write_attr(json, "noalias", def, noalias ? noalias : &(Attr){.kind = ATTR_LIST});
   if (native) text_format(json, ",\"native\":{%s}", text_string(native));
- const char *general = attr_text(attrs, "general");
+  const char *general = attr_text(attrs, "general");
   if (general) {
     write_attr(json, "general", def,
                attr_find(module_find(def->module, module_name(def->module, general))->root->attrs,
@@ -82,12 +82,14 @@ static void write_base64(Text *json, const Text *bytes) {
   text_byte(json, '"');
 }
 
-void write_reflection(const Module *module, const Profile *profile, const Text *launcher, Text *natives, Text *json) {
+void write_reflection(const Module *module, const Profile *profile, const Text *launcher,
+                      Text *natives, Text *json) {
   text_format(json, "{\"version\":%d,\"target\":\"%s:%s\",\"entries\":[", REFLECTION_VERSION,
               profile->family, profile->name);
   for (uint32_t i = 0; i < module->defs.count; i++) {
     const Def *def = module->defs.at[i];
-    if (!def_is_launcher(def) && !def_is_variant(def)) write_entry(json, def, natives ? &natives[i] : NULL);
+    if (!def_is_launcher(def) && !def_is_variant(def))
+      write_entry(json, def, natives ? &natives[i] : NULL);
   }
   text_byte(json, ']');
   if (launcher->count) {

@@ -89,6 +89,9 @@ Value build_flat_id(Builder *b);
 
 Value build_allocate(Builder *b, Space space, uint32_t bytes);
 Value build_length(Builder *b, Value buffer);
+// Of an access of so many `bytes`, a power of two for the second.
+Value build_fits(Builder *b, Value offset, uint32_t bytes, Value length);
+Value build_is_aligned(Builder *b, Value offset, uint32_t bytes);
 Value build_load(Builder *b, Type type, Value buffer, Value offset);
 void build_store(Builder *b, Value buffer, Value offset, Value value);
 

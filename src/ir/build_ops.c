@@ -127,3 +127,12 @@ Value build_load(Builder *b, Type type, Value buffer, Value offset) {
 void build_store(Builder *b, Value buffer, Value offset, Value value) {
   build(b, LIKE(OP_STORE), TYPE_NONE, VALUES(buffer, offset, value));
 }
+
+Value build_fits(Builder *b, Value offset, uint32_t bytes, Value length) {
+  Value limit = build_with(b, OP_SUBI, build_with(b, OP_MAXUI, length, bytes - 1), bytes - 1);
+  return build_cmpi(b, CMP_ULT, offset, limit);
+}
+
+Value build_is_aligned(Builder *b, Value offset, uint32_t bytes) {
+  return build_cmpi_with(b, CMP_EQ, build_with(b, OP_ANDI, offset, bytes - 1), 0);
+}

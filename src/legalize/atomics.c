@@ -88,3 +88,25 @@ Def *lower_signed_atomics(const Def *def, const Profile *profile) {
   if (uses_addresses(profile) || !any_inst(def, is_signed_extreme)) return NULL;
   return rewrite_with(def, NULL, visit_signed);
 }
+
+Value build_safe_access(Builder *b, const Inst *like, Type type, Values operands, bool is_shared) {
+  Inst safe = *like;
+  safe.flags |= FLAG_IN_BOUNDS;
+  if (is_shared || !op_has(like->op, ATOMIC)) return build(b, &safe, type, operands);
+  safe.op = OP_LOAD;
+  safe.flags = FLAG_IN_BOUNDS;
+  safe.kind = 0;
+  Value old = type ? build(b, &safe, type, (Values){operands.at, 2}) : 0;
+  if (like->op == OP_ATOMIC_LOAD) return old;
+  Value next = operands.at[operands.count - 1];
+  if (like->op == OP_ATOMIC_CMPXCHG) {
+    Value expected = operands.at[2];
+    if (like->immediate) expected = build_with(b, OP_ANDI, expected, (1 << like->immediate) - 1);
+    next = build_select(b, build_cmpi(b, CMP_EQ, old, expected), next, old);
+  } else if (like->op == OP_ATOMIC_RMW && like->kind != COMBINE_EXCHANGE) {
+    next = build_binary(b, like->kind, old, next);
+  }
+  safe.op = OP_STORE;
+  build(b, &safe, TYPE_NONE, VALUES(operands.at[0], operands.at[1], next));
+  return old;
+}

@@ -52,9 +52,10 @@ static Inst *add(Converter *c, Op op, Values operands, Value result) {
   return inst;
 }
 
-static Value compute(Converter *c, Op op, Predicate predicate, Values operands) {
+// The one comparison is "less than".
+static Value compute(Converter *c, Op op, Value x, Value y) {
   Value result = def_add_value(c->def, op == OP_CMPI ? TYPE_I1 : TYPE_I32);
-  add(c, op, operands, result)->kind = predicate;
+  add(c, op, VALUES(x, y), result)->kind = op == OP_CMPI ? CMP_SLT : 0;
   return result;
 }
 
@@ -84,11 +85,9 @@ static Value next_counter(Converter *c, const Inst *loop) {
   Value counter = loop->regions[0]->params[0];
   Value upper = loop->operands[1];
   Value step = loop->operands[2];
-  Value next = compute(c, OP_ADDI, 0, VALUES(counter, step));
-  if (!counter_may_wrap(c->def, loop)) return next;
-  Value left = compute(c, OP_SUBI, 0, VALUES(upper, counter));
-  Value goes_on = compute(c, OP_CMPI, CMP_UGT, VALUES(left, step));
-  return compute(c, OP_SELECT, 0, VALUES(goes_on, next, upper));
+  if (counter_may_wrap(c->def, loop))
+    step = compute(c, OP_MINUI, compute(c, OP_SUBI, upper, counter), step);
+  return compute(c, OP_ADDI, counter, step);
 }
 
 // Leaves the loop's exit open, and gives what it passes on.
@@ -96,15 +95,14 @@ static Values convert_for(Converter *c, const Inst *loop, uint32_t number) {
   Values params = params_of(loop->regions[0]);
   Place *header = new_place(c, "for", number, params);
   if (loop->immediate) {
-    Text hint = {.arena = &c->scratch};
-    text_format(&hint, loop->immediate > 0 ? "_%d" : "_", (int)loop->immediate);
-    header->block.label = suffixed_name(c->def->module, header->block.label, text_string(&hint));
+    header->block.label = format_name(c->def->module, loop->immediate > 0 ? "for%u_%d" : "for%u_",
+                                      number, (int)loop->immediate);
   }
   Place *body = new_place(c, "body", number, NO_VALUES);
   Place *exit = new_place(c, "exit", number, NO_VALUES);
   Values initial = values_after(operands_of(loop), 3);
   branch(c, values_join(&c->scratch, VALUES(loop->operands[0]), initial), header, NULL, header);
-  Value runs = compute(c, OP_CMPI, CMP_SLT, VALUES(params.at[0], loop->operands[1]));
+  Value runs = compute(c, OP_CMPI, params.at[0], loop->operands[1]);
   branch(c, VALUES(runs), body, exit, body);
   Values yielded = convert_block(c, loop->regions[0]);
   c->span = loop->span;

@@ -13,7 +13,7 @@
 //   scf.break  cond_br c, ^breakN, ^endN    ^breakN: br (the scope's end)(..)
 //
 // Each is followed by ^endN, which takes its results. `next` is i + step, or where that might
-// wrap, select(upper - i >u step, i + step, upper). The last block ends in scf.yield.
+// wrap, i + minui(upper - i, step). The last block ends in scf.yield.
 // A loop that asks to be unrolled has ^forN_FACTOR, or ^forN_ for all its trips.
 #ifndef LOOMC_LEGALIZE_CFG_FORM_H
 #define LOOMC_LEGALIZE_CFG_FORM_H

@@ -62,7 +62,9 @@ static void store_slot(const Exchange *e, Value first, uint32_t further, Value v
   build_store(e->b, e->array, slot_offset(e, first, further), value);
 }
 
-static Value idle(const Exchange *e) { return build_idle_value(e->b, e->profile, e->inst, e->type); }
+static Value idle(const Exchange *e) {
+  return build_idle_value(e->b, e->profile, e->inst, e->type);
+}
 
 // Opens a region that only the first `count` invocations run, and gives their id in a form that
 // shows its range.
@@ -203,7 +205,7 @@ static Value exchange(Lowering *l, const Inst *inst, Value value) {
   if (inst->op == OP_SUBGROUP_SHUFFLE) return shuffle(l, &e);
   if (inst->op != OP_WORKGROUP_SCAN && inst->op != OP_SUBGROUP_SCAN) return reduce(&e);
   value = e.profile->device ? scan_by_doubling(&e, value) : scan(&e);
-return start_scan(b, e.profile, inst, value, bits);
+  return start_scan(b, e.profile, inst, value, bits);
 }
 
 static Value lower_collective(Lowering *l, const Inst *inst) {

@@ -2,6 +2,7 @@
 #ifndef LOOMC_LEGALIZE_LEGALIZE_H
 #define LOOMC_LEGALIZE_LEGALIZE_H
 
+#include "ir/build.h"
 #include "target/profile.h"
 
 // Leaves no collective and no subgroup barrier, only workgroup memory and workgroup barriers under
@@ -13,6 +14,9 @@ PassFunction lower_atomics;
 // Under WebGPU's rules, leaves no atomic signed minimum or maximum, for an emitter whose arrays are
 // all unsigned.
 PassFunction lower_signed_atomics;
+// An access that is known to be in bounds. Where no other thread sees the memory, an atomic is a
+// load and a store.
+Value build_safe_access(Builder *b, const Inst *like, Type type, Values operands, bool is_shared);
 // Leaves no type but i1, i32, i64, f32, f64 and buffer. A narrow parameter or result becomes an
 // i32 of which only the low bits count. A GPU with f16 still computes in that.
 PassFunction lower_narrow_types;

@@ -194,10 +194,10 @@ Value build_identity(Builder *b, const Inst *inst, Type type) {
 // The identity would change a sum of -0, or a minimum of NaNs.
 Value build_idle_value(Builder *b, const Profile *profile, const Inst *inst, Type type) {
   if (inst->op == OP_SUBGROUP_SHUFFLE) return build_zero(b, type);
-  if (!profile || !profile->device || profile->is_exact) {
-if (inst->kind == OP_ADDF) return build_float(b, type, -0.0);
-if (inst->kind == OP_MINNUMF || inst->kind == OP_MAXNUMF) return build_float(b, type, NAN);
-}
+  if (!profile || !profile->device || profile->has_warps) {
+    if (inst->kind == OP_ADDF) return build_float(b, type, -0.0);
+    if (inst->kind == OP_MINNUMF || inst->kind == OP_MAXNUMF) return build_float(b, type, NAN);
+  }
   return build_identity(b, inst, type);
 }
 
@@ -208,12 +208,14 @@ static Value build_scan_start(Builder *b, const Profile *profile, const Inst *in
   return identity == build_idle_value(b, profile, inst, type) ? 0 : identity;
 }
 
-Value start_scan(Builder *b, const Profile *profile, const Inst *inst, Value result, uint32_t bits) {
+Value start_scan(Builder *b, const Profile *profile, const Inst *inst, Value result,
+                 uint32_t bits) {
   Value start = build_scan_start(b, profile, inst, type_of(b->def, result));
   if (!start) return result;
   Value id = build_flat_id(b);
   bool is_reverse = inst->flags & FLAG_REVERSE;
-  Value follows = build_cmpi_with(b, CMP_NE, build_with(b, OP_ANDI, id, bits), is_reverse ? bits : 0);
+  Value follows =
+      build_cmpi_with(b, CMP_NE, build_with(b, OP_ANDI, id, bits), is_reverse ? bits : 0);
   if (is_reverse) {
     int64_t end = (int64_t)invocation_count(b->def) - (bits & -bits);
     follows = build_binary(b, OP_ANDI, follows, build_cmpi_with(b, CMP_SLT, id, end));

@@ -109,25 +109,11 @@ static Values read_if(Reader *s, const Inst *entry, Values in) {
 }
 
 // The second operand of `value`, if that is `first op second`. Otherwise 0.
-static Value match_step(Reader *s, Value value, Op op, uint32_t kind, Value first) {
-  const Inst *inst = value ? match_op(s->r.from, value, op) : NULL;
-  if (!inst || inst->kind != kind || inst->operands[0] != first) return 0;
+static Value match_step(Reader *s, Value value, Op op, Value first) {
+  const Inst *inst = match_op(s->r.from, value, op);
+  if (!inst || inst->kind != (op == OP_CMPI ? CMP_SLT : 0) || inst->operands[0] != first) return 0;
   table_set(&s->r.b.scratch, &s->skipped, (uintptr_t)inst, 1);
   return inst->operands[1];
-}
-
-static Value step_of(Reader *s, Value next, Value counter, Value upper) {
-  const Def *def = s->r.from;
-  const Inst *choice = match_op(def, next, OP_SELECT);
-  if (!choice) return match_step(s, next, OP_ADDI, 0, counter);
-  Value goes_on = choice->operands[0];
-  const Inst *test = match_op(def, goes_on, OP_CMPI);
-  Value step = match_step(s, match_step(s, next, OP_SELECT, 0, goes_on), OP_ADDI, 0, counter);
-  return test && choice->operands[2] == upper &&
-                 match_step(s, goes_on, OP_CMPI, CMP_UGT, test->operands[0]) == step &&
-                 match_step(s, test->operands[0], OP_SUBI, 0, upper) == counter
-             ? step
-             : 0;
 }
 
 static Values read_for(Reader *s, const Inst *entry, Values in) {
@@ -145,8 +131,13 @@ static Values read_for(Reader *s, const Inst *entry, Values in) {
     return in;
   }
   Value counter = header->params[0];
-  Value upper = match_step(s, test->operands[0], OP_CMPI, CMP_SLT, counter);
-  Value step = step_of(s, latch->operands[0], counter, upper);
+  Value upper = match_step(s, test->operands[0], OP_CMPI, counter);
+  Value step = match_step(s, latch->operands[0], OP_ADDI, counter);
+  const Inst *least = match_op(s->r.from, step, OP_MINUI);
+  const Inst *left = least ? match_op(s->r.from, least->operands[0], OP_SUBI) : NULL;
+  bool is_guarded =
+      left && left->operands[1] == counter && match_step(s, left->results[0], OP_SUBI, upper);
+  if (is_guarded) step = match_step(s, step, OP_MINUI, left->results[0]);
   Values bounds = use(s, VALUES(upper, step), upper ? latch->span : test->span);
   if (!expect(s, inst_of(s->r.from, test->operands[0]) == header->first, test->span)) return in;
   define(s, params_of(header),
@@ -156,8 +147,7 @@ static Values read_for(Reader *s, const Inst *entry, Values in) {
   uint32_t unroll = 0;
   while (hint && *++hint) unroll = (unroll * 10 + (*hint & 15)) & 0xFFFFF;
   loop->immediate = hint && !unroll ? UNROLL_FULLY : (int64_t)unroll;
-  if (!match_op(s->r.from, latch->operands[0], OP_SELECT))
-    list_push(&b->scratch, s->unguarded, loop);
+  if (!is_guarded) list_push(&b->scratch, s->unguarded, loop);
   expect(s, read_region(s, NO_VALUES) == latch, latch->span);
   Values yielded = use(s, values_after(operands_of(latch), 1), latch->span);
   const Inst *leave = read_edge(s);

@@ -55,6 +55,13 @@ static Value is_in_word(Builder *b, Value lane, uint32_t word) {
 static Ballot running_lanes(Subgroups *s) {
   Builder *b = &s->r.b;
   Ballot ballot = {0};
+  if (s->r.profile->has_warps && !all_lanes_run(s)) {
+    uint32_t count = invocation_count(s->r.from);
+    Value is_whole = build_cmpi_with(b, CMP_ULT, s->id, count & -s->size);
+    ballot.words[0] =
+        build_select(b, is_whole, build_i32(b, -1), build_i32(b, (1U << count % 32) - 1));
+    return ballot;
+  }
   for (uint32_t i = 0; !all_lanes_run(s) && i < MAX_BALLOT_WORDS && i * 32 < s->size; i++) {
     Value bit = build_binary(b, OP_SHLI, build_i32(b, 1), s->lane);
     bit = build_select(b, is_in_word(b, s->lane, i), bit, build_i32(b, 0));
@@ -121,7 +128,8 @@ static Value combine_lanes(Subgroups *s, const Inst *inst, Value x, uint32_t bit
   Builder *b = &s->r.b;
   Type type = type_of(b->def, x);
   if (!bits) return inst->flags & FLAG_EXCLUSIVE ? build_identity(b, inst, type) : x;
-  if (bits == s->size - 1 && is_native(inst, type)) return native(s, inst, x);
+  if (bits == s->size - 1 && is_native(inst, type) && !s->r.profile->has_warps)
+    return native(s, inst, x);
   if (inst->op == OP_SUBGROUP_SCAN || !all_lanes_run(s)) return walk_cluster(s, inst, x, bits);
   for (; bits; bits &= bits - 1) {
     Value other = read_lane(s, x, build_with(b, OP_XORI, s->lane, bits & -bits));

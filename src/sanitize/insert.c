@@ -18,15 +18,14 @@ static void check_bounds(Inserter *s, const Inst *inst, const Value *operands) {
   Value offset = operands[1];
   Value length = build_length(b, operands[0]);
   Value last = build_with(b, OP_ADDI, offset, bytes - 1);
-  Value fits = build_cmpi(b, CMP_ULT, build_binary(b, OP_MAXUI, offset, last), length);
+  Value fits = build_fits(b, offset, bytes, length);
   if (s->reported) fits = build_binary(b, OP_ORI, fits, s->reported);
   Value index = build_with(b, OP_SHRSI, last, trailing_zeros(bytes));
   Value count = build_with(b, OP_SHRUI, length, trailing_zeros(bytes));
   build_check(b, CHECK_ACCESS, fits, VALUES(index, count), name,
               "element {0} is outside '%s', which has room for {1} of %u bytes", name, bytes);
   if (!op_has(inst->op, ATOMIC)) return;
-  Value aligned = build_cmpi_with(b, CMP_EQ, build_with(b, OP_ANDI, offset, bytes - 1), 0);
-  build_check(b, CHECK_ACCESS, aligned, VALUES(offset), name,
+  build_check(b, CHECK_ACCESS, build_is_aligned(b, offset, bytes), VALUES(offset), name,
               "an atomic of %u bytes is misaligned at byte {0} of '%s'", bytes, name);
 }
 
@@ -84,9 +83,7 @@ static bool visit(Rewriter *r, const Inst *inst) {
   uint32_t checks = r->profile->checks;
   if (inst->region_count) {
     s->reported = 0;
-    rewrite_copy(r, inst);
-    s->reported = 0;
-    return true;
+    return false;
   }
   Values in = rewrite_values(r, operands_of(inst));
   Inst like = *inst;
@@ -100,7 +97,7 @@ static bool visit(Rewriter *r, const Inst *inst) {
     s->reported = 0;
   }
   rewrite_as(r, inst, &like, in);
-  if (inst->next->op == OP_YIELD || inst->next->op == OP_CONDITION) s->reported = 0;
+  if (!inst->next->next) s->reported = 0;
   return true;
 }
 

@@ -13,8 +13,8 @@ typedef struct Lowerer {
 } Lowerer;
 
 static Attr *new_item(Module *module, const Attr *site, const char *message) {
-  Name location = format_name(module, "%s:%d:%d", attr_text_or_blank(site, "file"), (int)attr_int(site, "line", 0),
-              (int)attr_int(site, "column", 0));
+  Name location = format_name(module, "%s:%d:%d", attr_text_or_blank(site, "file"),
+                              (int)attr_int(site, "line", 0), (int)attr_int(site, "column", 0));
   Attr *item = attr_new(module, ATTR_DICT, NULL);
   item->items = attr_new_string(module, "location", location);
   item->items->next = attr_new_string(module, "message", message);
@@ -48,8 +48,8 @@ static Value log_failure(Lowerer *l, const Inst *check) {
   uint32_t words = b->def->root->op == OP_CORE_KERNEL ? RECORD_COUNT : RECORD_WORKGROUP;
   for (uint32_t i = 0; i < words; i++) {
     Op id = i < RECORD_INVOCATION ? OP_WORKGROUP_ID : OP_WORKITEM_ID;
-    Value word = i < RECORD_WORKGROUP ? l->r.map[check->operands[1 + i]]
-                                      : build_query(b, id, (i + 1) % 3);
+    Value word =
+        i < RECORD_WORKGROUP ? l->r.map[check->operands[1 + i]] : build_query(b, id, (i + 1) % 3);
     build_store(b, l->log, build_i32(b, 4 * (start + i)), word);
   }
   build_end(b, NO_VALUES);
@@ -66,7 +66,7 @@ static bool visit(Rewriter *r, const Inst *inst) {
   if (inst->op != OP_CHECK) return false;
   Value holds = r->map[inst->operands[0]];
   if (facts_of(r->b.def, holds).min) return true;
- if (!l->log) {
+  if (!l->log) {
     stop_unless(l, holds);
     return true;
   }
@@ -79,7 +79,6 @@ static bool visit(Rewriter *r, const Inst *inst) {
 
 // Gives the entry a copy of this list, and gives the end of that copy.
 static Attr **extend_list(Def *def, const char *key) {
-  
   Attr *list = attr_new(def->module, ATTR_LIST, key);
   Attr **end = &list->items;
   EACH_ATTR (item, attr_items(def->root->attrs, key)) {
@@ -94,7 +93,7 @@ Def *lower_checks(const Def *def, const Profile *profile) {
   (void)profile;
   if (!has_op(def->root, OP_CHECK)) return NULL;
   const Attr *attrs = def->root->attrs;
-  
+
   Lowerer l = {.r = {.visit = visit, .adds_writes = true},
                .reporting = (Reporting)attr_int(attrs, "reporting", 0),
                .assertion = attr_count(attr_items(attrs, "assertions"))};

@@ -17,8 +17,9 @@ typedef struct Profile {
   bool unchecked;  // leave out bounds checks
   // Of a CPU that runs machine code: its buffers have no padding, and it has a fused multiply-add.
   bool is_native;
-  bool is_exact;  // of a GPU: it keeps NaN and the sign of zero, as a CPU does
-  bool is_relaxed;  // of wasm: it may use relaxed SIMD
+  // Of a GPU: it keeps NaN and the sign of zero, and its one subgroup op is a shuffle of all lanes.
+  bool has_warps;
+  bool is_relaxed;     // of wasm: it may use relaxed SIMD
   bool links_imports;  // a call of an imported func.decl stays a call
   bool explains_templates;
   // The Check bits that the target can make and that are asked for, and the Reporting.

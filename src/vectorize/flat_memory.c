@@ -3,6 +3,7 @@
 // the entry is `robust`.
 #include "ir/linear.h"
 #include "ir/rewrite.h"
+#include "legalize/legalize.h"
 #include "vectorize/clamp.h"
 #include "vectorize/shapes.h"
 
@@ -64,37 +65,19 @@ static Value address_of(Builder *b, Extent extent, Value offset) {
 }
 
 static Value fits(Builder *b, Extent extent, Value offset, uint32_t bytes) {
-  Value limit =
-      build_with(b, OP_SUBI, build_with(b, OP_MAXUI, extent.length, bytes - 1), bytes - 1);
-  return build_cmpi(b, CMP_ULT, offset, limit);
+  return build_fits(b, offset, bytes, extent.length);
 }
 
 // `values` are the operands that follow the buffer and the offset.
-static Value access_memory(Builder *b, const Inst *like, Type type, Value address, Values values) {
+static Value access_as(Builder *b, const Inst *like, Type type, Value address, Values values,
+                       bool is_shared) {
   Value operands[4] = {build(b, LIKE(OP_MEMORY), TYPE_BUFFER, NO_VALUES), address};
   for (uint32_t i = 0; i < values.count; i++) operands[i + 2] = values.at[i];
-  Inst safe = *like;
-  safe.flags |= FLAG_IN_BOUNDS;
-  return build(b, &safe, type, (Values){operands, values.count + 2});
+  return build_safe_access(b, like, type, (Values){operands, values.count + 2}, is_shared);
 }
 
-// No other thread sees scratch memory.
-static Value unshared_atomic(Builder *b, const Inst *inst, Type type, Value address,
-                             Values values) {
-  Value old = 0;
-  if (type)
-    old = access_memory(b, LIKE(OP_LOAD, .immediate = inst->immediate), type, address, NO_VALUES);
-  if (!values.count) return old;
-  Value next = values.at[values.count - 1];
-  if (inst->op == OP_ATOMIC_CMPXCHG) {
-    Value expected = values.at[0];
-    if (inst->immediate) expected = build_with(b, OP_ANDI, expected, (1 << inst->immediate) - 1);
-    next = build_select(b, build_cmpi(b, CMP_EQ, old, expected), next, old);
-  } else if (inst->op == OP_ATOMIC_RMW && inst->kind != COMBINE_EXCHANGE) {
-    next = build_binary(b, inst->kind, old, next);
-  }
-  access_memory(b, LIKE(OP_STORE, .immediate = inst->immediate), TYPE_NONE, address, VALUES(next));
-  return old;
+static Value access_memory(Builder *b, const Inst *like, Type type, Value address, Values values) {
+  return access_as(b, like, type, address, values, true);
 }
 
 static Value flatten_atomic(Flattener *f, const Inst *inst, Type type, Value offset,
@@ -104,14 +87,13 @@ static Value flatten_atomic(Flattener *f, const Inst *inst, Type type, Value off
   uint32_t bytes = access_bytes(f->r.from, inst);
   bool is_shared = facts_of(f->r.from, inst->operands[0]).roots & ROOTS_GLOBAL;
   Value address = address_of(b, extent, offset);
-  Value misalignment = build_with(b, OP_ANDI, is_shared ? address : offset, bytes - 1);
-  Value is_safe = build_cmpi_with(b, CMP_EQ, misalignment, 0);
+  Value is_safe = build_is_aligned(b, is_shared ? address : offset, bytes);
   if (!(inst->flags & FLAG_IN_BOUNDS))
     is_safe = build_binary(b, OP_ANDI, is_safe, fits(b, extent, offset, bytes));
 
   bool is_guarded = !facts_of(b->def, is_safe).min;
   if (is_guarded) build_if(b, is_safe);
-  Value old = (is_shared ? access_memory : unshared_atomic)(b, inst, type, address, values);
+  Value old = access_as(b, inst, type, address, values, is_shared);
   if (!is_guarded) return old;
   Values results = {&old, inst->result_count};
   build_else(b, results);

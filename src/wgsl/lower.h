@@ -75,6 +75,8 @@ Place *wgsl_place_zero(Lowerer *l, DataType type);
 // A member or an element of a `type`.
 Place *wgsl_place_part(Lowerer *l, const Place *whole, DataType type, uint32_t position);
 Place *wgsl_place_index(Lowerer *l, const Place *whole, DataType type, Value index);
+// Of an array, a vector or a matrix.
+Value wgsl_length(Lowerer *l, const Place *place, DataType type);
 Value wgsl_offset(Lowerer *l, const Place *place);
 // These two are for small types.
 Values wgsl_load(Lowerer *l, const Place *place, DataType type);

@@ -137,11 +137,8 @@ static Place *lower_builtin(Lowerer *l, const Syntax *node) {
   }
   Place *target = wgsl_lower(l, node->first);
   b->span = node->span;
-  if (op == OP_BUFFER_LENGTH) {
-    Value bytes = build(b, LIKE(op), TYPE_I32, VALUES(target->buffer));
-    bytes = build_with(b, OP_SUBI, build_with(b, OP_MAXUI, bytes, target->first), target->first);
-    return place_scalar(l, build_with(b, OP_DIVUI, bytes, node->first->type->element->stride));
-  }
+  if (op == OP_BUFFER_LENGTH)
+    return place_scalar(l, wgsl_length(l, target, node->first->type->element));
   if (op != OP_LOAD) return lower_atomic(l, node, op, target);
   wgsl_barrier(l, SPACE_WORKGROUP);
   target = wgsl_keep(l, target, node->type);
@@ -162,6 +159,7 @@ static Place *lower_access(Lowerer *l, const Syntax *node) {
   Place *whole = wgsl_lower(l, node->first);
   DataType type = node->first->type;
   if (type->kind == DATA_POINTER) type = type->element;
+  if (!whole->name && node->first->kind == SYNTAX_NAME) whole->name = node->first->word->text;
   if (node->kind == SYNTAX_INDEX) {
     const int64_t *known = node->second->value;
     if (known && type->count) return wgsl_place_part(l, whole, type, (uint32_t)*known);

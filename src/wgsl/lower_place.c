@@ -15,7 +15,7 @@ Place *wgsl_new_place(Lowerer *l, Home home) {
   place->home = home;
   place->is_fixed = home < HOME_VARIABLES;
   place->clamps = true;
-  place->name = "a value";
+
   return place;
 }
 
@@ -138,12 +138,19 @@ static Place *table_of(Lowerer *l, const Place *constant, DataType type) {
   return table;
 }
 
+Value wgsl_length(Lowerer *l, const Place *place, DataType type) {
+  Builder *b = &l->b;
+  if (type->count) return build_i32(b, type->count);
+  Value bytes = build_with(b, OP_MAXUI, build_length(b, place->buffer), place->first);
+  return build_with(b, OP_DIVUI, build_with(b, OP_SUBI, bytes, place->first), type->stride);
+}
+
 Place *wgsl_place_index(Lowerer *l, const Place *whole, DataType type, Value index) {
   Builder *b = &l->b;
   if (whole->home == HOME_KNOWN && type->lanes > MAX_SELECTED_CONSTANT && !whole->offset)
     whole = table_of(l, whole, type);
-  if (l->profile->checks & CHECK_ACCESS && type->count)
-    check_index(b, whole->name, index, build_i32(b, type->count));
+  if (l->profile->checks & CHECK_ACCESS)
+    check_index(b, whole->name, index, wgsl_length(l, whole, type));
   if (whole->clamps) index = build_with(b, OP_MINUI, index, type->count - 1);
   if (whole->swizzle) {
     Value shift = build_with(b, OP_SHLI, index, 1);

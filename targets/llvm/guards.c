@@ -2,35 +2,18 @@
 // padding, so a load is tested as a store is, and the rare one that fails takes a slow path.
 #include "ir/linear.h"
 #include "ir/rewrite.h"
-#include "legalize/features.h"
+#include "legalize/gpu.h"
 #include "llvm/llvm.h"
-
-// Without a second thread, an atomic is a load and a store.
-static Value access_alone(Builder *b, const Inst *atomic, Type type, Value operands[],
-                          uint32_t count) {
-  Inst like = {.op = OP_LOAD, .flags = FLAG_IN_BOUNDS, .immediate = atomic->immediate};
-  Value old = type ? build(b, &like, type, (Values){operands, 2}) : 0;
-  if (atomic->op == OP_ATOMIC_CMPXCHG) {
-    operands[2] = build_select(b, build_cmpi(b, CMP_EQ, old, operands[2]), operands[3], old);
-  } else if (atomic->op == OP_ATOMIC_RMW && atomic->kind != COMBINE_EXCHANGE) {
-    operands[2] = build_binary(b, atomic->kind, old, operands[2]);
-  }
-  like.op = OP_STORE;
-  if (count > 2) build(b, &like, TYPE_NONE, (Values){operands, 3});
-  return old;
-}
 
 static Value is_safe(Rewriter *r, const Inst *inst, Value buffer, Value offset) {
   Builder *b = &r->b;
-  uint32_t last = access_bytes(r->from, inst) - 1;
-  Value misalignment = build_with(b, OP_ANDI, offset, op_has(inst->op, ATOMIC) ? last : 0);
-  Value is_aligned = build_cmpi_with(b, CMP_EQ, misalignment, 0);
+  uint32_t bytes = access_bytes(r->from, inst);
+  Value is_aligned = build_is_aligned(b, offset, op_has(inst->op, ATOMIC) ? bytes : 1);
   if (inst->flags & FLAG_IN_BOUNDS || (r->profile->device && r->profile->unchecked)) {
     return is_aligned;
   }
-  Value length = build_length(b, buffer);
-  Value limit = build_with(b, OP_SUBI, build_with(b, OP_MAXUI, length, last), last);
-  return build_binary(b, OP_ANDI, is_aligned, build_cmpi(b, CMP_ULT, offset, limit));
+  return build_binary(b, OP_ANDI, is_aligned,
+                      build_fits(b, offset, bytes, build_length(b, buffer)));
 }
 
 static void guard_access(Rewriter *r, const Inst *inst) {
@@ -39,16 +22,12 @@ static void guard_access(Rewriter *r, const Inst *inst) {
   Value *at = (Value *)operands.at;
   Type type = inst->result_count ? accessed_type(r->from, inst) : TYPE_NONE;
   Space space = llvm_space_of(b->def, at[0]);
-  bool is_atomic = op_has(inst->op, ATOMIC);
-  bool is_alone = space == SPACE_PRIVATE || (space == SPACE_WORKGROUP && !r->profile->device);
+  bool is_shared = space == SPACE_GLOBAL || (space == SPACE_WORKGROUP && r->profile->device);
   at[1] = build_linear(b, linear_of(b->def, at[1]));
   Value condition = is_safe(r, inst, at[0], at[1]);
   bool is_guarded = !facts_of(b->def, condition).min;
   if (is_guarded) build_if(b, condition);
-  Inst safe = *inst;
-  safe.flags |= FLAG_IN_BOUNDS;
-  Value result = is_atomic && is_alone ? access_alone(b, inst, type, at, operands.count)
-                                       : build(b, &safe, type, operands);
+  Value result = build_safe_access(b, inst, type, operands, is_shared);
   Values results = {&result, inst->result_count};
   if (is_guarded) {
     build_else(b, results);
@@ -67,14 +46,6 @@ static void guard_access(Rewriter *r, const Inst *inst) {
 static bool visit(Rewriter *r, const Inst *inst) {
   if (op_has(inst->op, READS | WRITES)) {
     guard_access(r, inst);
-    return true;
-  }
-  if (inst->op == OP_MULHUI) {  // which LLVM lacks, and finds again in this
-    Value x = build_cast(&r->b, OP_EXTUI, TYPE_I64, r->map[inst->operands[0]]);
-    x = build_binary(&r->b, OP_MULI, x,
-                     build_cast(&r->b, OP_EXTUI, TYPE_I64, r->map[inst->operands[1]]));
-    r->map[inst->results[0]] =
-        build_cast(&r->b, OP_TRUNCI, TYPE_I32, build_with(&r->b, OP_SHRUI, x, 32));
     return true;
   }
   if (inst->op != OP_ASSERT) return false;

@@ -130,7 +130,10 @@ static void add(Writer *w, const char *lists, const char *name, const char *type
 static bool add_texts(Writer *w, const char *key, const char *list) {
   const Attr *items = attr_items(w->def->root->attrs, key);
   EACH_ATTR (item, items) {
-    const char *at = item->text ? suffixed_name(w->module, "the arguments break a predicate: ", item->text) : format_name(w->module, "%s: %s", attr_text_or_blank(item->items, "location"), attr_text_or_blank(item->items, "message"));
+    const char *at =
+        item->text ? suffixed_name(w->module, "the arguments break a predicate: ", item->text)
+                   : format_name(w->module, "%s: %s", attr_text_or_blank(item->items, "location"),
+                                 attr_text_or_blank(item->items, "message"));
     Text text = {.arena = w->out->arena};
     for (; *at; at++) {
       bool is_plain = *at >= ' ' && *at < 0x7F && !strchr("\"\\?", *at);
@@ -154,9 +157,10 @@ static const struct CType {
 // A size of the workload with the name and the type of an argument is that argument.
 static void add_parameter(Writer *w, const char *lists, Name name, const char *type,
                           const char *member) {
-  for (Item *item = w->items.at; item < w->items.at + w->items.count && *item->lists == 'W'; item++) {
- if (item->member == member && !strcmp(item->name + strlen("dim"), name + strlen("arg")))
- *item = (Item){"W", name, type, member};
+  for (Item *item = w->items.at; item < w->items.at + w->items.count && *item->lists == 'W';
+       item++) {
+    if (item->member == member && !strcmp(item->name + strlen("dim"), name + strlen("arg")))
+      *item = (Item){"W", name, type, member};
   }
   add(w, lists, name, type, member);
 }
@@ -173,15 +177,16 @@ static void add_values(Writer *w, const char *key, const char *role, const char 
     while (strncmp(c->start, attr_text_or_blank(item->items, "type"), strlen(c->start)) != 0) c++;
     for (uint32_t lane = 0; lane < lanes; lane++, position++) {
       Name end = format_name(w->module, "%u", *given ? lane : position);
-      if (*given) end = format_name(w->module, "%s_%s", lanes > 1 ? end : "", llvm_name(w->module, given));
+      if (*given)
+        end = format_name(w->module, "%s_%s", lanes > 1 ? end : "", llvm_name(w->module, given));
       const char *type = *list == 'R' ? suffixed_name(w->module, c->type, "*") : c->type;
       bool is_buffer = c == C_TYPES;
       if (is_buffer && *list == 'A' && uses[body->params[position]].is_written) type = "void *";
       add_parameter(w, suffixed_name(w->module, list, is_buffer || *list != 'A' ? "P" : "PS"),
                     suffixed_name(w->module, role, end), type, c->member);
       if (!is_buffer) continue;
-      add_parameter(w, suffixed_name(w->module, list, "PL"),
-                    suffixed_name(w->module, "bytes", end), "size_t ", "i64");
+      add_parameter(w, suffixed_name(w->module, list, "PL"), suffixed_name(w->module, "bytes", end),
+                    "size_t ", "i64");
     }
   }
 }

@@ -65,7 +65,8 @@ static void put_parameters(LlvmEmitter *e) {
   for (uint32_t i = 0; i < params.count; i++) {
     Value param = params.at[i];
     Type type = type_of(e->def, param);
-    take_slot(e, type == TYPE_I1 ? "$v.word = load i32, ptr %slot#\n" : "$v = load $y, ptr %slot#\n",
+    take_slot(e,
+              type == TYPE_I1 ? "$v.word = load i32, ptr %slot#\n" : "$v = load $y, ptr %slot#\n",
               param);
     if (type != TYPE_BUFFER) continue;
     take_slot(e,

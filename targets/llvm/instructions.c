@@ -86,6 +86,8 @@ static const LlvmSpelling SPELLINGS[OP_CORE_END] = {
     [OP_FPTOUI]     = {TO_UNSIGNED, ""},          [OP_SELECT]   = {CHOOSE, ""},
     [OP_VECTOR_SELECT] = {CHOOSE, ""},            [OP_ANY_LANE] = {VOTE, "or"},
     [OP_ALL_LANES]  = {VOTE, "and"},              [OP_FENCE]    = {"fence seq_cst\n", ""},
+        [OP_MULHUI]         = {"%a# = zext i32 $0 to i64\n%b# = zext i32 $1 to i64\n%c# = mul i64 %a#, %b#\n"
+                           "%d# = lshr i64 %c#, 32\n$r = trunc i64 %d# to i32\n", ""},
     [OP_CMPI]           = {"$r = icmp $k $s $0, $1\n", "predicate"},
     [OP_CMPF]           = {"$r = fcmp $k $s $0, $1\n", "float_predicate"},
     [OP_LANE]           = {"$r = extractelement $s $0, i32 $d\n", ""},
@@ -135,10 +137,11 @@ static void put_access(LlvmEmitter *e) {
   if (inst->flags & FLAG_IN_BOUNDS) {
     put_inside(e, bytes);
   } else if (inst->op == OP_LOAD) {
-    llvm_put_with(e,
-                  "call void @loom_rt_read(ptr %window, ptr $0, i32 $0.length, i32 $1, i32 $d) cold\n"
-                  "%r# = load $w, ptr %window, align 1\n",
-                  NULL, bytes);
+    llvm_put_with(
+        e,
+        "call void @loom_rt_read(ptr %window, ptr $0, i32 $0.length, i32 $1, i32 $d) cold\n"
+        "%r# = load $w, ptr %window, align 1\n",
+        NULL, bytes);
   } else {
     llvm_put_with(e,
                   "store $w %x#_2, ptr %window, align 1\n"

@@ -10,9 +10,6 @@ enum { WARP_SIZE = 32 };
 // access that still lacks FLAG_IN_BOUNDS afterwards lies partly or wholly outside its buffer, and
 // an assertion that is reached has failed. Needs: resolve_roots.
 PassFunction guard_accesses;
-// Leaves no subgroup op but shuffles of 32 bits, and those only where all of a workgroup reaches
-// them together.
-PassFunction use_warps;
 
 extern const LlvmHooks llvm_host_hooks, llvm_nvptx_hooks;
 

@@ -127,8 +127,8 @@ static void put_blocks(LlvmEmitter *e, Text *out) {
 
 // Another target writes the launch functions too, so no pass has run on them.
 static void put_function(LlvmEmitter *e, Def *given, const Profile *profile, Text *out) {
-  static PassFunction *const passes[] = {remove_exits, simplify,       lower_narrow_types,
-                                         lower_math,   guard_accesses, convert_to_cfg};
+  static PassFunction *const passes[] = {remove_exits, simplify, lower_narrow_types, lower_math,
+                                         convert_to_cfg};
   Def *def = given;
   for (size_t i = def_is_launcher(def) ? 0 : COUNT_OF(passes) - 1; i < COUNT_OF(passes); i++) {
     Def *copy = passes[i](def, profile);

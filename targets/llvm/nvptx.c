@@ -111,11 +111,12 @@ static void prologue(LlvmEmitter *e) {
   }
   // The size tells the assembler how many registers a thread may have.
   uint32_t node = e->next_node++;
-  text_format(e->out,
-              "!nvvm.annotations = !{!%u}\n"
-              "!%u = !{ptr @%s, !\"maxntidx\", i32 %u, !\"maxntidy\", i32 %u, !\"maxntidz\", i32 %u}\n"
-              "define ptx_kernel void @%s(",
-              node, node, e->symbol, size[0], size[1], size[2], e->symbol);
+  text_format(
+      e->out,
+      "!nvvm.annotations = !{!%u}\n"
+      "!%u = !{ptr @%s, !\"maxntidx\", i32 %u, !\"maxntidy\", i32 %u, !\"maxntidz\", i32 %u}\n"
+      "define ptx_kernel void @%s(",
+      node, node, e->symbol, size[0], size[1], size[2], e->symbol);
   text_put(e->native, ",\"parameters\":[");
   put_parameters(e);
   text_format(e->native, "],\"dynamicSharedBytes\":%u", is_dynamic ? bytes : 0);

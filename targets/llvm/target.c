@@ -2,6 +2,7 @@
 #include "api/environment.h"
 
 #include "legalize/gpu.h"
+#include "legalize/predicate.h"
 #include "llvm/llvm.h"
 #include "loomc/target/llvm.h"
 #include "sanitize/sanitize.h"
@@ -22,6 +23,15 @@ FOR_HOST(hoist_bounds_checks)
 FOR_HOST(pack_within_invocations)
 FOR_HOST(align_loops)
 FOR_HOST(split_at_barriers)
+
+// Since Volta, the threads of a warp that have parted need not meet again, so nothing tells which
+// of them are active. Predication makes all of them run each shuffle, and the mask is always full.
+static Def *use_warps(const Def *def, const Profile *profile) {
+  Def *predicated = fitting_subgroup_size(def, profile) ? predicate_subgroup_ops(def) : NULL;
+  Def *lowered = use_subgroups(predicated ? predicated : def, profile);
+  if (predicated) def_release(predicated);
+  return lowered;
+}
 
 #define PASS(name) \
   { #name, name }
@@ -53,8 +63,7 @@ static const Pass passes[] = {
 };
 
 static bool has_vector_op(Op op, Type from, Type to) {
-  (void)op;
-  return from != TYPE_BUFFER && to != TYPE_BUFFER;
+  return op != OP_MULHUI && from != TYPE_BUFFER && to != TYPE_BUFFER;
 }
 
 #define PRESET "preset:nvptx"
@@ -87,9 +96,9 @@ static const Profile profiles[] = {
      .max_invocations = 1024,
      .max_workgroup_bytes = 227 << 10,
      .max_private_bytes = 1 << 16,
-     .is_exact = true,
-.links_imports = true,
-.device = &nvptx_preset},
+     .has_warps = true,
+     .links_imports = true,
+     .device = &nvptx_preset},
 };
 
 static void emit_linked(Module *module, const Profile *profile, Linkage *linkage, Text *out) {
@@ -105,7 +114,7 @@ const Target llvm_target = {
     .profile_count = COUNT_OF(profiles),
     .passes = passes,
     .pass_count = COUNT_OF(passes),
-    
+
     .emit_linked = emit_linked,
 };
 

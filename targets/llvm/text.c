@@ -95,7 +95,7 @@ static void put_field_of(LlvmEmitter *e, char field, Value value) {
     name = element == TYPE_BUFFER ? e->hooks->pointer_type(llvm_space_of(e->def, value))
                                   : element_name(element);
     if (lanes) text_format(e->out, "<%u x ", lanes);
-text_format(e->out, lanes ? "%s>" : "%s", name);
+    text_format(e->out, lanes ? "%s>" : "%s", name);
   } else if (strchr("BK+-", field) || match_constant(e->def, value, &bits)) {
     put_bits(e, element, lanes, bits);
   } else {

@@ -42,7 +42,8 @@ void step_access(Machine *m, const Inst *inst, const Active *active) {
     // Only a load may lie partly outside, and those bytes read as zeros.
     uint32_t bytes = offset < buffer->length ? buffer->length - offset : 0;
     if (bytes > size) bytes = size;
-    if ((bytes < size && inst->op != OP_LOAD) || (traits & ATOMIC && offset & (size - 1))) bytes = 0;
+    if ((bytes < size && inst->op != OP_LOAD) || (traits & ATOMIC && offset & (size - 1)))
+      bytes = 0;
     uint8_t *at = bytes ? buffer->data + (size_t)id * buffer->stride + offset : NULL;
     if (bytes && m->races) {
       m->touch = (Touch){inst, id, (uint32_t)buffers[id], offset / size};

@@ -62,9 +62,10 @@ void report_assertion(Machine *m, const Inst *inst) {
 }
 
 // Fills in a message's numbers, as for invocation `who` of the run.
-static const char *describe(Machine *m, const char *message, int32_t first, int32_t second, uint32_t id_in_run) {
+static const char *describe(Machine *m, const char *message, int32_t first, int32_t second,
+                            uint32_t id_in_run) {
   int32_t words[RECORD_COUNT] = {first, second};
- uint64_t who = m->call->range_first * m->plan->invocations + id_in_run;
+  uint64_t who = m->call->range_first * m->plan->invocations + id_in_run;
   for (int i = 0; i < 6; i++) {
     uint32_t extent = i < 3 ? m->plan->size[i] : m->grid[i - 3];
     words[i < 3 ? RECORD_INVOCATION + i : RECORD_WORKGROUP + i - 3] = (int32_t)(who % extent);
@@ -112,8 +113,10 @@ static void report_finding(Machine *m, const Inst *inst, const char *code, const
 
 void report_check(Machine *m, const Inst *inst, uint32_t id) {
   if (!is_news(m, check_identity(inst))) return;
-  report_finding(m, inst, check_code(inst->kind),
-                 describe(m, attr_text(inst->attrs, "message"), (int32_t)column(m, inst->operands[1])[id], (int32_t)column(m, inst->operands[2])[id], m->base + id));
+  report_finding(
+      m, inst, check_code(inst->kind),
+      describe(m, attr_text(inst->attrs, "message"), (int32_t)column(m, inst->operands[1])[id],
+               (int32_t)column(m, inst->operands[2])[id], m->base + id));
 }
 
 static const char *access_noun(const Inst *inst) {
@@ -122,7 +125,7 @@ static const char *access_noun(const Inst *inst) {
 
 void report_race(Machine *m, const Inst *earlier, uint32_t who) {
   const Touch *touch = &m->touch;
-const Inst *inst = touch->inst;
+  const Inst *inst = touch->inst;
   const Plan *plan = m->plan;
   // A race is the same whichever of its accesses came first.
   if (!is_news(m, check_identity(inst) + (earlier ? check_identity(earlier) : 0))) return;
@@ -131,8 +134,8 @@ const Inst *inst = touch->inst;
                      ? plan->allocations.at[slot]->results[0]
                      : body_of(plan->def)->params[slot - plan->allocations.count];
   Name message = format_name(m->host, "this %s of element {0} of '%s' %s", access_noun(inst),
-              buffer_label(plan->def, buffer),
-              earlier ? "is in a race" : "reads what nothing has written");
+                             buffer_label(plan->def, buffer),
+                             earlier ? "is in a race" : "reads what nothing has written");
   report_finding(m, inst, earlier ? "SANITIZER/RACE" : "SANITIZER/UNWRITTEN",
                  describe(m, message, (int32_t)touch->element, 0, m->base + touch->id));
   if (!earlier) return;

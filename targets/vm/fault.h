@@ -12,7 +12,8 @@ void report_assertion(Machine *m, const Inst *inst);
 void report_divergence(Machine *m, const Inst *inst, const Active *arrived);
 // These two log an error only if the run is to stop.
 void report_check(Machine *m, const Inst *inst, uint32_t id);
-// Of `m->touch` with the `earlier` access by invocation `who` of the run, or else a read of unwritten memory.
+// Of `m->touch` with the `earlier` access by invocation `who` of the run, or else a read of
+// unwritten memory.
 void report_race(Machine *m, const Inst *earlier, uint32_t who);
 
 #endif

@@ -15,7 +15,9 @@ static void run_block(Machine *m, const Block *block, Active *active);
 // The two may be the same. A fault leaves nobody.
 static void keep(const Machine *m, Active *into, const Active *from, const int64_t *condition,
                  bool unwanted) {
-  uint32_t kept = 0; EACH_ACTIVE(id, from) { if (!m->leaving[id] && (!condition || (condition[id] != 0) != unwanted))
+  uint32_t kept = 0;
+  EACH_ACTIVE(id, from) {
+    if (!m->leaving[id] && (!condition || (condition[id] != 0) != unwanted))
       into->ids[kept++] = (uint16_t)id;
   }
   into->count = m->log->error_count ? 0 : kept;
@@ -125,18 +127,22 @@ static void fill(const Machine *m, Value value, int64_t bits, const Active *acti
   EACH_ACTIVE(id, active) target[id] = bits;
 }
 
-static void step_workitem_id(const Machine *m, const Inst *inst, const Active *active) {
+static void step_query(const Machine *m, const Inst *inst, const Active *active) {
   const uint32_t *size = m->plan->size;
-  uint32_t stride = 1;
-  for (uint32_t axis = 0; axis < inst->kind; axis++) stride *= size[axis];
+  uint32_t axis = inst->kind;
   int64_t *result = column(m, inst->results[0]);
-  EACH_ACTIVE(id, active) result[id] = id / stride % size[inst->kind];
-}
-
-static void step_length(const Machine *m, const Inst *inst, const Active *active) {
-  const int64_t *buffer = column(m, inst->operands[0]);
-  int64_t *result = column(m, inst->results[0]);
-  EACH_ACTIVE(id, active) result[id] = bits_wrap(TYPE_I32, buffer_named(m, buffer[id])->length);
+  EACH_ACTIVE(id, active) {
+    uint32_t answer = id;
+    if (inst->op == OP_WORKITEM_ID) {
+      for (uint32_t i = 0; i < axis; i++) answer /= size[i];
+      answer %= size[axis];
+    } else if (inst->op == OP_BUFFER_LENGTH) {
+      answer = buffer_named(m, column(m, inst->operands[0])[id])->length;
+    } else {
+      answer = (inst->op == OP_WORKGROUP_ID ? m->workgroup : m->grid)[axis];
+    }
+    result[id] = (int32_t)answer;
+  }
 }
 
 static void step_test(Machine *m, const Inst *inst, const Active *active) {
@@ -156,11 +162,11 @@ static void step(Machine *m, const Inst *inst, Active *active) {
   Value result = inst->result_count > 0 ? inst->results[0] : 0;
   switch (inst->op) {
     case OP_CONSTANT: fill(m, result, inst->immediate, active); break;
-    case OP_WORKGROUP_ID: fill(m, result, (int32_t)m->workgroup[inst->kind], active); break;
-    case OP_WORKGROUP_COUNT: fill(m, result, (int32_t)m->grid[inst->kind], active); break;
     case OP_ALLOCATE: fill(m, result, 1 + m->plan->slots[result], active); break;
-    case OP_WORKITEM_ID: step_workitem_id(m, inst, active); break;
-    case OP_BUFFER_LENGTH: step_length(m, inst, active); break;
+    case OP_WORKITEM_ID:
+    case OP_WORKGROUP_ID:
+    case OP_WORKGROUP_COUNT:
+    case OP_BUFFER_LENGTH: step_query(m, inst, active); break;
     case OP_WORKGROUP_REDUCE:
     case OP_WORKGROUP_SCAN:
     case OP_SUBGROUP_REDUCE:
@@ -269,8 +275,8 @@ void interpret(const Plan *plan, const loomc_vm_invocation_t *call, Module *host
        number < end && number - call->range_first < call->range_length && !m.log->error_count;
        number++) {
     start_workgroup(&m, number, all);
- run_block(&m, body_of(plan->def), all);
- Values results = operands_of(body_of(plan->def)->last);
+    run_block(&m, body_of(plan->def), all);
+    Values results = operands_of(body_of(plan->def)->last);
     for (uint32_t i = 0; i < results.count && !m.log->error_count; i++) {
       call->results[i] =
           bits_unsigned(type_of(plan->def, results.at[i]), column(&m, results.at[i])[0]);

@@ -15,7 +15,7 @@ typedef struct Buffer {
 // The invocations that run an op together: their flat ids, in rising order.
 typedef struct Active {
   uint32_t count;
- uint16_t ids[VM_MAX_INVOCATIONS];
+  uint16_t ids[VM_MAX_INVOCATIONS];
 } Active;
 
 #define EACH_ACTIVE(id, active) \
@@ -48,7 +48,7 @@ typedef struct Machine {
   Reporting reporting;
   Table reported;
   Races *races;  // NULL unless they are looked for
-  Touch touch;  // the one that is being watched
+  Touch touch;   // the one that is being watched
 } Machine;
 
 static inline int64_t *column(const Machine *m, Value value) {

@@ -141,7 +141,7 @@ static void watch_cell(Machine *m, Cell *cell, bool is_shared) {
 }
 
 void watch_access(Machine *m, const uint8_t *at, uint32_t bytes) {
-  if ( !m->races->watched[m->touch.buffer]) return;
+  if (!m->races->watched[m->touch.buffer]) return;
   bool is_shared = m->touch.buffer <= m->plan->allocations.count;
   uintptr_t start = (uintptr_t)at;
   uint32_t sizes = (uint32_t)start | bytes | WORD_BYTES;
@@ -151,6 +151,7 @@ void watch_access(Machine *m, const uint8_t *at, uint32_t bytes) {
     address += page->cell_bytes;
   }
   if (op_has(m->touch.inst->op, ATOMIC)) {
-    for (int i = 0; i < 2; i++) order_atomic(&m->races->orders[i], m->touch.inst->op, m->touch.id, at);
+    for (int i = 0; i < 2; i++)
+      order_atomic(&m->races->orders[i], m->touch.inst->op, m->touch.id, at);
   }
 }

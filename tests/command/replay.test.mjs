@@ -228,3 +228,20 @@ test("what is wrong with a load or a run is named, and then nothing runs", async
   });
   assert.deepEqual(await a.read(Int32Array), row(1));
 });
+
+for (const target of ["vm:core", "wasm:simd128"]) {
+  test(`on ${target} a sanitizer names the line of the kernel's own file`, async () => {
+    const runtime = await runtimeFor(target);
+    const source = chain(1)
+      .replaceAll("%x, %x", "%x, %y")
+      .replace("%x: buffer) {", "%x: buffer, %y: buffer) {");
+    const commands = await runtime.loadCommands(await build(source, { target, sanitize: true }));
+    const line = kernels.split("\n").findIndex((each) => each.includes("view.store")) + 1;
+    const [x, y] = [runtime.createBuffer(4), runtime.createBuffer(4)];
+    await commands.run({ x, y });
+    await assert.rejects(commands.run({ x, y: y.slice(0, 0) }), ({ reports }) => {
+      assert.equal(reports[0].location, `kernels.loom:${line}:5`);
+      return true;
+    });
+  });
+}

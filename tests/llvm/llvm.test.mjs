@@ -72,6 +72,19 @@ test("a C program runs kernels and functions, on threads, and is told what is wr
   ]);
 });
 
+test("a shader may name a buffer like an axis of its grid", async () => {
+  const shader = `@group(0) @binding(0) var<storage, read_write> x: array<u32>;
+    @compute @workgroup_size(2) fn main(@builtin(global_invocation_id) id: vec3u) { x[id.x] += id.x; }`;
+  const output = runProgram(
+    [await compile(shader, { target: "llvm:host", language: "wgsl" })],
+    `int main(void) {
+      uint32_t x[5] = {1, 1, 1, 1, 1};
+      if (!loom_run_main(2, 1, 1, x, sizeof x)) printf("%u %u", x[3], x[4]);
+    }`,
+  );
+  assert.equal(output, "4 1");
+});
+
 test("the header is C++ too", () => {
   execute([clang, "-fsyntax-only", "-Wall", "-Werror", "-Wno-unused", "-xc++", "-"], host.header);
 });
@@ -119,8 +132,10 @@ test("a runtime of the caller's, as clang writes it, takes the place of ours", a
   assert.doesNotMatch(text(unused), /loom_rt_/);
 });
 
-test("declarations stand once, in the order of their names", () => {
-  const names = text(host).match(/(?<=^declare .*@)llvm[\w.]+/gm);
+test("declarations stand once, in the order of their names", async () => {
+  const names = text(await compile(kernels, { ...HOST, llvmRuntime: "ext" })).match(
+    /(?<=^declare .*@)[\w.]+/gm,
+  );
   assert.ok(names.length > 2);
   assert.deepEqual(names, [...new Set(names)].sort());
 });
@@ -140,6 +155,18 @@ test("each invocation that runs calls an imported function", async () => {
   assert.equal(output, "11 1.5 5 0");
   const ptx = compilePtx((await compile(imports, { target: "llvm:nvptx" })).code);
   assert.match(ptx, /\.extern \.func .* weigh/);
+});
+
+test("source-low text that calls imports goes on for its target alone", async () => {
+  const options = { target: "llvm:host" };
+  const low = await compiler.lower(imports, {
+    ...options,
+    stopAt: "source-low",
+    controlFlow: "cfg",
+  });
+  assert.match(text(await compile(low.text, options)), /call float @weigh\(/);
+  const { diagnostics } = await compiler.compile(low.text, { target: "vm:core" });
+  assert.equal(diagnostics[0].code, "PIPELINE/SEALED");
 });
 
 test("an import that cannot be linked is refused", async () => {
@@ -211,6 +238,18 @@ test("a device kernel takes large workgroup memory from the launch", async () =>
   assert.equal(reflection.entries[0].native.dynamicSharedBytes, 65536);
   const data = Int32Array.from({ length: 64 }, (_, i) => i * i);
   assert.deepEqual((await run(kernels, "roomy", { data }, options)).data, data.toReversed());
+});
+
+test("narrow atomics in workgroup memory and the extremes of NaNs are as on vm:core", async () => {
+  const source = readText("tests/llvm/corners.loom");
+  const values = { reals: new Float32Array(160).fill(NaN), bytes: new Int8Array(40) };
+  const expected = await run(source, "corners", values, { target: "vm:core" });
+  assert.deepEqual([...expected.reals.subarray(40, 42)], [-Infinity, NaN]);
+  assert.ok(expected.bytes.every((byte) => byte === 7));
+  for (const target of ["llvm:host", "llvm:nvptx"]) {
+    const { reals, bytes } = await run(source, "corners", values, { target });
+    assert.deepEqual([[...reals], bytes], [[...expected.reals], expected.bytes]);
+  }
 });
 
 test("a device kernel reports an assertion that fails", async () => {

@@ -181,7 +181,7 @@ test("faults in the text of a program are located, several at once", async () =>
 test("a pass whose needs are not met is refused at its name", async () => {
   const exits = readText("tests/pipeline/shapes.loom");
   for (const [source, passes, column, message] of [
-    [exits, "simplify", 1, /simplify must come after remove_exits/],
+    [exits, "check_convergence", 1, /check_convergence must come after remove_exits/],
     [REDUCE, "simplify, vectorize", 11, /vectorize must come after check_convergence/],
     [REDUCE, "cse check_convergence simplify", 23, /cannot come after check_convergence/],
     [REDUCE, "cse check_convergence check_convergence", 23, /cannot come after/],

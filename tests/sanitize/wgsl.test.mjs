@@ -27,6 +27,10 @@ const BUGS = {
     "out[id] = out[«id + 16¦id»]; // here",
     { code: ACCESS, buffer: "out" },
   ],
+  "an index whose byte offset wraps": [
+    "out[«id + 0x40000000¦id»] = 1; // here",
+    { code: ACCESS, buffer: "out", index: 2 ** 30 },
+  ],
   "from one member into the next": [
     "out[id] = in.low[«i + id / 8¦i»]; // here",
     { code: ACCESS, buffer: "in", index: 8, ...at(1, 7) },
@@ -40,7 +44,7 @@ const BUGS = {
   "a lane of a vector": [
     `let v = vec3i(1, 2, i32(id));
     out[id] = v[«id / 5¦id / 6»]; // here`,
-    { code: ACCESS, index: 3, ...at(1, 7) },
+    { code: ACCESS, buffer: "v", index: 3, ...at(1, 7) },
   ],
   "division by zero": ["out[id] = 7 / i32(«id¦id + 1»); // here", { code: OPERATION, ...at(0, 0) }],
   "a missing workgroupBarrier": [

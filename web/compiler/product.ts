@@ -96,7 +96,21 @@ export function takeArtifact(requirement: KernelRequirement, result: CompileResu
     for (const entry of reflection.entries)
       for (const site of [...entry.assertions, ...(entry.checks ?? [])])
         site.location = cite(site.location);
-    requirement.artifact = result.artifact;
+    const { target, code } = result.artifact;
+    // vm:core has its places in its code, each with the request's line to quote.
+    const site = /column = \d+, file = "<request>", line = (\d+), text = "(?:[^"\\]|\\.)*"/g;
+    const moveSite = (all: string, at: string): string => {
+      const { file, line, column } = origin(+at) ?? {};
+      return file
+        ? `column = ${column}, file = ${JSON.stringify(file)}, line = ${line}, text = ""`
+        : all;
+    };
+    requirement.artifact = {
+      ...result.artifact,
+      ...(target === "vm:core" && {
+        code: new TextEncoder().encode(decodeText(code).replace(site, moveSite)),
+      }),
+    };
   }
   return result.diagnostics.map((diagnostic) => ({
     ...move(diagnostic),
