@@ -74,8 +74,6 @@ _Noreturn void wgsl_refuse_operands(Shader *s, const Syntax *node, const char *n
 // A scalar, vector, matrix or array like `type`, but of other scalars.
 DataType wgsl_with_scalar(Shader *s, DataType type, DataKind scalar);
 bool wgsl_scalar_converts(DataKind from, DataKind to);
-// The struct that the builtin of this name returns. Only the name's first letter counts.
-DataType wgsl_builtin_struct(Shader *s, const char *name, DataType first, DataType second);
 
 // The type of a member or an element.
 static inline DataType wgsl_part(DataType type, uint32_t position) {

@@ -10,17 +10,21 @@ static AccessMode access_of(const Shader *s, const Syntax *function, const Synta
   return table_get(&s->access_table, wgsl_pair(function->slot, root->slot));
 }
 
+static void add_access(Shader *s, const Syntax *function, const Syntax *root, uint32_t mode) {
+  table_set(s->arena, &s->access_table, wgsl_pair(function->slot, root->slot),
+            mode | access_of(s, function, root));
+}
+
 void wgsl_note_access(Shader *s, const Syntax *node, AccessMode mode) {
   Syntax *root = wgsl_root(node);
   // For uniformity, a callee may change whatever it gets a pointer to.
   if (!root->global && (mode & MAY_WRITE || !node->view)) list_push(s->arena, s->written, root);
   if (!s->function || (root->kind == SYNTAX_VAR && !root->global)) return;
-  table_set(s->arena, &s->access_table, wgsl_pair(s->function->slot, root->slot),
-            mode | access_of(s, s->function, root));
+  add_access(s, s->function, root, mode);
 }
 
-// What a function and all its callees do to a module-scope variable. Each answer is kept, and a
-// function waits on the stack until its callees have theirs.
+// What a function and all its callees do to a module-scope variable. Each answer is kept, under the
+// two in reverse order, and a function waits on the stack until its callees have theirs.
 static AccessMode deep_access(Shader *s, Syntax *function, const Syntax *variable) {
   enum { KNOWN = 4 };
   SyntaxList *stack = &s->reached;
@@ -29,19 +33,19 @@ static AccessMode deep_access(Shader *s, Syntax *function, const Syntax *variabl
   uint32_t mode = 0;
   for (uint32_t height = 0; (height = stack->count) != 0;) {
     const Syntax *top = stack->at[height - 1];
-    uint64_t key = wgsl_pair(~top->slot, variable->slot);
-    mode = table_get(&s->access_table, key);
+
+    mode = access_of(s, variable, top);
     uint32_t uses = mode ? 0 : top->global->uses.count;
     for (uint32_t i = 0; i < uses; i++) {
       Syntax *used = top->global->uses.at[i]->word->declaration;
       if (!used || used->kind != SYNTAX_FUNCTION) continue;
-      uint32_t inner = table_get(&s->access_table, wgsl_pair(~used->slot, variable->slot));
+      uint32_t inner = access_of(s, variable, used);
       if (!inner) list_push(s->arena, *stack, used);
       mode |= inner;
     }
     if (stack->count > height) continue;
     mode |= KNOWN | access_of(s, top, variable);
-    table_set(s->arena, &s->access_table, key, mode);
+    add_access(s, variable, top, mode);
     stack->count--;
   }
   return mode & MAY_READ_WRITE;
@@ -92,15 +96,16 @@ static void check_user_call(Shader *s, Syntax *call, Syntax *callee) {
 }
 
 // The first prefix that a builtin's name has tells its family. A full stop is the name's end.
-#define FAMILY_PREFIXES(X)                                                                         \
-  X(FAMILY_ATOMIC, "atomic")                                                                       \
-  X(FAMILY_UNIFORM_LOAD, "workgroupU") X(FAMILY_BARRIER, "workgroup") X(FAMILY_BARRIER, "storage") \
-      X(FAMILY_BARRIER, "textureB") X(FAMILY_DERIVATIVE, "dpd") X(FAMILY_DERIVATIVE, "fwidth")     \
-          X(FAMILY_DERIVATIVE, "textureSample.") X(FAMILY_DERIVATIVE, "textureSampleBi")           \
-              X(FAMILY_DERIVATIVE, "textureSampleCompare.") X(FAMILY_SUBGROUP, "quad")             \
-                  X(FAMILY_SUBGROUP, "subgroupE") X(FAMILY_SUBGROUP, "subgroupI")                  \
-                      X(FAMILY_SUBGROUP, "subgroupShuffle.")                                       \
-                          X(FAMILY_SUBGROUP_RELATIVE, "subgroupS")                                 \
+#define FAMILY_PREFIXES(X)                                                                  \
+  X(FAMILY_ATOMIC, "atomic")                                                                \
+  X(FAMILY_UNIFORM_LOAD, "workgroupU")                                                      \
+  X(FAMILY_BARRIER, "workgroup") X(FAMILY_BARRIER, "storage") X(FAMILY_BARRIER, "textureB") \
+      X(FAMILY_DERIVATIVE, "dpd") X(FAMILY_DERIVATIVE, "fwidth")                            \
+          X(FAMILY_DERIVATIVE, "textureSample.") X(FAMILY_DERIVATIVE, "textureSampleBi")    \
+              X(FAMILY_DERIVATIVE, "textureSampleCompare.") X(FAMILY_SUBGROUP, "quad")      \
+                  X(FAMILY_SUBGROUP, "subgroupE") X(FAMILY_SUBGROUP, "subgroupI")           \
+                      X(FAMILY_SUBGROUP, "subgroupShuffle.")                                \
+                          X(FAMILY_SUBGROUP_RELATIVE, "subgroupS")                          \
                               X(FAMILY_SUBGROUP_SHARED, "subgroup") X(FAMILY_PLAIN, "")
 
 static Family family_of(const char *name) {
@@ -114,17 +119,23 @@ static Family family_of(const char *name) {
   }
 }
 
+static const uint8_t family_stages[] = {
+    [FAMILY_PLAIN] = FOR_VERTEX | FOR_FRAGMENT | FOR_COMPUTE,
+    [FAMILY_ATOMIC] = FOR_FRAGMENT | FOR_COMPUTE,
+    [FAMILY_BARRIER] = FOR_COMPUTE,
+    [FAMILY_UNIFORM_LOAD] = FOR_COMPUTE,
+    [FAMILY_DERIVATIVE] = FOR_FRAGMENT,
+    [FAMILY_SUBGROUP] = FOR_FRAGMENT | FOR_COMPUTE,
+    [FAMILY_SUBGROUP_SHARED] = FOR_FRAGMENT | FOR_COMPUTE,
+    [FAMILY_SUBGROUP_RELATIVE] = FOR_FRAGMENT | FOR_COMPUTE,
+};
+
 static void note_builtin(Shader *s, const Syntax *call) {
   Word *word = call->word;
   if (!word->family) word->family = family_of(word->text);
   Family family = word->family;
   s->families |= 1U << family;
-  if (family == FAMILY_PLAIN) return;
-  wgsl_limit_stages(s, call,
-                    family == FAMILY_DERIVATIVE ? FOR_FRAGMENT
-                    : family == FAMILY_BARRIER || family == FAMILY_UNIFORM_LOAD
-                        ? FOR_COMPUTE
-                        : FOR_FRAGMENT | FOR_COMPUTE);
+  wgsl_limit_stages(s, call, family_stages[family]);
   if (family == FAMILY_UNIFORM_LOAD || family == FAMILY_ATOMIC) {
     // Those that take a value write it.
     wgsl_note_access(s, call->first, call->first->next ? MAY_READ_WRITE : MAY_READ);
@@ -133,11 +144,11 @@ static void note_builtin(Shader *s, const Syntax *call) {
 
 static void check_builtin_call(Shader *s, Syntax *call, Syntax *name) {
   call->kind = SYNTAX_BUILTIN;
-  if (wgsl_is_builtin(call->word)) {
+  if (!name->target && wgsl_is_builtin(call->word)) {
     if (wgsl_template_list(s, name, 0, !strcmp(call->word->text, "bitcast")))
       call->named = wgsl_check_type(s, name->first);
     wgsl_apply(s, call);
-  } else if (name->first || !wgsl_check_texture_call(s, call)) {
+  } else if (name->target || name->first || !wgsl_check_texture_call(s, call)) {
     wgsl_misnamed(s, name, "a function");
   }
   note_builtin(s, call);
@@ -148,16 +159,12 @@ void wgsl_check_call(Shader *s, Syntax *call) {
   call->second = NULL;
   call->named = wgsl_find_type(s, name, call);
   Syntax *callee = name->target;
-  bool is_constructor = call->named || call->op;
-  if (callee && !is_constructor && callee->kind != SYNTAX_FUNCTION) {
-    wgsl_misnamed(s, name, "a function");
-  }
   EACH_SYNTAX (argument, call->first) wgsl_check_value(s, argument);
   s->at = call;
-  if (is_constructor) {
+  if (call->named || call->op) {
     call->kind = SYNTAX_CONSTRUCT;
     wgsl_apply(s, call);
-  } else if (callee) {
+  } else if (callee && callee->kind == SYNTAX_FUNCTION) {
     check_user_call(s, call, callee);
   } else {
     check_builtin_call(s, call, name);

@@ -137,14 +137,10 @@ static void check_exit(Shader *s, const Syntax *node) {
               e ? "'%s' cannot leave a continuing block" : "'%s' must be inside a loop");
 }
 
-static void check_return(Shader *s, const Syntax *node) {
-  DataType type = s->function->type;
+static void check_return(Shader *s, Syntax *node) {
   check_exit(s, node);
   if (node->first) wgsl_check_value(s, node->first);
-  if (!node->first != !type) {
-    wgsl_mismatch(s, node->first ? node->first : node, wgsl_type_text(s, type));
-  }
-  if (type) wgsl_convert(s, node->first, type);
+  wgsl_convert(s, node->first ? node->first : node, s->function->type);
 }
 
 static uint32_t check(Shader *s, Syntax *node) {

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "wgsl/calculate.h"
+#include "wgsl/checker.h"
 
 bool wgsl_scalar_converts(DataKind from, DataKind to) {
   return from == to || (wgsl_is_abstract(from) && to > from);
@@ -51,10 +52,7 @@ static void convert_lanes(Calculator *c, const int64_t *bits, DataType from, Dat
 
 void wgsl_convert(Shader *s, Syntax *node, DataType to) {
   if (node->type == to) return;
-  if (!wgsl_converts(node->type, to)) {
-    wgsl_fail(s, node, "TYPE/MISMATCH", "expected %s, found %s", wgsl_type_text(s, to),
-              wgsl_type_text(s, node->type));
-  }
+  if (!wgsl_converts(node->type, to)) wgsl_mismatch(s, node, wgsl_type_text(s, to));
   if (node->value) {
     int64_t *value = arena_array(s->arena, int64_t, to->lanes);
     Calculator c = {.s = s, .node = node, .arena = s->arena};

@@ -46,13 +46,6 @@ void wgsl_refuse_operands(Shader *s, const Syntax *node, const char *name) {
   wgsl_fail(s, node, "TYPE/OVERLOAD", "no form of '%s' takes (%s)", name, text_string(&list));
 }
 
-DataType wgsl_builtin_struct(Shader *s, const char *name, DataType first, DataType second) {
-  if (*name == 'f') return wgsl_result_struct(s, "__frexp_result", "fract exp ", first, second);
-  if (*name == 'm') return wgsl_result_struct(s, "__modf_result", "fract whole ", first, second);
-  return wgsl_result_struct(s, "__atomic_compare_exchange_result", "old_value exchanged ", first,
-                            second);
-}
-
 // ---- Signatures ----
 
 // By DataKind.

@@ -63,21 +63,17 @@ static bool applies(char letter, uint32_t bit, const Syntax *argument) {
 }
 
 static DataType parameter_type(Shader *s, char letter, DataType texture, const Syntax *argument) {
-  uint32_t bit = 1U << texture->count;
-  DataKind integer = argument->type->scalar == DATA_U32 ? DATA_U32 : DATA_I32;
-  DataType real = wgsl_scalar(s, DATA_F32);
-  switch (letter) {
-    case 't': return texture;
-    case 'T': return wgsl_handle(s, texture->count, real, 0, NO_ACCESS);
-    case 's': return wgsl_handle(s, HANDLE_SAMPLER, real, 0, NO_ACCESS);
-    case 'S': return wgsl_handle(s, HANDLE_COMPARISON_SAMPLER, real, 0, NO_ACCESS);
-    case 'c': return wgsl_lanes_of(s, DATA_F32, bit & CUBES ? 3 : axes_of(bit));
-    case 'C': return wgsl_lanes_of(s, integer, axes_of(bit));
-    case 'o': return wgsl_lanes_of(s, DATA_I32, axes_of(bit));
-    case 'v': return wgsl_lanes_of(s, texture->element->kind, 4);
-    case 'f': return real;
-    default: return letter == 'l' && !(bit & DEPTH) ? real : wgsl_scalar(s, integer);
+  if (letter == 't') return texture;
+  if (letter == 'T' || letter == 's' || letter == 'S') {
+    Handle handle = letter == 'T' ? texture->count : HANDLE_SAMPLER + (letter == 'S');
+    return wgsl_handle(s, handle, wgsl_scalar(s, DATA_F32), 0, NO_ACCESS);
   }
+  uint32_t bit = 1U << texture->count;
+  DataKind scalar = argument->type->scalar == DATA_U32 && letter != 'o' ? DATA_U32 : DATA_I32;
+  if (letter == 'c' || letter == 'f' || (letter == 'l' && !(bit & DEPTH))) scalar = DATA_F32;
+  if (letter == 'v') return wgsl_lanes_of(s, texture->element->kind, 4);
+  bool is_position = letter == 'c' || letter == 'C' || letter == 'o';
+  return wgsl_lanes_of(s, scalar, !is_position ? 1 : bit & CUBES ? 3 : axes_of(bit));
 }
 
 static void check_constant_lanes(Shader *s, const Syntax *argument, int least, int most) {

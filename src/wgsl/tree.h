@@ -102,9 +102,8 @@ DataType wgsl_scalar(Shader *s, DataKind kind);
 // A vector, matrix, array or atomic. It is not checked that WGSL allows it, except for its size.
 DataType wgsl_composite(Shader *s, DataKind kind, DataType element, uint32_t count);
 DataType wgsl_pointer(Shader *s, AddressSpace space, DataType element, AccessMode access);
-// The two-member result of a builtin such as frexp. `names` is a list of words.
-DataType wgsl_result_struct(Shader *s, const char *name, const char *names, DataType first,
-                            DataType second);
+// The result of frexp, modf or atomicCompareExchangeWeak, told by the name's first letter.
+DataType wgsl_builtin_struct(Shader *s, const char *builtin, DataType first, DataType second);
 // As in source; "no value" for NULL.
 const char *wgsl_type_text(Shader *s, DataType type);
 
@@ -163,6 +162,7 @@ enum { ENDS_NEXT = 1, ENDS_RETURN = 2, ENDS_BREAK = 4, ENDS_CONTINUE = 8 };
 typedef LIST(Syntax *) SyntaxList;
 
 struct Syntax {
+  Syntax *next;
   uint8_t kind;   // SyntaxKind
   uint8_t op;     // mostly a Sign
   uint8_t phase;  // Phase
@@ -176,7 +176,7 @@ struct Syntax {
   // abstract float an f64. NULL unless known.
   const int64_t *value;
   Word *word;
-  Syntax *first, *second, *third, *next;
+  Syntax *first, *second, *third;
   Syntax *attributes;
   union {
     Syntax *target;

@@ -113,13 +113,16 @@ uint32_t wgsl_find_member(const Shader *s, DataType type, const Word *name) {
   return table_get(&s->member_table, wgsl_pair(type->id, name->id));
 }
 
-DataType wgsl_result_struct(Shader *s, const char *name, const char *names, DataType first,
-                            DataType second) {
+DataType wgsl_builtin_struct(Shader *s, const char *builtin, DataType first, DataType second) {
+  static const char names[] =
+      "__frexp_result fract exp __modf_result fract whole __atomic_compare_exchange_result "
+      "old_value exchanged ";
+  uint32_t place = *builtin == 'f' ? 1 : *builtin == 'm' ? 4 : 7;
   DataInfo *type = intern(s, DATA_STRUCT, first, second->id);
-  type->name = name;
+  type->name = wgsl_word_at(s, names, place);
   if (!type->count) type->members = arena_array(s->arena, Member, 2);
   for (DataType part = first; type->count < 2; part = second) {
-    const char *member = wgsl_word_at(s, names, type->count + 1);
+    const char *member = wgsl_word_at(s, names, ++place);
     wgsl_add_member(s, type, wgsl_word(s, member, strlen(member)), part, part->size, part->align);
   }
   return type;
