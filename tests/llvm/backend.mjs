@@ -110,8 +110,10 @@ class LlvmBackend {
     }
     let launch;
     if (native.grid) {
-      const counts = caller(native.grid, workload, 3).results;
-      const grid = counts.map((bits) => Number(BigInt.asIntN(32, bits)));
+      const grid = dispatch.indirect
+        ? Array.from(new Int32Array(this.#copy(dispatch.indirect)), (count) => Math.max(count, 0))
+        : (dispatch.grid ??
+          caller(native.grid, workload, 3).results.map((bits) => Number(BigInt.asIntN(32, bits))));
       const block = target === "llvm:nvptx" ? entry.workgroupSize : undefined;
       launch = { grid, block, ...selectWorkgroups(dispatch, grid) };
     }
@@ -138,7 +140,11 @@ class LlvmBackend {
     this.#buffers.get(buffer).set(bytes, offset);
   }
 
-  async read({ buffer, offset, length }) {
+  async read(from) {
+    return this.#copy(from);
+  }
+
+  #copy({ buffer, offset, length }) {
     return this.#buffers.get(buffer).slice(offset, offset + length).buffer;
   }
 
