@@ -53,19 +53,21 @@ export async function buildThreadsTest() {
 /** Node takes half a millisecond for each module, which would be most of a cold start. */
 async function joinCompilerModules() {
   const { build: bundle } = await import("esbuild");
-  // `loomc/runtime` must export the same RuntimeError.
+  // Every entry point must have the same RuntimeError, and these two the same Buffer.
   const shared = { path: "../web/runtime/arguments.js", external: true };
   const setup = ({ onResolve }) => onResolve({ filter: /\/arguments\.js$/ }, () => shared);
-  await bundle({
+  const options = {
     absWorkingDir: root,
-    entryPoints: ["node/index.ts", "node/compile-worker.ts"],
     outdir: "dist/node",
     bundle: true,
     format: "esm",
     platform: "node",
     target: "es2022",
     plugins: [{ name: "shared", setup }],
-  });
+  };
+  const entryPoints = ["node/index.ts", "node/runtime.ts"];
+  await bundle({ ...options, entryPoints, splitting: true, chunkNames: "shared" });
+  await bundle({ ...options, entryPoints: ["node/compile-worker.ts"] });
 }
 
 async function buildJs() {

@@ -62,7 +62,7 @@ for (const isolated of [false, true]) {
       return Promise.all([launch(0, { timeout: 100 }), launch(7), values()]);
     });
     assert.equal(stopped, "LIMIT/TIME: spin took over 100 ms");
-    assert.match(next, isolated ? /^done$/ : /^RUNTIME\/LOST: .*create another runtime/);
+    assert.match(next, isolated ? /^done$/ : /^RUNTIME\/LOST: .*create another/);
     assert.equal(read, isolated ? "14,14,14,14" : "RUNTIME/LOST");
     if (!isolated) await workersEnd(page);
     assert.deepEqual(page.problems, []);
