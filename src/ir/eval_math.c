@@ -20,7 +20,7 @@ static const char TWO_OVER_PI[] =
 
 // Term k is the one before it times x (a k + b) / ((c k + d) (e k + f)), and term 0 is 1.
 typedef struct Series {
-  int8_t terms, a, b, c, d, e, f;
+  int16_t terms, a, b, c, d, e, f;
 } Series;
 
 static const Series EXPM1 = {18, 0, 1, 1, 1, 0, 1};   // (e^x - 1) / x
@@ -142,7 +142,8 @@ static Precise reduce_angle(double x, int64_t *quarters) {
   int64_t whole = (int64_t)ldexp(x, -4 * units), carry = 0;
   Precise fraction = precise(0);
   for (int place = units + 48;; place--) {
-    if (place > 0) carry += whole * hex_digit(TWO_OVER_PI[place - 1]);
+    if (place > 0 && place < (int)sizeof TWO_OVER_PI)
+      carry += whole * hex_digit(TWO_OVER_PI[place - 1]);
     if (place == units) break;
     int64_t digit = ((carry + 8) & 15) - 8;
     fraction = precise_times(precise_plus(fraction, (double)digit), 0x1p-4);

@@ -3,6 +3,8 @@
 //
 // Such a value is held as the scalar that its first lane probably has, and a flag that says whether
 // the guess is right. An access branches on the flag, and only the slow side works out the vector.
+#include <string.h>
+
 #include "base/bits.h"
 #include "vectorize/widen.h"
 
@@ -59,16 +61,15 @@ Shape guess_shape(const Shapes *shapes, const Inst *inst, Shape sure) {
   Shape shape = sure;
   if (sure.varies) {
     shape = (Shape){.is_set = true, .is_assumed = true};
-    const Shape *model = NULL;
+    Value model = 0;  // which has no steps
     if (inst->op == OP_SELECT && type_of(shapes->def, inst->results[0]) == TYPE_I32) {
-      model = &shapes->of[inst->operands[has_steps(&shapes->of[inst->operands[1]]) ? 1 : 2]];
+      model = inst->operands[has_steps(&shapes->of[inst->operands[1]]) ? 1 : 2];
     } else if (!may_guess_op(shapes, inst)) {
       return sure;
     } else if (!is_flattening(inst->op)) {
-      model = &shapes->of[inst->operands[stepping_side(shapes, inst)]];
+      model = inst->operands[stepping_side(shapes, inst)];
     }
-    for (uint32_t lane = 0; model && lane < shapes->lanes; lane++)
-      shape.steps[lane] = model->steps[lane];
+    memcpy(shape.steps, shapes->of[model].steps, sizeof shape.steps);
   }
   for (uint32_t i = 0; i < inst->operand_count; i++)
     shape.guess_depth = (uint8_t)most(shape.guess_depth, shapes->of[inst->operands[i]].guess_depth);

@@ -307,13 +307,15 @@ static const Lanes *combine(Calculator *c, Op op, Combiner combiner, uint32_t fl
 
 // `bits` gives the bits of a number as an integer, and `real`, `half` and R take them back, R to
 // the result's scalar. T converts to the first argument's.
-#define PRIMITIVES(X)                                                                           \
-  X(TO_I64, "i64")                                                                              \
-  X(TO_I32, "i32")                                                                              \
-  X(TO_U32, "u32") X(TO_FIRST, "T") X(TO_F32, "f32") X(TO_F16, "f16") X(TO_RESULT, "R")         \
-      X(REAL, "real") X(HALF, "half") X(BITS, "bits") X(MIN, "min") X(MAX, "max") X(SUM, "sum") \
-          X(PRODUCT, "product") X(TRANSPOSE, "transpose") X(LANE, "lane") X(FIRST, "first")     \
-              X(REDUCE, "reduce") X(SCAN, "scan") X(PRESCAN, "prescan") X(SHUFFLE, "shuffle")
+// clang-format off
+#define PRIMITIVES(X) \
+  X(TO_I64, "i64") X(TO_I32, "i32") X(TO_U32, "u32") X(TO_FIRST, "T") \
+  X(TO_F32, "f32") X(TO_F16, "f16") X(TO_RESULT, "R") X(REAL, "real") \
+  X(HALF, "half") X(BITS, "bits") X(MIN, "min") X(MAX, "max") \
+  X(SUM, "sum") X(PRODUCT, "product") X(TRANSPOSE, "transpose") X(LANE, "lane") \
+  X(FIRST, "first") X(REDUCE, "reduce") X(SCAN, "scan") X(PRESCAN, "prescan") \
+  X(SHUFFLE, "shuffle")
+// clang-format on
 
 enum { NO_PRIMITIVE, PRIMITIVES(AS_ENUMERATOR) };
 enum { VARIABLE_COUNT = MAX_BUILTIN_ARGUMENTS + 3, MAX_NAME = 16 };

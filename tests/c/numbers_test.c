@@ -82,7 +82,7 @@ static const double EDGES[] = {0,
 static int check_math(size_t which, double x, double y) {
   Op op = REFERENCES[which].op;
   long double exact =
-      REFERENCES[which].unary ? REFERENCES[which].unary(x) : REFERENCES[which].binary(x, y);
+      REFERENCES[which].binary ? REFERENCES[which].binary(x, y) : REFERENCES[which].unary(x);
   double actual = eval_math(op, x, y), rounded = (double)exact;
   if (isnan(rounded) && isnan(actual)) return 0;
   if (!signbit(actual) == !signbit(rounded)) {

@@ -5,7 +5,7 @@
 // slots and the bytes go back. Each buffer touches a page that cannot be read.
 //
 // For a device module it also plays the GPU: each thread of a block is a coroutine.
-#define _GNU_SOURCE
+#define _GNU_SOURCE  // NOLINT(bugprone-reserved-identifier)
 #include <dlfcn.h>
 #include <math.h>
 #include <stdint.h>
@@ -108,7 +108,8 @@ static void run_thread(void) {
 static void run_block(char *stacks) {
   for (thread = 0; thread < thread_count; thread++) {
     getcontext(&threads[thread]);
-    threads[thread].uc_stack = (stack_t){stacks + (size_t)thread * STACK_BYTES, 0, STACK_BYTES};
+    threads[thread].uc_stack.ss_sp = stacks + (size_t)thread * STACK_BYTES;
+    threads[thread].uc_stack.ss_size = STACK_BYTES;
     threads[thread].uc_link = &scheduler;
     makecontext(&threads[thread], run_thread, 0);
     has_ended[thread] = 0;
