@@ -126,6 +126,8 @@ static bool are_alike(const Packer *p, const Pack *pack, const Inst *insts[ROW_W
     const Inst *inst = insts[lane] = inst_of(def, value);
     if (note->pack || note->block != p->notes[first].block || type_of(def, value) != type)
       return false;
+    // A uniform value may decide whether a barrier is reached, so it must stay uniform.
+    if (p->varying[value] != p->varying[first]) return false;
     for (uint32_t other = 0; other < lane; other++) {
       if (pack->lanes[other] == value) return false;
     }

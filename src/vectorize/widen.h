@@ -45,6 +45,7 @@ typedef struct Widener {
   bool guesses_hold;     // in this arm of that branch
   const Block **late;    // by value: its block, if it cannot be had ahead of that
   const Inst *unrolled;  // the loop whose trips are being built a row at a time
+  uint32_t copies;       // how many arms around this place are copies without masks
   Strand strands[MAX_STRANDS];
 } Widener;
 

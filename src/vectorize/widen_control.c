@@ -7,6 +7,8 @@
 // A masked arm up to this size runs without first asking whether any lane wants it.
 enum { MAX_UNTESTED_SIZE = 24 };
 enum { MAX_COPIED_SIZE = 400 };
+// Each branch of a nest that is copied adds one more copy of all that is inside it.
+enum { MAX_NESTED_COPIES = 6 };
 // Counters are looked for among this many carried values, which keeps the search linear.
 enum { MAX_COUNTER_POSITION = 16 };
 
@@ -149,10 +151,13 @@ static void widen_varying_if(Widener *w, Strands strands, const Inst *branch) {
   Values results = results_of(branch);
   int arm = block_size(branch->regions[1]) > block_size(branch->regions[0]);
   if (!deserves_copy(w, branch, arm)) arm = !arm;
-  bool is_copied = !strands.at->mask && deserves_copy(w, branch, arm);
+  bool is_copied =
+      !strands.at->mask && w->copies < MAX_NESTED_COPIES && deserves_copy(w, branch, arm);
   if (is_copied) {
     build_if(b, all_take(w, strands, branch->operands[0], arm));
+    w->copies++;
     build_else(b, widen_region(w, strands, branch->regions[arm], results));
+    w->copies--;
   }
   for (uint32_t s = 0; s < strands.count; s++) widen_masked_if(w, only(strands, s), branch);
   if (is_copied) unpack(w, strands, results, build_end(b, packed(w, strands, results, results)));
@@ -356,13 +361,14 @@ static bool strands_agree(Widener *w, Strands strands, Values control) {
 }
 
 // Whether the strands can go through a construct together. A strand whose lanes are all off must
-// not reach an inner loop, whose bounds might then be anything.
+// not reach an inner loop, whose bounds might then be anything, nor skip a branch whose result the
+// rows below it share.
 static bool stay_together(Widener *w, Strands strands, const Inst *inst, Value condition) {
   if (inst->op == OP_FOR) return strands_agree(w, strands, (Values){inst->operands, 3});
   bool agree = is_uniform(&w->shapes, condition);
   if (inst->op == OP_IF) return !agree || strands_agree(w, strands, VALUES(condition));
   if (agree) return is_shared(w, condition);
-  return loop_height(inst) == 1;
+  return loop_height(inst) == 1 && !(w->axes == ALONG_Y && has_op(inst, OP_IF));
 }
 
 static void widen_construct(Widener *w, Strands strands, const Inst *inst) {

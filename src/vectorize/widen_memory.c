@@ -234,7 +234,10 @@ static Value load_lanes(Access *a) {
     Value same = load_at(a, a->element, a->offset, 0);
     return build_splat(&a->w->r.b, vector_of(a->w, a->element), same);
   }
-  if (!has_stride(a, a->bytes)) return a->like.immediate ? load_from_words(a) : load_scattered(a);
+  // A robust check would take a word that straddles an end as wholly inside or outside.
+  bool takes_words =
+      a->like.immediate && (a->like.flags & FLAG_IN_BOUNDS || !is_robust(a->w->r.from));
+  if (!has_stride(a, a->bytes)) return takes_words ? load_from_words(a) : load_scattered(a);
   a->decision = DECISION_CONTIGUOUS;
   return load_vector(a, 0);
 }
