@@ -96,17 +96,18 @@ static void check_user_call(Shader *s, Syntax *call, Syntax *callee) {
 }
 
 // The first prefix that a builtin's name has tells its family. A full stop is the name's end.
-#define FAMILY_PREFIXES(X)                                                                      \
-  X(FAMILY_ATOMIC, "atomic")                                                                    \
-  X(FAMILY_UNIFORM_LOAD, "workgroupU")                                                          \
-  X(FAMILY_BARRIER, "workgroup")                                                                \
-  X(FAMILY_BARRIER, "storage") X(FAMILY_BARRIER, "textureB") X(FAMILY_DERIVATIVE, "dpd")        \
-      X(FAMILY_DERIVATIVE, "fwidth") X(FAMILY_DERIVATIVE, "textureSample.")                     \
-          X(FAMILY_DERIVATIVE, "textureSampleBi") X(FAMILY_DERIVATIVE, "textureSampleCompare.") \
-              X(FAMILY_SUBGROUP, "quad") X(FAMILY_SUBGROUP, "subgroupE")                        \
-                  X(FAMILY_SUBGROUP, "subgroupI") X(FAMILY_SUBGROUP, "subgroupShuffle.")        \
-                      X(FAMILY_SUBGROUP_RELATIVE, "subgroupS")                                  \
-                          X(FAMILY_SUBGROUP_SHARED, "subgroup") X(FAMILY_PLAIN, "")
+// clang-format off
+#define FAMILY_PREFIXES(X) \
+  X(FAMILY_ATOMIC, "atomic") X(FAMILY_UNIFORM_LOAD, "workgroupU") \
+  X(FAMILY_BARRIER, "workgroup") X(FAMILY_BARRIER, "storage") \
+  X(FAMILY_BARRIER, "textureB") X(FAMILY_DERIVATIVE, "dpd") \
+  X(FAMILY_DERIVATIVE, "fwidth") X(FAMILY_DERIVATIVE, "textureSample.") \
+  X(FAMILY_DERIVATIVE, "textureSampleBi") X(FAMILY_DERIVATIVE, "textureSampleCompare.") \
+  X(FAMILY_SUBGROUP, "quad") X(FAMILY_SUBGROUP, "subgroupE") \
+  X(FAMILY_SUBGROUP, "subgroupI") X(FAMILY_SUBGROUP, "subgroupShuffle.") \
+  X(FAMILY_SUBGROUP_RELATIVE, "subgroupS") X(FAMILY_SUBGROUP_SHARED, "subgroup") \
+  X(FAMILY_PLAIN, "")
+// clang-format on
 
 static Family family_of(const char *name) {
   static const uint8_t families[] = {FAMILY_PREFIXES(AS_ENUMERATOR)};
