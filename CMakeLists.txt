@@ -38,9 +38,9 @@ if(EMSCRIPTEN)
     add_compile_options(-flto)
     compile_and_link_with(-Oz)
     # Only a stack about to overflow reaches low memory. Functions in source order gzip better, and
-    # so does data in one piece.
+    # so do data in one piece and equal alignment hints.
     string(JOIN "," passes --low-memory-unused --skip-pass=reorder-functions
-      --skip-pass=memory-packing --ssa-nomerge --gufa-optimizing -Oz --merge-locals -Oz)
+      --skip-pass=memory-packing --ssa-nomerge --gufa-optimizing -Oz --merge-locals -Oz --dealign)
     add_link_options(-sBINARYEN_EXTRA_PASSES=${passes})
   else()
     compile_and_link_with(-O1)
@@ -77,9 +77,6 @@ endfunction()
 if(EMSCRIPTEN)
   add_program(loomc_wasm web/wasm_entry.c)
   set_target_properties(loomc_wasm PROPERTIES OUTPUT_NAME loomc SUFFIX .wasm)
-  # The reference interpreter's inner loops are worth their size.
-  set_source_files_properties(src/ir/eval.c src/base/precise.c targets/vm/interpret.c targets/vm/access.c
-    PROPERTIES COMPILE_OPTIONS -O2)
   # The stack comes first, so that overflowing it traps instead of overwriting data.
   target_link_options(loomc_wasm PRIVATE
     --no-entry -sSTANDALONE_WASM -sFILESYSTEM=0 -sASSERTIONS=0 -sMALLOC=emmalloc -Wl,--stack-first

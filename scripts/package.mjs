@@ -66,7 +66,7 @@ export async function checkSizes() {
   for (const { name, most, files, only } of BUDGETS) {
     const sizes = await Promise.all(files.map((file, i) => gzippedBytes(file, i === 0 && only)));
     const bytes = sizes.reduce((sum, size) => sum + size);
-    console.log(`${name.padEnd(22)} ${(bytes / 1000).toFixed(1).padStart(6)} KB of ${most / 1000}`);
+    console.log(`${name.padEnd(22)} ${(bytes / 1000).toFixed(2).padStart(7)} KB of ${most / 1000}`);
     if (bytes > most) excesses.push(`${name}: ${bytes - most} bytes too many`);
   }
   if (excesses.length > 0) throw new Failure(excesses.join("\n"));
