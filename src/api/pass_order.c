@@ -40,10 +40,21 @@ static void run(Call *call, const Part *part, const Pass *pass) {
     report_stage(call->report, pass->name, run_pass(call->module, pass, &part->profile));
 }
 
+// A few defs at a time stay in the cache from pass to pass. But a report shows each stage whole,
+// and a pass for a GPU may add defs.
 static void finish_part(Call *call, const Part *part, const void *latest) {
+  enum { BATCH = 16 };
   const Target *target = part->target;
-  for (uint32_t i = find_target_pass(target, latest); i < target->pass_count; i++)
-    run(call, part, &target->passes[i]);
+  uint32_t count = call->module->defs.count;
+  uint32_t batch = call->report || part->profile.device ? UINT32_MAX : BATCH;
+  for (uint32_t first = 0; first == 0 || first < count; first += batch) {
+    for (uint32_t i = find_target_pass(target, latest);
+         i < target->pass_count && !call_failed(call); i++) {
+      const Pass *pass = &target->passes[i];
+      report_stage(call->report, pass->name,
+                   run_pass_on(call->module, pass, &part->profile, first, first + batch));
+    }
+  }
 }
 
 void finish_pipeline(Call *call) {

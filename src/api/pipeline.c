@@ -78,9 +78,10 @@ Defs select_roots(Module *module, RootNames names) {
   return roots;
 }
 
-bool run_pass(Module *module, const Pass *pass, const Profile *profile) {
+bool run_pass_on(Module *module, const Pass *pass, const Profile *profile, uint32_t first,
+                 uint32_t end) {
   bool changed = false;
-  for (uint32_t i = 0; i < module->defs.count; i++) {
+  for (uint32_t i = first; i < end && i < module->defs.count; i++) {
     Def *old = module->defs.at[i];
     Def *replacement = def_is_launcher(old) ? NULL : pass->run(old, profile);
     if (!replacement) continue;

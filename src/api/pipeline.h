@@ -19,9 +19,14 @@ int rank_as_root(const Def *def);
 // Errors of these two go to the module's log.
 Def *find_root(Module *module, Name name);
 Defs select_roots(Module *module, RootNames names);
-// Replaces each entry, but no launch function, by what the pass makes of it.
+// Replaces each entry among these defs, but no launch function, by what the pass makes of it.
 // False if it changed none.
-bool run_pass(Module *module, const Pass *pass, const Profile *profile);
+bool run_pass_on(Module *module, const Pass *pass, const Profile *profile, uint32_t first,
+                 uint32_t end);
+
+static inline bool run_pass(Module *module, const Pass *pass, const Profile *profile) {
+  return run_pass_on(module, pass, profile, 0, UINT32_MAX);
+}
 
 // Questions about defs, in source form or expanded.
 // A second form of an entry, which GPU lowering adds.
