@@ -19,6 +19,8 @@ export interface WorkgroupRange {
 
 /** One run of an entry. A scalar is its bits, zero-extended, and a vector is one scalar a lane. */
 export interface Dispatch {
+  /** What the CPU back end sent for it, which serves again in a replay. */
+  steps?: string;
   entry: Entry;
   parameters: (bigint | Binding)[];
   workload: bigint[];

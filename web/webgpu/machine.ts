@@ -110,7 +110,7 @@ export class Machine {
   }
 
   run(steps: RunCommand["steps"]): Promise<unknown> {
-    return this.#request({ op: "run", steps, isStoppable: true });
+    return this.#request({ op: "run", steps, ticket: undefined });
   }
 
   /** Ends the workers wherever they are, which frees all memory. */

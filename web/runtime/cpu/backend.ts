@@ -146,11 +146,19 @@ class CpuBackend implements Backend {
       address: this.#address(dispatch.indirect),
       most: 2 ** 31 - 1,
     };
-    const steps: Launch[] = [
-      { op: "launch", program, entry, words, resultCount, first, count, indirect },
-    ];
-    const stop = signal && { isStoppable: true, ticket: this.#stopOn(signal) };
-    const reply = await this.queue.request<RunReply>({ op: "run", steps, ...stop });
+    const launch: Launch = {
+      op: "launch",
+      program,
+      entry,
+      words,
+      resultCount,
+      first,
+      count,
+      indirect,
+    };
+    if (log || !dispatch.steps) dispatch.steps = JSON.stringify([launch]);
+    const stop = signal && { ticket: this.#stopOn(signal) };
+    const reply = await this.queue.request<RunReply>({ op: "run", steps: dispatch.steps, ...stop });
     const reports = log && readReports(checks, await this.queue.request({ op: "read", ...log }));
     if (log) this.#heap.free(log);
     return "assertion" in reply

@@ -59,9 +59,9 @@ export type Move =
 /** Steps that run in order until one fails or the run is stopped. */
 export interface RunCommand {
   op: "run";
-  steps: (Launch | Move)[];
-  isStoppable?: boolean;
-  /** For a stoppable run, where memory is shared. */
+  /** Or their JSON, which reaches a worker sooner. */
+  steps: (Launch | Move)[] | string;
+  /** A run that may be stopped has this key, and where memory is shared, a value. */
   ticket?: Ticket;
 }
 

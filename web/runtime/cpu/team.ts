@@ -16,19 +16,19 @@ const SPIN_MS = 0.1;
 
 /** What a thread needs to take part in a dispatch. */
 const FIELDS = [
-  ...["address", "length", "unloadCount", "entry", "block", "scratch", "stride"],
-  ...["first", "end", "chunk", "memoryBytes"],
+  ...["address", "length", "unloads", "entry", "block", "scratch", "stride"],
+  ...["first", "end", "chunk", "bytes"],
 ] as const;
 
 export interface Job extends Span, Workspace {
   /** How many programs have been unloaded. When it changes, an address may mean other code. */
-  unloadCount: number;
+  unloads: number;
   /** A position among the program's exports. */
   entry: number;
   first: number;
   end: number;
   chunk: number;
-  memoryBytes: number;
+  bytes: number;
 }
 
 export type Kernel = (...values: number[]) => void;
@@ -82,16 +82,16 @@ export class Team {
   help(): never {
     const control = this.#control;
     const programs = new Map<number, Kernel[]>();
-    const job = { unloadCount: 0 } as Job;
+    const job = { unloads: 0 } as Job;
     for (let epoch = 0; ;) {
       this.#awaitChange(EPOCH, epoch);
       epoch = Atomics.load(control, EPOCH);
       if (Atomics.add(control, GATE, 1) & OPEN) {
-        const { unloadCount } = job;
+        const { unloads } = job;
         FIELDS.forEach((field, i) => (job[field] = this.#fields[i]));
-        if (job.unloadCount !== unloadCount) programs.clear();
+        if (job.unloads !== unloads) programs.clear();
         // A thread learns that shared memory has grown at a time of the engine's choosing, or now.
-        if (this.memory.buffer.byteLength < job.memoryBytes) this.memory.grow(0);
+        if (this.memory.buffer.byteLength < job.bytes) this.memory.grow(0);
         let kernels = programs.get(job.address);
         kernels ??= Object.values(instantiate(this.memory, job)) as Kernel[];
         programs.set(job.address, kernels);
@@ -103,7 +103,7 @@ export class Team {
 
   /** Gives false when nothing was left to run. */
   #runChunk(kernel: Kernel, job: Job): boolean {
-    if (this.#words.byteLength < job.memoryBytes) this.#words = new Int32Array(this.memory.buffer);
+    if (this.#words.byteLength < job.bytes) this.#words = new Int32Array(this.memory.buffer);
     const words = this.#words;
     const block = job.block / 4;
     const first = job.first + Atomics.add(this.#control, NEXT_CHUNK, 1) * job.chunk;

@@ -30,7 +30,7 @@ interface LoadedEntry {
 class Owner {
   readonly #team: Team;
   readonly #programs = new Map<number, Map<string, LoadedEntry>>();
-  #unloadCount = 0;
+  #unloads = 0;
   #workspace!: Workspace;
   #bytes: Uint8Array;
   #words: Uint32Array;
@@ -53,7 +53,7 @@ class Owner {
     let due = performance.now() + REPLY_MS;
     for (const command of batch) {
       // A run that may be stopped may be long. Earlier replies must not wait for it, or time out.
-      const isStoppable = command.op === "run" && command.isStoppable;
+      const isStoppable = "ticket" in command;
       if (isStoppable) report();
       try {
         const reply = this.#execute(command);
@@ -102,7 +102,7 @@ class Owner {
         break;
       case "unload":
         this.#programs.delete(command.program);
-        this.#unloadCount++;
+        this.#unloads++;
     }
     return undefined;
   }
@@ -128,6 +128,7 @@ class Owner {
   }
 
   #run({ ticket, steps }: RunCommand): Reply {
+    if (typeof steps === "string") steps = JSON.parse(steps) as Launch[];
     const block = this.#workspace.block / 4;
     const stop = block + BLOCK.stop;
     let reply: Reply = [];
@@ -159,7 +160,7 @@ class Owner {
       const isWhole = this.#dispatch(entry, first + done, Math.min(count - done, PART));
       const assertion = this.#words[block + BLOCK.assertion];
       if (assertion) return { step, assertion: assertion - 1 };
-      if (!isWhole) return { code: "KERNEL/TRAP", message: `${name} trapped, and was stopped` };
+      if (!isWhole) return { code: "KERNEL/TRAP", message: `${name} trapped` };
     }
     const results = 4 * (block + BLOCK.grid + words.length);
     return [...new BigUint64Array(this.memory.buffer, results, resultCount)];
@@ -171,7 +172,7 @@ class Owner {
     const job = {
       address: entry.code.address,
       length: entry.code.length,
-      unloadCount: this.#unloadCount,
+      unloads: this.#unloads,
       entry: entry.index,
       block,
       scratch,
@@ -179,7 +180,7 @@ class Owner {
       first,
       end: first + count,
       chunk: Math.ceil(count / (isTiny ? TINY_CHUNKS : CHUNKS_A_THREAD * this.threads)),
-      memoryBytes: this.#bytes.length,
+      bytes: this.#bytes.length,
     };
     const start = performance.now();
     // Cost may depend on the arguments, so even work that seemed tiny gets help if it drags on.
