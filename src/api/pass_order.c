@@ -35,9 +35,14 @@ uint32_t find_target_pass(const Target *target, const char *name) {
   return 0;
 }
 
+static void run_on(Call *call, const Part *part, const Pass *pass, uint32_t first, uint32_t end) {
+  if (call_failed(call)) return;
+  report_stage(call->report, pass->name,
+               run_pass_on(call->module, pass, &part->profile, first, end));
+}
+
 static void run(Call *call, const Part *part, const Pass *pass) {
-  if (!call_failed(call))
-    report_stage(call->report, pass->name, run_pass(call->module, pass, &part->profile));
+  run_on(call, part, pass, 0, UINT32_MAX);
 }
 
 // A few defs at a time stay in the cache from pass to pass. But a report shows each stage whole,
@@ -48,12 +53,8 @@ static void finish_part(Call *call, const Part *part, const void *latest) {
   uint32_t count = call->module->defs.count;
   uint32_t batch = call->report || part->profile.device ? UINT32_MAX : BATCH;
   for (uint32_t first = 0; first == 0 || first < count; first += batch) {
-    for (uint32_t i = find_target_pass(target, latest);
-         i < target->pass_count && !call_failed(call); i++) {
-      const Pass *pass = &target->passes[i];
-      report_stage(call->report, pass->name,
-                   run_pass_on(call->module, pass, &part->profile, first, first + batch));
-    }
+    for (uint32_t i = find_target_pass(target, latest); i < target->pass_count; i++)
+      run_on(call, part, &target->passes[i], first, first + batch);
   }
 }
 
