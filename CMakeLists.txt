@@ -84,7 +84,7 @@ if(EMSCRIPTEN)
   return()
 endif()
 
-add_program(loom-opt tests/c/loom_opt.c)
+add_program(loom-opt tools/loom_opt.c)
 target_include_directories(loom-opt PRIVATE src targets)
 
 enable_testing()

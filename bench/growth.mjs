@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { createCompiler } from "loomc";
 import { createRuntime } from "loomc/runtime";
-import { assertValid } from "../tests/vulkan/validate.mjs";
+import { assertValid } from "../tests/targets/spirv/validate.mjs";
 import { bestTimes, repeat, succeeded } from "./measure.mjs";
 import { printTable } from "./table.mjs";
 

@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 import { createCompiler } from "loomc";
 import { translate } from "naga-wasm";
 import { requestDevice } from "../tests/support/gpu.mjs";
-import { vulkanRuntime } from "../tests/vulkan/backend.mjs";
+import { vulkanRuntime } from "../tests/targets/spirv/backend.mjs";
 import { bufferOf, dispatch, pipelineOf, read } from "../tests/webgpu/support.mjs";
 import { bestTimes, checkShader, median, succeeded } from "./measure.mjs";
 import shaders from "./shaders.mjs";

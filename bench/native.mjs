@@ -1,6 +1,6 @@
 // Times an llvm:host artifact in a C program that calls it through its header.
 
-import { NATIVE, cc, compileObject, execute, newFile } from "../tests/llvm/clang.mjs";
+import { NATIVE, cc, compileObject, execute, newFile } from "../tests/targets/llvm/clang.mjs";
 import { BUDGET_MS, checkOutput } from "./measure.mjs";
 
 /** Reads the buffers, writes the last after one run, and then the best time of more runs. */

@@ -2,6 +2,6 @@
 
 import { parentPort } from "node:worker_threads";
 import { serve } from "../web/compiler/worker.js";
-import { portOf } from "./port.js";
+import { portOf } from "./host/port.js";
 
 serve(portOf(parentPort!));

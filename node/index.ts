@@ -3,7 +3,7 @@
 import type { Compiler } from "../web/compiler/compiler.js";
 import { compilerFactory } from "../web/compiler/create.js";
 import type { CompilerOptions } from "../web/compiler/types.js";
-import { platform } from "./platform.js";
+import { platform } from "./host/platform.js";
 
 export * from "../web/compiler/index.js";
 

@@ -2,7 +2,7 @@
 
 import { parentPort } from "node:worker_threads";
 import { serve } from "../web/runtime/cpu/worker.js";
-import { eager } from "./eager.js";
-import { portOf } from "./port.js";
+import { eager } from "./host/eager.js";
+import { portOf } from "./host/port.js";
 
 serve(eager(portOf(parentPort!)));

@@ -3,8 +3,8 @@
 import { type RuntimeOptions, chooseRuntime } from "../web/runtime/choose.js";
 import { createCpuRuntime } from "../web/runtime/cpu/backend.js";
 import type { Runtime } from "../web/runtime/index.js";
-import { cpuHost } from "./cpu-host.js";
-import { findGpu } from "./gpu.js";
+import { cpuHost } from "./host/cpu-host.js";
+import { findGpu } from "./host/gpu.js";
 
 export * from "../web/runtime/index.js";
 

@@ -10,7 +10,8 @@ import { lintPackage } from "./package.mjs";
 import { Failure, execute, listFiles, main, root, step, together } from "./steps.mjs";
 import { installPackages, packageCommand, tool, vulkanHeaders } from "./toolchain.mjs";
 
-const cFiles = (pattern) => listFiles(["src", "targets", "web", "tests", "examples"], pattern);
+const cFiles = (pattern) =>
+  listFiles(["src", "targets", "web", "tools", "tests", "examples"], pattern);
 
 async function clangFormat(...options) {
   await execute([await tool("clang-format"), ...options, ...cFiles(/\.[ch]$/)]);

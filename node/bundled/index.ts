@@ -2,7 +2,7 @@
 
 import { withEmbeddedFiles } from "../../web/bundled/platform.js";
 import { compilerFactory } from "../../web/compiler/create.js";
-import { platform } from "../platform.js";
+import { platform } from "../host/platform.js";
 import script from "./compile-worker.data.js";
 import { starterOf } from "./start.js";
 

@@ -2,7 +2,7 @@
 
 import { markAsUntransferable } from "node:worker_threads";
 import { webgpuFactory } from "../../web/webgpu/factory.js";
-import { cpuHost } from "../cpu-host.js";
+import { cpuHost } from "../host/cpu-host.js";
 import { createCompiler } from "./index.js";
 import script from "./runtime-worker.data.js";
 import { starterOf } from "./start.js";

@@ -1,7 +1,7 @@
 // The commands. Each goes on to the next file after a faulty one, and counts its failures.
 
-import { declarationsPath, generateDeclarations } from "../generate.js";
-import { compileImport, isWgsl } from "../imports.js";
+import { declarationsPath, generateDeclarations } from "../import/generate.js";
+import { compileImport, isWgsl } from "../import/compile.js";
 import type { CompileOptions, Compiler, LowerOptions } from "../index.js";
 import { renderReport, renderStages } from "./compile-report.js";
 import { isStream, readInput, writeOutputs } from "./files.js";

@@ -1,6 +1,6 @@
 // `loomc profile`: adds up the facts of files and flags, and then shows or saves them.
 
-import { findGpu } from "../gpu.js";
+import { findGpu } from "../host/gpu.js";
 import type {
   Compiler,
   Profile,

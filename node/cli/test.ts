@@ -1,6 +1,6 @@
 // The `test` and `bench` commands.
 
-import { isWgsl } from "../imports.js";
+import { isWgsl } from "../import/compile.js";
 import { type Compiler, type Timing, runBenchmarks, runChecks } from "../index.js";
 import { createRuntime } from "../runtime.js";
 import { filesBeside } from "./check-files.js";

@@ -12,7 +12,7 @@ static loomc_status_t compile(const Kit *kit, const char *target, const char *ru
       .type = LOOMC_STRUCTURE_TYPE_OPTION_DICT, .entries = &entry, .entry_count = 1};
   loomc_emit_options_t emit = {.next = &dict, .identifier = VIEW("k")};
   loomc_compile_artifact_options_t options = {.target_profile = profile, .emit_options = &emit};
-  loomc_module_t *module = load_module(kit, "tests/llvm/kernels.loom");
+  loomc_module_t *module = load_module(kit, "tests/targets/llvm/kernels.loom");
   loomc_status_t status =
       loomc_compile_artifact(kit->compiler, kit->workspace, NULL, module, &options, SYSTEM, result);
   loomc_module_release(module);

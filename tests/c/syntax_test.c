@@ -123,7 +123,7 @@ static void test_mutants(Test *test, const char *source) {
 static void test_file(Test *test, const char *name) {
   char path[80];
   char source[1 << 14] = {0};
-  (void)snprintf(path, sizeof path, "tests/syntax/%s.loom", name);
+  (void)snprintf(path, sizeof path, "tests/loom/%s.loom", name);
   FILE *file = fopen(path, "rb");
   check(test, file && fread(source, 1, sizeof source - 1, file) && feof(file), "it is read", path);
   if (file) (void)fclose(file);

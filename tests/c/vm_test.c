@@ -79,7 +79,7 @@ static void test_launch_config(const loomc_artifact_t *artifact) {
 int main(void) {
   Kit kit;
   EXPECT_OK(open_kit(&kit, SYSTEM));
-  loomc_module_t *module = load_module(&kit, "tests/vm/machine.loom");
+  loomc_module_t *module = load_module(&kit, "tests/targets/vm/machine.loom");
   loomc_compile_artifact_options_t options = {
       .target_profile = kit.vm, .artifact_flags = LOOMC_COMPILE_ARTIFACT_FLAG_LAUNCH_CONFIG};
   loomc_result_t *compiled;

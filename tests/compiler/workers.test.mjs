@@ -8,7 +8,7 @@ import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { createCompiler } from "loomc";
 import { Compiler } from "../../dist/web/compiler/compiler.js";
-import { spawnerOf } from "../../dist/node/spawn.js";
+import { spawnerOf } from "../../dist/node/host/spawn.js";
 import { readText, root } from "../support/files.mjs";
 import { TARGETS, compile, compiler, load } from "../support/run.mjs";
 

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { test } from "node:test";
-import { LLVM_VARIANTS } from "../llvm/variants.mjs";
+import { LLVM_VARIANTS } from "../targets/llvm/variants.mjs";
 import { assertCasesPass, checkFile } from "../support/checks.mjs";
 import { corpus, filesUnder, needsCorpus, readText, temporaryFolder } from "../support/files.mjs";
 import { GPU_VARIANTS } from "../support/gpu-variants.mjs";

@@ -2,8 +2,8 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { RUNNERS } from "../shader/runners.mjs";
-import { range } from "../shader/support.mjs";
+import { RUNNERS } from "../wgsl/runners.mjs";
+import { range } from "../wgsl/support.mjs";
 import { readText } from "../support/files.mjs";
 import { Random } from "../support/numbers.mjs";
 

@@ -6,8 +6,8 @@ import { readText } from "../support/files.mjs";
 import { GPU_VARIANTS, subgroupSize } from "../support/gpu-variants.mjs";
 import { Random } from "../support/numbers.mjs";
 import { compile, compiler, run, TARGETS } from "../support/run.mjs";
-import { VULKAN } from "../vulkan/profiles.mjs";
-import { assertValid, instructionsOf } from "../vulkan/validate.mjs";
+import { VULKAN } from "../targets/spirv/profiles.mjs";
+import { assertValid, instructionsOf } from "../targets/spirv/validate.mjs";
 import * as n from "./numbers.mjs";
 
 const MULTIPLY_ADD = 4459;

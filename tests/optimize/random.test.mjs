@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { runInNewContext } from "node:vm";
 import { Random } from "../support/numbers.mjs";
-import { Instance, coreFunction, runTool } from "../wasm/native.mjs";
+import { Instance, coreFunction, runTool } from "../targets/wasm/native.mjs";
 
 const CELLS = 4;
 const OPERATORS = { addi: "+", subi: "-", xori: "^" };

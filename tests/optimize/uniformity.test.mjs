@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Instance, coreKernel } from "../wasm/native.mjs";
+import { Instance, coreKernel } from "../targets/wasm/native.mjs";
 
 // Invocations above %skip leave the inner scope, and all leave the outer one when %i is %last.
 const kernel = (exits) =>

@@ -1,6 +1,6 @@
 // Runs a random kernel on the reference interpreter and on other targets, and compares the bytes.
 
-import { LLVM_VARIANTS } from "../llvm/variants.mjs";
+import { LLVM_VARIANTS } from "../targets/llvm/variants.mjs";
 import { GPU_VARIANTS, hasDoubles, subgroupSize } from "../support/gpu-variants.mjs";
 import { compile, runtimeFor } from "../support/run.mjs";
 import { isNaNBits, isZeroBits, readBits } from "./types.mjs";

@@ -5,7 +5,7 @@ import assert from "node:assert/strict";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { RUNNERS } from "../shader/runners.mjs";
+import { RUNNERS } from "../wgsl/runners.mjs";
 import { root } from "../support/files.mjs";
 import { generateShader } from "./wgsl/shader.mjs";
 import { scalarsOf } from "./wgsl/types.mjs";

@@ -1,7 +1,7 @@
 // The ways in which tests compile for a GPU.
 
 import { profileFromWebGpu } from "loomc";
-import { VULKAN, WEBGPU, fullProfile } from "../vulkan/profiles.mjs";
+import { VULKAN, WEBGPU, fullProfile } from "../targets/spirv/profiles.mjs";
 import { gpu } from "./gpu.mjs";
 
 const adapter = await gpu.requestAdapter();

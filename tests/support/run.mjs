@@ -13,8 +13,9 @@ const runtimes = {};
 
 async function createRuntimeFor(target) {
   if (target === "vm:core") return compiler.createReferenceRuntime();
-  if (target.startsWith("spirv:")) return (await import("../vulkan/backend.mjs")).vulkanRuntime;
-  if (target.startsWith("llvm:")) return (await import("../llvm/backend.mjs")).llvmRuntime;
+  if (target.startsWith("spirv:"))
+    return (await import("../targets/spirv/backend.mjs")).vulkanRuntime;
+  if (target.startsWith("llvm:")) return (await import("../targets/llvm/backend.mjs")).llvmRuntime;
   if (target !== "wgsl:webgpu") return createRuntime({ threads: 2 });
   const { gpu } = await import("./gpu.mjs");
   return createRuntime({ device: "gpu", gpu });

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { relative } from "node:path";
 import { after, test } from "node:test";
 import { createCompiler } from "loomc";
-import { INDETERMINATE, agree, folder, inputOf } from "../shader/corpus.mjs";
+import { INDETERMINATE, agree, folder, inputOf } from "../wgsl/corpus.mjs";
 import { filesUnder, needsCorpus, readText } from "../support/files.mjs";
 import { requestDevice } from "../support/gpu.mjs";
 import { bufferOf, openDevice, pipelineOf, read, submitPass, withoutErrors } from "./support.mjs";
