@@ -1,4 +1,4 @@
-// fit.mjs: computes src/legalize/terms.def. Run `node scripts/fit/fit.mjs` after changing a row.
+// fit.mjs: computes src/math/terms.def. Run `node scripts/fit/fit.mjs` after changing a row.
 import { writeFileSync } from "node:fs";
 
 import * as fixed from "./fixed.mjs";
@@ -233,4 +233,4 @@ const entries = [
     ),
   ),
 ];
-writeFileSync(new URL("../../src/legalize/terms.def", import.meta.url), entries.join("\n"));
+writeFileSync(new URL("../../src/math/terms.def", import.meta.url), entries.join("\n"));

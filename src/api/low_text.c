@@ -9,7 +9,7 @@
 #include <string.h>
 
 #include "api/pass_program.h"
-#include "legalize/cfg_form.h"
+#include "cfg/cfg.h"
 
 enum { LOW_TEXT_VERSION = 1 };
 

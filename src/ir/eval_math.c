@@ -1,7 +1,7 @@
 // eval_math.c: the MATH ops in f64, from their series.
 //
 // The C library's are faster, but differ between hosts, and their tables would be a tenth of the
-// compiler. These share nothing with legalize/formulas.h, so each is a check on the other.
+// compiler. These share nothing with math/formulas.h, so each is a check on the other.
 #include <math.h>
 
 #include "base/precise.h"

@@ -179,8 +179,12 @@ uint32_t invocation_count(const Def *def) {
   return size[0] * size[1] * size[2];
 }
 
+Type accessed_type(const Def *def, const Inst *access) {
+  return type_of(def, access->result_count ? access->results[0] : access->operands[2]);
+}
+
 uint32_t access_bytes(const Def *def, const Inst *access) {
-  Type type = type_of(def, access->result_count ? access->results[0] : access->operands[2]);
+  Type type = accessed_type(def, access);
   const TypeInfo *info = type_info(def->module, type);
   int64_t bits = access->immediate ? access->immediate : type_bits(type_element(def->module, type));
   return (uint32_t)((bits + 7) / 8 * (info->rank ? info->dims[0].extent : 1));

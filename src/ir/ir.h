@@ -200,7 +200,7 @@ struct Inst {
 };
 
 // Only a def's body can have more than one block, and in the core only in the form of
-// legalize/cfg_form.h. Otherwise every core block ends in scf.yield or scf.condition.
+// cfg/cfg.h. Otherwise every core block ends in scf.yield or scf.condition.
 struct Block {
   uint32_t param_count;
   Value *params;
@@ -298,10 +298,18 @@ uint32_t loop_height(const Inst *inst);
 void each_operand(const Inst *inst, void (*use)(void *data, Value value), void *data);
 // The name by which the host knows an entry.
 const char *export_name(const Def *def);
+// Whether an entry is from WGSL, which does not let a stray load show what lies next to a buffer.
+static inline bool is_robust(const Def *def) { return attr_find(def->root->attrs, "robust"); }
 // Of a core.kernel. {1, 1, 1} for a core.func.
 void workgroup_size(const Def *def, uint32_t size[3]);
 uint32_t invocation_count(const Def *def);
 // The bytes that a core load, store or atomic touches.
 uint32_t access_bytes(const Def *def, const Inst *access);
+// The type that it moves.
+Type accessed_type(const Def *def, const Inst *access);
+// Whether a buffer is sure to be one of the entry's arguments.
+static inline bool is_global(const Def *def, Value buffer) {
+  return !(facts_of(def, buffer).roots & ~ROOTS_GLOBAL);
+}
 
 #endif

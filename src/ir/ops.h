@@ -55,7 +55,7 @@ typedef enum Flag {
   FLAG_IN_BOUNDS = 1 << 18,  // proved, wherever the access runs
   FLAG_EXCLUSIVE = 1 << 19,
   FLAG_REVERSE = 1 << 20,
-  FLAG_RELAXED = 1 << 21,  // these two are for GPUs: legalize/gpu.h
+  FLAG_RELAXED = 1 << 21,  // these two are for GPUs: gpu/gpu.h
   FLAG_UNIFORM = 1 << 22,
   FLAG_HALF = 1 << 23,  // the 16 bits that an access moves are an f16
   FLAG_FAST =

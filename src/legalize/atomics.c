@@ -1,8 +1,7 @@
 // atomics.c: builds atomics on floats, and uncommon combiners, from those on integers.
 #include "ir/rewrite.h"
-#include "legalize/features.h"
 #include "legalize/legalize.h"
-#include "legalize/reals.h"
+#include "math/reals.h"
 
 static bool needs_loop(const Inst *inst) {
   if (inst->op != OP_ATOMIC_RMW) return false;

@@ -5,11 +5,10 @@
 //
 // Two arrays are used in turn. An op may then store while others still read the answer of the op
 // before it, and needs no barrier at its end.
+#include "legalize/collectives.h"
 #include "base/bits.h"
 #include "ir/rewrite.h"
-#include "legalize/features.h"
 #include "legalize/legalize.h"
-#include "legalize/predicate.h"
 
 enum {
   STEP_SLOTS = 8,    // combined by one invocation between two barriers
@@ -272,7 +271,7 @@ Def *lower_collectives(const Def *def, const Profile *profile) {
   if (fitting_subgroup_size(def, profile) || !any_inst(def, needs_lowering)) return NULL;
   Def *predicated = predicate_subgroup_ops(def);
   Lowering l = {.r = {.visit = visit, .profile = profile}};
-  l.subgroup_size = (uint32_t)attr_int(def->root->attrs, "subgroup_size", profile->subgroup_size);
+  l.subgroup_size = kernel_subgroup_size(def, profile);
   rewrite_start(&l.r, predicated ? predicated : def);
   build_shared_values(&l);
   Def *lowered = rewrite_finish(&l.r);

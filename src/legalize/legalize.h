@@ -5,6 +5,11 @@
 #include "ir/build.h"
 #include "target/profile.h"
 
+// Reports each workgroup barrier or workgroup collective under control that diverges.
+PassFunction check_convergence;
+// For a def whose barriers are all known to be reached together: passes each `doubted` value that
+// decides this through a reduction, or `through_memory` with FLAG_UNIFORM. NULL if there is none.
+Def *share_control(const Def *def, const bool *doubted, bool through_memory);
 // Leaves no collective and no subgroup barrier, only workgroup memory and workgroup barriers under
 // uniform control. Needs: check_convergence. Does nothing where use_subgroups has served.
 PassFunction lower_collectives;

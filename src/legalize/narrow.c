@@ -5,10 +5,9 @@
 // than twice their precision, so that rounding again gives the right answer. Where a GPU has f16,
 // each op turns the bits into that and back, and the builder cancels the turns between two ops.
 #include "ir/rewrite.h"
-#include "legalize/features.h"
-#include "legalize/formulas.h"
 #include "legalize/legalize.h"
-#include "legalize/small_floats.h"
+#include "math/formulas.h"
+#include "math/small_floats.h"
 
 typedef struct Narrowing {
   Rewriter r;

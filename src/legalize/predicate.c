@@ -3,13 +3,9 @@
 // All invocations enter a branch or loop that holds such an op, and a value says which of them are
 // active. The code between the ops runs under `if (active)`, and an invocation that is not active
 // gives each op a value that changes nothing.
-#include "legalize/predicate.h"
-
-#include <math.h>
-
-#include "ir/eval.h"
 #include "ir/rewrite.h"
-#include "legalize/uniformity.h"
+#include "ir/uniformity.h"
+#include "legalize/collectives.h"
 
 typedef struct Trace {
   uint32_t piece;  // the run of plain instructions that defines the value
@@ -187,42 +183,6 @@ static Values predicate_while(Predicator *p, const Inst *inst, Value active) {
   return values_after(build_end(b, values_join(&p->r.b.scratch, kept, yielded)), 1);
 }
 
-Value build_identity(Builder *b, const Inst *inst, Type type) {
-  return build_constant(b, type, combiner_identity(inst->kind, type));
-}
-
-// The identity would change a sum of -0, or a minimum of NaNs.
-Value build_idle_value(Builder *b, const Profile *profile, const Inst *inst, Type type) {
-  if (inst->op == OP_SUBGROUP_SHUFFLE) return build_zero(b, type);
-  if (!profile || !profile->device || profile->has_warps) {
-    if (inst->kind == OP_ADDF) return build_float(b, type, -0.0);
-    if (inst->kind == OP_MINNUMF || inst->kind == OP_MAXNUMF) return build_float(b, type, NAN);
-  }
-  return build_identity(b, inst, type);
-}
-
-// 0 if the idle value serves.
-static Value build_scan_start(Builder *b, const Profile *profile, const Inst *inst, Type type) {
-  if (!(inst->flags & FLAG_EXCLUSIVE)) return 0;
-  Value identity = build_identity(b, inst, type);
-  return identity == build_idle_value(b, profile, inst, type) ? 0 : identity;
-}
-
-Value start_scan(Builder *b, const Profile *profile, const Inst *inst, Value result,
-                 uint32_t bits) {
-  Value start = build_scan_start(b, profile, inst, type_of(b->def, result));
-  if (!start) return result;
-  Value id = build_flat_id(b);
-  bool is_reverse = inst->flags & FLAG_REVERSE;
-  Value follows =
-      build_cmpi_with(b, CMP_NE, build_with(b, OP_ANDI, id, bits), is_reverse ? bits : 0);
-  if (is_reverse) {
-    int64_t end = (int64_t)invocation_count(b->def) - (bits & -bits);
-    follows = build_binary(b, OP_ANDI, follows, build_cmpi_with(b, CMP_SLT, id, end));
-  }
-  return build_select(b, follows, result, start);
-}
-
 static void predicate_collective(Predicator *p, const Inst *inst, Value active) {
   Builder *b = &p->r.b;
   Values operands = rewrite_values(&p->r, operands_of(inst));
@@ -259,32 +219,18 @@ static Values predicate_block(Predicator *p, const Block *block, Values argument
   return rewrite_values(&p->r, operands_of(inst));
 }
 
-static bool needs_predication(const Inst *inst, const bool *varying) {
-  return diverges(inst, varying) && has_trait(inst, CONVERGENT);
-}
-
 static bool visit(Rewriter *r, const Inst *inst) {
   Predicator *p = (Predicator *)r;
-  if (!needs_predication(inst, p->varying)) return false;
+  if (!diverges(inst, p->varying) || !has_trait(inst, CONVERGENT)) return false;
   predicate_inst(p, inst, build_bool(&r->b, true));
   return true;
-}
-
-static bool any_needs_predication(const Inst *outer, const bool *varying) {
-  if (diverges(outer, varying)) return needs_predication(outer, varying);
-  for (uint32_t i = 0; i < outer->region_count; i++) {
-    EACH_INST (inst, outer->regions[i]) {
-      if (any_needs_predication(inst, varying)) return true;
-    }
-  }
-  return false;
 }
 
 Def *predicate_subgroup_ops(const Def *def) {
   Arena arena = {.heap = &def->module->heap};
   Predicator p = {.r.visit = visit, .varying = find_varying(def, &arena)};
   Def *result = NULL;
-  if (any_needs_predication(def->root, p.varying)) {
+  if (diverges_around(def->root, p.varying, OP_NONE, CONVERGENT)) {
     p.traces = arena_array(&arena, Trace, def->values.count);
     trace_block(&p, body_of(def), true);
     rewrite_start(&p.r, def);

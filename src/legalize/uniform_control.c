@@ -1,10 +1,8 @@
 // uniform_control.c: shows an analysis that doubts it that the control around each barrier is
-// uniform.
-//
-// WGSL trusts no load of memory that can be written, even at a uniform address. So one invocation
-// stores what decides such a branch or loop, and all read it back with a uniform load.
+// uniform, by passing what decides it through an op whose result that analysis trusts.
 #include "ir/rewrite.h"
-#include "legalize/gpu.h"
+#include "ir/uniformity.h"
+#include "legalize/legalize.h"
 
 typedef struct Sharer {
   Rewriter r;
@@ -30,10 +28,6 @@ static Value share(Sharer *s, Value old, Value value) {
   return is_condition ? build_cmpi(b, CMP_NE, value, zero) : value;
 }
 
-static bool needs_sharing(const Inst *inst, const bool *doubted) {
-  return diverges(inst, doubted) && has_op(inst, OP_BARRIER);
-}
-
 static Values copy_while(Sharer *s, const Inst *loop) {
   Rewriter *r = &s->r;
   Values params = build_while(&r->b, rewrite_values(r, operands_of(loop)));
@@ -45,7 +39,7 @@ static Values copy_while(Sharer *s, const Inst *loop) {
 
 static bool visit(Rewriter *r, const Inst *inst) {
   Sharer *s = (Sharer *)r;
-  if (!needs_sharing(inst, s->doubted)) return false;
+  if (!diverges(inst, s->doubted) || !has_op(inst, OP_BARRIER)) return false;
   if (inst->op == OP_WHILE) {
     rewrite_bind(r, results_of(inst), copy_while(s, inst));
     return true;
@@ -69,41 +63,13 @@ static bool visit(Rewriter *r, const Inst *inst) {
   return true;
 }
 
-static bool any_needs_sharing(const Inst *outer, const bool *doubted) {
-  if (diverges(outer, doubted)) return needs_sharing(outer, doubted);
-  for (uint32_t i = 0; i < outer->region_count; i++) {
-    EACH_INST (inst, outer->regions[i]) {
-      if (any_needs_sharing(inst, doubted)) return true;
-    }
-  }
-  return false;
-}
-
-Def *trust_control(const Def *def, const bool *varying) {
-  if (!any_needs_sharing(def->root, varying)) return NULL;
-  Sharer s = {.r = {.visit = visit, .adds_writes = true}, .doubted = varying};
+Def *share_control(const Def *def, const bool *doubted, bool through_memory) {
+  if (!diverges_around(def->root, doubted, OP_BARRIER, 0)) return NULL;
+  Sharer s = {.r = {.visit = visit, .adds_writes = true}, .doubted = doubted};
   rewrite_start(&s.r, def);
-  return rewrite_finish(&s.r);
-}
-
-Def *make_control_uniform(const Def *def, const Profile *profile) {
-  (void)profile;
-  if (!has_op(def->root, OP_BARRIER)) return NULL;
-  Arena arena = {.heap = &def->module->heap};
-  const ArrayUse *uses = find_array_uses(def, &arena);
-  bool *is_writable = arena_array(&arena, bool, def->values.count);
-  for (Value value = 1; value < def->values.count; value++) {
-    is_writable[value] = uses[value].is_written || match_op(def, value, OP_ALLOCATE);
-  }
-  Sharer s = {.r = {.visit = visit, .adds_writes = true},
-              .doubted = find_varying_with(def, is_writable, &arena)};
-  Def *result = NULL;
-  if (any_needs_sharing(def->root, s.doubted)) {
-    rewrite_start(&s.r, def);
+  if (through_memory) {
     s.slot = build_allocate(&s.r.b, SPACE_WORKGROUP, 4);
     builder_name(&s.r.b, s.slot, module_name(def->module, "decision"));
-    result = rewrite_finish(&s.r);
   }
-  arena_release(&arena);
-  return result;
+  return rewrite_finish(&s.r);
 }

@@ -38,10 +38,6 @@ static const Inst *private_allocation(const Def *def, Value value) {
   return made && made->kind == SPACE_PRIVATE ? made : NULL;
 }
 
-static Type accessed_type(const Def *def, const Inst *access) {
-  return type_of(def, access->op == OP_LOAD ? access->results[0] : access->operands[2]);
-}
-
 static uint64_t key_of(Value buffer, uint32_t offset) { return (uint64_t)buffer << 32 | offset; }
 
 // False unless `inst` is a plain scalar access inside private memory, at a constant offset.

@@ -31,6 +31,16 @@ typedef struct Profile {
   bool (*has_vector_op)(Op op, Type from, Type to);
 } Profile;
 
+// False on a CPU.
+static inline bool gpu_has(const Profile *profile, FactId feature) {
+  return profile->device && device_has(profile->device, feature);
+}
+
+// Whether buffers are reached by address. Any other GPU is held to WebGPU's rules.
+static inline bool uses_addresses(const Profile *profile) {
+  return gpu_has(profile, FEATURE_PHYSICAL_STORAGE_BUFFER);
+}
+
 // Gives a new core def, or NULL when there is nothing to change. Errors go to the module's log.
 typedef Def *PassFunction(const Def *def, const Profile *profile);
 
@@ -38,5 +48,8 @@ typedef struct Pass {
   const char *name;
   PassFunction *run;
 } Pass;
+
+#define PASS(function) \
+  { #function, function }
 
 #endif

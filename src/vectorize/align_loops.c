@@ -3,7 +3,7 @@
 #include "base/bits.h"
 #include "ir/linear.h"
 #include "ir/rewrite.h"
-#include "legalize/uniformity.h"
+#include "ir/uniformity.h"
 #include "vectorize/vectorize.h"
 
 enum {

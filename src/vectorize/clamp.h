@@ -17,9 +17,6 @@ static inline Value clamp_offset(Builder *b, Value offset, Value length) {
   return build_with(b, OP_SUBI, clamped, shift);
 }
 
-// WGSL does not let a stray load show what lies next to a binding or a variable.
-static inline bool is_robust(const Def *def) { return attr_find(def->root->attrs, "robust"); }
-
 // Clears the lanes of `loaded` whose `offsets` are not below `length`.
 static inline Value zero_strays(Builder *b, Value loaded, Value offsets, Value length) {
   Value limit = build(b, LIKE(OP_SPLAT), type_of(b->def, offsets), VALUES(length));

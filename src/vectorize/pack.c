@@ -6,7 +6,7 @@
 #include "base/bits.h"
 #include "ir/linear.h"
 #include "ir/rewrite.h"
-#include "legalize/uniformity.h"
+#include "ir/uniformity.h"
 #include "vectorize/neighbours.h"
 #include "vectorize/vectorize.h"
 

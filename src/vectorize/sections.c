@@ -2,7 +2,7 @@
 #include "vectorize/sections.h"
 
 #include "ir/trace.h"
-#include "legalize/uniformity.h"
+#include "ir/uniformity.h"
 
 // Generous, because an index that goes through memory loses its shape.
 enum { MAX_RECOMPUTED_OPS = 48 };

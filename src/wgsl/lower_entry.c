@@ -1,6 +1,5 @@
 // lower_entry.c: a kernel's parameters, module-scope variables and built-in values, and what its
 // host must know.
-#include "legalize/features.h"
 #include "wgsl/lower.h"
 
 enum {

@@ -1,8 +1,8 @@
 // guards.c: tests each access against its buffer. Memory that a C program hands over has no
 // padding, so a load is tested as a store is, and the rare one that fails takes a slow path.
+#include "gpu/gpu.h"
 #include "ir/linear.h"
 #include "ir/rewrite.h"
-#include "legalize/gpu.h"
 #include "llvm/llvm.h"
 
 static Value is_safe(Rewriter *r, const Inst *inst, Value buffer, Value offset) {

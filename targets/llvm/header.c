@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "api/pipeline.h"
-#include "legalize/gpu.h"
+#include "gpu/gpu.h"
 #include "llvm/llvm.h"
 
 // In these forms `$n` is the end of the entry's symbols, and `$d` a number. `@X..@` is written for

@@ -6,8 +6,8 @@
 
 #include "base/bits.h"
 #include "ir/linear.h"
-#include "legalize/formulas.h"
 #include "llvm/emitter.h"
+#include "math/formulas.h"
 
 #define BINARY "$r = $q $s $0, $1\n"
 #define CAST "$r = $q $s $0 to $t\n"

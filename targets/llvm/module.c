@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "api/pipeline.h"
-#include "legalize/cfg_form.h"
-#include "legalize/gpu.h"
+#include "cfg/cfg.h"
+#include "gpu/gpu.h"
 #include "llvm/llvm.h"
 
 // Nodes of metadata are numbered from here, or from past those of the runtime.

@@ -1,8 +1,8 @@
 // target.c: the record of llvm:host and llvm:nvptx.
 #include "api/environment.h"
 
-#include "legalize/gpu.h"
-#include "legalize/predicate.h"
+#include "gpu/gpu.h"
+#include "legalize/collectives.h"
 #include "llvm/llvm.h"
 #include "loomc/target/llvm.h"
 #include "sanitize/sanitize.h"
@@ -33,8 +33,6 @@ static Def *use_warps(const Def *def, const Profile *profile) {
   return lowered;
 }
 
-#define PASS(name) \
-  { #name, name }
 #define HOST_PASS(name) \
   { #name, host_##name }
 

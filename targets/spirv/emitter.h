@@ -2,7 +2,7 @@
 #ifndef LOOMC_SPIRV_EMITTER_H
 #define LOOMC_SPIRV_EMITTER_H
 
-#include "legalize/gpu.h"
+#include "gpu/gpu.h"
 #include "spirv/binary.h"
 
 typedef struct Emitter {
@@ -39,6 +39,8 @@ void spirv_matrix(Emitter *e, const Inst *inst);
 // A barrier or fence.
 void spirv_synchronize(Emitter *e, const Inst *inst);
 
+// Leaves no division by 0 or of the least integer by -1, and no shift by the width or more.
+PassFunction guard_integer_ops;
 void spirv_emit_entry(Binary *b, const Def *def);
 
 static inline void spirv_define(Emitter *e, Value value, Id id) {

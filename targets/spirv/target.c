@@ -5,7 +5,7 @@
 #include "spirv/emitter.h"
 
 // naga takes an atomic's signedness from its array, and a pointer cannot be cast.
-static const Pass passes[] = {GPU_PASS(lower_signed_atomics), GPU_PASSES(guard_integer_ops)};
+static const Pass passes[] = {PASS(lower_signed_atomics), GPU_PASSES(guard_integer_ops)};
 
 #define PROFILE(selector, preset)                                                          \
   {                                                                                        \

@@ -1,7 +1,6 @@
 // access.c: the interpreter's loads, stores and atomics. Every access to a buffer is made here.
 
 #include "ir/eval.h"
-#include "legalize/features.h"
 #include "vm/machine.h"
 
 static uint64_t read_bytes(const uint8_t *at, uint32_t bytes) {

@@ -2,7 +2,6 @@
 #include "api/environment.h"
 #include "api/pipeline.h"
 #include "legalize/legalize.h"
-#include "legalize/uniformity.h"
 #include "loomc/artifact.h"
 #include "loomc/target/wasm.h"
 #include "optimize/optimize.h"
@@ -10,9 +9,6 @@
 #include "vectorize/vectorize.h"
 #include "wasm/emitter.h"
 #include "wasm/wasm.h"
-
-#define PASS(name) \
-  { #name, name }
 
 static const Pass passes[] = {
     PASS(lower_checks),

@@ -5,7 +5,7 @@
 #ifndef LOOMC_WGSL_WRITER_H
 #define LOOMC_WGSL_WRITER_H
 
-#include "legalize/gpu.h"
+#include "gpu/gpu.h"
 
 // An expression's outermost operator. WGSL ranks only some of these against one another.
 typedef enum Rank {
@@ -78,6 +78,8 @@ typedef struct Writer {
   Text header;  // the declarations that the current entry point adds
 } Writer;
 
+// Leaves no barrier under control that WGSL's own analysis would not find uniform.
+PassFunction make_control_uniform;
 void wgsl_emit_module(Module *module, const Profile *profile, Text *out);
 
 // ---- names.c ----

@@ -1,0 +1,121 @@
+// wide.c: keeps each i64 as two i32, the low word first wherever values form a list.
+#include "gpu/wide.h"
+
+#include "gpu/gpu.h"
+#include "ir/rewrite.h"
+
+typedef struct Splitter {
+  Rewriter r;   // its map has the low words
+  Value *high;  // by value of the old def
+} Splitter;
+
+static bool is_wide(const Splitter *s, Value old) { return type_of(s->r.from, old) == TYPE_I64; }
+
+static bool any_wide(const Splitter *s, Values old) {
+  for (uint32_t i = 0; i < old.count; i++) {
+    if (is_wide(s, old.at[i])) return true;
+  }
+  return false;
+}
+
+static Name high_name(const Splitter *s, Value old) {
+  return suffixed_name(s->r.b.module, s->r.from->values.at[old].name, "_high");
+}
+
+static Values words_of(Splitter *s, Values old) {
+  Value *words = arena_array(&s->r.b.scratch, Value, 2 * (size_t)old.count);
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < old.count; i++) {
+    words[count++] = s->r.map[old.at[i]];
+    if (is_wide(s, old.at[i])) words[count++] = s->high[old.at[i]];
+  }
+  return (Values){words, count};
+}
+
+// Where the range shows that one word holds the value, the work on the other becomes dead.
+static void bind_words(Splitter *s, Values old, Values words) {
+  Builder *b = &s->r.b;
+  for (uint32_t i = 0, at = 0; at < words.count; i++) {
+    Value low = words.at[at++];
+    rewrite_bind(&s->r, VALUES(old.at[i]), VALUES(low));
+    if (at == words.count || !is_wide(s, old.at[i])) continue;
+    Value high = words.at[at++];
+    Facts facts = facts_of(s->r.from, old.at[i]);
+    if (facts.min >= 0 && facts.max <= UINT32_MAX) {
+      high = build_i32(b, 0);
+    } else if (facts.min >= INT32_MIN && facts.max <= INT32_MAX) {
+      high = build_with(b, OP_SHRSI, low, 31);
+    }
+    s->high[old.at[i]] = high;
+    builder_name(b, high, high_name(s, old.at[i]));
+  }
+}
+
+static Values split_block(Splitter *s, const Block *block, Values params) {
+  bind_words(s, params_of(block), params);
+  rewrite_block(&s->r, block, NO_VALUES);
+  return words_of(s, operands_of(block->last));
+}
+
+static Values split_construct(Splitter *s, const Inst *inst) {
+  Builder *b = &s->r.b;
+  Values operands = words_of(s, operands_of(inst));
+  Values params = NO_VALUES;
+  if (inst->op == OP_IF) {
+    build_if(b, operands.at[0]);
+    build_else(b, split_block(s, inst->regions[0], NO_VALUES));
+  } else if (inst->op == OP_FOR) {
+    params =
+        build_for(b, operands.at[0], operands.at[1], operands.at[2], values_after(operands, 3));
+  } else {
+    Values tested = split_block(s, inst->regions[0], build_while(b, operands));
+    params = build_do(b, tested.at[0], values_after(tested, 1));
+  }
+  return build_end(b, split_block(s, inst->regions[inst->region_count - 1], params));
+}
+
+static bool visit(Rewriter *r, const Inst *inst) {
+  Splitter *s = (Splitter *)r;
+  if (!any_wide(s, operands_of(inst)) && !any_wide(s, results_of(inst))) return false;
+  if (inst->region_count) {
+    bind_words(s, results_of(inst), split_construct(s, inst));
+    return true;
+  }
+  Wide result = {0};
+  if (inst->op == OP_CONSTANT) {
+    result.low = build_i32(&r->b, inst->immediate);
+    result.high = build_i32(&r->b, (int64_t)((uint64_t)inst->immediate >> 32));
+  } else {
+    Wide operands[3] = {0};
+    for (uint32_t i = 0; i < inst->operand_count; i++) {
+      operands[i] = (Wide){r->map[inst->operands[i]], s->high[inst->operands[i]]};
+    }
+    result = build_wide_op(&r->b, inst, operands);
+  }
+  bind_words(s, results_of(inst),
+             (Values){(Value[]){result.low, result.high}, result.high ? 2 : 1});
+  return true;
+}
+
+static bool has_wide_value(const Def *def) {
+  for (Value value = 1; value < def->values.count; value++) {
+    if (type_of(def, value) == TYPE_I64) return true;
+  }
+  return false;
+}
+
+Def *lower_wide_integers(const Def *def, const Profile *profile) {
+  if (gpu_has(profile, FEATURE_INT64) || !has_wide_value(def)) return NULL;
+  Splitter s = {.r.visit = visit};
+  Builder *b = &s.r.b;
+  rewrite_start_bare(&s.r, def, def->root->attrs);
+  s.high = arena_array(&b->scratch, Value, def->values.count);
+  const Block *body = body_of(def);
+  for (uint32_t i = 0; i < body->param_count; i++) {
+    Value old = body->params[i];
+    Type type = is_wide(&s, old) ? TYPE_I32 : type_of(def, old);
+    s.r.map[old] = build_param(b, type, def->values.at[old].name);
+    if (is_wide(&s, old)) s.high[old] = build_param(b, type, high_name(&s, old));
+  }
+  return rewrite_finish(&s.r);
+}
