@@ -235,7 +235,7 @@ function check(programs) {
 }
 
 test("random control flow keeps its meaning", () => {
-  const count = Number(process.env.LOOMC_RANDOM_COUNT ?? 300);
+  const count = Number(process.env.RANDOM_COUNT ?? 300);
   check(
     Array.from({ length: count }, (_, seed) =>
       generate(seed, (g, live) => g.statements(live, 3, 8)),

@@ -3,10 +3,10 @@
 import assert from "node:assert/strict";
 import { basename } from "node:path";
 import { test } from "node:test";
-import { findFailure, planFor } from "../random/compare.mjs";
-import { generate } from "../random/kernel.mjs";
+import { findFailure } from "../random/loom/compare.mjs";
+import { generate } from "../random/loom/kernel.mjs";
+import { variantFor } from "../random/targets.mjs";
 import { filesUnder, readText } from "../support/files.mjs";
-import { GPU_VARIANTS } from "../support/gpu-variants.mjs";
 import { compile, compiler, run } from "../support/run.mjs";
 
 const ALL_TARGETS = [
@@ -81,8 +81,8 @@ test("random kernels that go through each stop agree with vm:core on CPUs", asyn
 
 test("and on GPUs", async () => {
   for (const seed of seeds(6)) {
-    const { gpu, variants } = planFor("gpu", seed);
-    const options = GPU_VARIANTS[variants[0]] ?? GPU_VARIANTS["wgsl-device"];
+    const target = ["wgsl:webgpu", "spirv:webgpu", "spirv:vulkan1.3+bda"][seed % 3];
+    const { gpu, options } = await variantFor(target, seed);
     const stop = STOPS[3 - (seed % 4)];
     const failure = await findFailure(generate(seed, { gpu }), [through(stop, options)]);
     assert.equal(failure?.problem, undefined, `seed ${seed}`);

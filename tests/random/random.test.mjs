@@ -1,31 +1,24 @@
-// Every target gives the bytes that vm:core gives, on random kernels.
-// RANDOM_SEED is the first seed, and RANDOM_COUNT how many to try.
+// Every target gives the bytes that vm:core gives, on random programs. sweep.mjs tries more of them.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { findFailure, planFor } from "./compare.mjs";
-import { generate } from "./kernel.mjs";
-import { report } from "./report.mjs";
-
-const first = Number(process.env.RANDOM_SEED ?? 1);
+import * as loom from "./loom/check.mjs";
+import { generate } from "./loom/kernel.mjs";
+import { USUAL_COUNTS } from "./targets.mjs";
+import * as wgsl from "./wgsl/check.mjs";
 
 test("a seed always gives the same kernel and data", () => {
-  const [one, other] = [generate(first), generate(first)];
+  const [one, other] = [generate(1), generate(1)];
   assert.equal(one.source, other.source);
   assert.deepEqual(one.makeArguments(), other.makeArguments());
 });
 
-for (const [family, usual] of Object.entries({ cpu: 300, gpu: 21, llvm: 12 })) {
-  const count = Number(process.env.RANDOM_COUNT ?? (process.env.RANDOM_SEED ? 1 : usual));
-  test(`${count} random kernels from seed ${first} agree with vm:core: ${family}`, async () => {
-    const reports = [];
-    for (let seed = first; seed < first + count; seed++) {
-      const { gpu, variants } = planFor(family, seed);
-      const kernel = generate(seed, { gpu });
-      const failure = await findFailure(kernel, variants);
-      if (failure) reports.push(report(kernel, failure));
-    }
-    const advice = `To shrink one: node tests/random/reduce.mjs ${family} SEED`;
-    assert.ok(reports.length === 0, [...reports, advice].join("\n\n"));
-  });
+for (const [language, { check }] of Object.entries({ loom, wgsl })) {
+  for (const [target, { [language]: count }] of Object.entries(USUAL_COUNTS)) {
+    test(`${count} random ${language} programs agree with vm:core on ${target}`, async () => {
+      const problems = [];
+      for (let seed = 1; seed <= count; seed++) problems.push(await check(target, seed));
+      assert.equal(problems.filter(Boolean).join("\n\n"), "");
+    });
+  }
 }

@@ -3,8 +3,8 @@
 import assert from "node:assert/strict";
 import { basename, relative } from "node:path";
 import { test } from "node:test";
-import { findFailure } from "../random/compare.mjs";
-import { generate } from "../random/kernel.mjs";
+import { findFailure } from "../random/loom/compare.mjs";
+import { generate } from "../random/loom/kernel.mjs";
 import { assertCasesPass } from "../support/checks.mjs";
 import { corpus, examples, filesUnder, needsCorpus, readText } from "../support/files.mjs";
 import { TARGETS } from "../support/run.mjs";

@@ -4,7 +4,7 @@
 // by a hash of their names. So leaving one statement out hardly changes the others, and a kernel
 // can be reduced by dropping places, while it stays valid by construction.
 
-import { Random } from "../support/numbers.mjs";
+import { Random } from "../../support/numbers.mjs";
 import { index, randomLiteral } from "./types.mjs";
 
 const MAX_DEPTH = 4;

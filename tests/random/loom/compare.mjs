@@ -1,42 +1,9 @@
 // Runs a random kernel on the reference interpreter and on other targets, and compares the bytes.
 
-import { LLVM_VARIANTS } from "../targets/llvm/variants.mjs";
-import { GPU_VARIANTS, hasDoubles, subgroupSize } from "../support/gpu-variants.mjs";
-import { compile, runtimeFor } from "../support/run.mjs";
+import { compile, runtimeFor } from "../../support/run.mjs";
 import { isNaNBits, isZeroBits, readBits } from "./types.mjs";
 
 const REFERENCE = { target: "vm:core" };
-
-/** The compile options of everything that must agree with the reference. */
-const VARIANTS = {
-  simd: { target: "wasm:simd128" },
-  scalar: { target: "wasm:simd128", scalar: true },
-  unchecked: { target: "wasm:simd128", unchecked: true },
-  ...GPU_VARIANTS,
-  "wgsl-unchecked": { ...GPU_VARIANTS["wgsl-device"], unchecked: true },
-  ...LLVM_VARIANTS,
-};
-
-const CPU_NAMES = ["simd", "scalar", "unchecked"];
-const GPU_NAMES = [...Object.keys(GPU_VARIANTS), "wgsl-unchecked"];
-const LLVM_NAMES = Object.keys(LLVM_VARIANTS);
-
-/**
- * For "cpu", "gpu" or "llvm": the `gpu` option of `generate` for a seed, and the variants to try. A GPU's
- * driver and clang take long to compile, so each of their kernels goes to one variant, in turn.
- */
-export function planFor(family, seed) {
-  if (family === "cpu") return { variants: CPU_NAMES };
-  if (family === "llvm") {
-    const variant = LLVM_NAMES[seed % LLVM_NAMES.length];
-    const gpu = variant === "nvptx" ? { subgroupSize: 32, doubles: true } : undefined;
-    return { variants: [variant], gpu };
-  }
-  const variant = GPU_NAMES[seed % GPU_NAMES.length];
-  // Half the size makes the kernel's subgroups clusters within the device's.
-  const size = VARIANTS[variant].profile?.limits && subgroupSize >> Number(seed % 3 === 0);
-  return { variants: [variant], gpu: { subgroupSize: size, doubles: hasDoubles(variant) } };
-}
 
 /** `%stray` is a slice with this many bytes of FENCE on either side. */
 const MARGIN = 1024;
@@ -83,22 +50,20 @@ function firstDifference({ name, arrays }, expected, actual, gpu) {
   }
 }
 
-/** Gives `{ variant, problem }` for the first variant, a name or options, that goes wrong. */
+/** Gives `{ problem, threw }` for the first of these compile options with which it goes wrong. */
 export async function findFailure(kernel, variants) {
   const values = kernel.makeArguments();
-  let variant = "reference";
   try {
     const expected = await run(kernel, values, REFERENCE);
-    for (variant of variants) {
-      const options = VARIANTS[variant] ?? variant;
+    for (const options of variants) {
       const unchecked = options.unchecked && !kernel.strays;
       const actual = await run(kernel, values, { ...options, unchecked });
       for (const [i, buffer] of kernel.buffers.entries()) {
         const problem = firstDifference(buffer, expected[i], actual[i], kernel.gpu);
-        if (problem) return { variant, problem };
+        if (problem) return { problem, threw: false };
       }
     }
   } catch (error) {
-    return { variant, problem: error.message, threw: true };
+    return { problem: error.message, threw: true };
   }
 }
