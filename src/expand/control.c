@@ -168,7 +168,8 @@ static void expand_for(Expander *x, const Inst *inst) {
     bind_bundles(x, results_of(inst), skip_bundles(in, 3));
     return;
   }
-  if (bounded && range_of(x, in.at[2]).max <= 0) {
+  // What only an enclosing condition shows of the step is no fault: that branch may never run.
+  if (bounded && facts_of(x->b.def, in.at[2]->parts[0]).max <= 0) {
     expand_error(x, "TYPE/BOUNDS", "the step of this loop is not positive");
   }
   Join join = {.is_loop = true};

@@ -179,12 +179,14 @@ static bool visit(Rewriter *r, const Inst *inst) {
   int64_t trips = most_trips(r->b.def, at);
   int64_t factor = inst->immediate;
   Facts step = facts_of(r->b.def, at[2]);
+  // Invocations that share a trip must stay together, and a remainder loop could part them.
+  bool may_split = is_constant || !has_trait(inst, CONVERGENT);
 
   Values results;
   if (is_constant && wants_whole(u, inst, trips) && reserve_growth(u, inst, trips)) {
     results = copy_trips(r, inst, at[0], at[2], trips, values_after(operands, 3));
-  } else if (factor > 1 && factor <= trips && step.min > 0 && step.max <= INT32_MAX / factor &&
-             reserve_growth(u, inst, factor + 1)) {
+  } else if (may_split && factor > 1 && factor <= trips && step.min > 0 &&
+             step.max <= INT32_MAX / factor && reserve_growth(u, inst, factor + 1)) {
     results = unroll_by(r, inst, operands, factor);
   } else {
     return false;
