@@ -1,8 +1,7 @@
 // A state as a URL fragment: "#v1=", then its JSON in zlib's format, in base64url.
 
-import { type State, parseState } from "./state.js";
+import { type State, VERSION, parseState } from "./state.js";
 
-const VERSION = 1;
 /** Of the JSON, so that a short link cannot unpack into all of memory. */
 const MAXIMUM_BYTES = 8 << 20;
 

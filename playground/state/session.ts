@@ -4,10 +4,16 @@ import { ask, byId, element, notify, setOptions } from "../dom.js";
 import { messageOf } from "../format.js";
 import { EXAMPLES, exampleOf } from "./examples.js";
 import { decodeLink, encodeLink } from "./link.js";
-import { DEFAULT_STATE, type State, type Store, opening, parseState } from "./state.js";
+import { DEFAULT_STATE, type State, type Store, VERSION, opening, parseState } from "./state.js";
 import { type Area, recall, remember } from "./storage.js";
 
+/** A draft without a version is of the first. */
+function draftVersion(area?: Area): number {
+  return Number(/^\{"version":(\d+)/.exec(recall("draft", area) ?? "")?.[1] ?? 1);
+}
+
 function recallDraft(area?: Area): State | undefined {
+  if (draftVersion(area) !== VERSION) return undefined;
   try {
     return parseState(recall("draft", area) ?? "");
   } catch {
@@ -50,6 +56,9 @@ async function followLink(draft: State): Promise<State> {
 }
 
 export function firstState(): Promise<State> {
+  const version = draftVersion();
+  if (version !== VERSION)
+    notify(`Your draft has version ${version}, not ${VERSION}. An edit here replaces it.`);
   return followLink(recallDraft("sessionStorage") ?? recallDraft() ?? DEFAULT_STATE);
 }
 
@@ -58,10 +67,11 @@ function keepDraft(store: Store): void {
   let hasWarned = false;
   let previous = store.state;
   store.watch("all", () => {
-    const json = JSON.stringify(store.state);
+    const json = JSON.stringify({ version: VERSION, ...store.state });
     const hasWork = losesWork(store.state, DEFAULT_STATE);
     remember("draft", json, "sessionStorage");
-    const isKept = (hasWork || !losesWork(recallDraft(), previous)) && remember("draft", json);
+    const isSpare = draftVersion() === VERSION && !losesWork(recallDraft(), previous);
+    const isKept = (hasWork || isSpare) && remember("draft", json);
     previous = store.state;
     if (isKept || !hasWork || hasWarned) return;
     notify("This browser cannot store your draft. Share keeps a copy.");

@@ -18,6 +18,9 @@ export const TABS = { ir: "IR", ...TARGETS, header: "C header", reflection: "Ref
 export type View = keyof typeof VIEWS;
 export type Target = keyof typeof TARGETS;
 
+/** Of the JSON of a state, in a link or a draft. */
+export const VERSION = 1;
+
 export interface State {
   source: string;
   /** The values that controls have set, as text, by config symbol. */

@@ -11,6 +11,7 @@
 #include "api/pass_program.h"
 #include "cfg/cfg.h"
 
+// Raise it when a pass or an emitter comes to rely on something new from the passes before it.
 enum { LOW_TEXT_VERSION = 1 };
 
 void set_latest_pass(Progress *progress, const char *name) {
@@ -24,6 +25,13 @@ void set_latest_pass(Progress *progress, const char *name) {
   if (is_last) progress->stage = STAGE_LOWERED;
 }
 
+// A fact that device.def gains comes last in its kind. It is left out, or it would unseal all
+// stored text.
+static bool is_in_checksum(FactId id) {
+  if (id < FIRST_LIMIT) return id <= FEATURE_FMA_FLOAT64;
+  return id < FIRST_OTHER_FACT ? id <= LIMIT_MAX_PUSH_CONSTANT_BYTES : id <= FACT_DEVICE_TYPE;
+}
+
 // Of the module's text without its seal, and of all else that the passes to come rely on.
 static int64_t checksum(Call *call, const Plan *plan, const char *after) {
   Text text = {.arena = &call->scratch};
@@ -34,9 +42,9 @@ static int64_t checksum(Call *call, const Plan *plan, const char *after) {
     const Profile *profile = &plan->parts.at[i].profile;
     text_put(&text, profile->name);
     if (*after) sum = hash_word(sum, 2 * profile->lanes + profile->unchecked);
-    for (size_t k = 0; profile->device && k < COUNT_OF(profile->device->facts); k++) {
-      sum = hash_word(hash_word(sum, profile->device->facts[k].state),
-                      profile->device->facts[k].value);
+    for (FactId id = NO_FACT; profile->device && id < FACT_COUNT; id++) {
+      const DeviceFact *fact = &profile->device->facts[id];
+      if (is_in_checksum(id)) sum = hash_word(hash_word(sum, fact->state), fact->value);
     }
   }
   return (int64_t)(hash_word(sum, hash_bytes(text.at, text.count)) >> 1);
@@ -122,6 +130,11 @@ static void resume_sealed(Call *call, Plan *plan, Wishes wishes,
   Module *module = call->module;
   Progress *progress = &module_of(call)->progress;
   const Attr *seal = find_seal(module);
+  if (attr_int(seal->items, "version", 0) != LOW_TEXT_VERSION) {
+    report_error(&module->log, seal->span, "PIPELINE/SEALED",
+                 "this is of another version; build it again");
+    return;
+  }
   const char *target = attr_text_or_blank(seal->items, "target");
   const char *after = attr_text_or_blank(seal->items, "after");
   Name *names = arena_array(&call->scratch, Name, module->defs.count);

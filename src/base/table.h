@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 
+// Link index images and sealed low IR hold these hashes, so the functions may not change.
 uint64_t hash_word(uint64_t hash, uint64_t word);
 uint64_t hash_bytes(const void *bytes, size_t count);
 

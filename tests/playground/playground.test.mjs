@@ -354,6 +354,26 @@ test("an idle tab leaves the draft of another alone", async (t) => {
   assert.equal(await page.evaluate((name) => globalThis.localStorage.getItem(name), key), draft);
 });
 
+test("a link and a draft of version 1 open, and a later draft is left alone", async (t) => {
+  const sample = (name) => readText(`tests/compatibility/samples/playground-${name}`).trim();
+  // Both hold a * i + 1, with an `a` of 3 and of 5.
+  const page = await visit(t, sample("link.txt"));
+  await seeTable(page, [1, 4, 7, 10]);
+  const key = "loomc-playground.draft";
+  const reopenWith = async (draft) => {
+    await page.evaluate((item) => globalThis.localStorage.setItem(...item), [key, draft]);
+    await page.evaluate(() => globalThis.sessionStorage.clear());
+    await page.reload();
+  };
+  await reopenWith(sample("draft.json"));
+  await seeTable(page, [1, 6, 11, 16]);
+  const later = '{"version":2,"files":[]}';
+  await reopenWith(later);
+  await see(page, "#notice", "Your draft has version 2");
+  await openTab(page, "Checks");
+  assert.equal(await page.evaluate((name) => globalThis.localStorage.getItem(name), key), later);
+});
+
 test("a damaged link gives a message and the first example", async (t) => {
   const good = linkTo({ source: SQUARE });
   const page = await visit(t, good.slice(0, -9));
