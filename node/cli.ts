@@ -3,8 +3,9 @@
 
 import { createRequire } from "node:module";
 import { COMMANDS } from "./cli/commands.js";
-import { FileError } from "./cli/files.js";
-import { type CommandLine, HELP, UsageError, parseCommandLine } from "./cli/options.js";
+import { HELP } from "./cli/help.js";
+import { type CommandLine, UsageError, parseCommandLine } from "./cli/options.js";
+import { FileError } from "./host/files.js";
 import { CompilerError, createCompiler } from "./index.js";
 
 function version(): string {

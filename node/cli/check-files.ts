@@ -2,8 +2,8 @@
 
 import { mkdir, realpath } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import type { CheckFiles } from "../../web/checks/npy.js";
-import { FileError, isStream, readInput, writeOutputs } from "./files.js";
+import { FileError, isStream, readInput, writeOutputs } from "../host/files.js";
+import type { CheckFiles } from "../index.js";
 
 /** The path need not exist, nor the folders at its end. */
 const resolveLinks = (path: string): Promise<string> =>

@@ -1,11 +1,8 @@
 // Reading the files of --library.
 
-import { realpath } from "node:fs/promises";
 import type { Compiler, Library, NamedSource } from "../index.js";
-import { readInput } from "./files.js";
+import { identify, nameOfInput, readInput } from "../host/files.js";
 import type { CommandLine } from "./options.js";
-
-const identify = (path: string): Promise<string> => realpath(path).catch(() => path);
 
 /** Each file once, by its real path, and none that is among `taken`. */
 async function distinct(paths: string[] = [], taken: string[] = []): Promise<Map<string, string>> {
@@ -16,7 +13,7 @@ async function distinct(paths: string[] = [], taken: string[] = []): Promise<Map
 }
 
 async function readSource(path: string): Promise<NamedSource> {
-  return { source: await readInput(path), filename: path === "-" ? "<stdin>" : path };
+  return { source: await readInput(path), filename: nameOfInput(path) };
 }
 
 /** One at a time, because there may be more of them than a process can have open. */

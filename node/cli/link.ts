@@ -1,7 +1,7 @@
-// The `link` command: one module, or a link index, from several files.
+// `loomc link`: one module, or a link index, from several files.
 
 import type { Compiler } from "../index.js";
-import { readInput, writeOutputs } from "./files.js";
+import { readInput, writeOutput } from "../host/files.js";
 import { refuseOverwrite } from "./inputs.js";
 import { readSources } from "./libraries.js";
 import type { CommandLine } from "./options.js";
@@ -39,9 +39,8 @@ async function produce(
 export async function link(compiler: Compiler, line: CommandLine): Promise<number> {
   const { output = "-" } = line.values;
   await refuseOverwrite(line, [output]);
-  const product = await produce(compiler, line);
-  if (product === undefined) return 1;
-  if (output === "-") process.stdout.write(product);
-  else await writeOutputs([[output, product]]);
+  const linked = await produce(compiler, line);
+  if (linked === undefined) return 1;
+  await writeOutput(output, linked);
   return 0;
 }

@@ -1,7 +1,7 @@
 // `loomc product`: command programs, as a product that a runtime loads.
 
 import { type Compiler, stringifyProduct } from "../index.js";
-import { writeOutputs } from "./files.js";
+import { writeOutputs } from "../host/files.js";
 import { eachFile, refuseOverwrite } from "./inputs.js";
 import { type CommandLine, UsageError, parseBindings } from "./options.js";
 

@@ -11,7 +11,7 @@ import type {
   WebGpuSource,
 } from "../index.js";
 import { CAPABILITIES, profileFromWebGpu } from "../index.js";
-import { FileError, readInput, writeOutputs } from "./files.js";
+import { FileError, nameOfInput, readInput, writeOutput } from "../host/files.js";
 import { type CommandLine, UsageError } from "./options.js";
 
 const GROUPS = ["features", "limits", "environment"] as const;
@@ -81,7 +81,7 @@ async function layersOf({ files, values }: CommandLine): Promise<Layer[]> {
   if (preset !== undefined) layers.push([{ preset } as Profile, { filename: "--preset" }]);
   if (adapter) layers.push([await adapterProfile(), { filename: "--adapter" }]);
   for (const [index, path] of files.entries()) {
-    const filename = path === "-" ? "<stdin>" : path;
+    const filename = nameOfInput(path);
     layers.push([
       await readInput(path),
       index ? { filename } : { filename, name, device: Number(device) },
@@ -99,10 +99,8 @@ export async function profile(compiler: Compiler, line: CommandLine): Promise<nu
     if (result.ok)
       result = await compiler.refineProfile(result.profile, facts, { ...options, target });
   if (!line.report.add(result.diagnostics) || !result.ok) return 1;
-  const text = `${JSON.stringify(result.profile, null, 2)}\n`;
   if (output === undefined)
     line.report.print(show(result.profile, result.targetEnv), result.profile);
-  else if (output === "-") process.stdout.write(text);
-  else await writeOutputs([[output, text]]);
+  else await writeOutput(output, `${JSON.stringify(result.profile, null, 2)}\n`);
   return 0;
 }

@@ -1,7 +1,7 @@
 // How a command tells what it found: as text on standard error, or as JSON on standard output.
 
 import { CompilerError, type Diagnostic, RuntimeError } from "../index.js";
-import { FileError } from "./files.js";
+import { FileError } from "../host/files.js";
 
 const STYLES = { bold: "1", error: "1;31", warning: "1;35", note: "1;36", caret: "1;32" };
 

@@ -2,11 +2,11 @@
 
 import { readFile } from "node:fs/promises";
 import { relative, resolve, sep } from "node:path";
-import { FileError, readInput, writeOutputs } from "../cli/files.js";
+import { FileError, readInput, writeOutputs } from "../host/files.js";
+import { type Imported, compileImport, isWgsl } from "../import/compile.js";
 import { declarationsPath, generateDeclarations, generateModule } from "../import/generate.js";
 import type { Compiler, Diagnostic, Message, NamedSource, TargetChoice } from "../index.js";
 import { CompilerError, createCompiler } from "../index.js";
-import { type Imported, compileImport, isWgsl } from "../import/compile.js";
 import { splitLines } from "./messages.js";
 import type { Options } from "./options.js";
 

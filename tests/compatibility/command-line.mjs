@@ -1,6 +1,7 @@
 // The outline of the command line: each command's flags, and the passes that --passes can name.
 
-import { HELP, parseCommandLine } from "../../dist/node/cli/options.js";
+import { HELP } from "../../dist/node/cli/help.js";
+import { parseCommandLine } from "../../dist/node/cli/options.js";
 import { readText } from "../support/files.mjs";
 import { compiler } from "../support/run.mjs";
 import { add } from "./outline.mjs";

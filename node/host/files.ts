@@ -20,6 +20,7 @@ export class FileError extends Error {
   }
 }
 
+/** The path `-` is standard input. */
 export async function readInput(path: string): Promise<Uint8Array> {
   const chunks: Buffer[] = [];
   let length = 0;
@@ -34,6 +35,12 @@ export async function readInput(path: string): Promise<Uint8Array> {
   }
   return Buffer.concat(chunks);
 }
+
+/** What messages call an input. */
+export const nameOfInput = (path: string): string => (path === "-" ? "<stdin>" : path);
+
+/** The same for every spelling of a path that exists. */
+export const identify = (path: string): Promise<string> => realpath(path).catch(() => path);
 
 /** Whether writing to `output` would replace `input`. */
 export async function isSameFile(input: string, output: string): Promise<boolean> {
@@ -55,7 +62,7 @@ interface Draft {
 
 async function writeDraft(path: string, data: string | Uint8Array, drafts: Draft[]): Promise<void> {
   if (await isStream(path)) return writeFile(path, data);
-  const destination = await realpath(path).catch(() => path);
+  const destination = await identify(path);
   const old = await stat(destination).catch(() => undefined);
   if (old?.isDirectory()) throw new Error("it is a directory");
   // Builds in one process may write the same file at once.
@@ -80,4 +87,10 @@ export async function writeOutputs(
   } finally {
     await Promise.allSettled(drafts.map(({ temporary }) => rm(temporary, { force: true })));
   }
+}
+
+/** The path `-` is standard output. */
+export async function writeOutput(path: string, data: string | Uint8Array): Promise<void> {
+  if (path === "-") process.stdout.write(data);
+  else await writeOutputs([[path, data]]);
 }
