@@ -8,9 +8,9 @@ import { test } from "node:test";
 import { stripVTControlCharacters } from "node:util";
 import { createRuntime } from "loomc/runtime";
 import { useLavapipe } from "../../scripts/toolchain.mjs";
+import { loomcIn, manifest } from "../support/cli.mjs";
 import { readText, root, temporaryFolder } from "../support/files.mjs";
 
-const manifest = JSON.parse(readText("package.json"));
 const scale = readText("tests/compiler/inputs/scale.loom");
 
 /** A new folder with scale.loom and faulty.loom, and the means to run the command there. */
@@ -21,18 +21,7 @@ function workplace() {
   return {
     path: (name) => join(cwd, name),
     list: () => readdirSync(cwd).sort(),
-    loomc(status, line, input = "", nodeOptions = []) {
-      const words = [join(root, manifest.bin.loomc), ...line.split(" ").filter(Boolean)];
-      const child = spawnSync(process.execPath, [...nodeOptions, ...words], {
-        cwd,
-        input,
-        encoding: "utf8",
-        timeout: 60_000,
-      });
-      assert.equal(child.status, status, `loomc ${line}\n${child.stdout}${child.stderr}`);
-      assert.doesNotMatch(child.stderr, /^ +at /m);
-      return child;
-    },
+    loomc: loomcIn(cwd),
   };
 }
 
@@ -49,6 +38,7 @@ test("wrong usage gives status 2 and the cause", () => {
     ["build scale.loom", 'unknown command "build"'],
     ["check", "check needs a file"],
     ["check - --config-file -", "standard input can be read only once"],
+    ["compile - --target llvm:host --runtime-module - -o out", "can be read only once"],
     ["check scale.loom --fast", "unknown option --fast"],
     ["check scale.loom --retarget", "check does not take --retarget"],
     ["check scale.loom --config x", "--config takes NAME=VALUE"],
@@ -110,6 +100,15 @@ test("a compile that fails leaves the files as they were", () => {
   assert.match(loomc(0, `${line} --entry add -o -`).stdout, /core.func @add/);
   assert.deepEqual(list(), ["faulty.loom", "folder", "old", "scale.loom"]);
   assert.equal(readFileSync(path("old"), "utf8"), "old");
+});
+
+test("nothing that compile writes beside its output replaces an input", () => {
+  const { loomc, path } = workplace();
+  for (const name of ["out.ll.json", "out.h", "out.rt.ll"]) {
+    writeFileSync(path(name), scale);
+    const line = `compile ${name} --target llvm:host --runtime ext --entry add -o out.ll`;
+    assert.ok(loomc(2, line).stderr.includes(`would overwrite ${name}`), name);
+  }
 });
 
 test("a kernel for another chip needs --retarget", () => {

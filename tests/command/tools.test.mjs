@@ -1,7 +1,6 @@
 // Command programs through the command line, the bundler plugin and checks.
 
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -9,7 +8,8 @@ import { pathToFileURL } from "node:url";
 import { build as bundle } from "esbuild";
 import { runBenchmarks, runChecks } from "loomc";
 import plugin from "loomc/esbuild";
-import { root, temporaryFolder } from "../support/files.mjs";
+import { loomcIn } from "../support/cli.mjs";
+import { temporaryFolder } from "../support/files.mjs";
 import { compiler, runtimeFor } from "../support/run.mjs";
 import { kernels, library, programs } from "./support.mjs";
 
@@ -18,15 +18,12 @@ writeFileSync(join(folder, "kernels.loom"), kernels);
 writeFileSync(join(folder, "programs.loom"), programs);
 const read = (name, encoding = "utf8") => readFileSync(join(folder, name), encoding);
 
-function loomc(line) {
-  const words = [join(root, "dist/node/cli.js"), ...line.split(" ")];
-  return spawnSync(process.execPath, words, { cwd: folder, encoding: "utf8" });
-}
+const loomc = loomcIn(folder);
 
 const BUILD = "product programs.loom --library kernels.loom --target wasm:simd128";
 
 test("the command line writes a product that a runtime loads, and its image", async () => {
-  assert.equal(loomc(`${BUILD} --entry widths --argument n=9 -o out.loomcmd`).stderr, "");
+  assert.equal(loomc(0, `${BUILD} --entry widths --argument n=9 -o out.loomcmd`).stderr, "");
   const product = JSON.parse(read("out.loomcmd.json"));
   assert.equal(read("out.loomcmd", "base64"), product.programs[0].image);
   const runtime = await runtimeFor("wasm:simd128");
@@ -34,11 +31,11 @@ test("the command line writes a product that a runtime loads, and its image", as
   await (await runtime.loadCommands(product)).run({ out });
   assert.deepEqual(await out.read(Int32Array), Int32Array.of(3 + 9 + 3));
 
-  const { requirements } = JSON.parse(loomc(`${BUILD} --kernels none`).stdout);
+  const { requirements } = JSON.parse(loomc(0, `${BUILD} --kernels none`).stdout);
   assert.deepEqual(requirements, [{ name: "add" }, { name: "affine" }]);
-  const open = loomc(`${BUILD} --entry widths -o out.loomcmd`);
+  const open = loomc(1, `${BUILD} --entry widths -o out.loomcmd`);
   assert.match(open.stderr, /^kernels\.loom:\d+:3: error: the workgroup size in x/);
-  assert.deepEqual([open.status, loomc(`${BUILD} -o two.loomcmd`).status], [1, 2]);
+  loomc(2, `${BUILD} -o two.loomcmd`);
 });
 
 test("an import gives each public program, with its type and only its own kernels", async () => {
@@ -68,7 +65,7 @@ test("an import gives each public program, with its type and only its own kernel
   const types = read("model.loom.d.ts");
   assert.match(types, /program1: Product<\{ a: Buffer; b: Buffer \}>\[\];/);
   assert.match(types, /program0 as stack, program1 as fork, program2 as narrow/);
-  assert.equal(loomc("types model.loom --library kernels.loom -o -").stdout, types);
+  assert.equal(loomc(0, "types model.loom --library kernels.loom -o -").stdout, types);
 });
 
 test("programs are subjects of cases, scenarios and benchmarks", async () => {

@@ -3,15 +3,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { readText } from "../support/files.mjs";
+import { lineOf } from "../support/lists.mjs";
 import { compiler } from "../support/run.mjs";
 
 const saxpy = readText("examples/saxpy.loom");
-
-function lineOf(source, text) {
-  const line = source.split("\n").findIndex((each) => each.includes(text)) + 1;
-  assert.ok(line > 0, text);
-  return line;
-}
 
 /** The lines of `text` that come from this source line. */
 function linesFrom(text, sourceLines, line) {

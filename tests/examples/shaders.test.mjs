@@ -3,8 +3,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { RUNNERS } from "../wgsl/runners.mjs";
-import { range } from "../wgsl/support.mjs";
 import { readText } from "../support/files.mjs";
+import { times } from "../support/lists.mjs";
 import { Random } from "../support/numbers.mjs";
 
 function run(entry, values, [x, y = 1], runner = "wasm:simd128") {
@@ -29,10 +29,10 @@ test("life: a glider that straddles the edges moves on", async () => {
 
 test("scan: each row has its running sums", async () => {
   const r = new Random(1);
-  const steps = Int32Array.from(range(512, () => r.int(-9, 9)));
+  const steps = Int32Array.from(times(512, () => r.int(-9, 9)));
   const { sums } = await run("scan", { steps, sums: new Int32Array(512) }, [2]);
   const sumTo = (i) => steps.subarray(i & 256, i + 1).reduce((a, b) => a + b);
-  assert.deepEqual([...sums], range(512, sumTo));
+  assert.deepEqual([...sums], times(512, sumTo));
 });
 
 test("orbs: the picture is Dawn's, but for pixels on an edge", async () => {

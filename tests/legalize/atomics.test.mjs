@@ -3,9 +3,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
+import { times } from "../support/lists.mjs";
 import { Random, bf16Bits, f16Bits } from "../support/numbers.mjs";
 import { run } from "../support/run.mjs";
-import { arrayOf, target, times } from "./lanewise.mjs";
+import { arrayOf, target } from "./lanewise.mjs";
 
 const COUNT = 256;
 

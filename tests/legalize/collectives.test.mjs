@@ -3,9 +3,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
+import { times } from "../support/lists.mjs";
 import { Random } from "../support/numbers.mjs";
 import { compiler, run } from "../support/run.mjs";
-import { target, times } from "./lanewise.mjs";
+import { target } from "./lanewise.mjs";
 
 const SUBGROUP = 32;
 const GROUPS = 2;

@@ -2,9 +2,10 @@
 
 import { test } from "node:test";
 
+import { times } from "../support/lists.mjs";
 import { Random } from "../support/numbers.mjs";
-import { assertEach } from "./floats.mjs";
-import { lanewise, times } from "./lanewise.mjs";
+import { assertEach } from "../support/floats.mjs";
+import { lanewise } from "./lanewise.mjs";
 
 const random = new Random(3);
 const divisors = [1, 2, 3, 5, 6, 7, 14, 19, 83, 641, 1000, 65535, 65537, 2 ** 31 - 1, -(2 ** 31)];

@@ -2,9 +2,18 @@
 
 import { test } from "node:test";
 
+import { pairsOf, times } from "../support/lists.mjs";
 import { Random } from "../support/numbers.mjs";
-import { anyValue, assertEach, fma, formats, powerOfTwo, specialValues, ulp } from "./floats.mjs";
-import { applyOp, pairsOf, times } from "./lanewise.mjs";
+import {
+  anyValue,
+  assertEach,
+  fma,
+  formats,
+  powerOfTwo,
+  specialValues,
+  ulp,
+} from "../support/floats.mjs";
+import { applyOp } from "./lanewise.mjs";
 
 const SAMPLES = 3000 * Number(process.env.SWEEP ?? 1);
 

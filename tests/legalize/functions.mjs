@@ -1,7 +1,7 @@
 // The math functions in JavaScript, each with ways to draw its operands.
 
 import * as fixed from "../../scripts/fit/fixed.mjs";
-import { anyValue, formats } from "./floats.mjs";
+import { anyValue, formats } from "../support/floats.mjs";
 
 export function errorFunction(x, complement) {
   if (Number.isNaN(x) || (x === 0 && !complement)) return x;

@@ -3,10 +3,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
+import { pairsOf, times } from "../support/lists.mjs";
 import { Random } from "../support/numbers.mjs";
-import { anyValue } from "./floats.mjs";
+import { anyValue } from "../support/floats.mjs";
 import { functions, pow } from "./functions.mjs";
-import { applyOp, pairsOf, times } from "./lanewise.mjs";
+import { applyOp } from "./lanewise.mjs";
 
 const EDGES = [0, 1, -1, 0.5, -0.5, 2, -2, 3, -3, Infinity, -Infinity, NaN];
 const TOLERANCE = 2 ** -16;

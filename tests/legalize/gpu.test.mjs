@@ -6,9 +6,9 @@ import { fileURLToPath } from "node:url";
 
 import { readText } from "../support/files.mjs";
 import { GPU_VARIANTS } from "../support/gpu-variants.mjs";
+import { times } from "../support/lists.mjs";
 import { Random, f16Bits } from "../support/numbers.mjs";
 import { compile, compiler, runtimeFor } from "../support/run.mjs";
-import { times } from "./lanewise.mjs";
 
 const target = "wgsl:webgpu";
 const source = readText(fileURLToPath(new URL("gpu.loom", import.meta.url)));

@@ -69,6 +69,3 @@ export async function applyOp(op, type, rows, options) {
 export const convert = async (op, from, to, a) =>
   (await (await lanewise({ a: from }, { r: to }, `%r = scalar.${op} %a : ${from} to ${to}`))({ a }))
     .r;
-
-export const pairsOf = (list) => list.flatMap((x) => list.map((y) => [x, y]));
-export const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));

@@ -4,8 +4,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
+import { pairsOf, times } from "../support/lists.mjs";
 import { Random } from "../support/numbers.mjs";
-import { assertEach, formats, specialValues, ulp } from "./floats.mjs";
+import { assertEach, formats, specialValues, ulp } from "../support/floats.mjs";
 import {
   angle,
   anywhere,
@@ -20,7 +21,7 @@ import {
   positive,
   pow,
 } from "./functions.mjs";
-import { applyOp, lanewise, pairsOf, times } from "./lanewise.mjs";
+import { applyOp, lanewise } from "./lanewise.mjs";
 
 const SAMPLES = 8000 * Number(process.env.SWEEP ?? 1);
 const TYPES = ["f32", "f64"];

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
+import { pairsOf, times } from "../support/lists.mjs";
 import { Random } from "../support/numbers.mjs";
 import {
   assertEach,
@@ -13,8 +14,8 @@ import {
   roundExact,
   specialValues,
   ulp,
-} from "./floats.mjs";
-import { applyOp, convert, lanewise, pairsOf, times } from "./lanewise.mjs";
+} from "../support/floats.mjs";
+import { applyOp, convert, lanewise } from "./lanewise.mjs";
 
 const singles = (list) => Array.from(list, (x) => [x]);
 

@@ -1,11 +1,11 @@
 // Libraries on the command line, `loomc link` and `loomc bench`.
 
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { root, temporaryFolder } from "../support/files.mjs";
+import { loomcIn } from "../support/cli.mjs";
+import { temporaryFolder } from "../support/files.mjs";
 import { adder, filler, provider } from "./sources.mjs";
 
 const cwd = temporaryFolder();
@@ -26,13 +26,7 @@ check.benchmark<@fills> @part {n = 3}
 `,
 );
 
-function loomc(status, line) {
-  const words = [join(root, "dist/node/cli.js"), ...line.split(" ")];
-  const child = spawnSync(process.execPath, words, { cwd, encoding: "utf8", timeout: 60_000 });
-  assert.equal(child.status, status, `loomc ${line}\n${child.stdout}${child.stderr}`);
-  assert.doesNotMatch(child.stderr, /^ +at /m);
-  return child;
-}
+const loomc = loomcIn(cwd);
 
 test("link writes a module or an index, and both serve other commands", () => {
   const { stderr } = loomc(0, "link app.loom --library lib.loom --print-plan -o all.loom");

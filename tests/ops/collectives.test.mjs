@@ -1,4 +1,5 @@
 // What invocations know of their place, and what they compute together.
+import { times } from "../support/lists.mjs";
 import {
   between,
   oneOf,
@@ -10,14 +11,14 @@ import {
   WORKGROUPS,
 } from "./harness.mjs";
 import * as n from "./numbers.mjs";
-import { COMBINERS, sequence } from "./numbers.mjs";
+import { COMBINERS } from "./numbers.mjs";
 
 const itemOf = (row) => row % WORKGROUP_SIZE;
 const laneOf = (row) => itemOf(row) % SUBGROUP_SIZE;
 const subgroupOf = (row) => Math.floor(itemOf(row) / SUBGROUP_SIZE);
 
 // The rows that take part together with `row`.
-const workgroup = (row) => sequence(WORKGROUP_SIZE, (i) => row - itemOf(row) + i);
+const workgroup = (row) => times(WORKGROUP_SIZE, (i) => row - itemOf(row) + i);
 const subgroup = (row) => workgroup(row).filter((peer) => subgroupOf(peer) === subgroupOf(row));
 const cluster = (size, stride) => (row) => {
   const key = (peer) => laneOf(peer) & ~((size - 1) * stride);

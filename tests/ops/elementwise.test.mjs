@@ -1,7 +1,9 @@
 // The scalar and index ops, and the vector ops that apply them to each lane.
+import { exactly, fma, roundExact } from "../support/floats.mjs";
+import { times } from "../support/lists.mjs";
 import { between, oneOf, op, reals, testCases, vectorOf } from "./harness.mjs";
 import * as n from "./numbers.mjs";
-import { COMBINERS, FLOATS, INTEGERS, sequence, unsigned, width } from "./numbers.mjs";
+import { COMBINERS, FLOATS, INTEGERS, unsigned, width } from "./numbers.mjs";
 
 const LANES = 2;
 
@@ -16,7 +18,7 @@ function lanewise(form, from, to, expect, options = {}) {
   };
   const [vectorFrom, vectorTo] = [from, to].map((types) => types.map((t) => vectorOf(LANES, t)));
   const eachLane = (...row) => {
-    const lanes = sequence(LANES, (i) => expect(...from.map((_, operand) => row[operand][i])));
+    const lanes = times(LANES, (i) => expect(...from.map((_, operand) => row[operand][i])));
     return to.length === 1 ? lanes : to.map((_, result) => lanes.map((lane) => lane?.[result]));
   };
   const cases = {
@@ -193,7 +195,7 @@ const roundEven = (a) => (Math.abs(a % 1) === 0.5 ? 2 * roundAway(a / 2) : round
 
 function frexp(a) {
   if (a === 0 || !isFinite(a)) return [a, 0];
-  const [m, e] = n.split(a);
+  const [m, e] = exactly(a);
   const length = n.bitLength(abs(m));
   return [Number(m) / 2 ** length, e + length];
 }
@@ -220,8 +222,8 @@ function floatCases(type) {
   };
   const ldexp = (a, b) => {
     if (a === 0 || !isFinite(a)) return a;
-    const [m, e] = n.split(a);
-    return n.roundExact(type, m, e + Math.max(-5000, Math.min(Number(b), 5000)));
+    const [m, e] = exactly(a);
+    return roundExact(type, [m, e + Math.max(-5000, Math.min(Number(b), 5000))]);
   };
   const exponents = oneOf([
     0,
@@ -244,7 +246,7 @@ function floatCases(type) {
       subf: (a, b) => a - b,
       divf: (a, b) => a / b,
       remf: (a, b) => a % b,
-      fmaf: (a, b, c) => n.fma(type, a, b, c),
+      fmaf: (a, b, c) => fma(type, a, b, c),
       negf: (a) => -a,
       absf: Math.abs,
       sqrtf: Math.sqrt,
@@ -351,9 +353,9 @@ testCases("casts", [
   casts("trunci", INTEGERS, ["i1", ...INTEGERS], ORDERS.gt, same),
   casts("extf", FLOATS, FLOATS, ORDERS.lt, same),
   casts("fptrunc", FLOATS, FLOATS, ORDERS.gt, same),
-  casts("sitofp", INTEGERS, FLOATS, always, (a, _, to) => n.roundExact(to, a, 0)),
+  casts("sitofp", INTEGERS, FLOATS, always, (a, _, to) => roundExact(to, [a, 0])),
   casts("uitofp", ["i1", ...INTEGERS], FLOATS, always, (a, from, to) =>
-    n.roundExact(to, unsigned(from, a), 0),
+    roundExact(to, [unsigned(from, a), 0]),
   ),
   casts("fptosi", FLOATS, INTEGERS, always, (a, _, to) =>
     truncated(a, n.lowest(to), n.highest(to)),

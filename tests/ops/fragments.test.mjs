@@ -4,6 +4,7 @@ import { test } from "node:test";
 
 import { readText } from "../support/files.mjs";
 import { GPU_VARIANTS, subgroupSize } from "../support/gpu-variants.mjs";
+import { times } from "../support/lists.mjs";
 import { Random } from "../support/numbers.mjs";
 import { compile, compiler, run, TARGETS } from "../support/run.mjs";
 import { VULKAN } from "../targets/spirv/profiles.mjs";
@@ -79,10 +80,8 @@ async function assertProduct(shape, options) {
   const { M, N, K, from, to, groups = 2, steps = 2, flags, finish } = shape;
   const random = new Random(7);
   const [depth, top] = [steps * K, n.isFloat(from) ? 4 : 127];
-  const [a, b] = [groups * M, N].map((lines) =>
-    n.sequence(lines * depth, () => random.int(-top, top)),
-  );
-  const c = n.sequence(groups * M * 2 * N, () =>
+  const [a, b] = [groups * M, N].map((lines) => times(lines * depth, () => random.int(-top, top)));
+  const c = times(groups * M * 2 * N, () =>
     flags ? random.pick([2 ** 31 - 9, 9 - 2 ** 31]) : random.int(-9, 9),
   );
   const expected = c.map((start, i) => {
@@ -211,7 +210,7 @@ test("a cooperative store stays inside its buffer", async () => {
   const sum = (i) => NATIVE.K - (i % (2 * NATIVE.N) < NATIVE.N ? 0 : 3);
   assert.deepEqual(
     [...c],
-    n.sequence(c.length, (i) => (isStored(i) ? sum(i) : 0)),
+    times(c.length, (i) => (isStored(i) ? sum(i) : 0)),
   );
 });
 

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
+import { times } from "../support/lists.mjs";
 import { run, TARGETS } from "../support/run.mjs";
 import { between, oneOf, op, testCases, vectorOf } from "./harness.mjs";
 import * as n from "./numbers.mjs";
@@ -170,10 +171,7 @@ const onBytes = (code, extra, to, expect, domain) =>
   );
 
 function compareBytes(a, at, length, d) {
-  const difference = n.sequence(
-    length,
-    (i) => n.unsigned("i8", a[at + i]) - n.unsigned("i8", d[i]),
-  );
+  const difference = times(length, (i) => n.unsigned("i8", a[at + i]) - n.unsigned("i8", d[i]));
   return Math.sign(Number(difference.find((x) => x !== 0n) ?? 0));
 }
 
@@ -338,6 +336,6 @@ test("contended atomics hand out each ticket once", async () => {
   }`;
   for (const target of TARGETS) {
     const { data } = await run(source, "ops", { data: new Int32Array(count + 1) }, { target });
-    assert.deepEqual([...data.sort()], n.sequence(count + 1), target);
+    assert.deepEqual([...data.sort()], times(count + 1), target);
   }
 });

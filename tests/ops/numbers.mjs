@@ -22,10 +22,6 @@ export const highest = (type) => ~lowest(type);
 export const epsilon = (type) => 2 ** -FORMATS[type].fraction;
 export const bitLength = (x) => (x === 0n ? 0 : x.toString(2).length);
 export const isNegative = (x) => x < 0 || Object.is(x, -0);
-export const sequence = (count, make = (i) => i) =>
-  Array(count)
-    .fill()
-    .map((_, i) => make(i));
 
 const cell = new DataView(new ArrayBuffer(8));
 const recast = (set, get) => (x) => (cell[`set${set}`](0, x), cell[`get${get}`](0));
@@ -44,41 +40,13 @@ export function fromBits(type, bits) {
   return decode(carrier(unsigned(type, bits)));
 }
 
-export function round(type, x) {
+function round(type, x) {
   if (type === "f32") return Math.fround(x);
   return type === "f64" ? x : CODECS[type][1](CODECS[type][0](x));
 }
 
 const bias = (type) => 2 ** (FORMATS[type].exponent - 1) - 1;
 const leastExponent = (type) => 1 - bias(type) - FORMATS[type].fraction;
-
-/** A finite Number as [m, e], meaning m * 2^e. */
-export function split(x) {
-  const bits = toBits("f64", x);
-  const biased = Number((bits >> 52n) & 0x7ffn);
-  const m = BigInt.asUintN(52, bits) | (biased ? 1n << 52n : 0n);
-  return [x < 0 ? -m : m, Math.max(biased, 1) - 1075];
-}
-
-/** m * 2^e, rounded once to nearest even. */
-export function roundExact(type, m, e) {
-  if (m < 0n) return -roundExact(type, -m, e);
-  const kept = Math.max(e, bitLength(m) + e - FORMATS[type].fraction - 1, leastExponent(type));
-  const unit = 1n << BigInt(kept - e);
-  const twiceRest = 2n * (m % unit);
-  let whole = m / unit;
-  if (twiceRest > unit || (twiceRest === unit && whole & 1n)) whole++;
-  if (whole === 0n) return 0;
-  return bitLength(whole) + kept > bias(type) + 1 ? Infinity : Number(whole) * 2 ** kept;
-}
-
-export function fma(type, a, b, c) {
-  if (!isFinite(a) || !isFinite(b) || a === 0 || b === 0) return round(type, a * b + c);
-  if (!isFinite(c)) return c;
-  const [[ma, ea], [mb, eb], [mc, ec]] = [a, b, c].map(split);
-  const e = Math.min(ea + eb, ec);
-  return roundExact(type, ((ma * mb) << BigInt(ea + eb - e)) + (mc << BigInt(ec - e)), e);
-}
 
 /** Rounds or wraps any result to `type`. */
 export const fit = (type, x) => (isFloat(type) ? round(type, Number(x)) : wrap(type, BigInt(x)));
@@ -122,3 +90,4 @@ export const COMBINERS = {
 
 export const combine = (kind, type) => (a, b) => fit(type, COMBINERS[kind][0](a, b, type));
 export const typesOf = (op) => (op.endsWith("f") ? FLOATS : INTEGERS);
+export { times as sequence } from "../support/lists.mjs";

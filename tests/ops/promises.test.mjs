@@ -2,11 +2,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { decode } from "../legalize/floats.mjs";
+import { decode } from "../support/floats.mjs";
 import { GPU_VARIANTS } from "../support/gpu-variants.mjs";
+import { times } from "../support/lists.mjs";
 import { load, TARGETS } from "../support/run.mjs";
 import { between, op, testCases, WORKGROUP_SIZE, WORKGROUPS } from "./harness.mjs";
-import * as n from "./numbers.mjs";
 
 const digits = { domains: [between(0, 9), between(10, 19)] };
 const X = "view<2xi32>";
@@ -153,7 +153,7 @@ const F8 = { fp8: "f8E4M3", bf8: "f8E5M2" };
 function dotCase([left, right]) {
   const byte = (kind, word, i) => decode(F8[kind], Number((word >> BigInt(8 * i)) & 255n));
   const lane = (a, b, c) =>
-    n.sequence(4).reduce((sum, i) => Math.fround(sum + byte(left, a, i) * byte(right, b, i)), c);
+    times(4).reduce((sum, i) => Math.fround(sum + byte(left, a, i) * byte(right, b, i)), c);
   const [W, V] = ["vector<2xi32>", "vector<2xf32>"];
   return op(
     `%r = vector.dot4f8<${left}${right}> %a, %b, %c : ${W}, ${V}`,
@@ -167,7 +167,7 @@ function dotCase([left, right]) {
 function hadamardCase(normalization, scale) {
   const V = "vector<2x4xf32>";
   const sign = (i, j) => ((i & j & 1) ^ ((i & j & 2) >> 1) ? -1 : 1);
-  const sum = (a, i) => n.sequence(4).reduce((total, j) => total + sign(i, j) * a[(i & 4) + j], 0);
+  const sum = (a, i) => times(4).reduce((total, j) => total + sign(i, j) * a[(i & 4) + j], 0);
   return op(
     `%h = encoding.define #transform.hadamard<normalization=${normalization}> : encoding<transform>
      %r = vector.transform %a, %h : ${V}, encoding<transform> -> ${V}`,

@@ -1,5 +1,6 @@
 // vector.decode and vector.encode. The ggml blocks are read here in the order of their bytes.
-import * as floats from "../legalize/floats.mjs";
+import * as floats from "../support/floats.mjs";
+import { times } from "../support/lists.mjs";
 import { between, oneOf, op, reals, testCases, vectorOf } from "./harness.mjs";
 import * as n from "./numbers.mjs";
 
@@ -23,9 +24,7 @@ function nibbleRuns(blockSize, run, first = 0) {
 }
 
 const inOrder = (count, bits) =>
-  n.sequence(count, (i) =>
-    n.sequence(bits, (bit) => [(i * bits + bit) >> 3, (i * bits + bit) & 7, 1]),
-  );
+  times(count, (i) => times(bits, (bit) => [(i * bits + bit) >> 3, (i * bits + bit) & 7, 1]));
 const Q5_K = nibbleRuns(256, 32, 32).map((low, i) => [...low, [i & 31, i >> 5, 1]]);
 const Q6_K = nibbleRuns(256, 64).map((low, i) => [
   ...low,
@@ -65,7 +64,7 @@ const integer = (bits, low, excess = 0) => ({
 const small = (type) => ({
   value: (code) => floats.decode(type, code),
   code: (x) =>
-    n.sequence(256).find((code) => Object.is(floats.decode(type, code), floats.round(type, x))),
+    times(256).find((code) => Object.is(floats.decode(type, code), floats.round(type, x))),
 });
 const bf16 = {
   value: (code) => n.fromBits("bf16", BigInt(code)),
@@ -75,7 +74,7 @@ const e2m1 = {
   value: (code) => E2M1[code],
   code(x) {
     const errors = E2M1.slice(0, 8).map((size) => Math.abs(size - Math.min(Math.abs(x), 6)));
-    const best = n.sequence(8).filter((code) => errors[code] === Math.min(...errors));
+    const best = times(8).filter((code) => errors[code] === Math.min(...errors));
     return (best.find((code) => code % 2 === 0) ?? best[0]) + (n.isNegative(x) ? 8 : 0);
   },
 };

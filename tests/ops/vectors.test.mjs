@@ -1,7 +1,9 @@
 // The vector ops that move lanes, fold them or pack their bits.
+import { fma } from "../support/floats.mjs";
+import { times } from "../support/lists.mjs";
 import { between, oneOf, op, testCases, vectorOf } from "./harness.mjs";
 import * as n from "./numbers.mjs";
-import { COMBINERS, FLOATS, INTEGERS, sequence } from "./numbers.mjs";
+import { COMBINERS, FLOATS, INTEGERS } from "./numbers.mjs";
 
 const pick = (positions) => (a) => positions.map((i) => a[i]);
 const zip = (a, b) => a.flatMap((x, i) => [x, b[i]]);
@@ -106,7 +108,7 @@ const constant = (text, type, value) => op(`%r = ${text} : ${type}`, [], [type],
 
 function rampCases(T) {
   const domains = T === "index" ? Array(3).fill(between(-9, 9)) : [];
-  const ramp = (base, step) => sequence(5, (i) => n.wrap(T, base + BigInt(i) * step));
+  const ramp = (base, step) => times(5, (i) => n.wrap(T, base + BigInt(i) * step));
   const mask = `%r = vector.mask.range [%a to %b step %c] : ${T} -> vector<5xi1>`;
   return [
     op(`%r = vector.iota %a step %b : vector<5x${T}>`, [T, T], [vectorOf(5, T)], ramp, { domains }),
@@ -172,9 +174,9 @@ testCases(
 const join = (bits, fields) =>
   fields.reduceRight((x, f) => (x << BigInt(bits)) | BigInt.asUintN(bits, f), 0n);
 const cut = (bits, stream, count, extend) =>
-  sequence(count, (i) => extend(bits, stream >> BigInt(i * bits)));
+  times(count, (i) => extend(bits, stream >> BigInt(i * bits)));
 const extendBy = (letter) => (letter === "s" ? BigInt.asIntN : BigInt.asUintN);
-const fmaChain = (type, a, b, start) => a.reduce((sum, x, i) => n.fma(type, x, b[i], sum), start);
+const fmaChain = (type, a, b, start) => a.reduce((sum, x, i) => fma(type, x, b[i], sum), start);
 const group = (lanes, size, i) => lanes.slice(size * i, size * (i + 1));
 
 function integerDots([left, right]) {

@@ -1,14 +1,15 @@
 // Choosing sanitizers and what they do on a failure, in TypeScript, in checks and in the CLI.
 
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { test } from "node:test";
 import { checkFile } from "../support/checks.mjs";
+import { loomcIn } from "../support/cli.mjs";
 import { readText, root, temporaryFolder } from "../support/files.mjs";
+import { lineOf } from "../support/lists.mjs";
 import { TARGETS, compile, compiler, load, run } from "../support/run.mjs";
 import { kernelOf } from "./bugs.mjs";
-import { launch, lineOf } from "./planted.mjs";
+import { launch } from "./planted.mjs";
 
 const EVENTS = "tests/sanitize/events.loom";
 
@@ -139,20 +140,17 @@ test("with no check chosen, nothing of them is in the output", async () => {
   }
 });
 
-const loomc = (...words) =>
-  spawnSync(process.execPath, ["dist/node/cli.js", ...words], { cwd: root, encoding: "utf8" });
-
 test("the command line sanitizes, and lowers", () => {
-  const { status, stdout } = loomc("test", "--sanitize", EVENTS, "--target", "vm:core");
-  assert.equal(status, 1);
+  const loomc = loomcIn(root);
+  const { stdout } = loomc(1, `test --sanitize ${EVENTS} --target vm:core`);
   assert.match(stdout, /events.loom:13:3: index 4 is outside .*\n2 passed, 3 failed/);
-  assert.equal(loomc("test", EVENTS, "--sanitize=access,memory").status, 2);
+  loomc(2, `test ${EVENTS} --sanitize=access,memory`);
 
   const [low, out] = ["low.loom", "out.wasm"].map((name) => join(temporaryFolder(), name));
   const target = ["--target", "wasm:simd128"];
   const form = ["--stop-at", "source-low", "--control-flow", "cfg", "--sanitize", "access|value"];
-  assert.equal(loomc("lower", EVENTS, ...target, ...form, "-o", low).status, 0);
+  loomc(0, ["lower", EVENTS, ...target, ...form, "-o", low]);
   assert.match(readText(low), /sanitizers = 3/);
-  assert.equal(loomc("compile", low, ...target, "--passes", "cse", "-o", out).status, 0);
+  loomc(0, ["compile", low, ...target, "--passes", "cse", "-o", out]);
   assert.equal(JSON.parse(readText(`${out}.json`)).entries[0].checks[0].buffer, "out");
 });

@@ -1,19 +1,17 @@
 // Holds a kernel with a planted bug to its report, and the fixed kernel to none.
 
 import assert from "node:assert/strict";
+import { lineOf } from "../support/lists.mjs";
 import { run } from "../support/run.mjs";
 
-export const variant = (text, isFixed) => text.replace(/«(.*?)¦(.*?)»/gs, isFixed ? "$2" : "$1");
+const variant = (text, isFixed) => text.replace(/«(.*?)¦(.*?)»/gs, isFixed ? "$2" : "$1");
 
 export function launch(source, options) {
   const values = { in: Int32Array.from({ length: 16 }, (_, i) => i), out: new Int32Array(16) };
   return run(source, "main", values, { filename: "bug.loom", sanitize: true, ...options });
 }
 
-export const lineOf = (source, mark) =>
-  source.split("\n").findIndex((line) => line.includes(mark)) + 1;
-
-export function assertReport(report, source, { other, ...expected }, mark = "// here") {
+function assertReport(report, source, { other, ...expected }, mark = "// here") {
   assert.equal(Number(report.location.split(":")[1]), lineOf(source, mark), report.message);
   for (const [key, value] of Object.entries(expected))
     (value instanceof RegExp ? assert.match : assert.deepEqual)(report[key], value, report.message);

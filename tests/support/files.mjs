@@ -49,7 +49,7 @@ export function assertGolden(path, actual) {
   assert.equal(actual, readText(path));
 }
 
-export const loomOptPath = join(root, "build/native/loom-opt");
+const loomOptPath = join(root, "build/native/loom-opt");
 
 /** Runs the native developer tool in the root, and gives `{ status, stdout, stderr }`. */
 export function loomOpt(args, options = {}) {

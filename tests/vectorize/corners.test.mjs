@@ -2,9 +2,8 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { times } from "../support/lists.mjs";
 import { TARGETS, compile, run } from "../support/run.mjs";
-
-const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
 
 const shader = (size, element, body) => `enable f16;
   @group(0) @binding(0) var<storage> a: array<${element}>;

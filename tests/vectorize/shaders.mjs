@@ -1,9 +1,8 @@
 // Seeded shaders, each family aimed at one transformation that general random kernels seldom reach.
 // A family gives the body of `main`, which reads `a` and `p` and writes `out`. All are free of races.
 
+import { times } from "../support/lists.mjs";
 import { Random } from "../support/numbers.mjs";
-
-const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
 
 /** An index from `x` that is affine except at edges. `n` is a run-time or constant width. */
 function edged(r, x, depth = r.int(1, 3)) {

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { globals, install } from "loomc/webgpu";
+import { times } from "../support/lists.mjs";
 
 // The libraries look for WebGPU as they load.
 assert.equal(await install(), true);
@@ -35,13 +36,12 @@ function assertClose(actual, expected, slack = 1e-4) {
   });
 }
 
-const range = (length, make) => Array.from({ length }, (_, i) => make(i));
 const sum = (values) => values.reduce((a, b) => a + b);
 const matrix = (rows, columns, seed) =>
-  range(rows, (i) =>
-    range(columns, (j) => Math.fround(Math.sin(seed + 12.9 * i + 78.2 * j * j) / 2)),
+  times(rows, (i) =>
+    times(columns, (j) => Math.fround(Math.sin(seed + 12.9 * i + 78.2 * j * j) / 2)),
   );
-const transpose = (a) => range(a[0].length, (j) => a.map((row) => row[j]));
+const transpose = (a) => times(a[0].length, (j) => a.map((row) => row[j]));
 const multiply = (a, b) => a.map((row) => b[0].map((_, j) => sum(row.map((x, k) => x * b[k][j]))));
 const zip = (a, b, join) => a.map((row, i) => row.map((x, j) => join(x, b[i][j])));
 const softmax = (row) => row.map((x) => Math.exp(x) / sum(row.map(Math.exp)));
@@ -49,7 +49,7 @@ const softmax = (row) => row.map((x) => Math.exp(x) / sum(row.map(Math.exp)));
 /** A perceptron with one hidden layer, and its training by gradient descent on cross-entropy. */
 const NETWORK = {
   inputs: matrix(24, 20, 1),
-  labels: range(24, (i) => range(4, (j) => +(i % 4 === j))),
+  labels: times(24, (i) => times(4, (j) => +(i % 4 === j))),
   weights: [matrix(20, 32, 2), matrix(32, 4, 3)],
   rate: 0.5,
   steps: 3,
@@ -84,9 +84,9 @@ testOnDevice("TensorFlow.js multiplies, convolves, pools and sorts", async () =>
   const [a, b] = [matrix(70, 36, 1), matrix(36, 52, 2)];
   assertClose(await tf.matMul(a, b).data(), multiply(a, b));
   const [image, filter] = [matrix(10, 10, 3), matrix(3, 3, 4)];
-  const tap = (y, x) => sum(range(9, (k) => image[y + ~~(k / 3)][x + (k % 3)] * filter.flat()[k]));
-  const pooled = range(4, (y) =>
-    range(4, (x) => Math.max(...range(4, (k) => tap(2 * y + (k >> 1), 2 * x + (k & 1))))),
+  const tap = (y, x) => sum(times(9, (k) => image[y + ~~(k / 3)][x + (k % 3)] * filter.flat()[k]));
+  const pooled = times(4, (y) =>
+    times(4, (x) => Math.max(...times(4, (k) => tap(2 * y + (k >> 1), 2 * x + (k & 1))))),
   );
   const input = tf.reshape(image, [1, 10, 10, 1]);
   const convolved = tf.conv2d(input, tf.reshape(filter, [3, 3, 1, 1]), 1, "valid");

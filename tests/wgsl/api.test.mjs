@@ -1,12 +1,11 @@
 // WGSL through the compiler's calls and the command line.
 
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { fileURLToPath } from "node:url";
+import { loomcIn } from "../support/cli.mjs";
+import { temporaryFolder } from "../support/files.mjs";
 import { compile, compiler } from "../support/run.mjs";
 import { buffers, expectOut, firstError, main } from "./support.mjs";
 
@@ -147,20 +146,16 @@ test("options are checked", async () => {
   assert.equal(ok, false);
 });
 
-test("the command line checks and compiles .wgsl files", (t) => {
-  const cwd = mkdtempSync(join(tmpdir(), "loomc-"));
-  t.after(() => rmSync(cwd, { recursive: true }));
-  const cli = fileURLToPath(new URL("../../dist/node/cli.js", import.meta.url));
-  const loomc = (line) =>
-    spawnSync(process.execPath, [cli, ...line.split(" ")], { cwd, encoding: "utf8" });
+test("the command line checks and compiles .wgsl files", () => {
+  const cwd = temporaryFolder();
+  const loomc = loomcIn(cwd);
   writeFileSync(join(cwd, "good.wgsl"), SOURCE);
   writeFileSync(join(cwd, "bad.wgsl"), "const x = 1 / 0;");
-  const checked = loomc("check good.wgsl bad.wgsl");
-  assert.equal(checked.status, 1);
+  const checked = loomc(1, "check good.wgsl bad.wgsl");
   assert.match(checked.stderr, /^bad\.wgsl:1:11: error: in '\/': the divisor is 0/);
   const line =
     "compile good.wgsl --target wasm:simd128 --entry first --config size=16 --subgroup-size 4 -o a.wasm";
-  assert.equal(loomc(line).status, 0);
+  loomc(0, line);
   const [entry] = JSON.parse(readFileSync(join(cwd, "a.wasm.json"), "utf8")).entries;
   assert.deepEqual([entry.workgroupSize, entry.subgroupSize], [[16, 2, 1], 4]);
   assert.ok(WebAssembly.validate(readFileSync(join(cwd, "a.wasm"))));

@@ -2,8 +2,9 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { times } from "../support/lists.mjs";
 import { f16Bits, f16Value } from "../support/numbers.mjs";
-import { buffers, expectOut, main, onEachTarget, range } from "./support.mjs";
+import { buffers, expectOut, main, onEachTarget } from "./support.mjs";
 
 const dot = (a, b) => a.reduce((sum, x, i) => sum + x * b[i], 0);
 const clamp = (x, low, high) => Math.min(Math.max(x, low), high);
@@ -221,8 +222,8 @@ test("float builtins", () => {
 
 test("matrices of every shape", () => {
   const matrix = (columns, rows, seed) =>
-    range(columns, (c) =>
-      range(rows, (r) => ((c * c * 5 + r * r * r * 3 + c * r + seed) % 11) - 5),
+    times(columns, (c) =>
+      times(rows, (r) => ((c * c * 5 + r * r * r * 3 + c * r + seed) % 11) - 5),
     );
   const operands = (lanes) => lanes.flat().map((x) => `$${x}f`);
   const text = (m) => `mat${m.length}x${m[0].length}(${operands(m)})`;
@@ -233,7 +234,7 @@ test("matrices of every shape", () => {
     cases.push([`determinant(${text(square)})`, determinant(square)]);
     for (const rows of [2, 3, 4]) {
       const [m, other] = [matrix(columns, rows, 2), matrix(2, columns, 7)];
-      const [right, left] = [range(columns, (i) => i + 2), range(rows, (i) => 3 - 2 * i)];
+      const [right, left] = [times(columns, (i) => i + 2), times(rows, (i) => 3 - 2 * i)];
       cases.push(
         [`${text(m)} * vec${columns}(${operands(right)})`, rowsOf(m).map((row) => dot(row, right))],
         [`vec${rows}(${operands(left)}) * ${text(m)}`, m.map((column) => dot(column, left))],
@@ -297,11 +298,11 @@ for (const subgroupSize of [4, 32, 64]) {
         ${stores(whole)}
         if (id % 3 != 0) { ${stores(masked)} }
       }`;
-    const peers = (i) => range(subgroupSize, (lane) => i - (i % subgroupSize) + lane);
+    const peers = (i) => times(subgroupSize, (lane) => i - (i % subgroupSize) + lane);
     const expected = [
-      ...Object.values(whole).map((at) => range(count, (i) => at(i, peers(i)))),
+      ...Object.values(whole).map((at) => times(count, (i) => at(i, peers(i)))),
       ...Object.values(masked).map((at) =>
-        range(count, (i) => (isActive(i) ? at(i, peers(i).filter(isActive)) : 0)),
+        times(count, (i) => (isActive(i) ? at(i, peers(i).filter(isActive)) : 0)),
       ),
     ];
     return expectOut(source, expected.flat(), {}, { subgroupSize });

@@ -2,10 +2,10 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { times } from "../support/lists.mjs";
 import { compile, runtimeFor } from "../support/run.mjs";
 import { assertValid } from "../targets/spirv/validate.mjs";
 import { RUNNERS, translated } from "./runners.mjs";
-import { range } from "./support.mjs";
 
 /** No uniform's size is a multiple of 16 bytes, and two variables are never accessed. */
 const source = `enable f16;
@@ -26,17 +26,17 @@ const source = `enable f16;
   }`;
 
 const words = (floats) => new Uint32Array(Float32Array.from(floats).buffer);
-const scene = words([...range(12), 0, 10]).fill(3, 12, 13);
+const scene = words([...times(12), 0, 10]).fill(3, 12, 13);
 const values = {
   scene,
-  turn: words(range(6, (i) => 100 * i)),
+  turn: words(times(6, (i) => 100 * i)),
   halves: Uint32Array.of(0x4000_3c00),
   measured: words([0]),
   mentioned: words([0]),
-  out: words(range(6, () => 0)),
+  out: words(times(6, () => 0)),
 };
 const shader = { source, values, entry: "étape", workload: { x: 3, y: 1, z: 1 } };
-const expected = range(6, (i) => 40 * (i % 3) + 10 + 200 * (i % 3) + 100 + 1 + (i % 2) + 31000);
+const expected = times(6, (i) => 40 * (i % 3) + 10 + 200 * (i % 3) + 100 + 1 + (i % 2) + 31000);
 
 for (const runner of Object.keys(RUNNERS).filter((name) => !name.startsWith("llvm:")))
   test(`groups, small uniforms, lengths and counts: ${runner}`, async () => {

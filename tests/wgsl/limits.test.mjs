@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
+import { linesOf } from "../support/lists.mjs";
 import { compiler } from "../support/run.mjs";
 
 async function codesOf(text) {
@@ -9,7 +10,6 @@ async function codesOf(text) {
   return [...new Set(diagnostics.map(({ code }) => code))];
 }
 
-const repeat = (count, make) => Array.from({ length: count }, (_, i) => make(i)).join("\n");
 // The barrier makes the uniformity analysis run.
 const inFunction = (body) => `fn f(x: i32) { var v = x; ${body} workgroupBarrier(); }`;
 
@@ -18,16 +18,16 @@ test("chains have no limit on their length", async () => {
   const chains = [
     inFunction(`v = x ${" + v * 2".repeat(count)};`),
     inFunction(`_ = true ${" && v > 0".repeat(count)};`),
-    inFunction(`${repeat(count, (i) => `if x == ${i} { v = ${i}; } else`)} {}`),
-    inFunction(`switch x { ${repeat(count, (i) => `case ${i} { v++; }`)} default {} }`),
+    inFunction(`${linesOf(count, (i) => `if x == ${i} { v = ${i}; } else`)} {}`),
+    inFunction(`switch x { ${linesOf(count, (i) => `case ${i} { v++; }`)} default {} }`),
     inFunction(
-      `${repeat(count, (i) => `var v${i} = 0;`)}
-       loop { ${repeat(count, (i) => `v${i}++; if x > ${i} { break; }`)} }`,
+      `${linesOf(count, (i) => `var v${i} = 0;`)}
+       loop { ${linesOf(count, (i) => `v${i}++; if x > ${i} { break; }`)} }`,
     ),
-    `${repeat(count, (i) => `const c${i} = c${i + 1} + 1;`)}
+    `${linesOf(count, (i) => `const c${i} = c${i + 1} + 1;`)}
      const c${count} = 0; const_assert c0 == ${count};`,
-    `${repeat(count, (i) => `fn f${i}() { f${i + 1}(); }`)} fn f${count}() { storageBarrier(); }`,
-    `struct S { ${repeat(count, (i) => `m${i}: f32,`)} }`,
+    `${linesOf(count, (i) => `fn f${i}() { f${i + 1}(); }`)} fn f${count}() { storageBarrier(); }`,
+    `struct S { ${linesOf(count, (i) => `m${i}: f32,`)} }`,
   ];
   for (const chain of chains) assert.deepEqual(await codesOf(chain), [], chain.slice(0, 80));
 });
@@ -36,8 +36,8 @@ test("a pointer to a global is followed down a long chain of calls", async () =>
   const count = 20_000;
   const chain = (end) => `var<private> g: i32; var<private> h: i32;
     fn f0(p: ptr<private, i32>) { *p = ${end}; }
-    ${repeat(count, (i) => `fn f${i + 1}(p: ptr<private, i32>) { f${i}(p); }`)}
-    ${repeat(count, (i) => `fn use${i}() { f${count - i}(&g); }`)}`;
+    ${linesOf(count, (i) => `fn f${i + 1}(p: ptr<private, i32>) { f${i}(p); }`)}
+    ${linesOf(count, (i) => `fn use${i}() { f${count - i}(&g); }`)}`;
   assert.deepEqual(await codesOf(chain("h")), []);
   assert.deepEqual(await codesOf(chain("g")), ["TYPE/ALIAS"]);
 });
@@ -50,7 +50,7 @@ test("nesting is accepted as far as WGSL demands, and refused beyond the limits"
     (n) => inFunction(`_ = vec2(x)${".yx".repeat(n)};`),
     (n) => inFunction(`${"for (var i = 0; i < x; i++) {".repeat(n)} v++; ${"}".repeat(n)}`),
     (n) => `alias A = ${"array<".repeat(n)}f32${", 1>".repeat(n)};`,
-    (n) => `struct S0 { a: f32 } ${repeat(n, (i) => `struct S${i + 1} { a: S${i} }`)}`,
+    (n) => `struct S0 { a: f32 } ${linesOf(n, (i) => `struct S${i + 1} { a: S${i} }`)}`,
   ];
   for (const nest of nests) {
     assert.deepEqual(await codesOf(nest(127)), [], nest(2));
@@ -61,9 +61,9 @@ test("nesting is accepted as far as WGSL demands, and refused beyond the limits"
 test("a value that doubles at each level is refused before it is built", async () => {
   const main = (body) => `@compute @workgroup_size(1) fn main() { ${body} }`;
   const sources = [
-    `struct S0 { a: u32 } ${repeat(26, (i) => `struct S${i + 1} { a: S${i}, b: S${i} }`)}
+    `struct S0 { a: u32 } ${linesOf(26, (i) => `struct S${i + 1} { a: S${i}, b: S${i} }`)}
      ${main("var s: S26;")}`,
-    `const c0 = array(1u, 2); ${repeat(26, (i) => `const c${i + 1} = array(c${i}, c${i});`)}
+    `const c0 = array(1u, 2); ${linesOf(26, (i) => `const c${i + 1} = array(c${i}, c${i});`)}
      ${main("var c = c26;")}`,
   ];
   for (const source of sources) {
@@ -76,7 +76,7 @@ test("a value that doubles at each level is refused before it is built", async (
 });
 
 test("a function has at most 255 parameters", async () => {
-  const taking = (count) => `fn f(${repeat(count, (i) => `p${i}: f32,`)}) {}`;
+  const taking = (count) => `fn f(${linesOf(count, (i) => `p${i}: f32,`)}) {}`;
   assert.deepEqual(await codesOf(taking(255)), []);
   assert.deepEqual(await codesOf(taking(256)), ["LIMIT/PARAMETERS"]);
 });

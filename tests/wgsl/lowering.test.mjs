@@ -2,15 +2,16 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { times } from "../support/lists.mjs";
 import { compiler } from "../support/run.mjs";
-import { buffers, expectOut, firstError, main, onEachTarget, range } from "./support.mjs";
+import { buffers, expectOut, firstError, main, onEachTarget } from "./support.mjs";
 
 const OUT = buffers("out: array<i32>");
 
 /** Expects `at(id)` from a function body over `id`, in each of 16 invocations. */
 function expectEach(body, at, top = "") {
   const source = `${OUT} ${top} fn f(id: i32) -> i32 { ${body} } ${main("out[id] = f(i32(id));", 16)}`;
-  return expectOut(source, range(16, at));
+  return expectOut(source, times(16, at));
 }
 
 test("break, continue, continuing and return in nested loops", () =>
@@ -51,7 +52,7 @@ test("break, continue, continuing and return in nested loops", () =>
 
 test("a chain of `else if` may be longer than regions may be deep", () =>
   expectEach(
-    `var x = -1; ${range(400, (i) => `if (id * 27 <= ${i}) { x = ${i * i}; }`).join(" else ")} return x;`,
+    `var x = -1; ${times(400, (i) => `if (id * 27 <= ${i}) { x = ${i * i}; }`).join(" else ")} return x;`,
     (id) => (id * 27 < 400 ? (id * 27) ** 2 : -1),
   ));
 
@@ -176,10 +177,10 @@ test("large values are copied when they are kept, passed and returned", () =>
 
 test("a constant table is filled once for a workgroup, however it is used", async () => {
   const cell = (i) => (i * i * 7) % 101;
-  const top = `const TABLE = array(${range(64, cell)}); var<private> same = array(${range(64, cell)});`;
+  const top = `const TABLE = array(${times(64, cell)}); var<private> same = array(${times(64, cell)});`;
   const body =
     "var x = id; for (var i = 0; i < id; i++) { x = TABLE[x % 64] + same[i]; } return x;";
-  await expectEach(body, (id) => range(id).reduce((x, i) => cell(x % 64) + cell(i), id), top);
+  await expectEach(body, (id) => times(id).reduce((x, i) => cell(x % 64) + cell(i), id), top);
   const source = `${OUT} ${top} ${main("out[id] = TABLE[id] + same[id + 1];", 16)}`;
   const { stages } = await compiler.compile(source, { language: "wgsl", dumpIrAfter: "expand" });
   assert.equal(stages[0].text.match(/core\.store/g).length, 65);
@@ -195,7 +196,7 @@ test("stores follow WGSL's layout, and leave padding alone", () => {
       out = o;`)}`;
   const one = 0x3f800000;
   const item = (i) => [-65536, -1, -1, -1, i, i, i, 9, -1, -1, -1, -1];
-  const expected = [one, one, one, -1, one, one, one, -1, ...range(8, item).flat()];
+  const expected = [one, one, one, -1, one, one, one, -1, ...times(8, item).flat()];
   return expectOut(source, expected, { out: new Int32Array(expected.length).fill(-1) });
 });
 
@@ -213,7 +214,7 @@ test("variables start at zero, in each workgroup and each trip of a loop", () =>
         out[id] = workgroupUniformLoad(&total);`,
        8,
      )}`,
-    range(32, () => 48),
+    times(32, () => 48),
     {},
     { groups: [4] },
   ));
@@ -236,7 +237,7 @@ test("an index out of range reads zero or stays in its array, and writes nothing
         out[id] = seen + own.before + own.after + i32(arrayLength(&data));`,
        8,
      )}`,
-    range(8, () => 26),
+    times(8, () => 26),
     { data: new Int32Array(16).fill(3) },
   ));
 
@@ -253,7 +254,7 @@ test("atomics", () => {
        atomicAnd(&out.rest[1 + id], atomicExchange(&out.rest[1 + id], 6) + i32(arrayLength(&out.rest)));`,
       16,
     )}`;
-  const xs = range(48, (id) => id - 20);
+  const xs = times(48, (id) => id - 20);
   const sum = xs.reduce((a, b) => a + b);
   const totals = [sum, -sum, -20, 27, 511, xs.reduce((all, x) => all ^ (x * x), 0), 1, -1, 9];
   return expectOut(source, [...totals, ...xs.map((x) => 6 & (x + 49))], {}, { groups: [3] });
@@ -268,7 +269,7 @@ test("built-in values, as parameters and in a struct", () => {
             @builtin(local_invocation_id) local: vec3u, @builtin(num_workgroups) groups: vec3u) {
       out[global.x + 4 * global.y + 12 * global.z] = vec4(code(ids.group), ids.index, code(local), code(groups));
     }`;
-  const expected = range(72, (i) => {
+  const expected = times(72, (i) => {
     const [x, y, z] = [i % 4, (i >> 2) % 3, Math.floor(i / 12)];
     return [
       (x >> 1) + 100 * (z >> 1),
@@ -289,21 +290,21 @@ test("names need not be ASCII", () =>
 
 test("inlining without end is refused quickly", async () => {
   const chain = (count, body) =>
-    `fn f0() {} ${range(count, (i) => `fn f${i + 1}() { ${body(`f${i}();`)} }`).join("\n")}`;
+    `fn f0() {} ${times(count, (i) => `fn f${i + 1}() { ${body(`f${i}();`)} }`).join("\n")}`;
   const doubling = chain(40, (call) => call + call) + main("f40();");
   assert.match(await firstError(doubling), /^LIMIT\/EXPANSION/);
   const nesting = OUT + chain(300, (call) => `if (out[0] > 0) { ${call} }`) + main("f300();");
   assert.match(await firstError(nesting), /^LIMIT\/NESTING/);
   assert.match(await firstError(chain(5000, (call) => call) + main("f5000();")), /^LIMIT\//);
-  const skipping = range(250).reduce((rest) => `out[id] > 0 && (${rest})`, "true");
+  const skipping = times(250).reduce((rest) => `out[id] > 0 && (${rest})`, "true");
   assert.match(await firstError(OUT + main(`_ = ${skipping};`)), /^LIMIT\/NESTING/);
   assert.match(await firstError(main("var a: array<f32, 100000>; a[id] = 1;")), /^LIMIT\//);
 });
 
 test("calls share the memory of a large variable", () =>
   expectEach(
-    `return ${range(40, (i) => `sum(sum(id + ${i}) % 7)`).join(" + ")};`,
-    (id) => range(40, (i) => 3 * ((3 * (id + i)) % 7)).reduce((a, b) => a + b),
+    `return ${times(40, (i) => `sum(sum(id + ${i}) % 7)`).join(" + ")};`,
+    (id) => times(40, (i) => 3 * ((3 * (id + i)) % 7)).reduce((a, b) => a + b),
     `fn sum(x: i32) -> i32 {
        var cells: array<i32, 1000>;
        cells[x] += x; cells[x + 1] += 2 * x;
@@ -328,6 +329,6 @@ test("a barrier may depend on a private array that WGSL finds uniform", () =>
         out[id] = x;`,
        8,
      )}`,
-    range(8, (id) => 4 * ((id + 1) % 8)),
+    times(8, (id) => 4 * ((id + 1) % 8)),
     { pick: Int32Array.of(2) },
   ));

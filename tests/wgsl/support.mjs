@@ -44,5 +44,3 @@ export async function firstError(source, options) {
   const error = diagnostics.find(({ severity }) => severity === "error");
   return error ? `${error.code}: ${error.message}` : "";
 }
-
-export const range = (count, at = (i) => i) => Array.from({ length: count }, (_, i) => at(i));

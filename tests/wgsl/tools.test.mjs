@@ -8,6 +8,7 @@ import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { packageCommand } from "../../scripts/toolchain.mjs";
 import { BUNDLERS } from "../package/bundlers.mjs";
+import { loomcIn } from "../support/cli.mjs";
 import { readText, root, temporaryFolder } from "../support/files.mjs";
 import { runtimeFor } from "../support/run.mjs";
 
@@ -60,13 +61,6 @@ for (const [name, bundler] of Object.entries(BUNDLERS))
     assert.deepEqual([error.line, /TYPE\//.test(error.text)], [20, true]);
   });
 
-function loomc(folder, status, line, input) {
-  const words = [join(root, "dist/node/cli.js"), ...line.split(" ")];
-  const child = spawnSync(process.execPath, words, { cwd: folder, input, encoding: "utf8" });
-  assert.equal(child.status, status, child.stderr);
-  return child;
-}
-
 const USE = `import type { Runtime, Buffer } from "loomc/runtime";
 import { Particle, Swarm, weigh } from "./particles.wgsl";
 import { Out } from "./render.wgsl";
@@ -94,7 +88,7 @@ test("declarations give each number of a layout as a type", () => {
   const folder = project({ "use.ts": USE, "render.wgsl": RENDER });
   mkdirSync(join(folder, "node_modules"));
   symlinkSync(root, join(folder, "node_modules/loomc"), "junction");
-  loomc(folder, 0, "types particles.wgsl render.wgsl --config offset=1");
+  loomcIn(folder)(0, "types particles.wgsl render.wgsl --config offset=1");
   const options = "--noEmit --strict --skipLibCheck --target es2022 --module preserve use.ts";
   const [command, ...words] = packageCommand("typescript/bin/tsc", ...options.split(" "));
   const { status, stdout } = spawnSync(command, words, { cwd: folder, encoding: "utf8" });
@@ -103,13 +97,14 @@ test("declarations give each number of a layout as a type", () => {
 
 test("the command line reads WGSL from a pipe, and says what it cannot do with it", () => {
   const folder = project({ "plain.loom": "func.def   @f() {\nfunc.return\n}" });
+  const loomc = loomcIn(folder);
   const line = "lower - --language wgsl --target wgsl:webgpu --config offset=1 -o low.loom";
-  loomc(folder, 0, line, source.replace("weigh", "peséß"));
-  const { stdout } = loomc(folder, 0, "compile low.loom --target wgsl:webgpu -o -");
+  loomc(0, line, source.replace("weigh", "peséß"));
+  const { stdout } = loomc(0, "compile low.loom --target wgsl:webgpu -o -");
   assert.match(stdout, /@group\(1\) @binding\(2\) var<uniform> x[^]*fn peséß\(/);
-  const formatted = loomc(folder, 1, "format particles.wgsl plain.loom");
+  const formatted = loomc(1, "format particles.wgsl plain.loom");
   assert.match(formatted.stderr, /particles.wgsl is WGSL, and only Loom can be formatted/);
   assert.match(formatted.stdout, /^func.def @f/);
-  assert.match(loomc(folder, 0, "test particles.wgsl").stderr, /through loomc\/webgpu/);
-  assert.match(loomc(folder, 1, "link particles.wgsl").stderr, /only Loom source can be linked/);
+  assert.match(loomc(0, "test particles.wgsl").stderr, /through loomc\/webgpu/);
+  assert.match(loomc(1, "link particles.wgsl").stderr, /only Loom source can be linked/);
 });

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { loomcIn } from "../../support/cli.mjs";
 import { readText, root, temporaryFolder } from "../../support/files.mjs";
 import { compile, compiler, run } from "../../support/run.mjs";
 import { cc, clang, compileObject, compilePtx, execute, newFile } from "./clang.mjs";
@@ -259,11 +260,10 @@ test("a device kernel reports an assertion that fails", async () => {
 });
 
 test("the command writes the header and the runtime beside the code", () => {
-  const loomc = [process.execPath, join(root, JSON.parse(readText("package.json")).bin.loomc)];
+  const source = join(root, "examples/saxpy.loom");
   const written = (...options) => {
     const folder = temporaryFolder();
-    const source = join(root, "examples/saxpy.loom");
-    execute([...loomc, "compile", source, ...options, "-o", join(folder, "k.ll")]);
+    loomcIn(folder)(0, ["compile", source, ...options, "-o", "k.ll"]);
     return [readdirSync(folder).sort().join(" "), readText(join(folder, "k.ll"))];
   };
   const host = ["--target", "llvm:host"];
@@ -273,5 +273,5 @@ test("the command writes the header and the runtime beside the code", () => {
   const [files, code] = written(...host, "--runtime-module", own);
   assert.equal(files, "k.h k.ll k.ll.json");
   assert.match(code, /; mine/);
-  assert.throws(() => written("--target", "llvm:nvptx", "--runtime", "ext"), /ended with 2/);
+  loomcIn(root)(2, "compile examples/saxpy.loom --target llvm:nvptx --runtime ext -o -");
 });

@@ -3,20 +3,18 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { readText } from "../../support/files.mjs";
+import { lineOf, times } from "../../support/lists.mjs";
 import { compile, load, runtimeFor } from "../../support/run.mjs";
 
 const source = readText("tests/targets/vm/machine.loom");
 const options = { target: "vm:core", filename: "machine.loom" };
 const launch = await load(source, options);
 
-const lineOf = (text) => source.split("\n").findIndex((line) => line.includes(text)) + 1;
-const upTo = (length, map = (i) => i) => Array.from({ length }, (_, i) => map(i));
-
 test("a range runs only its workgroups, numbered with x fastest", async () => {
   const range = { first: 2, count: 3 };
   const workload = { wide: 3, high: 2 };
   const { out } = await launch("places", { out: new Int32Array(90).fill(-1) }, { workload, range });
-  const expected = upTo(90, (i) => {
+  const expected = times(90, (i) => {
     const [x, y] = [i % 15, Math.floor(i / 15)];
     const workgroup = Math.floor(y / 3) * 3 + Math.floor(x / 5);
     return workgroup >= 2 && workgroup < 5 ? 100 * y + x : -1;
@@ -35,14 +33,14 @@ test("invocations loop, leave and rejoin each by itself", async () => {
     const { out } = await launch("diverge", { limit, out: new Int32Array(40) });
     assert.deepEqual(
       [...out],
-      upTo(40, (id) => (stays(id) ? total(id >> 5) : -limit)),
+      times(40, (id) => (stays(id) ? total(id >> 5) : -limit)),
     );
   }
 });
 
 test("a barrier that some do not reach is an error at its line, and the next launch works", async () => {
-  const data = Int32Array.from(upTo(8));
-  const place = `machine.loom:${lineOf("kernel.barrier")}:5`;
+  const data = Int32Array.from(times(8));
+  const place = `machine.loom:${lineOf(source, "kernel.barrier")}:5`;
   await assert.rejects(launch("reverse", { count: 3, data }), ({ code, message }) => {
     assert.equal(code, "KERNEL/TRAP");
     assert.ok(message.includes(place) && message.includes("3 of the 8 invocations"), message);
@@ -54,7 +52,7 @@ test("a barrier that some do not reach is an error at its line, and the next lau
 test("a false assertion gives its message and line", async () => {
   await assert.rejects(launch("move", { from: 0, to: 0, data: new Uint8Array(4) }), {
     code: "KERNEL/ASSERTION",
-    message: new RegExp(`machine.loom:${lineOf("kernel.assert")}:3: .*nowhere to go`),
+    message: new RegExp(`machine.loom:${lineOf(source, "kernel.assert")}:3: .*nowhere to go`),
   });
 });
 

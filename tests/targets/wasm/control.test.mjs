@@ -2,10 +2,10 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { linesOf } from "../../support/lists.mjs";
 import { Instance, coreKernel, instantiate } from "./native.mjs";
 
 const [MIN, MAX] = [-(2 ** 31), 2 ** 31 - 1];
-const repeat = (count, line) => Array.from({ length: count }, (_, i) => line(i)).join("\n");
 
 // Each puts what its name says in the facts, and changes no value that the test passes to it.
 const BOUNDS = {
@@ -107,7 +107,7 @@ test("60,000 values take a few locals, and one from outside a loop outlives the 
     `%outside = scalar.muli %x, %x : i32
     %r = scf.for %i = [#0 to %n step #1](%a = %x : i32) -> (i32) {
       %v0 = scalar.xori %a, %outside : i32
-      ${repeat(count, (i) => `%s${i} = scalar.shrui %v${i}, #3 : i32\n%v${i + 1} = scalar.subi %s${i}, %v${i} : i32`)}
+      ${linesOf(count, (i) => `%s${i} = scalar.shrui %v${i}, #3 : i32\n%v${i + 1} = scalar.subi %s${i}, %v${i} : i32`)}
       scf.yield %v${count} : i32
     }
     scf.yield %r : i32`,
@@ -123,8 +123,8 @@ test("60,000 values take a few locals, and one from outside a loop outlives the 
 
 test("a function with too many live values is refused", () => {
   const count = 50001;
-  const body = `${repeat(count, (i) => `%v${i} = core.load<volatile> %x, #0 -> (i32)`)}
-    ${repeat(count, (i) => `core.store %x, #0, %v${i}`)}
+  const body = `${linesOf(count, (i) => `%v${i} = core.load<volatile> %x, #0 -> (i32)`)}
+    ${linesOf(count, (i) => `core.store %x, #0, %v${i}`)}
     scf.yield`;
   assert.throws(() => instantiate("(%x: buffer)", body, ["--unchecked"]), /LIMIT\/WASM_FUNCTION/);
 });
@@ -162,7 +162,7 @@ const LONG_LOOPS = {
   "a loop around a loop": `scf.for %i = [#0 to %n step #1] {
       scf.for %j = [#0 to #8 step #1] { ${countUp} }
     }`,
-  "a deep nest of short loops": `${repeat(12, (i) => `scf.for %i${i} = [#0 to #8 step #1] {`)}
+  "a deep nest of short loops": `${linesOf(12, (i) => `scf.for %i${i} = [#0 to #8 step #1] {`)}
     ${countUp} ${"}\n".repeat(12)}`,
 };
 
@@ -180,7 +180,7 @@ for (const [name, loop] of Object.entries(LONG_LOOPS)) {
 const VISIT = coreKernel(
   "(%out: buffer)",
   1,
-  `${repeat(3, (i) => `%id${i} = core.workgroup.id<${"xyz"[i]}> -> (i32)`)}
+  `${linesOf(3, (i) => `%id${i} = core.workgroup.id<${"xyz"[i]}> -> (i32)`)}
   %width = core.workgroup.count<x> -> (i32)
   %height = core.workgroup.count<y> -> (i32)
   %plane = scalar.muli %id2, %height : i32

@@ -1,11 +1,11 @@
 // What a user meets around the WGSL target: a live device's profile, and `loomc test`.
 
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { profileFromWebGpu } from "loomc";
+import { loomcIn } from "../../support/cli.mjs";
 import { readText, root, temporaryFolder } from "../../support/files.mjs";
 import { requestDevice } from "../../support/gpu.mjs";
 import { compile } from "../../support/run.mjs";
@@ -25,19 +25,11 @@ test("subgroups are enabled only where the device has them and the code uses the
 });
 
 test("loomc test runs on WebGPU, and says what to install without it", () => {
-  const loomcTest = (folder) => {
-    const words = [join(folder, "dist/node/cli.js"), "test", "examples/saxpy.loom"];
-    return spawnSync(process.execPath, [...words, "--target", target], {
-      cwd: root,
-      encoding: "utf8",
-    });
-  };
-  const found = loomcTest(root);
-  assert.deepEqual([found.status, found.stdout.split("\n").at(-2)], [0, "3 passed, 0 failed"]);
+  const line = `test examples/saxpy.loom --target ${target}`;
+  assert.equal(loomcIn(root)(0, line).stdout.split("\n").at(-2), "3 passed, 0 failed");
   const bare = temporaryFolder();
   for (const name of ["dist", "package.json"])
     cpSync(join(root, name), join(bare, name), { recursive: true });
-  const missing = loomcTest(bare);
-  assert.equal(missing.status, 1);
+  const missing = loomcIn(root, bare)(1, line);
   assert.match(missing.stderr, /^loomc: there is no GPU: .*\(npm install webgpu\)\n$/);
 });

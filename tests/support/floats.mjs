@@ -15,7 +15,7 @@ export const formats = {
 const scratch = new DataView(new ArrayBuffer(8));
 
 /** A finite number as [integer, exponent]. */
-export function exact(x) {
+export function exactly(x) {
   scratch.setFloat64(0, Math.abs(x));
   const bits = scratch.getBigUint64(0);
   const field = bits >> 52n || 1n;
@@ -44,7 +44,7 @@ export function roundExact(type, [integer, exponent]) {
 }
 
 export function round(type, x) {
-  if (Number.isFinite(x) && x !== 0) return roundExact(type, exact(x));
+  if (Number.isFinite(x) && x !== 0) return roundExact(type, exactly(x));
   return formats[type].saturates && x ? Math.sign(x) * formats[type].max : x;
 }
 
@@ -62,7 +62,7 @@ export function decode(type, bits) {
 export function fma(type, a, b, c) {
   if (!Number.isFinite(a) || !Number.isFinite(b) || !a || !b) return round(type, a * b + c);
   if (!Number.isFinite(c)) return c;
-  const [[x, i], [y, j], [z, k]] = [a, b, c].map(exact);
+  const [[x, i], [y, j], [z, k]] = [a, b, c].map(exactly);
   const low = Math.min(i + j, k);
   return roundExact(type, [((x * y) << BigInt(i + j - low)) + (z << BigInt(k - low)), low]);
 }
