@@ -6,7 +6,7 @@ import { listFiles, root } from "./steps.mjs";
 
 /** The folders of src/. Each may use those before it, and all may use the public headers. */
 const STAGES =
-  "include base ir target sanitize loom link expand command cfg optimize math legalize gpu vectorize wgsl api".split(
+  "include base ir target sanitize loom link expand command cfg optimize math legalize gpu vectorize wgsl driver api".split(
     " ",
   );
 

@@ -3,7 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "api/pipeline.h"
+#include "driver/passes.h"
+#include "driver/roots.h"
+#include "expand/expand.h"
 #include "link/config.h"
 #include "loom/loom.h"
 #include "target/import.h"

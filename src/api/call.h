@@ -41,6 +41,14 @@ static inline bool call_failed(const Call *call) { return call->module->log.erro
 void add_artifact(Call *call, loomc_artifact_kind_t kind, const char *format,
                   const char *identifier, const Text *contents);
 
+static inline void add_json_artifact(Call *call, const char *identifier, const Text *json) {
+  add_artifact(call, LOOMC_ARTIFACT_KIND_REPORT, LOOMC_ARTIFACT_FORMAT_JSON, identifier, json);
+}
+
+// The last step of a call that makes a handle. Gives it if `result`, which may be NULL, has
+// succeeded. Otherwise releases it and gives NULL.
+void *keep_on_success(void *handle, const loomc_result_t *result);
+
 // Gives a module that is zeroed, and that lives inside a handle, a heap from the same allocator.
 // The handle's `finalize` must release that heap.
 static inline void share_allocator(Module *module, const Handle *handle) {

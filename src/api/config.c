@@ -1,8 +1,8 @@
 // config.c: binding and listing config symbols.
 #include "link/config.h"
 
-#include "api/json.h"
 #include "api/module.h"
+#include "driver/describe.h"
 #include "loom/loom.h"
 #include "loomc/module_config.h"
 #include "wgsl/wgsl.h"
@@ -68,35 +68,14 @@ loomc_status_t loomc_module_apply_config(loomc_module_t *module, loomc_workspace
                      out_result);
 }
 
-static void write_config(Text *json, const Def *def) {
-  const Attr *value = attr_find(def->root->attrs, "value");
-  json_open(json, NULL, '{');
-  json_string(json, "name", def->name);
-  json_type_text(json, "type", def, type_of(def, def->root->results[0]));
-  if (value) json_string(json, "value", spell_attr(json->arena, def, value));
-  json_open(json, "where", '[');
-  EACH_ATTR (predicate, attr_items(def->root->attrs, "where")) {
-    json_string(json, NULL, spell_attr(json->arena, def, predicate));
-  }
-  text_put(json, "]}");
-}
-
-static void write_schema(Call *call) {
+static void describe_config(Call *call) {
   Text json = {.arena = &call->scratch};
-  text_put(&json, "{\"configs\":[");
-  for (uint32_t i = 0; i < call->module->defs.count; i++) {
-    const Def *def = call->module->defs.at[i];
-    if (def->root->op == OP_CONFIG_DECL || def->root->op == OP_CONFIG_DEF) write_config(&json, def);
-  }
-  text_put(&json, call->module->shader ? "],\"shader\":" : "]");
-  if (call->module->shader) wgsl_describe(call->module, &json);
-  text_byte(&json, '}');
-  add_artifact(call, LOOMC_ARTIFACT_KIND_REPORT, LOOMC_ARTIFACT_FORMAT_JSON, "config-schema.json",
-               &json);
+  write_config_schema(call->module, &json);
+  add_json_artifact(call, "config-schema.json", &json);
 }
 
 loomc_status_t loomc_module_query_config_schema(const loomc_module_t *module,
                                                 loomc_allocator_t allocator,
                                                 loomc_result_t **out_result) {
-  return call_module(module, &(Call){.work = write_schema}, allocator, out_result);
+  return call_module(module, &(Call){.work = describe_config}, allocator, out_result);
 }

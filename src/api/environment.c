@@ -95,18 +95,15 @@ loomc_status_t find_named_profile(const loomc_target_environment_t *environment,
   while (colon < specification.size && specification.data[colon] != ':') colon++;
   const Target *target = NULL;
   for (size_t i = 0; i < environment->count; i++) {
-    loomc_string_view_t family = loomc_make_cstring_view(environment->targets[i]->family);
-    if (loomc_string_view_equal(family, loomc_make_string_view(specification.data, colon))) {
+    if (view_is(loomc_make_string_view(specification.data, colon), environment->targets[i]->family))
       target = environment->targets[i];
-    }
   }
   if (!target || colon + 1 >= specification.size) {
     return unknown_profile(environment, LOOMC_STATUS_INVALID_ARGUMENT, specification);
   }
   loomc_string_view_t selector = {specification.data + colon + 1, specification.size - colon - 1};
   for (uint32_t i = 0; i < target->profile_count; i++) {
-    if (!loomc_string_view_equal(selector, loomc_make_cstring_view(target->profiles[i].name)))
-      continue;
+    if (!view_is(selector, target->profiles[i].name)) continue;
     out->target = target;
     out->named = &target->profiles[i];
     out->device = out->named->device;
@@ -142,4 +139,8 @@ const Target *spirv_target_in(const loomc_target_environment_t *environment) {
       return environment->targets[i];
   }
   return NULL;
+}
+
+const Profile *named_profile_of(const loomc_target_profile_t *profile) {
+  return profile->named ? profile->named : spirv_target_in(profile->handle.parent)->profiles;
 }

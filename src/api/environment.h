@@ -30,6 +30,9 @@ loomc_status_t check_domain(const loomc_target_profile_t *profile,
 // The target that writes SPIR-V, or NULL.
 const Target *spirv_target_in(const loomc_target_environment_t *environment);
 
+// A profile that holds only facts is taken for SPIR-V.
+const Profile *named_profile_of(const loomc_target_profile_t *profile);
+
 // The body of each loomc_target_environment_create_<family>. The record must be static.
 loomc_status_t environment_of(const Target *target, loomc_allocator_t allocator,
                               loomc_target_environment_t **out_environment);

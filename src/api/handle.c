@@ -65,6 +65,10 @@ loomc_status_t loomc_string_view_clone(loomc_string_view_t view, loomc_allocator
   return loomc_ok_status();
 }
 
+bool view_is(loomc_string_view_t view, const char *string) {
+  return loomc_string_view_equal(view, loomc_make_cstring_view(string));
+}
+
 const char *view_string(Arena *arena, loomc_string_view_t view) {
   char *string = arena_array(arena, char, view.size + 1);
   return view.size ? memcpy(string, view.data, view.size) : string;

@@ -72,6 +72,7 @@ loomc_status_t read_options(const void *options, const OptionSlot *slots, size_t
                                   : loomc_ok_status())
 
 static inline bool view_is_valid(loomc_string_view_t view) { return view.data || !view.size; }
+bool view_is(loomc_string_view_t view, const char *string);
 // A copy that is terminated by NUL.
 const char *view_string(Arena *arena, loomc_string_view_t view);
 // For "%.*s" in a message.

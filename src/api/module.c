@@ -1,7 +1,7 @@
 // module.c: making, copying, verifying and printing modules.
 #include "api/module.h"
 
-#include "api/low_text.h"
+#include "api/compile/low_text.h"
 #include "link/copy.h"
 #include "loom/loom.h"
 #include "wgsl/wgsl.h"
@@ -77,6 +77,10 @@ APART loomc_string_view_t symbol_view(loomc_string_view_t symbol) {
   return loomc_make_string_view(symbol.data + 1, symbol.size - 1);
 }
 
+Name symbol_name(Call *call, loomc_string_view_t symbol) {
+  return module_name(call->module, view_string(&call->scratch, symbol_view(symbol)));
+}
+
 static bool ends_with(const char *string, const char *suffix) {
   size_t length = strlen(string);
   return length >= strlen(suffix) && !strcmp(string + length - strlen(suffix), suffix);
@@ -92,8 +96,7 @@ void parse_source(Module *module, const loomc_source_t *source, const char *name
   }
   loomc_byte_span_t bytes = loomc_source_contents(source);
   SourceFile file;
-  if (add_source_file(&module->log, name, bytes.data ? (const void *)bytes.data : "",
-                      bytes.data_length, &file)) {
+  if (add_source_file(&module->log, name, bytes.data, bytes.data_length, &file)) {
     bool is_wgsl = format == LOOMC_SOURCE_FORMAT_WGSL || (!format && ends_with(name, ".wgsl"));
     (is_wgsl ? wgsl_parse_module : parse_module)(module, &file);
   }
@@ -125,11 +128,7 @@ loomc_status_t make_module(loomc_context_t *context, loomc_workspace_t *workspac
   share_allocator(&module->ir, &module->handle);
   module->ir.arena.next_size = workspace->block_size;
   loomc_status_t status = call_module(module, call, allocator, out_result);
-  if (loomc_result_succeeded(*out_result)) {
-    *out_module = module;
-  } else {
-    handle_release(module);
-  }
+  *out_module = keep_on_success(module, *out_result);
   return status;
 }
 

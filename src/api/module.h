@@ -2,7 +2,7 @@
 #ifndef LOOMC_API_MODULE_H
 #define LOOMC_API_MODULE_H
 
-#include "api/plan.h"
+#include "api/compile/plan.h"
 #include "loomc/config.h"
 #include "loomc/module.h"
 
@@ -68,6 +68,8 @@ void add_module_text(Call *call, loomc_artifact_kind_t kind, const char *identif
 
 // Without a leading `@`.
 loomc_string_view_t symbol_view(loomc_string_view_t symbol);
+// The same, as a name of the call's module.
+Name symbol_name(Call *call, loomc_string_view_t symbol);
 
 loomc_status_t check_config(const loomc_config_options_t *config);
 // Binds the options, and the config.def ops of `values`, which may be NULL.

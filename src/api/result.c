@@ -1,6 +1,6 @@
 // result.c: turning a module's log and a call's outputs into a result that stands on its own.
 #include "api/call.h"
-#include "api/json.h"
+#include "base/json.h"
 
 struct loomc_result_t {
   Handle handle;
@@ -98,9 +98,8 @@ static void write_message(Call *call, Text *json, const char *message, Span span
 }
 
 static const char *diagnostic_json(Call *call, const Diagnostic *from, const char *rendered) {
-  static const char *const SEVERITIES[] = {"note", "warning", "error"};
   Text json = {.arena = &call->scratch};
-  text_format(&json, "{\"severity\":\"%s\",\"code\":\"%s\"", SEVERITIES[from->severity],
+  text_format(&json, "{\"severity\":\"%s\",\"code\":\"%s\"", severity_name(from->severity),
               from->code);
   write_message(call, &json, from->message, from->span);
   json_string(&json, "rendered", rendered);
@@ -189,6 +188,12 @@ loomc_status_t run_call_alone(Call *call, loomc_allocator_t allocator,
   heap_release(&module.heap);
   handle_release(owner);
   return status;
+}
+
+void *keep_on_success(void *handle, const loomc_result_t *result) {
+  if (loomc_result_succeeded(result)) return handle;
+  handle_release(handle);
+  return NULL;
 }
 
 bool loomc_result_succeeded(const loomc_result_t *result) { return result && !result->failed; }

@@ -1,6 +1,7 @@
-// symbols.c: listing and finding a module's functions and globals.
+// symbols.c: listing and finding a module's functions, globals and checks.
 #include "api/module.h"
-#include "api/pipeline.h"
+#include "driver/describe.h"
+#include "ir/entry.h"
 
 // The public kind of a def, or 0 for one that is not of the sort in question.
 typedef int KindOf(const Def *def);
@@ -42,9 +43,7 @@ static bool find_next(const loomc_module_t *module, Search *search) {
     if (!kind) continue;
     search->passed++;
     if (search->kind && search->kind != kind) continue;
-    if (!search->symbol.size ||
-        loomc_string_view_equal(symbol_view(search->symbol),
-                                loomc_make_cstring_view(search->def->name))) {
+    if (!search->symbol.size || view_is(symbol_view(search->symbol), search->def->name)) {
       return true;
     }
   }
@@ -182,4 +181,16 @@ loomc_status_t loomc_module_function_get_export_info(
     loomc_module_function_export_info_t *out_info) {
   REQUIRE(function);
   return loomc_module_function_get_export_info_at(module, function->function_ordinal, out_info);
+}
+
+static void describe_checks(Call *call) {
+  if (!ensure_verified(call)) return;
+  Text json = {.arena = &call->scratch};
+  write_checks(call->module, &json);
+  add_json_artifact(call, "checks.json", &json);
+}
+
+loomc_status_t loomc_module_query_checks(loomc_module_t *module, loomc_allocator_t allocator,
+                                         loomc_result_t **out_result) {
+  return call_module(module, &(Call){.work = describe_checks}, allocator, out_result);
 }

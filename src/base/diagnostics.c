@@ -83,11 +83,15 @@ static void render_excerpt(Location place, Span span, Text *out) {
   text_byte(out, '\n');
 }
 
+const char *severity_name(Severity severity) {
+  static const char NAMES[][8] = {"note", "warning", "error"};
+  return NAMES[severity];
+}
+
 static void render(const Diagnostics *log, const Diagnostic *diagnostic, Text *out) {
-  static const char *const severities[] = {"note", "warning", "error"};
   Location place = locate(log, diagnostic->span.start);
   if (place.file) text_format(out, "%s:%u:%u: ", place.file->name, place.line, place.column);
-  text_format(out, "%s: %s", severities[diagnostic->severity], diagnostic->message);
+  text_format(out, "%s: %s", severity_name(diagnostic->severity), diagnostic->message);
   if (diagnostic->code) text_format(out, " [%s]", diagnostic->code);
   text_byte(out, '\n');
   if (place.file) render_excerpt(place, diagnostic->span, out);

@@ -22,6 +22,7 @@ typedef struct SourceFile {
 } SourceFile;
 
 typedef enum Severity { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR } Severity;
+const char *severity_name(Severity severity);
 
 typedef struct RelatedSpan {
   Span span;

@@ -1,4 +1,4 @@
-// json.h: a reader for JSON as people write it, with comments and trailing commas.
+// json.h: reading JSON as people write it, with comments and trailing commas, and writing it.
 #ifndef LOOMC_BASE_JSON_H
 #define LOOMC_BASE_JSON_H
 
@@ -25,5 +25,14 @@ typedef struct Json {
 
 // Reads a file from add_source_file. After an error, which is reported, it gives NULL.
 const Json *read_json(Arena *arena, Diagnostics *log, const SourceFile *file);
+
+// Each of the writers adds the comma that it needs, and `key` is NULL in an array.
+// Starts a member or an item, whose value the caller writes.
+void json_key(Text *json, const char *key);
+// `bracket` is '{' or '['. The caller closes it.
+void json_open(Text *json, const char *key, char bracket);
+// NULL is written as null.
+void json_string(Text *json, const char *key, const char *string);
+void json_integer(Text *json, const char *key, int64_t integer);
 
 #endif

@@ -1,5 +1,6 @@
 // expand.c: makes a core entry of each root, with its launch functions and what the host must know.
 #include "expand/expander.h"
+#include "ir/entry.h"
 #include "loom/loom.h"
 
 // ---- Attributes ----
@@ -264,8 +265,6 @@ uint32_t try_kernel(Expander *outer, const Def *kernel) {
   spend_work(outer, x.work / DISCOUNT);
   return (uint32_t)hash_word(x.choices, x.errors) << 2 | 2 | (x.is_open || x.errors);
 }
-
-typedef LIST(Def *) Defs;
 
 static void expand_root(Expander *x, const Def *root, Arena *arena, Defs *out) {
   bool is_kernel = root->root->op == OP_KERNEL_DEF;

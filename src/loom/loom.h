@@ -40,4 +40,7 @@ const char *spell_attr(Arena *arena, const Def *def, const Attr *attr);
 // Reads all of `text` as a literal of a scalar type, giving the bits of an OP_CONSTANT.
 bool parse_scalar(const char *text, Type type, int64_t *bits);
 
+// A member of JSON that holds the type as text.
+void json_type_text(Text *json, const char *key, const Def *def, Type type);
+
 #endif

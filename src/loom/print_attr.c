@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/json.h"
 #include "loom/printer.h"
 
 Text *output(Printer *p) {
@@ -249,4 +250,8 @@ const char *spell_attr(Arena *arena, const Def *def, const Attr *attr) {
   Text text = {.arena = arena};
   print_attr(def, attr, &text);
   return text_string(&text);
+}
+
+void json_type_text(Text *json, const char *key, const Def *def, Type type) {
+  json_string(json, key, spell_type(json->arena, def, type));
 }

@@ -3,8 +3,8 @@
 // Users' names stand only behind a prefix, and their texts only in string literals.
 #include <string.h>
 
-#include "api/pipeline.h"
 #include "gpu/gpu.h"
+#include "ir/entry.h"
 #include "llvm/llvm.h"
 
 // In these forms `$n` is the end of the entry's symbols, and `$d` a number. `@X..@` is written for

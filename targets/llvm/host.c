@@ -1,6 +1,6 @@
 // host.c: the hooks of llvm:host. Each function takes an array of 8-byte slots, as docs/llvm.md
 // lays it out, and a kernel's runs a range of workgroups.
-#include "api/pipeline.h"
+#include "ir/entry.h"
 #include "llvm/llvm.h"
 
 // Some C libraries give a thread only 128 KiB of stack. The rest comes from the runtime.

@@ -1,9 +1,9 @@
 // module.c: functions from blocks and branches, and the module around them.
 #include <string.h>
 
-#include "api/pipeline.h"
 #include "cfg/cfg.h"
 #include "gpu/gpu.h"
+#include "ir/entry.h"
 #include "llvm/llvm.h"
 
 // Nodes of metadata are numbered from here, or from past those of the runtime.

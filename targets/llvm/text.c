@@ -1,7 +1,7 @@
 // text.c: how values, types and symbols are spelled, and the lines that are made of them.
 #include <string.h>
 
-#include "api/pipeline.h"
+#include "ir/entry.h"
 #include "ir/eval.h"
 #include "ir/trace.h"
 #include "llvm/emitter.h"

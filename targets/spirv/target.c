@@ -1,6 +1,6 @@
 // target.c: the record of spirv:webgpu and spirv:vulkan1.3+bda.
 #include "api/environment.h"
-#include "api/pipeline.h"
+#include "ir/entry.h"
 #include "loomc/target/spirv/base.h"
 #include "spirv/emitter.h"
 

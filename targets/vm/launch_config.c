@@ -1,7 +1,7 @@
 // launch_config.c: the public calls of loomc/launch_config.h, which interpret `.grid` functions.
 #include "loomc/launch_config.h"
 
-#include "api/pipeline.h"
+#include "ir/entry.h"
 #include "vm/program.h"
 
 // A function token is the position of a kernel among the defs.

@@ -5,7 +5,7 @@
 
 #include "api/call.h"
 #include "api/environment.h"
-#include "api/pipeline.h"
+#include "ir/entry.h"
 #include "loom/loom.h"
 #include "loom/verify.h"
 #include "vm/interpret.h"

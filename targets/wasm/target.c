@@ -1,6 +1,6 @@
 // target.c: the record of wasm:simd128 and wasm:relaxed-simd.
 #include "api/environment.h"
-#include "api/pipeline.h"
+#include "ir/entry.h"
 #include "legalize/legalize.h"
 #include "loomc/artifact.h"
 #include "loomc/target/wasm.h"

@@ -1,8 +1,8 @@
 // module.c: writes entry points, their variables, and the directives and helpers that they need.
 #include <string.h>
 
-#include "api/pipeline.h"
 #include "base/bits.h"
+#include "ir/entry.h"
 #include "wgsl/writer.h"
 
 // By Need.

@@ -1,4 +1,4 @@
-// The check.* ops of a module, as src/api/checks.c writes them. src/loom/forms.def says what the
+// The check.* ops of a module, as src/driver/checks.c writes them. src/loom/forms.def says what the
 // operands and attributes of each op are.
 
 export interface CheckType {
