@@ -6,7 +6,13 @@ import type { CommandProgram, KernelRequirement, Product } from "../../web/runti
 import type { Imported } from "./compile.js";
 import { layoutOf } from "./layouts.js";
 
-const quote = JSON.stringify;
+/** What would end an inline script, or a line for a tool that reads the text by lines. */
+const BREAKS_OUT = /<(?=\/|!--|script)|[\u2028\u2029]/gi;
+
+function quote(value: unknown): string {
+  const escape = (mark: string): string => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return JSON.stringify(value).replace(BREAKS_OUT, escape);
+}
 
 /** An export or property name. Keywords are allowed in both places. */
 function spell(name: string): string {

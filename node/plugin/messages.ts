@@ -4,6 +4,7 @@ import type { Location, PartialMessage } from "esbuild";
 import type { UnpluginMessage } from "unplugin";
 import type { Compiler, WebpackError } from "webpack";
 import type { Diagnostic, Message } from "../index.js";
+import { printable } from "../printable.js";
 
 /** The text of a file, by line, for bundlers that count columns in their own units. */
 export function splitLines(source: Uint8Array): string[] {
@@ -19,7 +20,7 @@ function before(text = "", column = 1): string {
 }
 
 function headline({ message, code }: Diagnostic): string {
-  return `${message} [${code}]`;
+  return `${printable(message)} [${code}]`;
 }
 
 /** Vite's overlay shows a frame only if its source lines are numbered like this. */
@@ -52,7 +53,7 @@ export function rollupMessage(
 function esbuildLocation(place: Message, lines: string[]): Partial<Location> | undefined {
   const { file, line, endLine } = place;
   if (!line) return undefined;
-  const lineText = lines[line - 1] ?? "";
+  const lineText = printable(lines[line - 1] ?? "");
   const column = Buffer.byteLength(before(lineText, place.column));
   const end = Buffer.byteLength(endLine === line ? before(lineText, place.endColumn) : lineText);
   return { file, line, column, length: end - column, lineText };
@@ -63,7 +64,7 @@ export function esbuildMessage(diagnostic: Diagnostic, lines: string[]): Partial
     text: headline(diagnostic),
     location: esbuildLocation(diagnostic, lines),
     notes: diagnostic.related.map((note) => ({
-      text: note.message,
+      text: printable(note.message),
       location: esbuildLocation(note, lines),
     })),
   };

@@ -2,7 +2,7 @@
 
 import { dirname, resolve } from "node:path";
 import type { PluginBuild } from "esbuild";
-import type { PluginContext } from "rollup";
+import type { PluginContext, SourceDescription } from "rollup";
 import { type UnpluginOptions, createUnplugin } from "unplugin";
 import type { DepOptimizationOptions } from "vite";
 import type { Compiler, RuleSetRule } from "webpack";
@@ -11,8 +11,10 @@ import { EMBEDDED, emitEsbuildFiles, emitRollupFile } from "./files.js";
 import { esbuildMessage, rollupMessage, webpackMessage } from "./messages.js";
 import type { Options, PluginOptions } from "./options.js";
 
-/** A query such as `?raw` or `?url` leaves the file to the bundler. */
 const SOURCE = /\.(?:loom|wgsl)$/;
+
+/** A module that a plugin makes up, or a file with a query, such as `Page.vue?lang.wgsl`. */
+const NOT_OURS = /^\0|\?[^/\\]*$/;
 
 interface Loader {
   takes: (id: string) => boolean;
@@ -43,26 +45,40 @@ function optimizerOptions(takes: Loader["takes"], usesRolldown: boolean): DepOpt
 
 function rollupHooks({ takes, compile }: Loader, isVite: boolean): Hooks {
   let root = process.cwd();
+  let isServing = false;
+  async function load(context: PluginContext, id: string): Promise<SourceDescription | null> {
+    if (EMBEDDED.test(id)) return { code: await emitRollupFile(context, id) };
+    if (!takes(id)) return null;
+    // Vite watches every module, and would take this for an import of the file by itself.
+    if (!isVite) context.addWatchFile(id);
+    const { code, errors, warnings, lines, watched } = await compile(id, root);
+    for (const path of watched) context.addWatchFile(path);
+    for (const warning of warnings) context.warn(rollupMessage([warning], id, lines));
+    if (code === undefined) context.error(rollupMessage(errors, id, lines));
+    return { code, map: { mappings: "" } };
+  }
   return {
     vite: {
       config() {
         // Before Vite 7, this hook has no context.
         return { optimizeDeps: optimizerOptions(takes, Boolean(this?.meta?.rolldownVersion)) };
       },
-      configResolved: (config) => void (root = config.root),
+      configResolved(config) {
+        root = config.root;
+        isServing = config.command === "serve";
+      },
+      // The dev server holds a file to `server.fs.allow` only if it is the one to read it.
+      transform: {
+        filter: { id: SOURCE },
+        handler(_, id) {
+          return isServing ? load(this as unknown as PluginContext, id) : null;
+        },
+      },
     },
     load: {
       filter: { id: isVite ? SOURCE : [SOURCE, EMBEDDED] },
-      async handler(id) {
-        if (EMBEDDED.test(id)) return emitRollupFile(this as unknown as PluginContext, id);
-        if (!takes(id)) return null;
-        // Vite watches every module, and would take this for an import of the file by itself.
-        if (!isVite) this.addWatchFile(id);
-        const { code, errors, warnings, lines, watched } = await compile(id, root);
-        for (const path of watched) this.addWatchFile(path);
-        for (const warning of warnings) this.warn(rollupMessage([warning], id, lines));
-        if (code === undefined) this.error(rollupMessage(errors, id, lines));
-        return { code: code!, map: { mappings: "" } };
+      handler(id) {
+        return isServing ? null : load(this as unknown as PluginContext, id);
       },
     },
   };
@@ -100,8 +116,11 @@ function webpackHooks({ takes, compile }: Loader, compiler: Compiler): Hooks {
         const { code, errors, warnings, lines, watched } = await compile(id, compiler.context);
         for (const path of watched) this.addWatchFile(path);
         const native = this.getNativeBuildContext?.();
-        const module = (native?.framework === "webpack" ? native : undefined)!.loaderContext!
-          ._module!;
+        const loader = (native?.framework === "webpack" ? native : undefined)!.loaderContext!;
+        const module = loader._module!;
+        // A cache on disk would outlast a change of the options, or of the compiler.
+        const { cache } = compiler.options;
+        if (cache && cache.type === "filesystem") loader.cacheable(false);
         for (const warning of warnings) module.addWarning(webpackMessage(warning, lines, compiler));
         for (const error of errors) module.addError(webpackMessage(error, lines, compiler));
         // A module with no `export` may export anything, so its importers add no errors of their own.
@@ -122,7 +141,10 @@ export const plugin = createUnplugin<PluginOptions | undefined, false>((options,
   const optionsOf = (id: string): Options =>
     (typeof options === "function" ? options(resolve(id)) : options) ?? {};
   const loader: Loader = {
-    takes: (id) => id.endsWith(".loom") || (SOURCE.test(id) && Boolean(optionsOf(id).wgsl)),
+    takes: (id) =>
+      SOURCE.test(id) &&
+      !NOT_OURS.test(id) &&
+      (id.endsWith(".loom") || Boolean(optionsOf(id).wgsl)),
     compile: (id, root) => compileFile(resolve(id), root, optionsOf(id)),
   };
   const name = "loomc";
