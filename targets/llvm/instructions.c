@@ -93,8 +93,8 @@ static const LlvmSpelling SPELLINGS[OP_CORE_END] = {
     [OP_LANE]           = {"$r = extractelement $s $0, i32 $d\n", ""},
     [OP_BUFFER_LENGTH]  = {"$r = add i32 $0.length, 0\n", ""},
     // These write `%x#_2` and `%x#_3` at the address `%p#`, and read `%r#`.
-    [OP_LOAD]           = {"%r# = load $w, $s %p#, align $d\n", ""},
-    [OP_STORE]          = {"store $w %x#_2, $s %p#, align $d\n", ""},
+    [OP_LOAD]           = {"%r# = load $q$w, $s %p#, align $d\n", ""},
+    [OP_STORE]          = {"store $q$w %x#_2, $s %p#, align $d\n", ""},
     [OP_ATOMIC_LOAD]    = {"%r# = load atomic $w, $s %p# $o, align $d\n", ""},
     [OP_ATOMIC_STORE]   = {"store atomic $w %x#_2, $s %p# $o, align $d\n", ""},
     [OP_ATOMIC_RMW]     = {"%r# = atomicrmw $q $s %p#, $w %x#_2 $o, align $d\n", ""},
@@ -123,6 +123,7 @@ static void put_inside(LlvmEmitter *e, uint32_t bytes) {
   // The words of atomics are those of the intrinsics, but for the signed ones.
   const char *word = SPELLINGS[inst->kind].word;
   word += inst->kind == OP_MINSI || inst->kind == OP_MAXSI;
+  if (!op_has(inst->op, ATOMIC)) word = inst->flags & FLAG_VOLATILE ? "volatile " : "";
   llvm_put_with(e, SPELLINGS[inst->op].form, word, bytes);
 }
 

@@ -224,6 +224,7 @@ void spirv_synchronize(Emitter *e, const Inst *inst) {
     spirv_put(b, SECTION_CODE, S_MEMORY_BARRIER, WORDS(widest_scope(b), order));
     return;
   }
+  if (inst->kind == SCOPE_SUBGROUP) spirv_use(b, FEATURE_GROUP_NON_UNIFORM);
   Id scope = spirv_word(b, inst->kind == SCOPE_SUBGROUP ? ACROSS_SUBGROUP : ACROSS_WORKGROUP);
   spirv_put(b, SECTION_CODE, S_CONTROL_BARRIER, WORDS(scope, scope, order));
 }
@@ -294,8 +295,9 @@ uint32_t spirv_access_operands(const Emitter *e, const Inst *inst, uint32_t *wor
   bool is_shared = e->b->has_addresses && e->synchronizes && storage != IN_FUNCTION;
   bool is_physical = storage == IN_PHYSICAL_BUFFER;
   words[0] = (is_shared ? ACCESS_NON_PRIVATE : 0) | (is_physical ? ACCESS_ALIGNED : 0);
+  if (inst->flags & FLAG_VOLATILE) words[0] |= ACCESS_VOLATILE;
   words[1] = bytes_of(accessed_type(e->def, inst));
-  return is_physical ? 2 : is_shared;
+  return is_physical ? 2 : words[0] != 0;
 }
 
 Id spirv_access(Emitter *e, const Inst *inst) {
