@@ -57,6 +57,11 @@ export function byteLength(type: ElementType, count: number): number {
   return count * STORAGE[type].BYTES_PER_ELEMENT;
 }
 
+/** The integer that has the same bits in an integer type. */
+export function wrapTo(type: ElementType, value: Element, isUnsigned = false): bigint {
+  return BigInt[isUnsigned ? "asUintN" : "asIntN"](BIT_WIDTHS[type as ScalarType], BigInt(value));
+}
+
 export class Elements {
   readonly #storage: Storage;
 
@@ -104,8 +109,8 @@ export class Elements {
     if (isFloat8(type)) return encodeFloat8(type, Number(value));
     if (type === "f16" || type === "bf16") return encodeHalf(type, Math.fround(Number(value)));
     if (isFloat(type)) return Number(value);
-    const wrap = type === "i1" || type === "offset" ? "asUintN" : "asIntN";
-    if (typeof value !== "bigint" || BigInt[wrap](BIT_WIDTHS[type], value) !== value)
+    const isUnsigned = type === "i1" || type === "offset";
+    if (typeof value !== "bigint" || wrapTo(type, value, isUnsigned) !== value)
       throw new CheckFailure(`${value} does not fit ${type}`);
     return type === "i64" ? value : Number(value);
   }

@@ -1,10 +1,15 @@
 // How the two-value check.expect ops compare elements.
 
 import type { CheckOp } from "../compiler/checks.js";
-import type { ScalarType } from "../runtime/artifact.js";
-import { BIT_WIDTHS } from "../runtime/scalars.js";
 import { floatAt, integerAt } from "./attributes.js";
-import { CheckFailure, type Element, type Elements, byteLength, isFloat } from "./elements.js";
+import {
+  CheckFailure,
+  type Element,
+  type Elements,
+  byteLength,
+  isFloat,
+  wrapTo,
+} from "./elements.js";
 
 interface Sides {
   actual: Elements;
@@ -77,9 +82,8 @@ function approximate(op: CheckOp, { actual, expected }: Sides): Comparison {
 
 function distance(op: CheckOp, { actual, expected }: Sides): Comparison {
   const limit = integerAt(op, "max_distance");
-  const wrap = op.op.endsWith(".unsigned") ? "asUintN" : "asIntN";
   const read = (side: Elements, index: number): bigint =>
-    BigInt[wrap](BIT_WIDTHS[side.type as ScalarType], BigInt(side.get(index)));
+    wrapTo(side.type, side.get(index), op.op.endsWith(".unsigned"));
   const holdsAt = (index: number): boolean => {
     const difference = read(actual, index) - read(expected, index);
     return -limit <= difference && difference <= limit;

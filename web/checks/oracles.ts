@@ -2,7 +2,6 @@
 
 import type { CheckOp } from "../compiler/checks.js";
 import type { ScalarType } from "../runtime/artifact.js";
-import { BIT_WIDTHS, isFloat } from "../runtime/scalars.js";
 import { optionsOf } from "./attributes.js";
 import {
   CheckFailure,
@@ -10,7 +9,9 @@ import {
   type Element,
   Elements,
   type Tensor,
+  isFloat,
   product,
+  wrapTo,
 } from "./elements.js";
 import { showList } from "./expectations.js";
 
@@ -41,7 +42,7 @@ function numbersOf(op: CheckOp, key: string, { elements }: Tensor): Element[] {
   checkStorage(key, format, elements.type);
   return Array.from({ length: elements.length }, (_, i) => {
     const value = elements.get(i);
-    return format.isUnsigned ? BigInt.asUintN(BIT_WIDTHS[format.type], BigInt(value)) : value;
+    return format.isUnsigned ? wrapTo(format.type, value, true) : value;
   });
 }
 
@@ -50,10 +51,9 @@ function converter({ name, type, isUnsigned }: Format): (value: Element) => Elem
   if (type === "f64") return Number;
   const cell = new Elements(type, 1);
   if (isFloat(type)) return (value) => cell.fill(value).get(0);
-  const wrap = isUnsigned ? "asUintN" : "asIntN";
   return (value) => {
     const whole = typeof value === "bigint" || Number.isInteger(value) ? BigInt(value) : undefined;
-    if (whole !== undefined && BigInt[wrap](BIT_WIDTHS[type], whole) === whole) return whole;
+    if (whole !== undefined && wrapTo(type, whole, isUnsigned) === whole) return whole;
     throw new CheckFailure(`${value} does not fit ${name}`);
   };
 }
@@ -95,7 +95,7 @@ function matmul(rank: number, op: CheckOp, inputs: Tensor[], type: ElementType):
         sum = accumulate(sum + a[left + k] * b[right + k * columns]) as number;
     }
     const value = finish(sum);
-    return typeof value === "bigint" ? BigInt.asIntN(BIT_WIDTHS[type as ScalarType], value) : value;
+    return typeof value === "bigint" ? wrapTo(type, value) : value;
   });
   return { shape, elements };
 }
