@@ -18,6 +18,7 @@ export function spawnerOf(source: WorkerSource): Spawn {
         ? (source() as Worker)
         : new Worker(fileOf(source), { execArgv: [] });
     worker.on("error", onFailure);
+    worker.on("messageerror", onFailure);
     worker.on("exit", (status) => onFailure(`exit status ${status}`));
     return {
       ...portOf(worker),

@@ -59,7 +59,7 @@ for (const target of TARGETS) {
       [
         () => program.launch("fill", { n: 8, out }),
         "ARGUMENT/MISSING",
-        /"value" is missing \(needs n, out, value\)/,
+        /"value" is missing \(it takes n, out, value\)/,
       ],
       [fill({ valeu: 1 }), "ARGUMENT/UNKNOWN", /fill: argument "valeu" is unknown/],
       [fill({}, { workload: { m: 1 } }), "ARGUMENT/UNKNOWN", /workload size "m" is unknown/],

@@ -3,7 +3,7 @@
 import type { Callee } from "../compiler/checks.js";
 import type { BuildResult, Config } from "../compiler/types.js";
 import type { Commands } from "../runtime/commands.js";
-import type { Argument, Buffer, Launched, Runtime } from "../runtime/runtime.js";
+import type { Argument, Buffer, Launched, Runtime } from "../runtime/index.js";
 import { CheckFailure } from "./elements.js";
 
 export class CommandSubjects {

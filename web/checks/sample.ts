@@ -2,9 +2,9 @@
 
 import type { CheckDef, CheckOp } from "../compiler/checks.js";
 import type { Entry, Parameter } from "../runtime/artifact.js";
-import { RuntimeError } from "../runtime/arguments.js";
+import { RuntimeError } from "../runtime/errors.js";
 import type { SanitizerReport } from "../runtime/reports.js";
-import type { Argument, Buffer, Program, Result, Runtime } from "../runtime/runtime.js";
+import type { Argument, Buffer, Program, Result, Runtime } from "../runtime/index.js";
 import type { Scalar } from "../runtime/scalars.js";
 import { elementType, floatAt, hasFloats, opsIn } from "./attributes.js";
 import type { CommandSubjects } from "./commands.js";

@@ -1,7 +1,7 @@
 // How a sample or a trial ends.
 
 import type { CheckOp } from "../compiler/checks.js";
-import { RuntimeError } from "../runtime/arguments.js";
+import { RuntimeError } from "../runtime/errors.js";
 import { CheckFailure } from "./elements.js";
 import type { Timing } from "./timing.js";
 

@@ -1,7 +1,7 @@
 // `createCompiler` for any platform: checks its options, loads the module and starts a worker.
 
 import { engineProblem } from "../runtime/engine.js";
-import type { Spawn, WorkerSource } from "../runtime/thread.js";
+import { type Spawn, type WorkerSource, keepAwake } from "../runtime/thread.js";
 import { Compiler } from "./compiler.js";
 import { spawnInline } from "./inline.js";
 import { mismatch } from "./mismatch.js";
@@ -58,7 +58,7 @@ export function compilerFactory(
 
   async function moduleOf(wasm: CompilerOptions["wasm"]): Promise<WebAssembly.Module> {
     try {
-      const module = await load(wasm);
+      const module = await keepAwake(load(wasm));
       if (WebAssembly.Module.exports(module).some(({ name }) => name === "perform")) return module;
       throw new Error("it is some other module");
     } catch (error) {
@@ -69,7 +69,7 @@ export function compilerFactory(
   }
 
   return async (options = {}) => {
-    const problem = await engineProblem(false);
+    const problem = engineProblem(false);
     if (problem) throw new CompilerError("COMPILER/UNSUPPORTED", problem);
     checkOptions(options);
     const { workers = Math.min(platform.cores(), DEFAULT_WORKERS) } = options;

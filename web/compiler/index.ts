@@ -1,7 +1,7 @@
 // What `loomc` exports on every host.
 
 export * from "../checks/index.js";
-export { type ErrorCode, RuntimeError } from "../runtime/arguments.js";
+export { type ErrorCode, RuntimeError } from "../runtime/errors.js";
 export type { Artifact, Entry, Parameter, Reflection } from "../runtime/artifact.js";
 export type { SanitizerReport } from "../runtime/reports.js";
 export type { CommandProgram, KernelRequirement, Product } from "../runtime/product.js";

@@ -1,8 +1,8 @@
 // The reference runtime's side in the worker: its buffers, its programs, and their runs.
 
-import { RuntimeError } from "../runtime/arguments.js";
-import type { Entry } from "../runtime/artifact.js";
-import type { Binding as BufferPart, Dispatch, Grid, Outcome } from "../runtime/backend.js";
+import { RuntimeError } from "../runtime/errors.js";
+import { type Entry, laneTypes } from "../runtime/artifact.js";
+import type { Binding as Part, Dispatch, Grid, Outcome } from "../runtime/backend.js";
 import { selectWorkgroups } from "../runtime/grid.js";
 import type { Binding, Invocation, Slot } from "./binding.js";
 import { place, reportsIn } from "./findings.js";
@@ -33,11 +33,11 @@ export class Interpreter {
     this.#buffers.delete(buffer);
   }
 
-  write(to: BufferPart, bytes: Uint8Array): void {
+  write(to: Part<number>, bytes: Uint8Array): void {
     this.binding.bytes(this.#address(to), to.length).set(bytes);
   }
 
-  read(from: BufferPart): ArrayBuffer {
+  read(from: Part<number>): ArrayBuffer {
     return this.binding.bytes(this.#address(from), from.length).slice().buffer;
   }
 
@@ -52,7 +52,7 @@ export class Interpreter {
   }
 
   /** Interprets the launch functions too, so that nothing here rests on another target. */
-  run(program: number, dispatch: Dispatch): Outcome {
+  run(program: number, dispatch: Dispatch<number>): Outcome {
     const { entry, parameters, workload } = dispatch;
     const ask = (suffix: string, slots: Slot[], resultCount: number): number[] => {
       const invocation = { entry: entry.name + suffix, slots, resultCount };
@@ -76,20 +76,20 @@ export class Interpreter {
     return { status: "assertion", index: -1, reports: reports.reverse() };
   }
 
-  #invocation(dispatch: Dispatch, grid: Grid): Invocation {
+  #invocation(dispatch: Dispatch<number>, grid: Grid): Invocation {
     const { entry, parameters } = dispatch;
     return {
       entry: entry.name,
       slots: parameters.map((value) =>
         typeof value === "bigint" ? value : { address: this.#address(value), length: value.length },
       ),
-      resultCount: entry.results.reduce((sum, { lanes = 1 }) => sum + lanes, 0),
+      resultCount: laneTypes(entry.results).length,
       grid,
       range: selectWorkgroups(dispatch, grid),
     };
   }
 
-  #address({ buffer, offset }: BufferPart): number {
+  #address({ buffer, offset }: Part<number>): number {
     const address = this.#buffers.get(buffer);
     if (address) return address + offset;
     throw new RuntimeError("LIMIT/MEMORY", "there was no room for the buffer");

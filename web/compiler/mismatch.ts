@@ -1,6 +1,6 @@
 // The error for an option of the wrong kind.
 
-import { describe } from "../runtime/arguments.js";
+import { describe } from "../runtime/errors.js";
 import { CompilerError } from "./types.js";
 
 export function mismatch(subject: string, expected: string, value: unknown): CompilerError {

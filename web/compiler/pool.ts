@@ -48,8 +48,8 @@ export class Pool {
     const late = (): Error =>
       new CompilerError("LIMIT/TIME", `${request.filename} took over ${options.timeout} ms`);
     try {
-      return await stoppable(options, late, (signal) => {
-        onAbort(signal, () => void channel.close(signal!.reason as Error));
+      return await stoppable(options, late, (onStop) => {
+        onStop?.(() => void channel.close(ERRORS.lost("its job was stopped")));
         return channel.call("perform", ...this.#profiles.pack(request, channel));
       });
     } finally {

@@ -1,6 +1,6 @@
 // The profile of a live WebGPU adapter or device.
 
-import { describe } from "../runtime/arguments.js";
+import { describe } from "../runtime/errors.js";
 import { type Feature, type Limit, type Profile, VENDORS } from "./profile.js";
 import { CompilerError } from "./types.js";
 

@@ -1,9 +1,8 @@
 // The back end of the reference runtime, which passes each command to an interpreter in a worker.
 
-import { type ErrorCode, RuntimeError, disposed, lostByStopping } from "../runtime/arguments.js";
+import { type ErrorCode, RuntimeError, disposed, lostByStopping } from "../runtime/errors.js";
 import type { Artifact } from "../runtime/artifact.js";
-import type { Backend, Binding, Executable } from "../runtime/backend.js";
-import { onAbort } from "../runtime/stop.js";
+import type { Backend, Binding, Executable, Storage } from "../runtime/backend.js";
 import { Channel, type Errors, type Host } from "./channel.js";
 
 const ERRORS: Errors = {
@@ -20,10 +19,11 @@ const ERRORS: Errors = {
 /** Nobody waits for some commands. Their failure shows in the next command that depends on them. */
 function ignore(): void {}
 
-export class ReferenceBackend implements Backend {
+export class ReferenceBackend implements Backend<number> {
   readonly targets = ["vm:core"];
   readonly threads = 1;
   readonly #channel: Channel;
+  #bufferCount = 0;
 
   constructor(
     host: Host,
@@ -32,30 +32,29 @@ export class ReferenceBackend implements Backend {
     this.#channel = new Channel(host, ERRORS);
   }
 
-  async load({ code }: Artifact): Promise<Executable> {
+  async load({ code }: Artifact): Promise<Executable<number>> {
     const program = await this.#channel.call("load", code);
     return {
-      run: (dispatch, signal) => {
-        onAbort(signal, () => void this.#channel.close(lostByStopping()));
+      run: (dispatch, onStop) => {
+        onStop?.(() => void this.#channel.close(lostByStopping()));
         return this.#channel.call("run", program, dispatch);
       },
       destroy: () => void this.#channel.call("unload", program).catch(ignore),
     };
   }
 
-  createBuffer(buffer: number, length: number): void {
+  createBuffer(length: number): Storage<number> {
+    const buffer = this.#bufferCount++;
     this.#channel.call("createBuffer", buffer, length).catch(ignore);
+    const destroy = (): void => void this.#channel.call("destroyBuffer", buffer).catch(ignore);
+    return { buffer, length, destroy };
   }
 
-  destroyBuffer(buffer: number): void {
-    this.#channel.call("destroyBuffer", buffer).catch(ignore);
-  }
-
-  write(to: Binding, bytes: Uint8Array<ArrayBuffer>): void {
+  write(to: Binding<number>, bytes: Uint8Array<ArrayBuffer>): void {
     this.#channel.call("write", to, bytes).catch(ignore);
   }
 
-  read(from: Binding): Promise<ArrayBuffer> {
+  read(from: Binding<number>): Promise<ArrayBuffer> {
     return this.#channel.call("read", from);
   }
 

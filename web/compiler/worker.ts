@@ -1,6 +1,6 @@
 // What runs in a worker: it gets the compiled module, then answers one call after another.
 
-import { RuntimeError } from "../runtime/arguments.js";
+import { RuntimeError } from "../runtime/errors.js";
 import type { Port } from "../runtime/thread.js";
 import { Binding, type Reply } from "./binding.js";
 import { type Packed, type Parcel, ProfileReceiver } from "./frozen.js";

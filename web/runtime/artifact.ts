@@ -121,6 +121,13 @@ export interface Artifact {
   runtime?: string;
 }
 
+/** The type of each scalar or buffer that some parameters are passed as: one a lane. */
+export function laneTypes(parameters: Parameter[]): Parameter["type"][] {
+  const types: Parameter["type"][] = [];
+  for (const { type, lanes = 1 } of parameters) for (let i = 0; i < lanes; i++) types.push(type);
+  return types;
+}
+
 /** Takes bytes, or base64. */
 export function bytesOf(data: Uint8Array | string): Uint8Array<ArrayBuffer> {
   return typeof data === "string"

@@ -3,10 +3,19 @@
 import type { Artifact, Entry } from "./artifact.js";
 import type { GpuBuffer, GpuDevice } from "./gpu/types.js";
 import type { SanitizerReport } from "./reports.js";
+import type { OnStop } from "./stop.js";
 
-/** Some bytes of the buffer that `Backend.createBuffer` was given this number for. */
-export interface Binding {
-  buffer: number;
+/** A whole buffer. Each back end has its own kind of `Handle` for one. */
+export interface Storage<Handle = unknown> {
+  buffer: Handle;
+  length: number;
+  /** Frees it, after the work that is already queued. */
+  destroy(): void;
+}
+
+/** Some bytes of a buffer. */
+export interface Binding<Handle = unknown> {
+  buffer: Handle;
   offset: number;
   length: number;
 }
@@ -18,16 +27,16 @@ export interface WorkgroupRange {
 }
 
 /** One run of an entry. A scalar is its bits, zero-extended, and a vector is one scalar a lane. */
-export interface Dispatch {
+export interface Dispatch<Handle = unknown> {
   /** What the CPU back end sent for it, which serves again in a replay. */
   steps?: string;
   entry: Entry;
-  parameters: (bigint | Binding)[];
+  parameters: (bigint | Binding<Handle>)[];
   workload: bigint[];
   /** Instead of what the workload gives. */
   grid?: Grid;
   /** Where the grid is when the run starts, as three 32-bit counts. `grid` is then one workgroup. */
-  indirect?: Binding;
+  indirect?: Binding<Handle>;
   /** The whole grid if absent. Workgroups past the grid's end are left out. */
   range?: WorkgroupRange;
 }
@@ -45,39 +54,31 @@ export type Outcome = {
 );
 
 /** A loaded artifact. */
-export interface Executable {
+export interface Executable<Handle = unknown> {
   /**
    * Checks the predicates, works out the grid (1, 1, 1 for a function) and runs it.
-   * If `signal` aborts, nobody waits any more, and it stops the run if it can.
+   * A back end that can stop the run tells `onStop` how.
    */
-  run(dispatch: Dispatch, signal?: AbortSignal): Promise<Outcome>;
+  run(dispatch: Dispatch<Handle>, onStop?: OnStop): Promise<Outcome>;
   destroy(): void;
 }
 
-/** What a back end on WebGPU shares with the app. */
-export interface Sharing {
-  readonly device: GpuDevice;
-  /** Like `createBuffer`, for a buffer that stays the app's. Gives its length. */
-  adopt(buffer: number, given: GpuBuffer): number;
-  find(buffer: number): GpuBuffer;
-  /** Submits what is queued. */
-  flush(): void;
-}
-
 /** Commands take effect in the order of the calls, whether or not the caller waits for them. */
-export interface Backend {
+export interface Backend<Handle = unknown> {
   /** The targets whose artifacts it runs. */
   readonly targets: readonly string[];
-  readonly sharing?: Sharing;
-  load(artifact: Artifact): Promise<Executable>;
-  /** The new buffer holds zeros. Throws if there is no room. Numbers are never used again. */
-  createBuffer(buffer: number, length: number): void;
-  destroyBuffer(buffer: number): void;
-  /** `bytes` is a copy that the back end may keep or transfer. */
-  write(to: Binding, bytes: Uint8Array<ArrayBuffer>): void;
-  read(from: Binding): Promise<ArrayBuffer>;
   /** How many threads run kernels, on a CPU. */
   readonly threads?: number;
+  load(artifact: Artifact): Promise<Executable<Handle>>;
+  /** The new buffer holds zeros. Throws if there is no room. */
+  createBuffer(length: number): Storage<Handle>;
+  /** `bytes` is a copy that the back end may keep or transfer. */
+  write(to: Binding<Handle>, bytes: Uint8Array<ArrayBuffer>): void;
+  read(from: Binding<Handle>): Promise<ArrayBuffer>;
+  /** These three are for a back end on WebGPU, whose handles are `GPUBuffer`s. */
+  readonly device?: GpuDevice;
+  importBuffer?(buffer: GpuBuffer): Storage<Handle>;
+  flush?(): void;
   /** Stops whatever runs, and rejects whatever is pending. */
   dispose(): Promise<void>;
 }

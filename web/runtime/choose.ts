@@ -1,6 +1,7 @@
 // Picks the device of a new runtime.
 
-import { RuntimeError, checkOptions, mismatch } from "./arguments.js";
+import { checkOptions } from "./arguments.js";
+import { RuntimeError, mismatch } from "./errors.js";
 import type { WorkerSource } from "./thread.js";
 import { GpuBackend } from "./gpu/backend.js";
 import type { Gpu, GpuDevice } from "./gpu/types.js";
@@ -56,7 +57,7 @@ export async function chooseRuntime(
   if (device !== "auto" && device !== "gpu") {
     if (typeof device?.createComputePipeline !== "function")
       throw mismatch("createRuntime: device", '"auto", "cpu", "gpu" or a GPUDevice', device);
-    return new Runtime(new GpuBackend(device, false));
+    return new Runtime(new GpuBackend(device));
   }
   try {
     return await openGpu(gpu ?? (await findGpu()), device === "gpu");

@@ -1,10 +1,12 @@
 // Binds a command program to a runtime once, and replays it.
 
-import { checkInteger, checkNames, checkOptions, mismatch } from "./arguments.js";
+import { checkInteger, checkNames, checkOptions } from "./arguments.js";
+import { mismatch } from "./errors.js";
 import { type Artifact, type Entry, type ScalarType, bytesOf } from "./artifact.js";
-import type { Binding } from "./backend.js";
+import { Buffer, type Device } from "./buffer.js";
 import { type Command, type Extent, PRODUCT_VERSION, type Product } from "./product.js";
-import type { Arguments, Buffer, Launched, Prepared, Program, Runtime } from "./runtime.js";
+import type { Arguments, Launched, Prepared, Program } from "./program.js";
+import type { Runtime } from "./runtime.js";
 import { decodeScalar } from "./scalars.js";
 import type { StopOptions } from "./stop.js";
 
@@ -48,7 +50,7 @@ function prepare(
 
 export async function loadCommands(
   runtime: Runtime,
-  check: (subject: string, buffer: unknown) => Binding,
+  device: Device,
   products: Product<unknown>[],
   options: CommandOptions,
 ): Promise<Commands> {
@@ -65,6 +67,8 @@ export async function loadCommands(
   const destroy = (): void => owned.forEach((thing) => thing.destroy());
   const bound = { __proto__: null, ...buffers } as unknown as Record<string, Buffer>;
   const entries: [Program, Entry][] = [];
+  /** Every buffer that a launch uses, since none may be destroyed when it is replayed. */
+  const roots: { name: string; length: number }[] = [...program.buffers];
 
   async function loadKernel(requirement: number): Promise<void> {
     const { name: wanted, artifact } = product.requirements[requirement];
@@ -75,9 +79,13 @@ export async function loadCommands(
       (artifact &&
         own(await runtime.load({ ...artifact, code: bytesOf(artifact.code) } as Artifact)));
     if (!kernel) throw mismatch(`${name}: "${wanted}"`, "in the option kernels", kernel);
-    entries[requirement] = [kernel, find(kernel)!];
-    for (const { name, globalBytes } of find(kernel)!.arguments)
-      if (globalBytes) bound[name] ??= own(runtime.createBuffer(globalBytes));
+    const entry = find(kernel)!;
+    entries[requirement] = [kernel, entry];
+    for (const { name, globalBytes: length } of entry.arguments) {
+      if (!length) continue;
+      bound[name] ??= own(runtime.createBuffer(length));
+      roots.push({ name, length: 0 });
+    }
   }
 
   try {
@@ -111,16 +119,12 @@ export async function loadCommands(
     async run(bindings = {}, stop = {}) {
       checkNames(`${name}: binding`, open, bindings);
       const all = { ...bound, ...bindings };
-      for (const { name: root, length } of program.buffers) {
-        const subject = `${name}: binding "${root}"`;
-        checkInteger(
-          `${subject}: the byte length`,
-          check(subject, all[root]).length,
-          length,
-          2 ** 31 - 1,
-        );
+      for (const root of roots) {
+        const subject = `${name}: binding "${root.name}"`;
+        const { length } = Buffer.bind(device, subject, all[root.name]);
+        checkInteger(`${subject}: the byte length`, length, root.length, 2 ** 31 - 1);
         // The launches are checked and laid out again only when a binding changes.
-        if (all[root] !== last[root]) launches = undefined;
+        if (all[root.name] !== last[root.name]) launches = undefined;
       }
       last = all;
       launches ??= program.commands.map((command) =>

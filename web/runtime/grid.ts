@@ -1,6 +1,6 @@
 // Which workgroups of its grid a dispatch runs.
 
-import { RuntimeError } from "./arguments.js";
+import { RuntimeError } from "./errors.js";
 import type { Dispatch, Grid, WorkgroupRange } from "./backend.js";
 
 export function selectWorkgroups({ entry, range }: Dispatch, grid: Grid): WorkgroupRange {

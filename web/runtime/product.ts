@@ -2,7 +2,7 @@
 
 import type { Artifact } from "./artifact.js";
 import type { Grid } from "./backend.js";
-import type { Buffer } from "./runtime.js";
+import type { Buffer } from "./buffer.js";
 
 /** The layout of products that this runtime reads. */
 export const PRODUCT_VERSION = 1;

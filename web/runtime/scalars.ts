@@ -53,15 +53,12 @@ export function decodeHalf(type: HalfType, bits: number): number {
   return sign * (exponent ? (1 + fraction) * 2 ** (exponent - bias) : fraction * 2 ** (1 - bias));
 }
 
-/** Floats are rounded and integers wrap. The result is zero-extended. */
-export function encodeScalar(type: ScalarType, value: Scalar): bigint {
-  if (type in FRACTION_BITS) return BigInt(encodeHalf(type as HalfType, Number(value)));
-  if (type === "f32") cell.setFloat32(0, Number(value), true);
-  if (type === "f64") cell.setFloat64(0, Number(value), true);
-  return BigInt.asUintN(
-    BIT_WIDTHS[type],
-    isFloat(type) ? cell.getBigUint64(0, true) : BigInt(value),
-  );
+/** The bits of the nearest value. */
+export function encodeFloat(type: ScalarType, value: number): bigint {
+  if (type in FRACTION_BITS) return BigInt(encodeHalf(type as HalfType, value));
+  if (type === "f32") cell.setFloat32(0, value, true);
+  else cell.setFloat64(0, value, true);
+  return BigInt.asUintN(BIT_WIDTHS[type], cell.getBigUint64(0, true));
 }
 
 /** `i1` is a boolean and `i64` a BigInt. Integers are signed, but for `offset`. */

@@ -34,22 +34,25 @@ export function checkStopOptions(
     throw mismatch("timeout", "a positive number of milliseconds", timeout);
 }
 
-/** Rejects as soon as there is a cause. `work` gets a signal that aborts only while it is pending. */
+/** Takes what ends some work, which is called only if that is given up while it is pending. */
+export type OnStop = (halt: () => void) => void;
+
+/** Rejects as soon as there is a cause. `work` gets `onStop` only if there can be one. */
 export function stoppable<T>(
   { signal, timeout = Infinity }: StopOptions,
   late: () => Error,
-  work: (signal?: AbortSignal) => Promise<T>,
+  work: (onStop?: OnStop) => Promise<T>,
 ): Promise<T> {
   const isTimed = timeout <= LONGEST_TIMER_MS;
   if (!signal && !isTimed) return work();
   return new Promise((resolve, reject) => {
     signal?.throwIfAborted();
-    const controller = new AbortController();
-    const pending = work(controller.signal);
+    let halt: (() => void) | undefined;
+    const pending = work((given) => (halt = given));
     const stop = (reason: Error): void => {
       finish();
       reject(reason);
-      controller.abort(reason);
+      halt?.();
     };
     const unwatch = onAbort(signal, () => stop(signal!.reason as Error));
     const expire = (): void => void (timer = setTimeout(() => stop(late()), GRACE_MS));

@@ -1,4 +1,4 @@
-// Workers as any host provides them, for the compiler and the CPU back end alike.
+// Work on other threads as any host provides it, for the compiler and the CPU back end alike.
 
 import { stoppable } from "./stop.js";
 
@@ -28,6 +28,15 @@ const START_MS = 30_000;
 export function firstAnswer<T>(answer: Promise<T>): Promise<T> {
   const late = (): Error => new Error(`it did not answer in ${START_MS / 1000} s`);
   return stoppable({ timeout: START_MS }, late, () => answer);
+}
+
+/**
+ * For what the engine compiles in the background. If Node's event loop is empty meanwhile, it blocks
+ * until all background tasks end, and for good if one of them waits for it to collect garbage.
+ */
+export function keepAwake<T>(work: Promise<T>): Promise<T> {
+  const timer = setInterval(() => {}, START_MS);
+  return work.finally(() => clearInterval(timer));
 }
 
 export function explainBlockedWorker(script: string, cause: unknown): string {

@@ -64,7 +64,7 @@ type Workers = Pick<Equipment, "compiler" | "machine" | "inspector">;
 
 /** The compiler and the machine start together. If anything cannot, nothing is left running. */
 async function startWorkers({ settings, host, findCompiler }: Workshop): Promise<Workers> {
-  const problem = await engineProblem(true);
+  const problem = engineProblem(true);
   if (problem) throw operationError(`requestDevice: ${problem}`);
   const isSanitized = settings.sanitizers.length > 0;
   const { threads = Math.min(host.cores, MAXIMUM_THREADS) } = settings;

@@ -1,7 +1,7 @@
 // Buffers and their mapping. A mapped range is a copy, because wasm memory cannot be detached.
 
 import { nextTask } from "../compiler/task.js";
-import type { RuntimeError } from "../runtime/arguments.js";
+import type { RuntimeError } from "../runtime/errors.js";
 import { BufferUsage, MapMode } from "./constants.js";
 import type { Core } from "./core.js";
 import { checkMultiple, refuse } from "./errors.js";

@@ -1,7 +1,7 @@
 // What the objects of one device share: its timeline, its error scopes and its loss.
 
 import type { Compiler } from "../compiler/compiler.js";
-import { RuntimeError } from "../runtime/arguments.js";
+import { RuntimeError } from "../runtime/errors.js";
 import { ERROR_CLASSES, Refusal, refuse } from "./errors.js";
 import { operationError } from "./idl.js";
 import type { Inspector } from "./inspector.js";

@@ -1,6 +1,6 @@
 // Converts arguments as Web IDL does. What cannot be converted is a TypeError, thrown at once.
 
-import { describe } from "../runtime/arguments.js";
+import { describe } from "../runtime/errors.js";
 
 export function wrongType(subject: string, expected: string, value: unknown): TypeError {
   return new TypeError(`${subject} must be ${expected}, not ${describe(value)}`);

@@ -2,7 +2,7 @@
 
 import type { Artifact } from "../runtime/artifact.js";
 import type { Launch, Move } from "../runtime/cpu/protocol.js";
-import type { Program, Runtime } from "../runtime/runtime.js";
+import type { Program, Runtime } from "../runtime/index.js";
 import type { Core } from "./core.js";
 import { Refusal } from "./errors.js";
 import type { Allocation, Machine } from "./machine.js";

@@ -1,6 +1,6 @@
 // The CPU runtime as a device needs it: memory that may run out, and work by the submission.
 
-import { RuntimeError, disposed } from "../runtime/arguments.js";
+import { RuntimeError, disposed } from "../runtime/errors.js";
 import type { Artifact } from "../runtime/artifact.js";
 import { Heap } from "../runtime/cpu/heap.js";
 import { BLOCK, MAXIMUM_PAGES, PADDING, PAGE_BYTES, padded } from "../runtime/cpu/protocol.js";
@@ -35,8 +35,6 @@ export class Machine {
   readonly #tenants = new WeakMap<Allocation, Tenant>();
   readonly #collected = new FinalizationRegistry<Tenant>((tenant) => this.#evict(tenant));
   #pages = 0;
-  /** Memory from here on has never been used, so it holds zeros. */
-  #untouched = 0;
   #workspace?: Allocation;
   #immediates!: Allocation;
   #scratchBytes = 0;
@@ -102,7 +100,7 @@ export class Machine {
 
   /** Takes the bytes away from the caller. */
   write(address: number, bytes: Uint8Array<ArrayBuffer>): void {
-    this.#queue.send({ op: "write", address, bytes }, bytes.buffer);
+    this.#queue.send({ op: "write", address, bytes });
   }
 
   read(address: number, length: number): Promise<ArrayBuffer> {
@@ -159,11 +157,7 @@ export class Machine {
   }
 
   #admit(tenant: Tenant): Allocation {
-    const start = tenant.address - PADDING;
-    const end = tenant.address + tenant.length + PADDING;
-    const stale = Math.min(end, this.#untouched) - start;
-    if (stale > 0) this.#queue.send({ op: "zero", address: start, length: stale });
-    this.#untouched = Math.max(end, this.#untouched);
+    this.#queue.send({ op: "claim", ...tenant });
     const allocation = { ...tenant };
     this.#tenants.set(allocation, tenant);
     this.#collected.register(allocation, tenant, allocation);

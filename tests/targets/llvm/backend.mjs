@@ -86,7 +86,6 @@ function deviceCaller({ code, reflection }, flags) {
 
 class LlvmBackend {
   targets = ["llvm:host", "llvm:nvptx"];
-  #buffers = new Map();
 
   constructor(flags) {
     this.flags = flags;
@@ -118,7 +117,7 @@ class LlvmBackend {
       launch = { grid, block, ...selectWorkgroups(dispatch, grid) };
     }
     const values = parameters.map((value) =>
-      typeof value === "bigint" ? value : { ...value, bytes: this.#buffers.get(value.buffer) },
+      typeof value === "bigint" ? value : { ...value, bytes: value.buffer },
     );
     const log = entry.checks && new Uint8Array(RECORD_BYTES * entry.checks.length);
     if (log) values.push({ bytes: log, offset: 0, length: log.length });
@@ -128,16 +127,12 @@ class LlvmBackend {
     return { status: "done", results, grid: launch?.grid ?? ONE.grid, reports };
   }
 
-  createBuffer(buffer, length) {
-    this.#buffers.set(buffer, new Uint8Array(length));
-  }
-
-  destroyBuffer(buffer) {
-    this.#buffers.delete(buffer);
+  createBuffer(length) {
+    return { buffer: new Uint8Array(length), length, destroy() {} };
   }
 
   write({ buffer, offset }, bytes) {
-    this.#buffers.get(buffer).set(bytes, offset);
+    buffer.set(bytes, offset);
   }
 
   async read(from) {
@@ -145,7 +140,7 @@ class LlvmBackend {
   }
 
   #copy({ buffer, offset, length }) {
-    return this.#buffers.get(buffer).slice(offset, offset + length).buffer;
+    return buffer.slice(offset, offset + length).buffer;
   }
 
   async dispose() {}

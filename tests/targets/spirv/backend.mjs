@@ -2,9 +2,9 @@
 
 import { RuntimeError } from "loomc/runtime";
 import * as bind from "../../../dist/web/runtime/gpu/bind.js";
+import { splitGrid } from "../../../dist/web/runtime/gpu/boxes.js";
 import { storageBindings } from "../../../dist/web/runtime/gpu/pipelines.js";
 import { roundUp } from "../../../dist/web/runtime/gpu/queue.js";
-import { selectWorkgroups } from "../../../dist/web/runtime/grid.js";
 import { loadLauncher } from "../../../dist/web/runtime/launcher.js";
 import { Runtime } from "../../../dist/web/runtime/runtime.js";
 import { Host } from "./host.mjs";
@@ -126,17 +126,14 @@ class VulkanProgram {
   async #launch(dispatch, temporary) {
     const { backend, host, passing } = this;
     const grid = this.launcher(dispatch);
-    const range = selectWorkgroups(dispatch, grid);
-    const extents = dispatch.parameters
-      .filter((parameter) => typeof parameter !== "bigint")
-      .map((binding) => ({ ...binding, buffer: backend.buffers.get(binding.buffer) }));
+    const extents = dispatch.parameters.filter((parameter) => typeof parameter !== "bigint");
     // Addresses may overlap, which is the same as each argument having a buffer of its own.
     const apart = extents.map((extent) => ({ ...extent, buffer: {} }));
     const layout = bind.chooseLayout(dispatch.entry, passing === BY_ADDRESS ? apart : extents);
     const pipeline = await this.#pipeline(layout, dispatch.entry);
     const prepared = await passing.prepare(dispatch, layout, grid, extents, temporary);
     const { block, holder, status, ranges, pushed } = prepared;
-    for (const { first, counts } of bind.splitGrid(grid, range, backend.device.maxWorkgroupCount)) {
+    for (const { first, counts } of splitGrid(dispatch, grid, backend.device.maxWorkgroupCount)) {
       block.set(first);
       if (holder) await host.send("write", [holder.slot, 0], bytesOf(block));
       await host.send("dispatch", [pipeline, ...counts, ...ranges], pushed);
@@ -151,7 +148,6 @@ class VulkanProgram {
 
 class VulkanBackend {
   targets = [WEBGPU, VULKAN];
-  buffers = new Map();
   #last = Promise.resolve();
 
   constructor(host, device) {
@@ -177,25 +173,20 @@ class VulkanBackend {
     return new VulkanProgram(this, artifact, await loadLauncher(artifact.reflection));
   }
 
-  createBuffer(buffer, length) {
-    this.inTurn(async () => this.buffers.set(buffer, await this.allocate(length)));
-  }
-
-  destroyBuffer(buffer) {
-    this.inTurn(async () => {
-      await this.host.freeSlot("destroyBuffer", this.buffers.get(buffer).slot);
-      this.buffers.delete(buffer);
-    });
+  /** The handle is filled in its turn, before any work that uses it. */
+  createBuffer(length) {
+    const buffer = {};
+    this.inTurn(async () => Object.assign(buffer, await this.allocate(length)));
+    const destroy = () => this.inTurn(() => this.host.freeSlot("destroyBuffer", buffer.slot));
+    return { buffer, length, destroy };
   }
 
   write({ buffer, offset }, bytes) {
-    this.inTurn(() => this.host.send("write", [this.buffers.get(buffer).slot, offset], bytes));
+    this.inTurn(() => this.host.send("write", [buffer.slot, offset], bytes));
   }
 
   read({ buffer, offset, length }) {
-    return this.inTurn(() =>
-      this.host.send("read", [this.buffers.get(buffer).slot, offset, length]),
-    );
+    return this.inTurn(() => this.host.send("read", [buffer.slot, offset, length]));
   }
 
   async dispose() {

@@ -1,6 +1,6 @@
 // What the caller's thread and the workers agree on: the layout of memory, and their messages.
 
-import type { ErrorCode } from "../arguments.js";
+import type { ErrorCode } from "../errors.js";
 import type { WorkgroupRange } from "../backend.js";
 import type { Spawn } from "../thread.js";
 import type { Ticket } from "./ticket.js";
@@ -69,6 +69,8 @@ export interface RunCommand {
 export type Command =
   | RunCommand
   | Move
+  // Makes zeros of a span that the heap has handed out, and of its padding. Memory grows to hold it.
+  | ({ op: "claim" } & Span)
   | { op: "grow"; pages: number }
   | { op: "workspace"; workspace: Workspace }
   | ({ op: "read" } & Span)
@@ -78,8 +80,8 @@ export type Command =
 /** A run gives the results of its last launch, or says which assertion of which step failed. */
 export type RunReply = bigint[] | { step: number; assertion: number };
 
-/** Each `run`, `read`, `load` and `grow` has one reply, in order. */
-export type Reply = RunReply | ArrayBuffer | null | { code: ErrorCode; message: string };
+/** A start and each `run`, `read`, `load` and `grow` get a reply. `RUNTIME/LOST` ends them all. */
+export type Reply = RunReply | ArrayBuffer | Start["memory"] | { code: ErrorCode; message: string };
 
 /** A worker's first message. Thread 0 owns the memory and makes it; the others are given it. */
 export interface Start {

@@ -1,6 +1,6 @@
 // Starts the workers, sends commands to the memory's owner in batches, and matches up its replies.
 
-import { RuntimeError } from "../arguments.js";
+import { RuntimeError } from "../errors.js";
 import { type Thread, explainBlockedWorker, firstAnswer } from "../thread.js";
 import type { Command, CpuHost, Reply, Start } from "./protocol.js";
 
@@ -11,8 +11,7 @@ interface Waiter {
 
 export class Queue {
   readonly #threads: Thread[] = [];
-  #batch: Command[] = [];
-  #transfer: ArrayBuffer[] = [];
+  readonly #batch: Command[] = [];
   /** By the number of the request. */
   readonly #waiters = new Map<number, Waiter>();
   #requestCount = 0;
@@ -30,7 +29,11 @@ export class Queue {
     };
     const start: Start = { thread: 0, threads, sharesMemory };
     try {
-      for (let thread = 0; thread < threads; thread++) this.#threads.push(spawn(lose));
+      for (let i = 0; i < threads; i++) {
+        const thread = (this.#threads[i] = spawn(lose));
+        thread.listen((replies: Reply[]) => this.#receive(replies));
+        thread.keepAlive(false);
+      }
       start.memory = await this.#greet(start);
       // No closure may hold `start`, or the memory would outlive the workers.
       const helpers = [];
@@ -41,20 +44,15 @@ export class Queue {
       lose(error);
       throw this.#failure!;
     }
-    for (const thread of this.#threads) thread.keepAlive(false);
-    this.#threads[0].listen((replies: Reply[]) => this.#receive(replies));
     return start.memory;
   }
 
-  /** Queues a command. All that are queued before the caller next yields go as one message. */
-  send(command: Command, transfer?: ArrayBuffer): void {
-    if (this.#failure) return;
-    if (transfer) this.#transfer.push(transfer);
-    if (this.#batch.push(command) === 1) queueMicrotask(() => this.#flush());
+  /** All that are sent before the caller next yields go as one message, which takes their bytes. */
+  send(command: Command): void {
+    if (!this.#failure && this.#batch.push(command) === 1) queueMicrotask(() => this.#flush());
   }
 
   request<T extends Reply>(command: Command): Promise<T> {
-    if (this.#waiters.size === 0) this.#threads[0].keepAlive(true);
     this.send(command);
     return this.#nextReply();
   }
@@ -68,38 +66,34 @@ export class Queue {
   }
 
   #greet(start: Start): Promise<Start["memory"]> {
-    const thread = this.#threads[start.thread];
-    thread.listen((memory: Start["memory"]) => this.#nextWaiter()?.resolve(memory as never));
-    thread.post(start);
+    this.#threads[start.thread].post(start);
     return firstAnswer(this.#nextReply());
   }
 
   #nextReply<T>(): Promise<T> {
-    if (this.#failure) return Promise.reject(this.#failure);
     return new Promise((resolve, reject) => {
+      if (this.#failure) throw this.#failure;
+      if (this.#waiters.size === 0) this.#threads[0].keepAlive(true);
       this.#waiters.set(this.#requestCount++, { resolve, reject });
     });
   }
 
-  #nextWaiter(): Waiter | undefined {
-    const waiter = this.#waiters.get(this.#replyCount);
-    this.#waiters.delete(this.#replyCount++);
-    return waiter;
-  }
-
   #flush(): void {
-    if (!this.#failure) this.#threads[0].post(this.#batch, this.#transfer);
-    this.#batch = [];
-    this.#transfer = [];
+    const batch = this.#batch.splice(0);
+    const transfer = batch.filter((each) => each.op === "write").map(({ bytes }) => bytes.buffer);
+    this.#threads[0].post(batch, transfer as ArrayBuffer[]);
   }
 
   #receive(replies: Reply[]): void {
     if (this.#failure) return;
     for (const reply of replies) {
-      const waiter = this.#nextWaiter();
-      if (reply && typeof reply === "object" && "code" in reply)
-        waiter?.reject(new RuntimeError(reply.code, reply.message));
-      else waiter?.resolve(reply as never);
+      const { code, message } = (reply ?? {}) as Partial<RuntimeError>;
+      const error = code && new RuntimeError(code, message!);
+      if (code === "RUNTIME/LOST") return void this.close(error!);
+      const waiter = this.#waiters.get(this.#replyCount)!;
+      this.#waiters.delete(this.#replyCount++);
+      if (error) waiter.reject(error);
+      else waiter.resolve(reply as never);
     }
     if (this.#waiters.size === 0) this.#threads[0].keepAlive(false);
   }

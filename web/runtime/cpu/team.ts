@@ -48,9 +48,8 @@ export class Team {
     private readonly thread: number,
   ) {
     this.#words = new Int32Array(memory.buffer);
-    this.#control = new Int32Array(memory.buffer, CONTROL_ADDRESS, CONTROL_WORDS);
-    const fieldsAddress = CONTROL_ADDRESS + this.#control.byteLength;
-    this.#fields = new Float64Array(memory.buffer, fieldsAddress, FIELDS.length);
+    this.#fields = new Float64Array(memory.buffer, CONTROL_ADDRESS + 4 * CONTROL_WORDS);
+    this.#control = new Int32Array(memory.buffer, CONTROL_ADDRESS);
   }
 
   /**

@@ -1,9 +1,10 @@
 // A worker of the CPU back end. The first owns the memory and obeys commands; the rest help it.
 
+import type { ErrorCode } from "../errors.js";
 import type { Port } from "../thread.js";
-import { BLOCK, HEAP_ADDRESS, MAXIMUM_PAGES, PAGE_BYTES } from "./protocol.js";
-import type { Command, Launch, Reply, RunCommand, Span, Start, Workspace } from "./protocol.js";
-import { type Kernel, Team, instantiate } from "./team.js";
+import { BLOCK, HEAP_ADDRESS, MAXIMUM_PAGES, PADDING, PAGE_BYTES } from "./protocol.js";
+import type { Command, Launch, Reply, RunCommand, Span, Start } from "./protocol.js";
+import { type Job, type Kernel, Team, instantiate } from "./team.js";
 import { beginRun, endRun } from "./ticket.js";
 
 /** Work shorter than this is over before another thread could help. */
@@ -13,11 +14,18 @@ const TINY_MS = 0.02;
 const CHUNKS_A_THREAD = 16;
 const TINY_CHUNKS = 4;
 
-/** A grid is run in parts of this many workgroups, so that a chunk's size fits an `i32`. */
-const PART = 2 ** 32;
+/** A kernel takes the size of its chunk as an `i32`. */
+const LARGEST_CHUNK = 2 ** 28;
 
 /** How long finished work waits for the rest of its batch before it is reported. */
 const REPLY_MS = 10;
+
+/** The runtime survives these. After any other, its memory is not what the caller takes it to be. */
+const FAILURES: Partial<Record<Command["op"], ErrorCode>> = {
+  load: "ARTIFACT/INVALID",
+  read: "LIMIT/MEMORY",
+  grow: "LIMIT/MEMORY",
+};
 
 interface LoadedEntry {
   code: Span;
@@ -30,18 +38,19 @@ interface LoadedEntry {
 class Owner {
   readonly #team: Team;
   readonly #programs = new Map<number, Map<string, LoadedEntry>>();
-  #unloads = 0;
-  #workspace!: Workspace;
-  #bytes: Uint8Array;
-  #words: Uint32Array;
+  /** Memory from here on has never been used, so it holds zeros. */
+  #untouched = 0;
+  /** The dispatch that runs or has last run. The rest of it changes only on command. */
+  readonly #job = { unloads: 0 } as Job;
+  #bytes!: Uint8Array;
+  #words!: Uint32Array;
 
   constructor(
     private readonly memory: WebAssembly.Memory,
     private readonly threads: number,
   ) {
     this.#team = new Team(memory, 0);
-    this.#bytes = new Uint8Array(memory.buffer);
-    this.#words = new Uint32Array(memory.buffer);
+    this.#grow(0);
   }
 
   obey(batch: Command[], port: Port): void {
@@ -57,14 +66,10 @@ class Owner {
       if (isStoppable) report();
       try {
         const reply = this.#execute(command);
-        if (reply !== undefined) replies.push(reply);
+        if (reply) replies.push(reply);
       } catch (error) {
-        // Only commands with a reply can fail: code may be damaged, and the rest needs memory.
-        replies.push(
-          command.op === "load"
-            ? { code: "ARTIFACT/INVALID", message: `the code does not load: ${String(error)}` }
-            : { code: "LIMIT/MEMORY", message: String(error) },
-        );
+        const message = `${command.op === "load" ? "the code does not load" : "out of memory"}: ${String(error)}`;
+        replies.push({ code: FAILURES[command.op] ?? "RUNTIME/LOST", message });
       }
       if (!isStoppable && performance.now() < due) continue;
       report();
@@ -73,14 +78,14 @@ class Owner {
     report();
   }
 
-  #execute(command: Command): Reply | undefined {
+  #execute(command: Command): Reply {
     switch (command.op) {
       case "run":
         return this.#run(command);
       case "read":
         return this.#bytes.slice(command.address, command.address + command.length).buffer;
       case "load":
-        return this.#load(command, command.entries);
+        return this.#load(command);
       case "write":
         this.#bytes.set(command.bytes, command.address);
         break;
@@ -95,41 +100,46 @@ class Owner {
         this.#words.set([nanoseconds, nanoseconds / 2 ** 32], command.address / 4);
         break;
       }
+      case "claim": {
+        const end = command.address + command.length + PADDING;
+        this.#bytes.fill(0, command.address - PADDING, Math.min(end, this.#untouched));
+        this.#untouched = Math.max(end, this.#untouched);
+        if (end > this.#bytes.length) this.#grow(Math.ceil(end / PAGE_BYTES));
+        break;
+      }
       case "grow":
         return this.#grow(command.pages);
       case "workspace":
-        this.#workspace = command.workspace;
+        Object.assign(this.#job, command.workspace);
         break;
       case "unload":
         this.#programs.delete(command.program);
-        this.#unloads++;
+        this.#job.unloads++;
     }
     return undefined;
   }
 
-  #grow(pages: number): null {
-    this.memory.grow(Math.max(pages - this.#bytes.length / PAGE_BYTES, 0));
+  #grow(pages: number): [] {
+    this.memory.grow(Math.max(pages - this.memory.buffer.byteLength / PAGE_BYTES, 0));
     this.#bytes = new Uint8Array(this.memory.buffer);
     this.#words = new Uint32Array(this.memory.buffer);
-    return null;
+    return [];
   }
 
-  #load(code: Span, names: string[]): null {
-    const exports = instantiate(this.memory, code);
-    const indices = new Map(Object.keys(exports).map((name, index) => [name, index]));
+  #load(code: Span & { entries: string[] }): [] {
     const entries = new Map<string, LoadedEntry>();
-    for (const name of names) {
-      const index = indices.get(name);
-      if (index === undefined) throw new Error(`it does not export ${name}`);
-      entries.set(name, { code, index, kernel: exports[name] as Kernel });
-    }
+    Object.entries(instantiate(this.memory, code)).forEach(([name, kernel], index) =>
+      entries.set(name, { code, index, kernel: kernel as Kernel }),
+    );
+    for (const name of code.entries)
+      if (!entries.has(name)) throw new Error(`it does not export ${name}`);
     this.#programs.set(code.address, entries);
-    return null;
+    return [];
   }
 
   #run({ ticket, steps }: RunCommand): Reply {
     if (typeof steps === "string") steps = JSON.parse(steps) as Launch[];
-    const block = this.#workspace.block / 4;
+    const block = this.#job.block / 4;
     const stop = block + BLOCK.stop;
     let reply: Reply = [];
     this.#words.fill(0, block, block + BLOCK.grid);
@@ -156,32 +166,25 @@ class Owner {
       if (count > indirect.total!) count = 0;
     }
     this.#words.set(words, block + BLOCK.grid);
-    for (let done = 0; done < count && !this.#words[block + BLOCK.stop]; done += PART) {
-      const isWhole = this.#dispatch(entry, first + done, Math.min(count - done, PART));
-      const assertion = this.#words[block + BLOCK.assertion];
-      if (assertion) return { step, assertion: assertion - 1 };
-      if (!isWhole) return { code: "KERNEL/TRAP", message: `${name} trapped` };
-    }
+    const isWhole = count === 0 || this.#dispatch(entry, first, count);
+    const assertion = this.#words[block + BLOCK.assertion];
+    if (assertion) return { step, assertion: assertion - 1 };
+    if (!isWhole) return { code: "KERNEL/TRAP", message: `${name} trapped` };
     const results = 4 * (block + BLOCK.grid + words.length);
     return [...new BigUint64Array(this.memory.buffer, results, resultCount)];
   }
 
   #dispatch(entry: LoadedEntry, first: number, count: number): boolean {
     const isTiny = count * (entry.cost ?? Infinity) < TINY_MS;
-    const { block, scratch, stride } = this.#workspace;
-    const job = {
-      address: entry.code.address,
-      length: entry.code.length,
-      unloads: this.#unloads,
-      entry: entry.index,
-      block,
-      scratch,
-      stride,
-      first,
-      end: first + count,
-      chunk: Math.ceil(count / (isTiny ? TINY_CHUNKS : CHUNKS_A_THREAD * this.threads)),
-      bytes: this.#bytes.length,
-    };
+    const chunks = isTiny ? TINY_CHUNKS : CHUNKS_A_THREAD * this.threads;
+    const job = this.#job;
+    job.address = entry.code.address;
+    job.length = entry.code.length;
+    job.entry = entry.index;
+    job.first = first;
+    job.end = first + count;
+    job.chunk = Math.min(Math.ceil(count / chunks), LARGEST_CHUNK);
+    job.bytes = this.#bytes.length;
     const start = performance.now();
     // Cost may depend on the arguments, so even work that seemed tiny gets help if it drags on.
     const patience = this.threads === 1 ? Infinity : isTiny ? TINY_MS : 0;
@@ -195,13 +198,13 @@ class Owner {
 export function serve(port: Port): void {
   port.listen(({ thread, threads, sharesMemory, memory }: Start) => {
     if (memory) {
-      port.post(undefined);
+      port.post([undefined]);
       new Team(memory, thread).help();
     }
     const initial = Math.ceil(HEAP_ADDRESS / PAGE_BYTES);
     memory = new WebAssembly.Memory({ initial, maximum: MAXIMUM_PAGES, shared: true });
     const owner = new Owner(memory, threads);
     port.listen((batch: Command[]) => owner.obey(batch, port));
-    port.post(sharesMemory ? memory : undefined);
+    port.post([sharesMemory ? memory : undefined]);
   });
 }

@@ -1,8 +1,9 @@
-// The WebGPU back end: keeps the buffers, and passes the rest on.
+// The WebGPU back end: makes, writes and reads buffers, and passes the rest on.
 
-import { RuntimeError, checkInteger, disposed, mismatch } from "../arguments.js";
+import { checkInteger } from "../arguments.js";
+import { RuntimeError, disposed, mismatch } from "../errors.js";
 import type { Artifact } from "../artifact.js";
-import type { Backend, Binding, Executable, Sharing } from "../backend.js";
+import type { Backend, Executable, Storage } from "../backend.js";
 import { type Extent, LEAST_BINDING_BYTES, cover } from "./bind.js";
 import { loadGpuProgram } from "./program.js";
 import { COPY_DST, COPY_SRC, GpuQueue, STORAGE, UNIFORM, roundUp } from "./queue.js";
@@ -19,70 +20,59 @@ function checkUsage(subject: string, buffer: GPUBuffer, usage: keyof typeof USAG
   throw new RuntimeError("BUFFER/USAGE", `${subject}: the GPUBuffer needs the usage ${usage}`);
 }
 
-export class GpuBackend implements Backend, Sharing {
+export class GpuBackend implements Backend<GPUBuffer> {
   readonly targets = ["wgsl:webgpu"];
-  readonly sharing = this;
   readonly #queue: GpuQueue;
-  readonly #buffers = new Map<number, GPUBuffer>();
   /** The buffers that are not the app's. */
-  readonly #own = new Set<number>();
+  readonly #own = new Set<GPUBuffer>();
   #patcher?: GPUComputePipeline;
 
   constructor(
     readonly device: GPUDevice,
-    private readonly ownsDevice: boolean,
+    private readonly ownsDevice?: boolean,
   ) {
     this.#queue = new GpuQueue(device);
   }
 
-  load(artifact: Artifact): Promise<Executable> {
-    const locate = (binding: Binding): Extent => ({
-      ...binding,
-      buffer: this.find(binding.buffer),
-    });
-    return loadGpuProgram(this.#queue, locate, artifact);
+  load(artifact: Artifact): Promise<Executable<GPUBuffer>> {
+    return loadGpuProgram(this.#queue, artifact);
   }
 
-  createBuffer(buffer: number, length: number): void {
+  createBuffer(length: number): Storage<GPUBuffer> {
     const size = Math.max(roundUp(length, 4), LEAST_BINDING_BYTES);
     const most = this.device.limits.maxBufferSize;
     if (size > most) {
       throw new RuntimeError(
         "LIMIT/MEMORY",
-        `no room for a buffer of ${length} bytes: maxBufferSize is ${most}`,
+        `no room for ${length} bytes: maxBufferSize is ${most}`,
       );
     }
     const usage = STORAGE | UNIFORM | COPY_SRC | COPY_DST;
-    this.#buffers.set(buffer, this.device.createBuffer({ size, usage }));
+    const buffer = this.device.createBuffer({ size, usage });
     this.#own.add(buffer);
+    const destroy = (): void => {
+      this.#queue.flush(buffer);
+      this.#own.delete(buffer);
+      buffer.destroy();
+    };
+    return { buffer, length, destroy };
   }
 
-  adopt(buffer: number, given: GPUBuffer): number {
+  importBuffer(given: GPUBuffer): Storage<GPUBuffer> {
     if (typeof given?.mapAsync !== "function")
       throw mismatch("importBuffer: the buffer", "a GPUBuffer", given);
     checkUsage("importBuffer", given, "STORAGE");
     if (given.size % 4) throw mismatch("importBuffer: the size", "a multiple of 4", given.size);
     checkInteger("importBuffer: the size", given.size, 1, 2 ** 31 - 1);
-    this.#buffers.set(buffer, given);
-    return given.size;
-  }
-
-  find(buffer: number): GPUBuffer {
-    return this.#buffers.get(buffer)!;
+    return { buffer: given, length: given.size, destroy: () => this.#queue.flush(given) };
   }
 
   flush(): void {
     this.#queue.flush();
   }
 
-  destroyBuffer(buffer: number): void {
-    this.#queue.flush(this.find(buffer));
-    if (this.#own.delete(buffer)) this.find(buffer).destroy();
-    this.#buffers.delete(buffer);
-  }
-
-  write(to: Binding, bytes: Uint8Array<ArrayBuffer>): void {
-    const buffer = this.find(to.buffer);
+  write(to: Extent, bytes: Uint8Array<ArrayBuffer>): void {
+    const { buffer } = to;
     checkUsage("write", buffer, "COPY_DST");
     const head = Math.min(-to.offset & 3, to.length);
     const tail = to.length - ((to.length - head) % 4);
@@ -93,16 +83,15 @@ export class GpuBackend implements Backend, Sharing {
     if (tail < to.length) this.#patch(buffer, to.offset + tail, bytes.subarray(tail));
   }
 
-  read({ buffer, offset, length }: Binding): Promise<ArrayBuffer> {
-    checkUsage("read", this.find(buffer), "COPY_SRC");
-    return this.#queue.read(this.find(buffer), offset, length);
+  read({ buffer, offset, length }: Extent): Promise<ArrayBuffer> {
+    checkUsage("read", buffer, "COPY_SRC");
+    return this.#queue.read(buffer, offset, length);
   }
 
-  dispose(): Promise<void> {
+  async dispose(): Promise<void> {
     this.#queue.close(disposed());
-    for (const buffer of this.#buffers.keys()) this.destroyBuffer(buffer);
+    for (const buffer of this.#own) buffer.destroy();
     if (this.ownsDevice) this.device.destroy();
-    return Promise.resolve();
   }
 
   /** Writes part of one word. */

@@ -1,56 +1,29 @@
 // Lays out a launch as docs/targets.md says: the variant, its bindings and its parameter block.
 
-import { RuntimeError } from "../arguments.js";
-import type { BufferLayout, Entry, Layout } from "../artifact.js";
-import type { Dispatch, Grid, WorkgroupRange } from "../backend.js";
+import { RuntimeError } from "../errors.js";
+import { type BufferLayout, type Entry, type Layout, laneTypes } from "../artifact.js";
+import type { Binding, Dispatch, Grid } from "../backend.js";
 import { BINDING_ALIGNMENT, type Bindings, roundUp } from "./queue.js";
 
 export const LEAST_BINDING_BYTES = 8;
 
 /** The bytes of a buffer argument. */
-export interface Extent {
-  buffer: GPUBuffer;
-  offset: number;
-  length: number;
-}
+export type Extent = Binding<GPUBuffer>;
 
-/** A part of a grid that one dispatch can run. */
-export interface Box {
-  first: Grid;
-  counts: Grid;
-}
-
-export function* splitGrid(grid: Grid, range: WorkgroupRange, most: number): Generator<Box> {
-  const [width, height] = grid;
-  for (let { first, count } = range; count > 0;) {
-    const x = first % width;
-    const row = (first - x) / width;
-    const y = row % height;
-    const z = (row - y) / height;
-    // The largest box that starts here: part of a row, whole rows, or whole planes.
-    const columns = Math.min(count, width - x);
-    const rows = columns < width ? 1 : Math.min(Math.floor(count / width), height - y);
-    const planes = columns < width || rows < height ? 1 : Math.floor(count / (width * height));
-    for (let k = 0; k < planes; k += most)
-      for (let j = 0; j < rows; j += most)
-        for (let i = 0; i < columns; i += most) {
-          const counts = [columns - i, rows - j, planes - k].map((left) => Math.min(left, most));
-          yield { first: [x + i, y + j, z + k], counts: counts as Grid };
-        }
-    first += columns * rows * planes;
-    count -= columns * rows * planes;
-  }
+/** Of the arguments that an entry accesses, those that lie in one buffer. */
+function sharersOf({ layout }: Entry, extents: Extent[], { buffer }: Extent): Extent[] {
+  return extents.filter(
+    (each, i) => layout!.buffers[i].access !== "none" && each.buffer === buffer,
+  );
 }
 
 /** The layout that can take these buffer arguments. */
-export function chooseLayout({ name, layout, general }: Entry, extents: Extent[]): Layout {
+export function chooseLayout(entry: Entry, extents: Extent[]): Layout {
+  const { name, layout, general } = entry;
   const misaligned = ({ buffers }: Layout): BufferLayout | undefined =>
     buffers.find(({ access, alignment }, i) => access !== "none" && extents[i].offset % alignment);
-  const used = extents.filter((_, i) => layout!.buffers[i].access !== "none");
   const isShared = layout!.buffers.some(
-    ({ access }, i) =>
-      access === "read_write" &&
-      used.some((other) => other !== extents[i] && other.buffer === extents[i].buffer),
+    ({ access }, i) => access === "read_write" && sharersOf(entry, extents, extents[i]).length > 1,
   );
   const chosen = general && (isShared || misaligned(layout!)) ? general : layout!;
   const stray = misaligned(chosen);
@@ -81,7 +54,6 @@ export function bindBuffers(
   bindings: Bindings,
 ): number[][] {
   const usual = entry.layout!.buffers;
-  const isUsed = (i: number): boolean => usual[i].access !== "none";
   return extents.map((extent, i) => {
     if (!parameterBytes) {
       // A drop-in measures its bindings, which are the source's.
@@ -89,13 +61,12 @@ export function bindBuffers(
       bindings.set((group! << 16) | binding!, { ...extent, size: roundUp(extent.length, 4) });
       return [];
     }
-    if (!isUsed(i)) return [0, extent.length, buffers[i].binding];
+    if (usual[i].access === "none") return [0, extent.length, buffers[i].binding];
     const writer = usual.findIndex(
       ({ access }, j) => access === "read_write" && extents[j].buffer === extent.buffer,
     );
     const { binding } = buffers[writer < 0 ? i : writer];
-    const sharers = extents.filter(({ buffer }, j) => isUsed(j) && buffer === extent.buffer);
-    const range = cover(writer < 0 ? [extent] : sharers);
+    const range = cover(writer < 0 ? [extent] : sharersOf(entry, extents, extent));
     bindings.set(binding, range);
     return [extent.length && extent.offset - range.offset, extent.length, binding];
   });
@@ -110,14 +81,13 @@ export function parameterBlock(
 ): Uint32Array {
   const block = new Uint32Array(layout.parameterBytes / 4 || 8);
   block.set(grid, 3);
-  let [position, buffer] = [0, 0];
-  for (const { type, lanes = 1 } of entry.arguments)
-    for (let lane = 0; lane < lanes; lane++, position++) {
-      const at = layout.offsets[position] / 4;
-      let bits = parameters[position] as bigint;
-      if (type === "buffer") block.set(buffers[buffer++], at);
-      // The zeros above a narrower scalar are the block's already.
-      else for (let word = at; bits; bits >>= 32n) block[word++] = Number(bits & 0xffffffffn);
-    }
+  let buffer = 0;
+  laneTypes(entry.arguments).forEach((type, i) => {
+    const at = layout.offsets[i] / 4;
+    let bits = parameters[i] as bigint;
+    if (type === "buffer") block.set(buffers[buffer++], at);
+    // The zeros above a narrower scalar are the block's already.
+    else for (let word = at; bits; bits >>= 32n) block[word++] = Number(bits & 0xffffffffn);
+  });
   return block;
 }

@@ -1,7 +1,8 @@
 // Checks an entry point against a device, and describes its pipeline.
 
-import { type ErrorCode, RuntimeError } from "../arguments.js";
+import { type ErrorCode, RuntimeError } from "../errors.js";
 import type { Layout } from "../artifact.js";
+import type { Bindings } from "./queue.js";
 
 /** GPUShaderStage.COMPUTE */
 const visibility = 4;
@@ -25,6 +26,23 @@ export function checkDevice(device: GPUDevice, name: string, layout: Layout): vo
   const size = layout.subgroupSize;
   if (size && least && (least !== size || most !== size))
     refuse(`subgroups of ${size}, but the device has ${least} to ${most}:`);
+}
+
+export function checkBindings(
+  device: GPUDevice,
+  name: string,
+  layout: Layout,
+  bindings: Bindings,
+): void {
+  const most = device.limits.maxStorageBufferBindingSize;
+  for (const argument of layout.buffers) {
+    const size = bindings.get(argument.binding)?.size;
+    if (size! > most)
+      throw new RuntimeError(
+        "DEVICE/LIMIT",
+        `${name}: argument "${argument.name}" needs a binding of ${size} bytes, but maxStorageBufferBindingSize is ${most}`,
+      );
+  }
 }
 
 /** The type of each storage binding, by number. */

@@ -1,39 +1,13 @@
 // A WGSL artifact on a device.
 
-import { RuntimeError, mismatch } from "../arguments.js";
-import type { Artifact, Entry, Layout } from "../artifact.js";
-import type { Binding, Dispatch, Executable, Grid, Outcome } from "../backend.js";
-import { selectWorkgroups } from "../grid.js";
+import { RuntimeError, mismatch } from "../errors.js";
+import type { Artifact, Layout } from "../artifact.js";
+import type { Dispatch, Executable, Outcome } from "../backend.js";
 import { loadLauncher } from "../launcher.js";
-import { type Box, type Extent, bindBuffers, chooseLayout } from "./bind.js";
-import { LEAST_BINDING_BYTES, parameterBlock, splitGrid } from "./bind.js";
-import { checkDevice, describePipeline, storageBindings } from "./pipelines.js";
+import { LEAST_BINDING_BYTES, bindBuffers, chooseLayout, parameterBlock } from "./bind.js";
+import { splitGrid } from "./boxes.js";
+import { checkBindings, checkDevice, describePipeline, storageBindings } from "./pipelines.js";
 import { type Bindings, COPY_SRC, type GpuQueue, STORAGE } from "./queue.js";
-
-const MAXIMUM_DISPATCHES = 1 << 16;
-
-function split(dispatch: Dispatch, grid: Grid, most: number): Box[] {
-  const boxes: Box[] = [];
-  for (const box of splitGrid(grid, selectWorkgroups(dispatch, grid), most)) {
-    if (boxes.push(box) > MAXIMUM_DISPATCHES)
-      throw new RuntimeError(
-        "LIMIT/GRID",
-        `${dispatch.entry.name}: ${grid.join(" x ")} workgroups take over ${MAXIMUM_DISPATCHES} dispatches`,
-      );
-  }
-  return boxes;
-}
-
-function checkSizes(most: number, { name }: Entry, layout: Layout, bindings: Bindings): void {
-  for (const argument of layout.buffers) {
-    const size = bindings.get(argument.binding)?.size;
-    if (size! > most)
-      throw new RuntimeError(
-        "DEVICE/LIMIT",
-        `${name}: argument "${argument.name}" needs a binding of ${size} bytes, but maxStorageBufferBindingSize is ${most}`,
-      );
-  }
-}
 
 /** Gives the status, and each binding that is left over, a new buffer. */
 function bindRest(device: GPUDevice, layout: Layout, bindings: Bindings): GPUBuffer[] {
@@ -48,9 +22,8 @@ function bindRest(device: GPUDevice, layout: Layout, bindings: Bindings): GPUBuf
 
 export async function loadGpuProgram(
   queue: GpuQueue,
-  locate: (binding: Binding) => Extent,
   { code, reflection }: Artifact,
-): Promise<Executable> {
+): Promise<Executable<GPUBuffer>> {
   const { device } = queue;
   for (const { name, layout } of reflection.entries) {
     if (!layout) throw new RuntimeError("ARTIFACT/INVALID", `${name} has no layout`);
@@ -77,19 +50,19 @@ export async function loadGpuProgram(
     })
     .finally(() => queue.checkOpen());
 
-  async function run(dispatch: Dispatch): Promise<Outcome> {
+  async function run(dispatch: Dispatch<GPUBuffer>): Promise<Outcome> {
     const { entry, indirect, range } = dispatch;
     const grid = launcher(dispatch);
     if (typeof grid === "number") return { status: "predicate", index: grid };
     // A drop-in cannot be told that it runs a part of a grid.
     const isDropIn = !entry.layout!.parameterBytes;
     if (isDropIn && range) throw mismatch(`${entry.name}: range`, "undefined", range);
-    const boxes = split(
+    const boxes = splitGrid(
       dispatch,
       grid,
       isDropIn ? Infinity : device.limits.maxComputeWorkgroupsPerDimension,
     );
-    const extents = dispatch.parameters.filter((each) => typeof each === "object").map(locate);
+    const extents = dispatch.parameters.filter((each) => typeof each === "object");
     const layout = chooseLayout(entry, extents);
     if (!pipelines.has(layout)) {
       checkDevice(device, entry.name, layout);
@@ -99,13 +72,12 @@ export async function loadGpuProgram(
     const bindings: Bindings = new Map();
     const words = bindBuffers(entry, layout, extents, bindings);
     const block = parameterBlock(dispatch, layout, grid, words);
-    checkSizes(device.limits.maxStorageBufferBindingSize, entry, layout, bindings);
+    checkBindings(device, entry.name, layout, bindings);
     const temporaries = isDropIn ? [] : bindRest(device, layout, bindings);
     try {
       for (const { first, counts } of boxes) {
         block.set(first);
-        const source = indirect ? locate(indirect) : counts;
-        queue.dispatch(pipelines.get(layout)!, bindings, block, source, isDropIn);
+        queue.dispatch(pipelines.get(layout)!, bindings, block, indirect ?? counts, isDropIn);
       }
       const { status } = layout;
       const bytes = await (status

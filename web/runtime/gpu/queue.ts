@@ -1,6 +1,6 @@
 // Gathers the commands of one turn into one submission, and reports how it ended.
 
-import { RuntimeError } from "../arguments.js";
+import { RuntimeError } from "../errors.js";
 import type { Grid } from "../backend.js";
 import type { Extent } from "./bind.js";
 
@@ -26,20 +26,17 @@ export function roundUp(size: number, unit: number): number {
 export type Bindings = Map<number, GPUBufferBinding>;
 
 /** What is queued until the next submission. */
-class Batch {
+interface Batch {
   /** Each calls one of these for what it records into. */
-  readonly steps: ((copies: () => GPUCommandEncoder, pass: () => GPUComputePassEncoder) => void)[] =
-    [];
-  readonly buffers = new Set<GPUBuffer>();
+  steps: ((copies: () => GPUCommandEncoder, pass: () => GPUComputePassEncoder) => void)[];
+  buffers: Set<GPUBuffer>;
   /** Mapping these waits for the batch. */
-  readonly reads: GPUBuffer[] = [];
+  reads: GPUBuffer[];
   /** The parameter blocks, each at an offset that can be bound. */
-  readonly words: number[] = [];
-  declare resolve: () => void;
-  declare reject: (error: RuntimeError) => void;
-  readonly done = new Promise<void>((resolve, reject) => {
-    Object.assign(this, { resolve, reject });
-  });
+  words: number[];
+  done: Promise<void>;
+  resolve: () => void;
+  reject: (error: RuntimeError) => void;
 }
 
 export class GpuQueue {
@@ -125,7 +122,9 @@ export class GpuQueue {
     const batch = this.#open;
     if (!batch || (buffer && !batch.buffers.has(buffer))) return;
     this.#open = undefined;
-    void this.#submit(batch);
+    void this.#submit(batch)
+      .then(batch.resolve, batch.reject)
+      .then(() => this.#pending.delete(batch));
   }
 
   /** Rejects all that is pending, and all that comes later. */
@@ -140,12 +139,13 @@ export class GpuQueue {
   #batch(): Batch {
     this.checkOpen();
     if (this.#open) return this.#open;
-    const batch = (this.#open = new Batch());
+    const batch = { steps: [], buffers: new Set(), reads: [], words: [] } as object as Batch;
+    batch.done = new Promise((resolve, reject) => Object.assign(batch, { resolve, reject }));
     this.#pending.add(batch);
     // Nobody waits for a batch that only writes.
     batch.done.catch(() => {});
     queueMicrotask(() => this.flush());
-    return batch;
+    return (this.#open = batch);
   }
 
   #readback(batch: Batch, size: number): GPUBuffer {
@@ -184,11 +184,8 @@ export class GpuQueue {
     const mappings = Promise.allSettled(batch.reads.map((readback) => readback.mapAsync(MAP_READ)));
     const error = await device.popErrorScope().catch(() => null);
     const unmapped = (await mappings).find((mapping) => "reason" in mapping);
-    this.#pending.delete(batch);
-    if (error) batch.reject(new RuntimeError("DEVICE/REFUSED", error.message));
-    else if (unmapped)
-      batch.reject(new RuntimeError("RUNTIME/LOST", `the device is lost: ${unmapped.reason}`));
-    else batch.resolve();
     fence?.destroy();
+    if (error) throw new RuntimeError("DEVICE/REFUSED", error.message);
+    if (unmapped) throw new RuntimeError("RUNTIME/LOST", `the device is lost: ${unmapped.reason}`);
   }
 }

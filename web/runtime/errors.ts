@@ -1,0 +1,70 @@
+// How a runtime fails.
+
+import type { SanitizerReport } from "./reports.js";
+
+export type ErrorCode =
+  | SanitizerReport["code"]
+  | "ARGUMENT/MISSING"
+  | "ARGUMENT/UNKNOWN"
+  | "ARGUMENT/TYPE"
+  | "ARGUMENT/RANGE"
+  | "ARGUMENT/PREDICATE"
+  | "BUFFER/DESTROYED"
+  | "BUFFER/FOREIGN"
+  | "BUFFER/USAGE"
+  | "DEVICE/MISSING"
+  | "DEVICE/FEATURE"
+  | "DEVICE/LIMIT"
+  | "DEVICE/REFUSED"
+  | "ARTIFACT/INVALID"
+  | "ARTIFACT/TARGET"
+  | "ARTIFACT/VERSION"
+  | "PROGRAM/ENTRY"
+  | "PROGRAM/DESTROYED"
+  | "KERNEL/ASSERTION"
+  | "KERNEL/TRAP"
+  | "LIMIT/MEMORY"
+  | "LIMIT/GRID"
+  | "LIMIT/TIME"
+  | "RUNTIME/UNSUPPORTED"
+  | "RUNTIME/WORKER"
+  | "RUNTIME/DISPOSED"
+  | "RUNTIME/LOST";
+
+/** What every failure of a runtime throws. `code` is stable, and the message is for people. */
+export class RuntimeError extends Error {
+  override name = "RuntimeError";
+  /** If a sanitizer stopped the run. */
+  declare reports?: SanitizerReport[];
+
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export function disposed(): RuntimeError {
+  return new RuntimeError("RUNTIME/DISPOSED", "the runtime is disposed; create another");
+}
+
+/** For a runtime that can stop a kernel only by ending its worker. */
+export function lostByStopping(): RuntimeError {
+  return new RuntimeError("RUNTIME/LOST", "stopping a kernel ended the runtime; create another");
+}
+
+/** A value as a message shows it. */
+export function describe(value: unknown): string {
+  if (typeof value === "string") return JSON.stringify(value);
+  if (typeof value === "bigint") return `${value}n`;
+  if (Object(value) !== value) return String(value);
+  return `an instance of ${(value as object).constructor?.name ?? "Object"}`;
+}
+
+export function mismatch(subject: string, expected: string, value: unknown): RuntimeError {
+  return new RuntimeError(
+    "ARGUMENT/TYPE",
+    `${subject} must be ${expected}, not ${describe(value)}`,
+  );
+}
