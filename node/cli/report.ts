@@ -2,6 +2,7 @@
 
 import { CompilerError, type Diagnostic, RuntimeError } from "../index.js";
 import { FileError } from "../host/files.js";
+import { printable } from "../printable.js";
 
 const STYLES = { bold: "1", error: "1;31", warning: "1;35", note: "1;36", caret: "1;32" };
 
@@ -34,7 +35,7 @@ export class Report {
   /** True if none is an error. */
   add(diagnostics: Diagnostic[]): boolean {
     for (const diagnostic of diagnostics) {
-      const { rendered } = diagnostic;
+      const rendered = printable(diagnostic.rendered);
       if (this.isJson) this.#diagnostics.push(diagnostic);
       else process.stderr.write(this.#hasColour ? colour(rendered) : rendered);
     }
@@ -61,7 +62,7 @@ export class Report {
 
   /** Text for standard output. In JSON, `result` stands for it. */
   print(text: string, result?: object): void {
-    if (!this.isJson) console.log(text);
+    if (!this.isJson) console.log(printable(text));
     else if (result) this.#results.push(result);
   }
 

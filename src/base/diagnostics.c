@@ -57,6 +57,16 @@ void log_related(Diagnostics *log, uint64_t span, const char *format, ...) {
   list_push(log->arena, log->list.at[log->list.count - 1].related, related);
 }
 
+// Ends the line that starts at `start`. A control character in it could act on a terminal, so each
+// becomes a blank of its own length.
+static void end_line(Text *out, uint32_t start) {
+  for (uint8_t *at = (uint8_t *)out->at + start; start++ < out->count; at++) {
+    if ((*at < ' ' && *at != '\t') || *at == 0x7F) *at = ' ';
+    if (*at == 0xC2 && start < out->count && at[1] < 0xA0) at[1] = 0xA0;
+  }
+  text_byte(out, '\n');
+}
+
 // Tabs are repeated under the line, so that the carets are in place at any tab width.
 static void render_excerpt(Location place, Span span, Text *out) {
   const char *line = place.file->text + place.file->lines.at[place.line - 1];
@@ -67,11 +77,10 @@ static void render_excerpt(Location place, Span span, Text *out) {
   while (continues_utf8(*from)) from++;
   while (continues_utf8(*to)) to++;
 
-  text_put(out, from > line ? "  ..." : "  ");
-  for (const char *at = from; at < to; at++) {
-    text_byte(out, (uint8_t)*at < ' ' && *at != '\t' ? ' ' : *at);
-  }
-  text_put(out, to < line_end ? "...\n" : "\n");
+  uint32_t mark = out->count;
+  text_format(out, "  %s%.*s%s", from > line ? "..." : "", (int)(to - from), from,
+              to < line_end ? "..." : "");
+  end_line(out, mark);
   text_put(out, from > line ? "     " : "  ");
   for (const char *at = from; at < start; at++) {
     if (!continues_utf8(*at)) text_byte(out, *at == '\t' ? '\t' : ' ');
@@ -90,10 +99,11 @@ const char *severity_name(Severity severity) {
 
 static void render(const Diagnostics *log, const Diagnostic *diagnostic, Text *out) {
   Location place = locate(log, diagnostic->span.start);
+  uint32_t mark = out->count;
   if (place.file) text_format(out, "%s:%u:%u: ", place.file->name, place.line, place.column);
   text_format(out, "%s: %s", severity_name(diagnostic->severity), diagnostic->message);
   if (diagnostic->code) text_format(out, " [%s]", diagnostic->code);
-  text_byte(out, '\n');
+  end_line(out, mark);
   if (place.file) render_excerpt(place, diagnostic->span, out);
 }
 

@@ -5,6 +5,9 @@
 #include "ir/entry.h"
 #include "wgsl/writer.h"
 
+// For all of a function's variables together. Dawn allows more, and WebKit does not.
+enum { PORTABLE_PRIVATE_BYTES = 8192 };
+
 // By Need.
 static const char *const PREAMBLES[] = {
     "enable f16;\n",
@@ -114,6 +117,7 @@ static void declare_buffers(Writer *w, Values params) {
 // All module-scope names come first, so that no local can hide one.
 static void declare_allocations(Writer *w, Space space) {
   uint32_t ordinal = 0;
+  uint32_t private_bytes = 0;
   EACH_INST (inst, body_of(w->def)) {
     if (inst->op != OP_ALLOCATE || inst->kind != space) continue;
     Value array = inst->results[0];
@@ -125,8 +129,13 @@ static void declare_allocations(Writer *w, Space space) {
     } else {
       *name = wgsl_local_name(w, array, "items");
       wgsl_line(w, "var %s%s", *name, type);
+      private_bytes += (uint32_t)inst->immediate;
     }
   }
+  if (private_bytes < PORTABLE_PRIVATE_BYTES) return;
+  report_warning(&w->module->log, w->def->root->span, "LIMIT/WGSL_PRIVATE",
+                 "private arrays take %u bytes, and Safari allows %d for all variables",
+                 private_bytes, PORTABLE_PRIVATE_BYTES);
 }
 
 static void write_signature(Writer *w, Text *out) {

@@ -10,7 +10,8 @@ enum { MAX_NAME_BYTES = 64 };
 // any other builtin is legal and harmless.
 static const char RESERVED[] =
     "binding_array "
-    "array atomic bool f16 f32 i32 u32 vec2f vec3u read read_write storage uniform workgroup immediate "
+    "array atomic bool f16 f32 i32 u32 vec2f vec3u read read_write storage uniform workgroup "
+    "immediate "
     "abs arrayLength bitcast ceil cos countLeadingZeros countOneBits countTrailingZeros exp exp2 "
     "floor fma "
     "inverseSqrt log log2 max min pack2x16float round select sin sqrt trunc unpack2x16float "
