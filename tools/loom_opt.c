@@ -36,6 +36,7 @@ static const Profile NO_PROFILE = {.family = "none",
 
 typedef struct Tool {
   Module module;
+  Text out;
   char **arguments;
   const char *path, *output, *target, *profile, *stop;
   LIST(char *) config;
@@ -178,7 +179,7 @@ static bool run_stages(Tool *tool, const Target *target, const Profile *profile)
   return true;
 }
 
-static void run(void *data) {
+static void compile(void *data) {
   Tool *tool = data;
   Module *module = &tool->module;
   module_init(module);
@@ -189,16 +190,23 @@ static void run(void *data) {
   if (tool->lanes) profile.lanes = tool->lanes;
   profile.unchecked = tool->unchecked;
 
-  Text out = {.arena = &module->arena};
+  Text *out = &tool->out;
+  out->arena = &module->arena;
   if (run_stages(tool, target, &profile) && target && tool->output) {
     if (target->emit) {
-      target->emit(module, &profile, &out);
+      target->emit(module, &profile, out);
     } else {
-      target->emit_linked(module, &profile, &(Linkage){.header = out, .runtime = out}, &out);
+      target->emit_linked(module, &profile, &(Linkage){.header = *out, .runtime = *out}, out);
     }
   } else if (!module->log.error_count) {
-    print_module(module, &out);
+    print_module(module, out);
   }
+}
+
+static void run(void *data) {
+  Tool *tool = data;
+  Module *module = &tool->module;
+  run_guarded(&module->escape, compile, tool);
   Text messages = {.arena = &module->arena};
   for (uint32_t i = 0; i < module->log.list.count; i++) {
     render_diagnostic(&module->log, &module->log.list.at[i], &messages);
@@ -208,7 +216,7 @@ static void run(void *data) {
 
   FILE *stream = tool->output ? fopen(tool->output, "wb") : stdout;
   if (!stream) fail("cannot write ", tool->output);
-  fwrite(text_string(&out), 1, out.count, stream);
+  fwrite(text_string(&tool->out), 1, tool->out.count, stream);
   fclose(stream);
 }
 

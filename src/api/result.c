@@ -139,13 +139,16 @@ static void add_diagnostic(Call *call, const Diagnostic *from) {
   list_push(&call->result->handle.arena, call->result->diagnostics, to);
 }
 
+static void do_work(void *call) { ((Call *)call)->work(call); }
+
 static void work_and_gather(void *data) {
   Call *call = data;
   loomc_result_t *result = call->result;
   Diagnostics *log = &call->module->log;
   share_guard(&result->handle, call);
   *log = (Diagnostics){.arena = log->arena, .files = log->files, .max_errors = call->max_errors};
-  call->work(call);
+  call->module->work = 0;
+  run_guarded(&call->module->escape, do_work, call);
 
   result->failed = call_failed(call);
   if (result->failed) drop_artifacts(result);

@@ -6,6 +6,8 @@
 
 // Never valid in UTF-8, so it carries a fault of UTF-16 to the one place that reports faults.
 enum { BAD_BYTE = 0xFF };
+// What is kept of a file that is too large, for the report to quote.
+enum { SHOWN_BYTES = 256 };
 
 static void decode_utf16(const uint8_t *bytes, size_t count, bool big_endian, Text *out) {
   uint32_t high = 0;
@@ -81,11 +83,8 @@ bool add_source_file(Diagnostics *log, const char *name, const void *bytes, size
                      SourceFile *out) {
   const SourceFile *last = log->files.count ? &log->files.at[log->files.count - 1] : NULL;
   uint32_t start = last ? last->start + last->length + 1 : 1;
-  if (count > MAX_SOURCE_BYTES || start > INT32_MAX) {
-    report_error(log, (Span){0}, "LIMIT/SOURCE_SIZE", "%s is too large: a file may have %d MiB",
-                 name, MAX_SOURCE_BYTES >> 20);
-    return false;
-  }
+  bool is_large = count > MAX_SOURCE_BYTES || start > INT32_MAX;
+  if (is_large && count > SHOWN_BYTES) count = SHOWN_BYTES;
   Text text = decode(log->arena, bytes, count);
   *out = (SourceFile){.name = arena_copy(log->arena, name, strlen(name) + 1, 1),
                       .text = text.at,
@@ -93,8 +92,13 @@ bool add_source_file(Diagnostics *log, const char *name, const void *bytes, size
                       .start = start};
   Fault fault = scan(log->arena, out, text.at);
   list_push(log->arena, log->files, *out);
-  if (fault.position) report_fault(log, out, fault);
-  return !fault.position;
+  if (is_large) {
+    report_error(log, ((Span){start, start}), "LIMIT/SOURCE_SIZE", "a file may have %d MiB",
+                 MAX_SOURCE_BYTES >> 20);
+  } else if (fault.position) {
+    report_fault(log, out, fault);
+  }
+  return !is_large && !fault.position;
 }
 
 Location locate(const Diagnostics *log, uint32_t position) {

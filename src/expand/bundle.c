@@ -1,5 +1,6 @@
 // bundle.c: making bundles, finding the one that a source value has become, and reporting.
 #include "expand/expander.h"
+#include "ir/budget.h"
 #include "ir/eval.h"
 #include "loom/loom.h"
 
@@ -26,18 +27,11 @@ void relate_error(Expander *x, Span span, const char *label) {
 }
 
 bool spend_work(Expander *x, uint64_t work) {
-  x->work += work;
-  if (x->work > MAX_WORK) {
-    expand_error(x, "LIMIT/EXPANSION",
-                 "this entry grows too large once its calls are inlined and its vectors are split");
-    x->stopped = true;
-  }
-  if (x->b.failed) x->stopped = true;
+  budget_work(x->module, work);
   return !x->stopped;
 }
 
 void *expander_allocate(Expander *x, size_t count, size_t size) {
-  // Not by `size`, which would let the host's pointers decide what is refused.
   spend_work(x, 48 + (uint64_t)count * 8);
   return arena_allocate(&x->arena, count, size);
 }

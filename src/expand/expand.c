@@ -186,11 +186,6 @@ static Attr *start_def(Expander *x, const Def *root, Place place, const char *su
   return attrs;
 }
 
-static Def *finish_def(Expander *x, Values results) {
-  spend_work(x, 0);
-  return builder_finish(&x->b, results);
-}
-
 // A launch function has no memory. So where the workload has some, the counts come from a plain
 // function, `counts`, and the launch function only hands them on.
 static Def *expand_grid(Expander *x, const Def *root, Attr **workload, Def **counts) {
@@ -202,7 +197,7 @@ static Def *expand_grid(Expander *x, const Def *root, Attr **workload, Def **cou
   declare_params(x, block, has_memory);
   Bundles given = bundles_of(x, params_of(block));
   *workload = describe_values(x, "workload", params_of(block), given);
-  Def *def = finish_def(x, expand_launch_config(x, block));
+  Def *def = builder_finish(&x->b, expand_launch_config(x, block));
   if (!has_memory) return def;
   *counts = def;
   Values axes = {block->last->operands, 3};
@@ -211,13 +206,13 @@ static Def *expand_grid(Expander *x, const Def *root, Attr **workload, Def **cou
   attr_append(&attrs, describe_values(x, "results", axes, bundles_of(x, axes)));
   start_def(x, root, IN_LAUNCH_CONFIG, ".grid");
   for (uint32_t axis = 0; axis < 3; axis++) build_param(&x->b, TYPE_I32, NULL);
-  return finish_def(x, params_of(body_of(x->b.def)));
+  return builder_finish(&x->b, params_of(body_of(x->b.def)));
 }
 
 static Def *expand_where(Expander *x, const Def *root, const Block *body, const Attr *predicates) {
   start_def(x, root, IN_FUNCTION, ".where");
   declare_params(x, body, false);
-  return finish_def(x, VALUES(build_first_failure(x, predicates)));
+  return builder_finish(&x->b, VALUES(build_first_failure(x, predicates)));
 }
 
 static Def *expand_entry(Expander *x, const Def *root, const Block *body, Attr *workload) {
@@ -225,7 +220,7 @@ static Def *expand_entry(Expander *x, const Def *root, const Block *body, Attr *
   declare_params(x, body, true);
   Bundles arguments = bundles_of(x, params_of(body));
   Bundles results = expand_body(x, body);
-  Def *entry = finish_def(x, flatten_results(x, results));
+  Def *entry = builder_finish(&x->b, flatten_results(x, results));
   attr_append(&attrs, describe_arguments(x, body, arguments));
   attr_append(&attrs, describe_values(x, "results", results_of(root->root), results));
   attr_append(&attrs, describe_predicates(x, attr_find(root->root->attrs, "where")));
@@ -245,7 +240,8 @@ void release_expander(Expander *x) {
 }
 
 uint32_t try_kernel(Expander *outer, const Def *kernel) {
-  enum { DISCOUNT = 32 };  // trials may take as much work as this many entries
+  enum { DISCOUNT = 32 };  // a program may have thousands of launches, each with a trial
+  uint64_t work = outer->module->work;
   Expander x = {.module = outer->module,
                 .options = outer->options,
                 .providers = outer->providers,
@@ -262,7 +258,8 @@ uint32_t try_kernel(Expander *outer, const Def *kernel) {
       expand_entry(&x, kernel, kernel->root->regions[1], start_list(x.module, "workload").list));
   *log = kept;
   release_expander(&x);
-  spend_work(outer, x.work / DISCOUNT);
+  x.module->work = work + (x.module->work - work) / DISCOUNT;
+  x.module->subject = outer->b.def->root->span;
   return (uint32_t)hash_word(x.choices, x.errors) << 2 | 2 | (x.is_open || x.errors);
 }
 

@@ -14,7 +14,6 @@ enum {
   MAX_LANES = 1 << 14,  // of one vector
   // Of regions and calls together. The few levels short of 256 are for those that passes add.
   MAX_EXPANDED_DEPTH = 248,
-  MAX_WORK = 1 << 28,  // for one entry, in bytes allocated and steps taken
 };
 
 // What is known of an integer, promises included. An `offset` is read as unsigned.
@@ -111,7 +110,6 @@ typedef struct Expander {
   bool left;        // a jump has ended the innermost scope's block
   bool stopped;
   bool restart;  // with the subgroup size or the emulation that the code has turned out to need
-  uint64_t work;
 
   const ExpandOptions *options;
   const Providers *providers;
@@ -162,7 +160,7 @@ uint32_t try_kernel(Expander *outer, const Def *kernel);
 PRINTF_LIKE(3) void expand_error(Expander *x, const char *code, const char *format, ...);
 // Points that report at a second place.
 void relate_error(Expander *x, Span span, const char *label);
-// Counts toward MAX_WORK. False once expansion has stopped.
+// As budget_work. False once expansion has stopped.
 bool spend_work(Expander *x, uint64_t work);
 void *expander_allocate(Expander *x, size_t count, size_t size);
 #define NEW_ARRAY(x, T, count) ((T *)expander_allocate(x, count, sizeof(T)))

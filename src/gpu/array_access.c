@@ -335,7 +335,7 @@ static Value access_host(const Access *a, Value offset) {
 static Value access_any_host(Access *a, Value offset, uint32_t next) {
   Builder *b = a->b;
   const Arrays *arrays = a->arrays;
-  uint32_t count = arrays->is_general && !b->failed ? arrays->arguments.count : 0;
+  uint32_t count = arrays->is_general ? arrays->arguments.count : 0;
   while (next < count && !may_share_array(arrays, a->root, arrays->arguments.at[next])) next++;
   a->host = next < count ? arrays->arguments.at[next] : a->root;
   if (next >= count) return access_host(a, offset);

@@ -90,7 +90,7 @@ static Value use_root(Resolver *s, const Inst *inst, Value root) {
 static Value use_any_root(Resolver *s, const Inst *inst, const Value *roots, uint32_t first,
                           uint32_t last) {
   Builder *b = &s->r.b;
-  if (first == last || b->failed) return use_root(s, inst, roots[first]);
+  if (first == last) return use_root(s, inst, roots[first]);
   uint32_t middle = (first + last) / 2;
   build_if(b, build_cmpi_with(b, CMP_ULE, s->r.map[inst->operands[0]], middle));
   Value result = use_any_root(s, inst, roots, first, middle);

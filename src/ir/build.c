@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/sort.h"
+#include "ir/budget.h"
 #include "ir/eval.h"
 #include "ir/facts.h"
 #include "ir/fold.h"
@@ -38,6 +39,7 @@ struct History {
 
 void builder_start(Builder *b, Module *module, Op op, Name name, const Attr *attrs, Span span) {
   *b = (Builder){.module = module, .scratch.heap = &module->heap, .span = span};
+  module->subject = span;
   b->history = arena_new(&b->scratch, History);
   b->arithmetic = arena_new(&b->scratch, Inst);
   b->history->constant.op = OP_CONSTANT;
@@ -122,12 +124,7 @@ Value builder_add_value(Builder *b, Type type, Inst *inst, uint32_t depth, const
   Value value = b->def->values.count;
   list_push(&b->def->arena, b->def->values,
             (ValueInfo){.type = type, .depth = (uint16_t)depth, .inst = inst, .facts = *facts});
-  if (value >= MAX_DEF_VALUES && !b->failed) {
-    b->failed = true;
-    report_error(&b->module->log, b->def->root->span, "LIMIT/GROWTH",
-                 "this grows past %d values when it is inlined, unrolled and lowered",
-                 MAX_DEF_VALUES);
-  }
+  budget_value(b->def);
   return value;
 }
 

@@ -12,9 +12,6 @@
 
 #include "ir/ir.h"
 
-// One def may grow to this many values. Past it the builder reports an error and sets `failed`.
-enum { MAX_DEF_VALUES = 1 << 21 };
-
 typedef struct OpenRegion OpenRegion;
 typedef struct History History;
 
@@ -25,7 +22,6 @@ typedef struct Builder {
   bool optimize;
   bool folds_math;         // as no target's own approximation is wanted
   bool loads_never_fault;  // so one may be hoisted out of a loop that might not run
-  bool failed;             // building still works, but a client that could go on for long must stop
   Span span;               // given to each new instruction
   uint32_t float_flags;    // given to float ops by build_unary, _binary, _ternary and _cmpf
 

@@ -57,7 +57,10 @@ Def *def_new(Module *module, Name name) {
   return def;
 }
 
-void def_release(Def *def) { arena_release(&def->arena); }
+void def_release(Def *def) {
+  def->module->built_values -= def->built_values;
+  arena_release(&def->arena);
+}
 
 Value def_add_value(Def *def, Type type) {
   Facts facts = facts_unknown(type_element(def->module, type));

@@ -231,6 +231,7 @@ typedef struct Def {
   Name name;         // without the `@`; NULL when it defines no symbol
   bool is_borrowed;  // a library's function that is no root, and so no entry unless it is public
   bool is_folded;    // an optimizing builder made it
+  uint32_t built_values;
   Inst *root;
   LIST(ValueInfo) values;
 } Def;
@@ -249,6 +250,11 @@ struct Module {
   // Of WGSL source, until it is expanded: its tree, and the text that config gives to each key.
   struct Shader *shader;
   const Attr *overrides;
+  // For ir/budget.h.
+  uint64_t work;
+  uint32_t built_values;
+  Span subject;  // the entry or declaration that is being worked on
+  jmp_buf *escape;
 };
 
 // Expects `module->heap` set, the rest zeroed, and a heap_guard(). heap_release() undoes it.

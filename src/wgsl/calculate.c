@@ -9,6 +9,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "ir/budget.h"
 #include "ir/eval.h"
 
 // ---- Lanes ----
@@ -24,6 +25,7 @@ Type wgsl_core_type(DataKind scalar) {
 static bool is_float(DataKind kind) { return type_is_float(wgsl_core_type(kind)); }
 
 Lanes *wgsl_lanes(Calculator *c, DataKind kind, uint32_t count, const int64_t *bits) {
+  budget_work(c->s->module, 64 + 16ULL * count);
   Lanes *x = arena_allocate(c->arena, 1, sizeof *x + count * sizeof *bits);
   x->kind = kind;
   x->is_known = bits != NULL;

@@ -74,13 +74,15 @@ static void append_reached(Shader *s, Syntax *root, SyntaxList *out) {
   while (node) {
     Global *global = node->global;
     if (global->visit < s->visit) global->visit = s->visit, global->cursor = 0;
-    if (global->cursor == global->uses.count) {
+    const SyntaxList *uses = global->is_checked ? &global->leads : &global->uses;
+    budget_work(s->module, 8);
+    if (global->cursor == uses->count) {
       global->visit++;
       list_push(s->arena, *out, node);
       node = global->user;
       continue;
     }
-    const Syntax *name = global->uses.at[global->cursor++];
+    const Syntax *name = uses->at[global->cursor++];
     Syntax *used = name->word->declaration;
     if (used && used->global->visit == s->visit) {
       report_error(s->log, name->span, "NAME/CYCLE", "'%s' depends on itself", name->word->text);
@@ -96,6 +98,28 @@ void wgsl_reach(Shader *s, Syntax *root, SyntaxList *out) {
   append_reached(s, root, out);
 }
 
+static void add_lead(Shader *s, Global *global, Syntax *lead) {
+  if (lead->global->visit > s->visit) return;
+  lead->global->visit = s->visit + 1;
+  list_push(s->arena, global->leads, lead);
+}
+
+// So that many entry points over one deep graph of calls do not each walk all of it.
+static void find_leads(Shader *s, Global *global) {
+  enum { MAX_INHERITED = 64 };
+  s->visit += 2;
+  for (uint32_t i = 0; i < global->uses.count; i++) {
+    Syntax *used = global->uses.at[i]->word->declaration;
+    if (!used) continue;
+    const SyntaxList *leads = &used->global->leads;
+    if (used->kind == SYNTAX_VAR || used->kind == SYNTAX_OVERRIDE || leads->count > MAX_INHERITED) {
+      add_lead(s, global, used);
+    } else {
+      for (uint32_t k = 0; k < leads->count; k++) add_lead(s, global, leads->at[k]);
+    }
+  }
+}
+
 bool wgsl_check(Shader *s, const SourceFile *file) {
   uint32_t errors = s->log->error_count;
   if (!s->declarations) wgsl_parse(s, file);
@@ -106,8 +130,12 @@ bool wgsl_check(Shader *s, const SourceFile *file) {
   EACH_SYNTAX (node, s->entry ? NULL : s->declarations) append_reached(s, node, &order);
   if (s->log->error_count > errors) return false;
   for (uint32_t i = 0; i < order.count; i++) {
-    if (!order.at[i]->global->is_checked) wgsl_check_statement(s, order.at[i]);
-    order.at[i]->global->is_checked = true;
+    Syntax *node = order.at[i];
+    if (node->global->is_checked) continue;
+    node->global->is_checked = true;
+    s->module->subject = node->span;
+    find_leads(s, node->global);
+    wgsl_check_statement(s, node);
   }
   if (s->log->error_count == errors && !s->entry) wgsl_check_uniformity(s, &order);
   return s->log->error_count == errors;

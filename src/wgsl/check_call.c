@@ -36,6 +36,7 @@ static AccessMode deep_access(Shader *s, Syntax *function, const Syntax *variabl
 
     mode = access_of(s, variable, top);
     uint32_t uses = mode ? 0 : top->global->uses.count;
+    budget_work(s->module, 32 * (uses + 1ULL));
     for (uint32_t i = 0; i < uses; i++) {
       Syntax *used = top->global->uses.at[i]->word->declaration;
       if (!used || used->kind != SYNTAX_FUNCTION) continue;

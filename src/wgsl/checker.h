@@ -2,6 +2,7 @@
 #ifndef LOOMC_WGSL_CHECKER_H
 #define LOOMC_WGSL_CHECKER_H
 
+#include "ir/budget.h"
 #include "wgsl/shader.h"
 
 enum {
@@ -38,9 +39,10 @@ enum { FOR_VERTEX = 1, FOR_FRAGMENT = 2, FOR_COMPUTE = 4, STAGE_COUNT = 3 };
 
 // What only a declaration at module scope has.
 typedef struct Global {
-  SyntaxList uses;                    // the names in it that no local declares
-  uint32_t visit, cursor;             // for the walk over uses
-  Syntax *user;                       // likewise
+  SyntaxList uses;         // the names in it that no local declares
+  SyntaxList leads;        // fewer declarations, which lead to the same variables and overrides
+  uint32_t visit, cursor;  // for the walk over uses
+  Syntax *user;            // likewise
   const Syntax *barred[STAGE_COUNT];  // what it or a callee does that this stage may not
   struct Summary *summary;            // of a function's uniformity
   bool is_checked;

@@ -53,11 +53,16 @@ static void convert_lanes(Calculator *c, const int64_t *bits, DataType from, Dat
 void wgsl_convert(Shader *s, Syntax *node, DataType to) {
   if (node->type == to) return;
   if (!wgsl_converts(node->type, to)) wgsl_mismatch(s, node, wgsl_type_text(s, to));
-  if (node->value) {
+  // A table is converted once, however often it is named.
+  Syntax *table = node->kind == SYNTAX_NAME && to->kind == DATA_ARRAY ? node->target : NULL;
+  if (table && table->third && table->third->type == to) {
+    node->value = table->third->value;
+  } else if (node->value) {
     int64_t *value = arena_array(s->arena, int64_t, to->lanes);
     Calculator c = {.s = s, .node = node, .arena = s->arena};
     convert_lanes(&c, node->value, node->type, to, value);
     node->value = value;
+    if (table) table->third = node;
   }
   node->type = to;
 }

@@ -5,6 +5,7 @@
 #ifndef LOOMC_WGSL_LOWER_H
 #define LOOMC_WGSL_LOWER_H
 
+#include "ir/budget.h"
 #include "optimize/variables.h"
 #include "target/profile.h"
 #include "wgsl/calculate.h"
@@ -54,11 +55,11 @@ typedef struct Lowerer {
   Calculator c;
   const Profile *profile;
   Place **places;  // by the slot of a declaration that is in scope
-  Place **reused;  // by slot too: memory that outlasts a call
   Frame frame;
-  Table tables;  // the hash of a constant, to its buffer
+  Table
+      buffers;  // of constants, by their place and their hash, and of variables that outlast a call
   uint64_t private_bytes, workgroup_bytes;
-  uint32_t depth, steps, stamp;
+  uint32_t depth, stamp;
   bool is_copying;  // inside a loop that is lowered twice
 } Lowerer;
 
@@ -109,12 +110,12 @@ Place *wgsl_inline(Lowerer *l, const Syntax *function);
 
 // Adds the kernel and its launch function to the module.
 void wgsl_lower_entry(Module *module, Shader *s, Syntax *entry, const Profile *profile);
-// Counts a step. False once a limit is passed, which is reported.
-bool wgsl_may_go_on(Lowerer *l);
+// Counts a step, and abandons the module if that passes a limit.
+void wgsl_step(Lowerer *l);
 
 // ---- module.c and describe.c ----
 
-// The module-scope declarations that an entry point uses, in source order.
+// What wgsl_reach gives for an entry point, in source order.
 SyntaxList wgsl_used_by(Shader *s, Syntax *entry);
 // Whether it is a variable that the host binds.
 bool wgsl_is_resource(const Syntax *node);

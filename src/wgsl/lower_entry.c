@@ -5,19 +5,16 @@
 enum {
   MAX_OPEN_REGIONS = 240,  // passes add a few
   MAX_INLINED_DEPTH = 2000,
-  MAX_STEPS = 1 << 21,
+  STEP_WORK = 128,
 };
 
-bool wgsl_may_go_on(Lowerer *l) {
+void wgsl_step(Lowerer *l) {
   Builder *b = &l->b;
-  bool is_deep = b->open.count > MAX_OPEN_REGIONS || l->depth > MAX_INLINED_DEPTH;
-  if (!b->failed && (is_deep || ++l->steps > MAX_STEPS)) {
-    report_error(&b->module->log, b->span, is_deep ? "LIMIT/NESTING" : "LIMIT/EXPANSION",
-                 "this entry point is too %s once its calls are inlined",
-                 is_deep ? "deeply nested" : "large");
-    b->failed = true;
-  }
-  return !b->failed;
+  budget_work(b->module, STEP_WORK);
+  if (b->open.count <= MAX_OPEN_REGIONS && l->depth <= MAX_INLINED_DEPTH) return;
+  report_error(&b->module->log, b->span, "LIMIT/NESTING",
+               "this entry point is too deeply nested once its calls are inlined");
+  abandon_module(b->module);
 }
 
 // ---- Built-in values ----
@@ -107,7 +104,6 @@ static void declare_globals(Lowerer *l, SyntaxList used) {
             &l->b.module->log, variable->span, "UNSUPPORTED/TEXTURE",
             "the entry point '%s' uses '%s', a %s, and textures and samplers are not supported",
             export_name(l->b.def), variable->word->text, wgsl_type_text(l->c.s, variable->type));
-        l->b.failed = true;
         break;
       default: declare_buffer(l, variable); break;
     }
@@ -215,8 +211,9 @@ void wgsl_lower_entry(Module *module, Shader *s, Syntax *entry, const Profile *p
   Builder *b = l.v.b = &l.b;
   builder_start(b, module, OP_CORE_KERNEL, symbol_of(module, entry), attrs, entry->span);
   l.c = (Calculator){.s = s, .arena = &b->scratch, .b = b};
-  l.places = arena_array(&b->scratch, Place *, s->slot_count);
-  l.reused = arena_array(&b->scratch, Place *, s->slot_count);
+  if (!s->places) s->places = arena_array(s->arena, Place *, s->slot_count);
+  l.places = s->places;
+  uint32_t errors = module->log.error_count;
   declare_globals(&l, used);
   b->span = entry->span;
   for (const Syntax *input = entry->first; input; input = input->next) {
@@ -224,7 +221,7 @@ void wgsl_lower_entry(Module *module, Shader *s, Syntax *entry, const Profile *p
     read_input(&l, input, input->type, values);
     l.places[input->slot] = wgsl_place_values(&l, values);
   }
-  wgsl_inline(&l, entry);
+  if (module->log.error_count == errors) wgsl_inline(&l, entry);
   Def *kernel = builder_finish(b, NO_VALUES);
   attr_append(&attrs, attr_new_int(module, "workgroup_bytes", (int64_t)l.workgroup_bytes));
   check_memory(kernel, "workgroup", l.workgroup_bytes, profile->max_workgroup_bytes);

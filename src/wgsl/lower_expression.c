@@ -68,7 +68,6 @@ Place *wgsl_lower_binary(Lowerer *l, const Syntax *node, const Place *left) {
   if (node->first->value)
     return *node->first->value == is_or ? place_scalar(l, decided) : wgsl_lower(l, node->second);
   l->stamp++;
-  if (!wgsl_may_go_on(l)) return place_scalar(l, decided);
   if (!l->profile->checks && wgsl_is_steady(l, node->second))
     return calculate(l, node, place_scalar(l, decided));
   build_if(b, is_or ? build_not(b, decided) : decided);
@@ -200,7 +199,7 @@ Place *wgsl_lower(Lowerer *l, const Syntax *node) {
     place->known = node->value;
     return place;
   }
-  l->steps++;
+  wgsl_step(l);
   l->depth++;
   Place *place = dispatch(l, node);
   l->depth--;

@@ -114,26 +114,35 @@ Place *wgsl_allocate_variable(Lowerer *l, const Syntax *variable) {
   DataType type = variable->type;
   if (type->size < MIN_REUSED_BYTES)
     return wgsl_allocate(l, SPACE_PRIVATE, type, variable->word->text);
-  Place **place = &l->reused[variable->slot];
-  if (!*place) {
-    const OpenRegion *open = suspend(&l->b);
-    *place = wgsl_allocate(l, SPACE_PRIVATE, type, variable->word->text);
-    resume(&l->b, open);
-  }
-  return *place;
+  Place *place = wgsl_new_place(l, HOME_MEMORY);
+  place->space = SPACE_PRIVATE;
+  place->buffer = table_get(&l->buffers, (uintptr_t)variable);
+  if (place->buffer) return place;
+  const OpenRegion *open = suspend(&l->b);
+  place = wgsl_allocate(l, SPACE_PRIVATE, type, variable->word->text);
+  resume(&l->b, open);
+  table_set(&l->b.scratch, &l->buffers, (uintptr_t)variable, place->buffer);
+  return place;
 }
 
-static Place *table_of(Lowerer *l, const Place *constant, DataType type) {
+static Value find_table(Lowerer *l, const Place *constant, DataType type) {
   Builder *b = &l->b;
   const int64_t *bits = constant->known + constant->first;
   uint64_t key = hash_word(hash_bytes(bits, type->lanes * sizeof *bits), (uintptr_t)type);
-  if (!table_get(&l->tables, key)) {
+  if (!table_get(&l->buffers, key)) {
     const OpenRegion *open = suspend(b);
-    table_set(&b->scratch, &l->tables, key, fill_table(l, constant, type));
+    table_set(&b->scratch, &l->buffers, key, fill_table(l, constant, type));
     resume(b, open);
   }
+  return table_get(&l->buffers, key);
+}
+
+static Place *table_of(Lowerer *l, const Place *constant, DataType type) {
+  uint64_t key = hash_word(hash_word(0, (uintptr_t)(constant->known + constant->first)), type->id);
+  if (!table_get(&l->buffers, key))
+    table_set(&l->b.scratch, &l->buffers, key, find_table(l, constant, type));
   Place *table = wgsl_new_place(l, HOME_MEMORY);
-  table->buffer = table_get(&l->tables, key);
+  table->buffer = table_get(&l->buffers, key);
   table->is_fixed = true;
   return table;
 }
@@ -203,6 +212,7 @@ static Value access_lane(Lowerer *l, const Place *place, Type type, Value stored
 static Value *access_scalars(Lowerer *l, const Place *place, DataType type, Value *scalars) {
   if (type->kind < DATA_VECTOR) {
     Type core = wgsl_core_type(type->kind);
+    budget_work(l->b.module, 16);
     *scalars = (place->home == HOME_MEMORY ? access_memory : access_lane)(l, place, core, *scalars);
     return scalars + 1;
   }
@@ -236,13 +246,14 @@ void wgsl_copy(Lowerer *l, const Place *to, const Place *from, DataType type) {
   Builder *b = &l->b;
   // The entry is refused in the end, and copying nested structs would take long until then.
   if (l->private_bytes > l->profile->max_private_bytes) return;
+  wgsl_step(l);
   if (wgsl_is_small(type)) {
     wgsl_store(l, to, type, wgsl_load(l, from ? from : wgsl_place_zero(l, type), type));
     return;
   }
   if (from && is_zero(from, type)) from = NULL;
   if (type->kind == DATA_STRUCT || (from && from->home == HOME_KNOWN)) {
-    for (uint32_t i = 0; i < type->count && !b->failed; i++) {
+    for (uint32_t i = 0; i < type->count; i++) {
       wgsl_copy(l, wgsl_place_part(l, to, type, i), from ? wgsl_place_part(l, from, type, i) : NULL,
                 wgsl_part(type, i));
     }

@@ -57,6 +57,7 @@ static Exit open_exit(Lowerer *l, const Syntax *node, bool with_next, bool is_ta
 }
 
 static Values carried(const Lowerer *l, const Exit *exit) {
+  budget_work(l->b.module, 16ULL * exit->vars.count);
   return variables_append(&l->v, NO_VALUES, exit->vars);
 }
 
@@ -307,7 +308,7 @@ Place *wgsl_inline(Lowerer *l, const Syntax *function) {
   if (ends & ENDS_RETURN) l->frame.on_return = build_scope(&l->b);
   lower_list(l, first, last);
   Values results = NO_VALUES;
-  if (last && ends & ENDS_NEXT && wgsl_may_go_on(l)) {
+  if (last && ends & ENDS_NEXT) {
     results = give_result(l, last->first);
   } else if (type && !large) {
     results = wgsl_load(l, wgsl_place_zero(l, type), type);
@@ -341,7 +342,7 @@ static void take_exit(Lowerer *l, const Exit *exit, const Syntax *condition) {
 
 static void lower_statement(Lowerer *l, const Syntax *node) {
   l->b.span = node->span;
-  if (!wgsl_may_go_on(l)) return;
+  wgsl_step(l);
   l->depth++;
   switch (node->kind) {
     case SYNTAX_BLOCK:

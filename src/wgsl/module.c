@@ -10,7 +10,7 @@
 
 static Shader *new_shader(Module *module) {
   Shader *s = arena_new(&module->arena, Shader);
-  *s = (Shader){.arena = &module->arena, .log = &module->log, .pipeline = module};
+  *s = (Shader){.arena = &module->arena, .log = &module->log, .module = module};
   return s;
 }
 
@@ -22,7 +22,7 @@ void wgsl_parse_module(Module *module, const SourceFile *file) {
 // ---- Overrides ----
 
 static const char *bound_text(Shader *s, const Syntax *declaration) {
-  const Module *module = s->pipeline;
+  const Module *module = s->module;
   const Syntax *id = wgsl_attribute(declaration, AT_ID);
   Text key = {.arena = s->arena};
   if (id) text_format(&key, "%u", id->number);

@@ -11,7 +11,7 @@ struct Shader {
   // For a pipeline: the name of its entry point, in a module that has passed without one. Only what
   // the entry uses is checked then, and overrides have values, so all errors that they cause show.
   const char *entry;
-  void *pipeline;      // for wgsl_override_value
+  struct Module *module;
   Shader *overridden;  // the copy that pipelines share, once one needs it
 
   Syntax *declarations;  // at module scope, in source order
@@ -19,6 +19,7 @@ struct Shader {
   uint32_t slot_count;
   uint32_t unevaluated;  // above 0 in an operand that `&&` or `||` skips, and others never computed
   LIST(int64_t) zeros;   // the scalars of every zero value
+  struct Place **places;  // for lowering, which would take long to make them for each entry
 
   // The rest is the checker's own.
   Syntax *at;  // what is being checked
@@ -42,8 +43,8 @@ struct Shader {
 bool wgsl_check(Shader *s, const SourceFile *file);
 // The declaration of this name at module scope, or NULL.
 Syntax *wgsl_find_global(Shader *s, const char *name);
-// Appends the module-scope declarations that `root` uses, however indirectly, each after those that
-// it uses itself, and `root` last.
+// Appends the module-scope variables and overrides that `root` uses, however indirectly, each after
+// those that it uses itself. Some other declarations come with them.
 void wgsl_reach(Shader *s, Syntax *root, SyntaxList *out);
 
 // Reports an error and abandons the statement or declaration, so callers check nothing. It may only

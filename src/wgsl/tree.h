@@ -141,7 +141,7 @@ typedef enum SyntaxKind {
   SYNTAX_DISCARD,
   SYNTAX_ASSERT,  // first
   // Declarations have a word and a type. Values have [first: initializer], [second: written type].
-  SYNTAX_CONST,
+  SYNTAX_CONST,  // [third: a name of it that has been converted]
   SYNTAX_OVERRIDE,
   SYNTAX_LET,
   SYNTAX_VAR,        // view: its space and access; [third: template list]
