@@ -7,6 +7,7 @@ import { Worker } from "node:worker_threads";
 import { createRuntime } from "loomc/runtime";
 import { readText, root } from "../support/files.mjs";
 import { compile, compiler } from "../support/run.mjs";
+import { artifact, over } from "./handwritten.mjs";
 
 const spin = readText("tests/runtime/spin.loom");
 const late = { name: "RuntimeError", code: "LIMIT/TIME" };
@@ -150,6 +151,25 @@ test("a worker that cannot start is reported, and its fellows are ended", async 
   };
   await assert.rejects(createRuntime({ threads: 2, worker: onlyOne }), blocked);
   await exit;
+});
+
+test("an engine that refuses a shared memory of 4 GiB runs kernels in a smaller one", async () => {
+  const script = `
+    WebAssembly.Memory = new Proxy(WebAssembly.Memory, {
+      construct(Memory, [limits]) {
+        if (limits.maximum > 5000) throw new RangeError("Out of memory");
+        return new Memory(limits);
+      },
+    });
+    import(${JSON.stringify(import.meta.resolve("loomc/runtime-worker"))});`;
+  const worker = () => new Worker(script, { eval: true });
+  const runtime = await createRuntime({ threads: 2, worker });
+  const program = await runtime.load(artifact);
+  const counts = runtime.createBuffer(12);
+  await program.launch("visit", { counts }, over(3, 1, 1));
+  assert.deepEqual([...(await counts.read(Int32Array))], [1, 1, 1]);
+  await assert.rejects(runtime.createBuffer(2 ** 29).read(), /out of memory/);
+  await runtime.dispose();
 });
 
 test("an engine without SIMD is reported", async (t) => {

@@ -34,6 +34,11 @@ function checkKnown(noun: string, names: string[], values: object, needed: strin
     if (!Object.hasOwn(values, name)) fail("ARGUMENT/MISSING", name, "missing");
 }
 
+/** A copy in which any name is a plain key, also `__proto__` and `constructor`. */
+export function dictionary<T>(entries?: Record<string, T>): Record<string, T> {
+  return { __proto__: null, ...entries } as Record<string, T>;
+}
+
 export function checkOptions(subject: string, options: object, names: string[]): void {
   checkKnown(`${subject}: option`, names, options, []);
 }

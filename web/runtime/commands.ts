@@ -1,6 +1,6 @@
 // Binds a command program to a runtime once, and replays it.
 
-import { checkInteger, checkNames, checkOptions } from "./arguments.js";
+import { checkInteger, checkNames, checkOptions, dictionary } from "./arguments.js";
 import { mismatch } from "./errors.js";
 import { type Artifact, type Entry, type ScalarType, bytesOf } from "./artifact.js";
 import { Buffer, type Device } from "./buffer.js";
@@ -39,7 +39,7 @@ function prepare(
   const slice = ({ buffer, offset, length }: Extent): Buffer =>
     buffers[buffer].slice(offset, length);
   const { counts } = command;
-  const values: Arguments = {};
+  const values: Arguments = dictionary();
   entry.arguments.forEach(({ name, type }, i) => {
     const value = command.arguments[i];
     if (typeof value === "string") values[name] = decodeScalar(type as ScalarType, BigInt(value));
@@ -57,7 +57,8 @@ export async function loadCommands(
   checkOptions("loadCommands", options, ["program", "parameters", "buffers", "kernels"]);
   const product = products.find((each) => runtime.targets.includes(each?.target)) ?? products[0];
   const programs = product?.version === PRODUCT_VERSION ? product.programs : [];
-  const { program: name = programs[0]?.name, parameters, buffers, kernels = [] } = options;
+  const { program: name = programs[0]?.name, kernels = [] } = options;
+  const [parameters, buffers] = [dictionary(options.parameters), dictionary(options.buffers)];
   const program = programs.find((each) => each.name === name);
   if (!program)
     throw mismatch("loadCommands: the program", `in a product of version ${PRODUCT_VERSION}`, name);
@@ -65,7 +66,7 @@ export async function loadCommands(
   const owned: { destroy(): void }[] = [];
   const own = <T extends Buffer | Program>(thing: T): T => (owned.push(thing), thing);
   const destroy = (): void => owned.forEach((thing) => thing.destroy());
-  const bound = { __proto__: null, ...buffers } as unknown as Record<string, Buffer>;
+  const bound = dictionary(buffers);
   const entries: [Program, Entry][] = [];
   /** Every buffer that a launch uses, since none may be destroyed when it is replayed. */
   const roots: { name: string; length: number }[] = [...program.buffers];
@@ -92,8 +93,8 @@ export async function loadCommands(
     for (const { name, role, length } of program.buffers)
       if (role !== "rebindable") bound[name] ??= own(runtime.createBuffer(length));
     for (const { key, buffer, offset, length } of program.parameters) {
-      const data = parameters?.[key];
-      if (!data && buffers?.[buffer]) continue;
+      const data = parameters[key];
+      if (!data && buffers[buffer]) continue;
       checkInteger(
         `${name}: parameter "${key}": the byte length`,
         data?.byteLength,

@@ -16,7 +16,7 @@ export function wasmTargets(): string[] {
   return ["wasm:simd128", ...(WebAssembly.validate(bytesOf(RELAXED)) ? ["wasm:relaxed-simd"] : [])];
 }
 
-const ENGINES = "Chrome 91, Firefox 114, Safari 16.4, Node 20 or later";
+const ENGINES = "Chrome 95, Firefox 114, Safari 16.4, Node 20 or later";
 
 /** What stands in the way and what to do about it, if anything does. */
 export function engineProblem(needsSimd: boolean): string | undefined {

@@ -1,6 +1,6 @@
 // A loaded artifact: checks the values of each run, queues it, and explains how it failed.
 
-import { checkInteger, checkNames, checkOptions, checkedLanes } from "./arguments.js";
+import { checkInteger, checkNames, checkOptions, checkedLanes, dictionary } from "./arguments.js";
 import type { Assertion, Entry, Parameter, Reflection, ScalarType } from "./artifact.js";
 import type { Dispatch, Executable, Grid, Outcome, WorkgroupRange } from "./backend.js";
 import { Buffer, type Device, createBuffer, open } from "./buffer.js";
@@ -134,7 +134,7 @@ export class Program {
       checkedLanes(`${name}: option`, { name: "grid", type: "index", lanes: 3 }, grid);
       dispatch.grid = [...grid];
     } else {
-      const sizes: Arguments = {};
+      const sizes: Arguments = dictionary();
       for (const { name } of workload) if (Object.hasOwn(values, name)) sizes[name] = values[name];
       Object.assign(sizes, options.workload);
       dispatch.workload = this.#check(`${name}: workload size`, workload, sizes) as bigint[];

@@ -24,8 +24,8 @@ function checkArtifact(artifact: Artifact | undefined): void {
 }
 
 function narrow({ reflection, ...rest }: Artifact, name: string): Artifact {
-  const entries = reflection.entries.filter((entry) =>
-    [name, `${name}.counts`].includes(entry.name),
+  const entries = [name, `${name}.counts`].flatMap((wanted) =>
+    reflection.entries.filter((entry) => entry.name === wanted),
   );
   return { ...rest, reflection: { ...reflection, entries } };
 }

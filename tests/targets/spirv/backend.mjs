@@ -115,7 +115,8 @@ class VulkanProgram {
   async #pipeline(layout, entry) {
     if (!this.#pipelines.has(layout)) {
       const slot = this.host.newSlot();
-      const words = [slot, this.code.length, ...this.passing.pipelineWords(layout, entry)];
+      const isFull = Number(entry.workgroupSize?.[0] % layout.subgroupSize === 0);
+      const words = [slot, this.code.length, isFull, ...this.passing.pipelineWords(layout, entry)];
       const bytes = Buffer.concat([this.code, Buffer.from(layout.entryPoint)]);
       await this.host.send("createPipeline", words, bytes);
       this.#pipelines.set(layout, slot);

@@ -75,7 +75,9 @@ static void create_device(Host *host, uint32_t family) {
       TYPE(PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR)};
   VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomics = {
       TYPE(PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT), &matrices};
-  VkPhysicalDeviceVulkan12Features v12 = {TYPE(PHYSICAL_DEVICE_VULKAN_1_2_FEATURES), &atomics};
+  VkPhysicalDeviceSubgroupSizeControlFeatures subgroups = {
+      TYPE(PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES), &atomics};
+  VkPhysicalDeviceVulkan12Features v12 = {TYPE(PHYSICAL_DEVICE_VULKAN_1_2_FEATURES), &subgroups};
   VkPhysicalDeviceVulkan11Features v11 = {TYPE(PHYSICAL_DEVICE_VULKAN_1_1_FEATURES), &v12};
   VkPhysicalDeviceFeatures2 features = {TYPE(PHYSICAL_DEVICE_FEATURES_2), &v11};
   vkGetPhysicalDeviceFeatures2(host->physical, &features);
@@ -217,16 +219,19 @@ static void create_layouts(Host *host, Pipeline *pipeline, uint32_t push_bytes,
   CHECK(vkCreatePipelineLayout(host->device, &layout, NULL, &pipeline->layout));
 }
 
-// (slot, bytes of code, bytes of push constants, binding...; the code, then the entry point's name)
+// (slot, bytes of code, whether subgroups must be full, bytes of push constants, binding...;
+// the code, then the entry point's name)
 static void create_pipeline(Host *host, Command command) {
   Pipeline *pipeline = &host->pipelines[command.words[0]];
-  create_layouts(host, pipeline, command.words[2], command.words + 3, command.word_count - 3);
+  create_layouts(host, pipeline, command.words[3], command.words + 4, command.word_count - 4);
   VkShaderModuleCreateInfo code = {TYPE(SHADER_MODULE_CREATE_INFO), .codeSize = command.words[1],
                                    .pCode = command.bytes};
   VkComputePipelineCreateInfo info = {
       TYPE(COMPUTE_PIPELINE_CREATE_INFO), .layout = pipeline->layout,
       .stage = {TYPE(PIPELINE_SHADER_STAGE_CREATE_INFO), .stage = VK_SHADER_STAGE_COMPUTE_BIT,
                 .pName = (const char *)command.bytes + code.codeSize}};
+  if (command.words[2])
+    info.stage.flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
   CHECK(vkCreateShaderModule(host->device, &code, NULL, &info.stage.module));
   CHECK(vkCreateComputePipelines(host->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline->handle));
   vkDestroyShaderModule(host->device, info.stage.module, NULL);

@@ -194,6 +194,17 @@ class Owner {
   }
 }
 
+/** An engine may reserve all of a shared memory's maximum at once, and on a phone then refuses. */
+function createMemory(maximum: number): WebAssembly.Memory {
+  const initial = Math.ceil(HEAP_ADDRESS / PAGE_BYTES);
+  try {
+    return new WebAssembly.Memory({ initial, maximum, shared: true });
+  } catch (error) {
+    if (maximum < initial) throw error;
+    return createMemory(maximum >> 1);
+  }
+}
+
 /** What a worker does with its port. */
 export function serve(port: Port): void {
   port.listen(({ thread, threads, sharesMemory, memory }: Start) => {
@@ -201,8 +212,7 @@ export function serve(port: Port): void {
       port.post([undefined]);
       new Team(memory, thread).help();
     }
-    const initial = Math.ceil(HEAP_ADDRESS / PAGE_BYTES);
-    memory = new WebAssembly.Memory({ initial, maximum: MAXIMUM_PAGES, shared: true });
+    memory = createMemory(MAXIMUM_PAGES);
     const owner = new Owner(memory, threads);
     port.listen((batch: Command[]) => owner.obey(batch, port));
     port.post([sharesMemory ? memory : undefined]);
