@@ -1,6 +1,6 @@
 // What the page learns from one state of the source: its config, its setup and its wasm.
 
-import type { CompileOptions, CompileResult, Compiler, Diagnostic, Product, Profile } from "loomc";
+import type { CompileOptions, CompileResult, Compiler, Product, Profile } from "loomc";
 import type { ShaderDescription } from "loomc";
 import { type Setting, domainOf, firstValue } from "./config.js";
 import { languageOf } from "./language.js";
@@ -27,11 +27,6 @@ export interface Build {
   product?: Product;
   /** Of a source in WGSL. */
   shader?: ShaderDescription;
-}
-
-export function errorText(diagnostics: Diagnostic[]): string {
-  const errors = diagnostics.filter(({ severity }) => severity === "error");
-  return errors.map(({ rendered }) => rendered).join("\n");
 }
 
 export async function build(compiler: Compiler, state: State, signal: AbortSignal): Promise<Build> {

@@ -2,9 +2,7 @@
 
 import { type Compiler, createCompiler } from "loomc";
 import { type Build, build } from "./build.js";
-import { byId, notify } from "./dom.js";
 import { Editor } from "./editor/editor.js";
-import { messageOf } from "./format.js";
 import { Outputs } from "./output/outputs.js";
 import { showConfig } from "./panels/controls.js";
 import { Decisions } from "./panels/decisions.js";
@@ -12,7 +10,9 @@ import { Problems, setupProblem } from "./panels/problems.js";
 import { ProfilePanel } from "./panels/profile.js";
 import { firstState, share, startSession } from "./state/session.js";
 import { Store } from "./state/state.js";
-import { startTheme } from "./theme.js";
+import { byId, notify } from "./ui/dom.js";
+import { messageOf } from "./ui/format.js";
+import { startTheme } from "./ui/theme.js";
 import { Workbench } from "./workbench.js";
 
 /** How long the source must rest before it is compiled, and a control before it counts. */

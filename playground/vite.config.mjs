@@ -1,24 +1,24 @@
 // Builds the playground into build/playground, as static files that work under any path.
 
-import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vite";
+import { namesOf, read, readOps } from "../scripts/ops/table.mjs";
 
 const path = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 
 /** The second column of each row that starts with `macro`, in one of the compiler's tables. */
 function namesIn(table, macro) {
   const row = new RegExp(`^${macro}\\(\\w+,\\s*"?([\\w.*]+)`, "gm");
-  return Array.from(readFileSync(path(`../src/${table}.def`), "utf8").matchAll(row), (at) => at[1]);
+  return Array.from(read(`src/${table}.def`).matchAll(row), (at) => at[1]);
 }
 
-const ops = [...namesIn("ir/core_ops", "OP"), ...namesIn("ir/source_ops", "OP")]
-  .filter((name) => !/^(core|test)\.|^scf\.(scope|break)$/.test(name))
-  .flatMap((name) => ["scalar", "vector"].map((kind) => name.replace("*", kind)));
+const ops = readOps()
+  .flatMap(namesOf)
+  .filter((name) => !name.startsWith("test."));
 
 /** A row may name several. */
 const builtins = Array.from(
-  readFileSync(path("../src/wgsl/builtins.def"), "utf8").matchAll(/^[A-Z_]+\("([a-z][\w ]*)"/gm),
+  read("src/wgsl/builtins.def").matchAll(/^[A-Z_]+\("([a-z][\w ]*)"/gm),
 ).flatMap((at) => at[1].split(" "));
 
 export default defineConfig({

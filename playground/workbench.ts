@@ -2,13 +2,10 @@
 
 import type { Compiler } from "loomc";
 import type { Build } from "./build.js";
-import { Choice } from "./choice.js";
-import { byId, element, fill } from "./dom.js";
 import type { Editor } from "./editor/editor.js";
-import { messageOf } from "./format.js";
 import { BufferPanel } from "./panels/buffer.js";
 import { showChecks } from "./panels/checks.js";
-import { showArguments } from "./panels/controls.js";
+import { clearArguments, showArguments } from "./panels/controls.js";
 import { type Problems, setupProblem } from "./panels/problems.js";
 import { SanitizerPanel } from "./panels/sanitizer.js";
 import { showTimes } from "./panels/times.js";
@@ -18,6 +15,9 @@ import { Runner, type Status } from "./run/runner.js";
 import { SetupError } from "./run/setup.js";
 import { shaderEntry } from "./run/shader.js";
 import { DEVICES, PANES, type State, type Store } from "./state/state.js";
+import { Choice } from "./ui/choice.js";
+import { byId, element, fill } from "./ui/dom.js";
+import { messageOf } from "./ui/format.js";
 
 const STATUSES = { running: "Running", done: "Done", stopped: "Stopped", failed: "Failed" };
 
@@ -91,8 +91,8 @@ export class Workbench {
     this.#isLive = true;
     this.#buffer.showMessage("");
     this.#dim(false);
-    for (const id of ["times", "arguments"]) fill(byId(id));
-    delete byId("arguments").dataset.key;
+    fill(byId("times"));
+    clearArguments();
     showChecks(this.#badge);
   }
 

@@ -10,8 +10,8 @@ import { Compartment, EditorState, type Extension, type Text } from "@codemirror
 import { EditorView, GutterMarker, gutter, keymap, lineNumbers } from "@codemirror/view";
 import { drawSelection, highlightActiveLine, highlightActiveLineGutter } from "@codemirror/view";
 import type { Diagnostic } from "loomc";
-import { element } from "../dom.js";
 import { languageOf } from "../language.js";
+import { element } from "../ui/dom.js";
 import { completeLoom, completeWgsl } from "./complete.js";
 import { LANGUAGES, highlighting } from "./languages.js";
 

@@ -2,12 +2,12 @@
 
 import type { Compiler, Diagnostic } from "loomc";
 import type { Build } from "../build.js";
-import { Choice } from "../choice.js";
-import { byId, download, dropdown, element, fill, setOptions } from "../dom.js";
 import type { Editor } from "../editor/editor.js";
 import { Viewer } from "../editor/viewer.js";
-import { formatBytes, formatTime, messageOf } from "../format.js";
 import { type Store, TABS, TARGETS, type Target } from "../state/state.js";
+import { Choice } from "../ui/choice.js";
+import { byId, download, dropdown, element, fill, setOptions } from "../ui/dom.js";
+import { formatBytes, formatTime, messageOf } from "../ui/format.js";
 import { type Output, produce } from "./produce.js";
 
 export class Outputs {

@@ -1,10 +1,10 @@
 // Makes what one output tab shows.
 
 import type { CompileResult, Compiler, Diagnostic } from "loomc";
-import { type Build, errorText } from "../build.js";
+import type { Build } from "../build.js";
 import type { Listing } from "../editor/viewer.js";
-import { messageOf } from "../format.js";
 import type { State, Target } from "../state/state.js";
+import { errorText, messageOf } from "../ui/format.js";
 import { spirvText, wasmText } from "./disassemble.js";
 
 export interface Output {

@@ -1,11 +1,11 @@
 // Shows one buffer of the latest frame, in the view that the user or the source has chosen.
 
-import { Choice } from "../choice.js";
-import { byId, dropdown, element, fill, setOptions } from "../dom.js";
 import { distance } from "../run/elements.js";
 import type { BufferInput } from "../run/inputs.js";
 import type { Frame } from "../run/runner.js";
 import { DEVICES, type Store, VIEWS, type View } from "../state/state.js";
+import { Choice } from "../ui/choice.js";
+import { byId, dropdown, element, fill, setOptions } from "../ui/dom.js";
 import { type Grid, drawPicture, makePlot, makeTable } from "./views.js";
 
 function largest(a: ArrayLike<number>, pixel: number): number {

@@ -1,9 +1,9 @@
 // Lists the results of check cases, and sums them up on their tab.
 
 import type { CheckResult } from "loomc";
-import { byId, element, fill } from "../dom.js";
 import type { CheckRun } from "../run/runner.js";
 import { DEVICES } from "../state/state.js";
+import { byId, element, fill } from "../ui/dom.js";
 
 const MAXIMUM_ROWS = 200;
 

@@ -2,11 +2,11 @@
 
 import type { Entry } from "loomc";
 import { type Domain, type Setting, landmarks, powersOfTwo } from "../config.js";
-import { type Child, byId, dropdown, element, fill, setOptions } from "../dom.js";
 import type { Editor } from "../editor/editor.js";
 import { parametersOf } from "../run/inputs.js";
 import { type Setup, definitionOf, redefine } from "../run/setup.js";
 import type { Store } from "../state/state.js";
+import { type Child, byId, dropdown, element, fill, setOptions } from "../ui/dom.js";
 
 /** A slider with more positions than this cannot be aimed. */
 const MAXIMUM_POSITIONS = 4096;
@@ -93,6 +93,10 @@ export function showConfig(store: Store, settings: Setting[], namesTargets: bool
   ]);
   const values = new Map(settings.map(({ symbol, value }) => [symbol.name, value]));
   showValues("config", values.set("retarget", `${store.state.retarget}`));
+}
+
+export function clearArguments(): void {
+  rebuild("arguments", null, () => []);
 }
 
 /** A field changes its argument's //> line in the source. */

@@ -1,8 +1,8 @@
 // Says how the selected lines were vectorized for the CPU, and marks accesses in the gutter.
 
 import type { CompileReport, DecisionKind as Kind } from "loomc";
-import { byId, element, fill } from "../dom.js";
 import type { Editor } from "../editor/editor.js";
+import { byId, element, fill } from "../ui/dom.js";
 
 /** What says most about a line comes first. */
 const MEANINGS: Record<Kind, string> = {

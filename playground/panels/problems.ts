@@ -1,8 +1,8 @@
 // Gathers the problems that compiles and runs find, marks them in the source and lists them.
 
-import { byId, element, fill } from "../dom.js";
 import type { Editor, Problem } from "../editor/editor.js";
 import type { SetupError } from "../run/setup.js";
+import { byId, element, fill } from "../ui/dom.js";
 
 export function setupProblem({ line, message }: SetupError): Problem {
   return { severity: "error", code: "SETUP", message, line: line || undefined, related: [] };

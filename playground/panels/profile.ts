@@ -1,11 +1,10 @@
 // The device that WGSL and SPIR-V are compiled for: where its facts come from, and a field for each.
 
 import { type Compiler, type Profile, type SavedProfile, profileFromWebGpu } from "loomc";
-import { errorText } from "../build.js";
-import { ask, byId, download, dropdown, element, fill, setOptions } from "../dom.js";
-import { messageOf } from "../format.js";
 import { findAdapter } from "../run/devices.js";
 import { DEFAULT_PROFILE, type Store } from "../state/state.js";
+import { ask, byId, download, dropdown, element, fill, setOptions } from "../ui/dom.js";
+import { errorText, messageOf } from "../ui/format.js";
 
 type Group = "features" | "limits" | "environment";
 type Facts = Record<string, unknown>;

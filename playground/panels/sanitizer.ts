@@ -1,11 +1,11 @@
 // The Sanitize switch. Its run goes on beside the one that is shown, and marks the source.
 
 import type { Compiler } from "loomc";
-import { byId } from "../dom.js";
-import { messageOf } from "../format.js";
-import type { Job } from "../run/runner.js";
+import type { Job } from "../run/load.js";
 import { sanitize } from "../run/sanitizer.js";
 import type { Store } from "../state/state.js";
+import { byId } from "../ui/dom.js";
+import { messageOf } from "../ui/format.js";
 import type { Problems } from "./problems.js";
 
 export class SanitizerPanel {

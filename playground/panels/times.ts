@@ -1,11 +1,11 @@
 // Shows each device's time and results side by side, and the largest difference between them.
 
-import { byId, element, fill } from "../dom.js";
-import { formatNumber, formatTime } from "../format.js";
 import { type Numbers, distance } from "../run/elements.js";
 import type { Outcome } from "../run/instance.js";
 import type { Frame, Reading } from "../run/runner.js";
 import { DEVICES } from "../state/state.js";
+import { byId, element, fill } from "../ui/dom.js";
+import { formatNumber, formatTime } from "../ui/format.js";
 
 /** Figures that change with every frame cannot be read. */
 const REFRESH_MILLISECONDS = 400;

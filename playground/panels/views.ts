@@ -1,8 +1,8 @@
 // Draws numbers as a table, a plot or a picture.
 
-import { element } from "../dom.js";
-import { formatNumber } from "../format.js";
 import type { Numbers } from "../run/elements.js";
+import { element } from "../ui/dom.js";
+import { formatNumber } from "../ui/format.js";
 
 export interface Grid {
   values: Numbers;

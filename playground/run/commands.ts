@@ -1,10 +1,9 @@
 // Lets a command program run as an entry does, with its parameters among its buffers.
 
 import type { CommandProgram, Entry, Product } from "loomc";
-import type { Buffer, Program, Runtime } from "loomc/runtime";
+import type { Buffer, Runtime } from "loomc/runtime";
 import type { BufferInput } from "./inputs.js";
-
-export type Runnable = Pick<Program, "launch" | "call" | "destroy">;
+import type { Runnable } from "./instance.js";
 
 function bindingsOf({ buffers }: CommandProgram): string[] {
   return buffers.filter(({ role }) => role === "rebindable").map(({ name }) => name);

@@ -1,8 +1,8 @@
 // Works out an entry's arguments from the //> lines: buffers once, and scalars for each frame.
 
 import type { Entry, Parameter } from "loomc";
-import { messageOf } from "../format.js";
 import type { View } from "../state/state.js";
+import { messageOf } from "../ui/format.js";
 import { drawCard } from "./card.js";
 import { ELEMENT_TYPES, type TypeName } from "./elements.js";
 import type { Scope } from "./expression.js";

@@ -1,11 +1,13 @@
 // One entry on one device, with its buffers.
 
 import type { Entry, SanitizerReport } from "loomc";
-import type { Buffer, Result, Runtime } from "loomc/runtime";
-import type { Runnable } from "./commands.js";
+import type { Buffer, Program, Result, Runtime } from "loomc/runtime";
 import { ELEMENT_TYPES, type Numbers } from "./elements.js";
 import type { BufferInput, Scalars } from "./inputs.js";
 import type { Setup } from "./setup.js";
+
+/** A program of Loom, or a shader or a command program that is dressed as one. */
+export type Runnable = Pick<Program, "launch" | "call" | "destroy">;
 
 export interface Outcome {
   /** For one launch, as the page sees it, so with the trip to the worker or the GPU. */

@@ -1,20 +1,13 @@
 // Runs the latest build on the chosen devices, frame by frame, and runs its check cases.
 
-import { type CheckResult, type Compiler, type Entry, profileFromWebGpu, runChecks } from "loomc";
-import { type Product, type Program, type Runtime, RuntimeError } from "loomc/runtime";
-import { type Build, errorText } from "../build.js";
-import { messageOf } from "../format.js";
-import { loadCommandProgram } from "./commands.js";
+import { type CheckResult, type Compiler, runChecks } from "loomc";
+import { type Runtime, RuntimeError } from "loomc/runtime";
+import type { Build } from "../build.js";
+import { errorText, messageOf } from "../ui/format.js";
 import { type DeviceKind, Devices } from "./devices.js";
-import { type BufferInput, Inputs } from "./inputs.js";
+import { type BufferInput, Inputs, type Scalars } from "./inputs.js";
 import { Instance, type Outcome } from "./instance.js";
-import { runnable } from "./shader.js";
-
-export interface Job {
-  build: Build;
-  entry: Entry;
-  kinds: DeviceKind[];
-}
+import { type Job, load } from "./load.js";
 
 /** What one device gave. */
 export type Reading = { kind: DeviceKind } & (
@@ -108,6 +101,19 @@ export class Runner {
       this.listener.onChecks(runs);
     };
     const instances = new Map<DeviceKind, Instance>();
+    const read = async (kind: DeviceKind, inputs: Inputs, scalars: Scalars): Promise<Reading> => {
+      try {
+        const instance = instances.get(kind) ?? (await this.#open(job, inputs, kind, signal));
+        instances.set(kind, instance);
+        signal.throwIfAborted();
+        return { kind, runtime: instance.runtime, outcome: await instance.run(scalars) };
+      } catch (error) {
+        signal.throwIfAborted();
+        if (error instanceof RuntimeError && error.code.startsWith("RUNTIME/"))
+          this.#devices.discard();
+        return { kind, error: messageOf(error) };
+      }
+    };
     try {
       if (setup.errors.length > 0) throw setup.errors[0];
       const inputs = new Inputs(entry, setup, build.configNumbers);
@@ -115,23 +121,7 @@ export class Runner {
       for (let number = 0, last = performance.now(); ; number++) {
         const scalars = inputs.scalars({ time: this.#time, frame: number });
         const readings: Reading[] = [];
-        for (const kind of kinds) {
-          try {
-            const instance = instances.get(kind) ?? (await this.#open(job, inputs, kind, signal));
-            instances.set(kind, instance);
-            signal.throwIfAborted();
-            readings.push({
-              kind,
-              runtime: instance.runtime,
-              outcome: await instance.run(scalars),
-            });
-          } catch (error) {
-            signal.throwIfAborted();
-            if (error instanceof RuntimeError && error.code.startsWith("RUNTIME/"))
-              this.#devices.discard();
-            readings.push({ kind, error: messageOf(error) });
-          }
-        }
+        for (const kind of kinds) readings.push(await read(kind, inputs, scalars));
         signal.throwIfAborted();
         this.listener.onFrame({ number, inputs: inputs.buffers, readings });
         if (readings.some((reading) => "error" in reading)) return "failed";
@@ -150,53 +140,15 @@ export class Runner {
   }
 
   async #open(job: Job, inputs: Inputs, kind: DeviceKind, signal: AbortSignal): Promise<Instance> {
-    const { build, entry } = job;
     const runtime = await this.#devices.get(kind);
-    const program = build.product?.programs.some(({ name }) => name === entry.name)
-      ? await loadCommandProgram(
-          runtime,
-          await this.#product(job, runtime, signal),
-          entry.name,
-          inputs.buffers,
-        )
-      : runnable(await this.#load(job, runtime, signal), runtime, build.shader);
-    return new Instance(runtime, program, entry, build.setup, inputs.buffers);
-  }
-
-  async #product({ build, entry }: Job, runtime: Runtime, signal: AbortSignal): Promise<Product> {
-    if (!runtime.device) return build.product!;
-    const profile = profileFromWebGpu(runtime.device);
-    const options = {
-      ...build.options,
-      target: runtime.targets[0],
-      entry: entry.name,
-      profile,
-      signal,
-    };
-    const { diagnostics, product } = await this.compiler.buildCommands(build.source, options);
-    if (!product) throw new Error(errorText(diagnostics));
-    return product;
-  }
-
-  /** A GPU runs the WGSL that is shown if it can, and else what is compiled for its own profile. */
-  async #load({ build, entry }: Job, runtime: Runtime, signal: AbortSignal): Promise<Program> {
-    if (!runtime.device) return runtime.load(build.wasm.artifact!);
-    const results = await Promise.all(
-      [build.profile, profileFromWebGpu(runtime.device)].map((profile) => {
-        const options = { target: runtime.targets[0], entry: entry.symbol, profile, signal };
-        return this.compiler.compile(build.source, { ...build.options, ...options });
-      }),
-    );
-    const artifacts = results.flatMap(({ artifact }) => artifact ?? []);
-    if (artifacts.length === 0) throw new Error(errorText(results[1].diagnostics));
-    return runtime.load(artifacts);
+    const program = await load(this.compiler, runtime, job, inputs.buffers, signal);
+    return new Instance(runtime, program, job.entry, job.build.setup, inputs.buffers);
   }
 
   async #check(build: Build, kind: DeviceKind, signal: AbortSignal): Promise<CheckRun> {
     try {
       const runtime = await this.#devices.get(kind);
-      const profile = runtime.device && profileFromWebGpu(runtime.device);
-      const options = { ...build.checkOptions, profile, signal };
+      const options = { ...build.checkOptions, signal };
       const { diagnostics, results } = await runChecks(
         this.compiler,
         runtime,

@@ -2,11 +2,11 @@
 
 import type { Compiler, SanitizerReport } from "loomc";
 import { RuntimeError } from "loomc/runtime";
-import { errorText } from "../build.js";
 import type { Problem } from "../editor/editor.js";
+import { errorText } from "../ui/format.js";
 import { Inputs } from "./inputs.js";
 import { Instance } from "./instance.js";
-import type { Job } from "./runner.js";
+import type { Job } from "./load.js";
 import { runnable } from "./shader.js";
 
 function problemAt(location: string, rest: Omit<Problem, "related">): Problem {

@@ -1,8 +1,8 @@
 // Reads the //> lines of a source, which say how to run it. docs/playground.md has their grammar.
 
 import type { Parameter } from "loomc";
-import { messageOf } from "../format.js";
 import { VIEWS, type View } from "../state/state.js";
+import { messageOf } from "../ui/format.js";
 import { ELEMENT_TYPES, type TypeName } from "./elements.js";
 import { type Expression, Parser } from "./expression.js";
 
@@ -48,6 +48,8 @@ export interface Setup {
 }
 
 const PREFIX = /^\s*\/\/>/;
+/** With the name that it defines, if it defines one. */
+const SETUP_LINE = /^[ \t]*\/\/>(?:[ \t]*([^\s=]+)[ \t]*=)?.*\n?/gm;
 const MAXIMUM_REPEAT = 1000;
 
 function parseValue(parser: Parser): Definition["value"] {
@@ -136,7 +138,7 @@ export function redefine(
 ): { from: number; to: number; insert: string } {
   const insert = text.trim() ? `//> ${name} = ${text.trim()}\n` : "";
   let from = 0;
-  for (const { 0: line, 1: defined, index } of source.matchAll(/^[ \t]*\/\/> *([^\s=]*).*\n?/gm)) {
+  for (const { 0: line, 1: defined, index } of source.matchAll(SETUP_LINE)) {
     if (defined === name) return { from: index, to: index + line.length, insert };
     if (line.endsWith("\n")) from = index + line.length;
   }

@@ -3,8 +3,8 @@
 
 import type { ConfigSymbol, Entry, Parameter, ShaderDescription } from "loomc";
 import type { Arguments, Grid, Program, Runtime } from "loomc/runtime";
-import type { Runnable } from "./commands.js";
 import { ELEMENT_TYPES } from "./elements.js";
+import type { Runnable } from "./instance.js";
 import type { Argument } from "./setup.js";
 
 const GRID = "workgroups";

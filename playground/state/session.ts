@@ -1,7 +1,7 @@
 // Keeps the draft, opens links and examples without losing it, and shares it.
 
-import { ask, byId, element, notify, setOptions } from "../dom.js";
-import { messageOf } from "../format.js";
+import { ask, byId, element, notify, setOptions } from "../ui/dom.js";
+import { messageOf } from "../ui/format.js";
 import { EXAMPLES, exampleOf } from "./examples.js";
 import { decodeLink, encodeLink } from "./link.js";
 import { DEFAULT_STATE, type State, type Store, VERSION, opening, parseState } from "./state.js";

@@ -165,7 +165,7 @@ test("a selected line shows what it became, and how it was vectorized", async (t
 });
 
 test("config controls come from the declarations, and arguments are written into the source", async (t) => {
-  const page = await visit(t, linkTo({ source: SQUARE }));
+  const page = await visit(t, linkTo({ source: SQUARE.replace("//> x", "//>\tx") }));
   await seeTable(page, squares(2));
   const slider = page.getByRole("slider", { name: "gain" });
   await slider.press("End");

@@ -1,6 +1,6 @@
 // Light or dark: the system's choice until the user makes one.
 
-import { recall, remember } from "./state/storage.js";
+import { recall, remember } from "../state/storage.js";
 
 export function startTheme(button: HTMLElement): void {
   const system = matchMedia("(prefers-color-scheme: dark)");

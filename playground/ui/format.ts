@@ -1,5 +1,7 @@
 // Numbers and errors as the page words them.
 
+import type { Diagnostic } from "loomc";
+
 export function formatBytes(count: number): string {
   return count < 1000 ? `${count} B` : `${(count / 1000).toFixed(1)} KB`;
 }
@@ -18,4 +20,9 @@ export function formatNumber(value: number | bigint, digits = 6): string {
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
+}
+
+export function errorText(diagnostics: Diagnostic[]): string {
+  const errors = diagnostics.filter(({ severity }) => severity === "error");
+  return errors.map(({ rendered }) => rendered).join("\n");
 }
