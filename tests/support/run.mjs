@@ -40,7 +40,7 @@ export async function compile(source, options) {
 export async function load(source, options) {
   const runtime = await runtimeFor(options.target);
   const program = await runtime.load(await compile(source, options));
-  return async (entry, values = {}, launchOptions = {}) => {
+  const runEntry = async (entry, values = {}, launchOptions = {}) => {
     const arrays = Object.entries(values).filter(([, value]) => ArrayBuffer.isView(value));
     const distinct = [...new Set(arrays.map(([, array]) => array))];
     const buffers = new Map(distinct.map((array) => [array, runtime.createBuffer(array)]));
@@ -58,9 +58,11 @@ export async function load(source, options) {
       for (const buffer of buffers.values()) buffer.destroy();
     }
   };
+  return Object.assign(runEntry, { program });
 }
 
 /** `load` and one run. `options` serve both the compilation and the launch. */
 export async function run(source, entry, values, { workload, range, ...options }) {
-  return (await load(source, options))(entry, values, { workload, range });
+  const runEntry = await load(source, options);
+  return runEntry(entry, values, { workload, range }).finally(() => runEntry.program.destroy());
 }
