@@ -15,10 +15,10 @@ const nameOf = ({ artifact }) => artifact.reflection.entries[0].name;
 const source = named("f");
 
 /** A compiler, with its workers, their exits and what was posted to them. */
-async function start(t, options, { most = Infinity } = {}) {
+async function start(t, options, host = {}) {
   const [workers, exits, posts] = [[], [], []];
   const worker = () => {
-    if (workers.length === most) throw new Error("no more");
+    if (workers.length === host.most) throw new Error("no more");
     const started = new Worker(new URL("inputs/moody-worker.mjs", import.meta.url));
     const post = started.postMessage.bind(started);
     started.postMessage = (message) => (posts.push(message), post(message));
@@ -299,4 +299,23 @@ test("a pool that cannot grow works on, and one that cannot replace a worker say
     assert.rejects(compiler.compile(source, { filename: "fatal" }), { code: "COMPILER/CRASHED" }),
     assert.rejects(compiler.compile(source), blocked),
   ]);
+});
+
+test("a pool grows again after a worker could not start", async (t) => {
+  const host = { most: 1 };
+  const { compiler, workers } = await start(t, { workers: 2 }, host);
+  await Promise.all(["a", "b"].map((name) => compiler.compile(named(name))));
+  host.most = 2;
+  const endless = assert.rejects(compiler.compile(source, { filename: "endless" }));
+  assert.equal((await compiler.compile(source)).ok, true);
+  assert.equal(workers.length, 2);
+  await Promise.all([compiler.dispose(), endless]);
+});
+
+test("a library that is given twice counts once, even with no room to keep it", async (t) => {
+  const { compiler } = await start(t, { workers: 1, cacheBytes: 0 });
+  const library = { source: "func.def public @g() {\n  func.return\n}\n", filename: "g.loom" };
+  const caller = "func.decl @g()\nfunc.def public @f() {\n  func.call @g() : ()\n  func.return\n}";
+  const { diagnostics } = await compiler.compile(caller, { libraries: [library, { ...library }] });
+  assert.deepEqual(diagnostics, []);
 });

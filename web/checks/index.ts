@@ -3,7 +3,7 @@
 import type { CheckAttribute, CheckDef, CheckOp } from "../compiler/checks.js";
 import type { Compiler } from "../compiler/compiler.js";
 import { profileFromWebGpu } from "../compiler/profile-webgpu.js";
-import { mismatch } from "../compiler/mismatch.js";
+import { mismatch } from "../compiler/errors.js";
 import type { Source } from "../compiler/types.js";
 import type { Runtime } from "../runtime/runtime.js";
 import { opsIn } from "./attributes.js";

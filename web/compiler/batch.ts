@@ -1,8 +1,8 @@
 // Runs many compilations, a few at a time, and reports each as it ends.
 
 import { checkStopOptions, onAbort } from "../runtime/stop.js";
-import { mismatch } from "./mismatch.js";
-import { checkOptionNames } from "./request.js";
+import { CompilerError, mismatch } from "./errors.js";
+import { checkOptionNames } from "./options.js";
 import { nextTask } from "./task.js";
 import type {
   BatchJob,
@@ -12,9 +12,8 @@ import type {
   CompileResult,
   Source,
 } from "./types.js";
-import { CompilerError } from "./types.js";
 
-const OPTIONS = new Set(["signal", "timeout", "onProgress"]);
+const OPTIONS = ["signal", "timeout", "onProgress"];
 
 function checkBatch(jobs: Iterable<BatchJob>, options: BatchOptions): void {
   if (typeof jobs !== "object" || !jobs?.[Symbol.iterator])

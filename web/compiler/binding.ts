@@ -1,10 +1,12 @@
 // One instance of loomc.wasm, and the layout of what its exports in wasm_entry.c take.
 
 import type { Grid, WorkgroupRange } from "../runtime/backend.js";
+import { CompilerError } from "./errors.js";
 import { IMAGE_MARK, type Unpacked, freeze } from "./frozen.js";
-import { ACTIONS, type Choice } from "./request.js";
+import type { Choice } from "./options.js";
+import { type Reply, decodeJson, decodeText } from "./reply.js";
+import { ACTIONS } from "./request.js";
 import { locateUnits } from "./shader.js";
-import { CompilerError, type Diagnostic } from "./types.js";
 
 interface Exports {
   memory: WebAssembly.Memory;
@@ -17,12 +19,6 @@ interface Exports {
   unload(program: number): void;
   load_index(image: number, length: number, outIndex: number): number;
   unload_index(index: number): void;
-}
-
-/** What one call delivered. */
-export interface Reply {
-  diagnostics: Diagnostic[];
-  outputs: Uint8Array<ArrayBuffer>[];
 }
 
 /** A scalar's bits, or some bytes of this instance's memory. */
@@ -46,11 +42,6 @@ const MOST_INDEXES = 8;
 const NO_BUILD = { arguments: [], includesExports: false, wantsRequests: false };
 
 const encoder = new TextEncoder();
-const decoder = new TextDecoder();
-
-export function decodeText(bytes: Uint8Array): string {
-  return decoder.decode(bytes);
-}
 
 function outOfMemory(): CompilerError {
   return new CompilerError("LIMIT/MEMORY", "the compiler has run out of memory");
@@ -102,17 +93,8 @@ export class Binding {
   perform(request: Unpacked): Reply {
     this.#begin();
     const { source, build = NO_BUILD } = request;
-    if (request.action === "index" && source[0] === IMAGE_MARK) {
-      const index = this.#loadIndex([source as Uint8Array]);
-      this.#exports.unload_index(index);
-      const file = request.filename;
-      const diagnostics = this.#reply.diagnostics.map((each) => ({
-        ...each,
-        file,
-        rendered: `${file}: ${each.rendered}`,
-      }));
-      return { diagnostics, outputs: index ? [new Uint8Array(source as Uint8Array)] : [] };
-    }
+    if (request.action === "index" && source[0] === IMAGE_MARK)
+      return this.#checkImage(source as Uint8Array, request.filename);
     const views = (strings: string[]): number =>
       this.#struct(strings.flatMap((string) => this.#view(string)));
     const address = this.#struct([
@@ -131,7 +113,7 @@ export class Binding {
       views(request.dumps),
       request.dumps.length,
       ...request.pipeline.words,
-      ...(request.pipeline.passes === undefined ? [0, 0] : this.#view(request.pipeline.passes)),
+      ...this.#view(request.pipeline.passes),
       views(request.emitOptions.flat()),
       request.emitOptions.length,
       views(request.bindings.flat()),
@@ -203,7 +185,8 @@ export class Binding {
     this.#statusMessage = "";
   }
 
-  #view(data: string | Uint8Array): [address: number, length: number] {
+  #view(data?: string | Uint8Array): [address: number, length: number] {
+    if (data === undefined) return [0, 0];
     if (data.length === 0) return [NOTHING, 0];
     const bytes = typeof data === "string" ? encoder.encode(data) : data;
     const address = this.allocate(bytes.length);
@@ -218,6 +201,18 @@ export class Binding {
     const image = images.length > 1 ? freeze(...images) : images[0];
     this.#finish(this.#exports.load_index(...this.#view(image), out));
     return new Uint32Array(this.#exports.memory.buffer, out, 1)[0];
+  }
+
+  /** Indexing what is an image already gives it back, if it loads. */
+  #checkImage(image: Uint8Array, file: string): Reply {
+    const index = this.#loadIndex([image]);
+    this.#exports.unload_index(index);
+    const diagnostics = this.#reply.diagnostics.map((each) => ({
+      ...each,
+      file,
+      rendered: `${file}: ${each.rendered}`,
+    }));
+    return { diagnostics, outputs: index ? [new Uint8Array(image)] : [] };
   }
 
   #indexOf({ id, images }: Unpacked["index"]): number {
@@ -247,12 +242,10 @@ export class Binding {
       );
       return [...this.#view(row.symbol), known < 0 ? choices.push(choice) - 1 : known];
     });
-    const optional = (data?: string | Uint8Array): number[] =>
-      data === undefined ? [0, 0] : this.#view(data);
     const words = choices.flatMap((choice) => [
-      ...optional(choice.target),
+      ...this.#view(choice.target),
       ...this.#view(choice.profileFilename),
-      ...optional(
+      ...this.#view(
         choice.target === undefined && request.action === "compile" ? undefined : choice.profile,
       ),
       0,
@@ -262,16 +255,14 @@ export class Binding {
   }
 
   #struct(words: number[]): number {
-    return words.length > 0
-      ? this.#view(new Uint8Array(new Uint32Array(words).buffer))[0]
-      : NOTHING;
+    return this.#view(new Uint8Array(new Uint32Array(words).buffer))[0];
   }
 
   #deliver(kind: number, address: number, length: number): void {
     const bytes = this.bytes(address >>> 0, length >>> 0);
     if (kind === DELIVERY.output) this.#reply.outputs.push(bytes.slice());
     else if (kind === DELIVERY.statusMessage) this.#statusMessage = decodeText(bytes);
-    else this.#reply.diagnostics.push(JSON.parse(decodeText(bytes)) as Diagnostic);
+    else this.#reply.diagnostics.push(decodeJson(bytes));
   }
 
   #finish(status: number): Reply {

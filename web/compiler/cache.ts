@@ -1,6 +1,6 @@
-// Recent replies, by the whole content of their requests, up to a number of bytes.
+// Recent results, by the whole content of their requests, up to a number of bytes.
 
-import type { Reply } from "./binding.js";
+import type { Reply } from "./reply.js";
 
 /** Gives each byte a character of its own. */
 const latin1 = new TextDecoder("latin1");
@@ -23,43 +23,30 @@ export function contentKey(data: unknown): string {
   return shape + texts;
 }
 
-interface Entry {
-  outputs: Reply["outputs"];
-  /** As JSON, which no caller can change. */
-  diagnostics: string;
-  bytes: number;
-}
-
-export class Cache {
+export class Cache<Value> {
   /** From the least recently used. */
-  readonly #entries = new Map<string, Entry>();
+  readonly #entries = new Map<string, [value: Value, bytes: number]>();
   #bytes = 0;
 
   constructor(readonly capacity: number) {}
 
-  /** A copy, which is the caller's own. */
-  find(key: string): Reply | undefined {
+  find(key: string): Value | undefined {
     const entry = this.#entries.get(key);
-    if (!entry) return undefined;
-    this.#entries.delete(key);
-    this.#entries.set(key, entry);
-    const diagnostics = JSON.parse(entry.diagnostics) as Reply["diagnostics"];
-    return { diagnostics, outputs: entry.outputs.map((output) => output.slice()) };
+    if (this.#entries.delete(key)) this.#entries.set(key, entry!);
+    return entry?.[0];
   }
 
-  /** Keeps a copy. */
-  add(key: string, reply: Reply): void {
-    const diagnostics = JSON.stringify(reply.diagnostics);
-    const textBytes = 2 * (key.length + diagnostics.length);
-    const bytes = reply.outputs.reduce((sum, { length }) => sum + length, ENTRY_BYTES + textBytes);
+  /** `value` is made of `reply`, and takes about as much room. */
+  add(key: string, value: Value, { diagnostics, outputs }: Reply): void {
+    const textBytes = 2 * (key.length + JSON.stringify(diagnostics).length);
+    const bytes = outputs.reduce((sum, { length }) => sum + length, ENTRY_BYTES + textBytes);
     if (bytes > this.capacity || this.#entries.has(key)) return;
-    const outputs = reply.outputs.map((output) => output.slice());
-    this.#entries.set(key, { outputs, diagnostics, bytes });
+    this.#entries.set(key, [value, bytes]);
     this.#bytes += bytes;
-    for (const [oldKey, old] of this.#entries) {
+    for (const [oldKey, [, oldBytes]] of this.#entries) {
       if (this.#bytes <= this.capacity) break;
       this.#entries.delete(oldKey);
-      this.#bytes -= old.bytes;
+      this.#bytes -= oldBytes;
     }
   }
 

@@ -35,6 +35,7 @@ export class Channel {
   constructor(
     { spawn, module }: Host,
     private readonly errors: Errors,
+    private readonly onClose?: () => void,
   ) {
     try {
       this.#thread = spawn((cause) => this.#lose(cause));
@@ -61,9 +62,14 @@ export class Channel {
   ): Promise<ReturnType<Service[Method]>> {
     return new Promise((resolve, reject) => {
       if (this.#failure) throw this.#failure;
-      this.#thread!.post({ method, values } satisfies Call);
       this.#waiters.set(this.#callCount++, { resolve, reject });
       this.#thread!.keepAlive(true);
+      try {
+        this.#thread!.post({ method, values } satisfies Call);
+      } catch (error) {
+        // Later calls would count on what this one was to bring.
+        this.#lose(error);
+      }
     });
   }
 
@@ -73,6 +79,7 @@ export class Channel {
     for (const waiter of this.#waiters.values()) waiter.reject(this.#failure);
     this.#waiters.clear();
     await this.#thread?.terminate();
+    this.onClose?.();
   }
 
   #lose(cause: unknown): void {

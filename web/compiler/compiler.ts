@@ -1,29 +1,23 @@
 // The compiler's public face, on any host that can start workers.
 
-import type { Artifact, Reflection } from "../runtime/artifact.js";
 import { Runtime } from "../runtime/runtime.js";
 import type { StopOptions } from "../runtime/stop.js";
 import { runBatch } from "./batch.js";
-import { type Reply, decodeText } from "./binding.js";
 import { Cache, contentKey } from "./cache.js";
 import type { Host } from "./channel.js";
 import type { Checks } from "./checks.js";
-import { Librarian, Library } from "./library.js";
+import { CompilerError } from "./errors.js";
+import { type Indexed, Library, resolveLibraries } from "./library.js";
 import { Pool } from "./pool.js";
-import { REQUEST_FILE, readProduct, takeArtifact } from "./product.js";
-import type { Profile, SavedProfile } from "./profile.js";
+import { readProduct } from "./product.js";
+import type { Profile } from "./profile.js";
 import { ReferenceBackend } from "./reference.js";
-import type { CompileReport, ConfigSymbol, Stage } from "./report.js";
-import {
-  type Request,
-  librariesOf,
-  makeBuildRequest,
-  makeLinkRequest,
-  makeLowerRequest,
-  makeProfileRequest,
-  makeRequest,
-} from "./request.js";
-import { type ProfileSummary, type TargetEnv, targetEnvOf } from "./target-env.js";
+import { type Outputs, type Reply, decodeJson, decodeText } from "./reply.js";
+import { readArtifacts, readProfile, readReport, readText } from "./reply.js";
+import type { ConfigSymbol } from "./report.js";
+import { type Request, librariesOf, makeBuildRequest, makeLinkRequest } from "./request.js";
+import { makeLowerRequest, makeProfileRequest, makeRequest } from "./request.js";
+import { makeKernelRequest, takeArtifact } from "./requirement.js";
 import { nextTask } from "./task.js";
 import type {
   BatchJob,
@@ -31,11 +25,10 @@ import type {
   BatchResult,
   BuildOptions,
   BuildResult,
-  ProfileOptions,
-  ProfileResult,
-} from "./types.js";
-import type { CheckOptions, ChecksResult, CompileOptions, CompileResult } from "./types.js";
-import type {
+  CheckOptions,
+  ChecksResult,
+  CompileOptions,
+  CompileResult,
   DescribeResult,
   Diagnostic,
   FormatOptions,
@@ -44,78 +37,37 @@ import type {
   LibrarySource,
   LinkOptions,
   LinkResult,
-  NamedSource,
   LowerOptions,
+  NamedSource,
+  ProfileOptions,
+  ProfileResult,
   Source,
   Verdict,
 } from "./types.js";
-import { CompilerError } from "./types.js";
 
-const NONE = { diagnostics: [], libraries: [] };
-
-const KERNEL_JOB: Partial<Request> = {
-  action: "compile",
-  filename: REQUEST_FILE,
-  entries: [],
-  bindings: [],
-  configJson: "",
-  libraries: [],
-  build: undefined,
-};
+const NO_LIBRARIES = { diagnostics: [], libraries: [] };
 
 function disposed(): CompilerError {
   return new CompilerError("COMPILER/DISPOSED", "the compiler is disposed; create another");
 }
 
-/** The outputs come in pairs: code and reflection, and after those of llvm:host, header and runtime. */
-function readArtifacts(outputs: Reply["outputs"]): { artifact: Artifact; artifacts: Artifact[] } {
-  const artifacts: Artifact[] = [];
-  for (let at = 0; at + 1 < outputs.length; at += 2) {
-    const reflection = JSON.parse(decodeText(outputs[at + 1])) as Reflection;
-    const artifact: Artifact = { target: reflection.target, code: outputs[at], reflection };
-    if (reflection.target === "llvm:host")
-      [artifact.header, artifact.runtime] = outputs.slice((at += 2), at + 2).map(decodeText);
-    artifacts.push(artifact);
-  }
-  return { artifact: artifacts[0], artifacts };
-}
-
-function readProfile([saved, summary]: Reply["outputs"]): {
-  profile: SavedProfile;
-  targetEnv: TargetEnv;
-} {
-  const profile = JSON.parse(decodeText(saved)) as SavedProfile;
-  return {
-    profile,
-    targetEnv: targetEnvOf(profile, JSON.parse(decodeText(summary)) as ProfileSummary),
-  };
-}
-
-/** The report follows the pairs of code and reflection. */
-function readReport(
-  outputs: Reply["outputs"],
-  options: CompileOptions,
-): { stages?: Stage[]; report?: CompileReport } {
-  if (outputs.length % 2 === 0) return {};
-  const { stages, ...report } = JSON.parse(
-    decodeText(outputs[outputs.length - 1]),
-  ) as CompileReport & { stages: Stage[] };
-  return { ...(options.dumpIrAfter && { stages }), ...(options.report && { report }) };
-}
+/** Ends the workers of a compiler that nothing refers to any more. */
+const abandoned = new FinalizationRegistry<Pool>((pool) => void pool.close(disposed()));
 
 export class Compiler {
   readonly #host: Host;
   readonly #runtimes = new Set<Runtime>();
   readonly #pool: Pool;
-  readonly #cache: Cache;
-  readonly #librarian: Librarian;
+  readonly #replies: Cache<Reply>;
+  readonly #libraries: Cache<Indexed>;
   #disposal?: Promise<void>;
 
   private constructor(host: Host, workers: number, cacheBytes: number) {
     this.#host = host;
     this.#pool = new Pool(host, workers);
-    this.#cache = new Cache(cacheBytes);
-    this.#librarian = new Librarian(cacheBytes);
+    this.#replies = new Cache(cacheBytes);
+    this.#libraries = new Cache(cacheBytes);
+    abandoned.register(this, this.#pool);
   }
 
   /** @internal For `createCompiler`. Resolves when a worker is ready. */
@@ -138,11 +90,7 @@ export class Compiler {
 
   /** Gives low IR as text, which `compile` takes as a source. */
   lower(source: Source, options: LowerOptions = {}): Promise<FormatResult> {
-    return this.#perform(
-      () => makeLowerRequest(source, options),
-      options,
-      ([text]) => ({ text: decodeText(text) }),
-    );
+    return this.#perform(() => makeLowerRequest(source, options), options, readText);
   }
 
   /** Gives the results in the order of the jobs. A job that fails, fails alone. */
@@ -165,12 +113,7 @@ export class Compiler {
     const { signal, timeout } = options;
     const results = await runBatch(
       (text, stop) =>
-        this.#perform(
-          // A request holds all that it needs of libraries and config.
-          () => ({ ...request, ...KERNEL_JOB, source: text as string }),
-          stop,
-          readArtifacts,
-        ),
+        this.#perform(() => makeKernelRequest(request, text as string), stop, readArtifacts),
       2 * this.#pool.size,
       open.map((requirement) => ({ source: requirement.request! })),
       { signal, timeout },
@@ -194,11 +137,7 @@ export class Compiler {
 
   /** Prints in the canonical layout and the current spellings. Comments and names stay. */
   format(source: Source, options: FormatOptions = {}): Promise<FormatResult> {
-    return this.#perform(
-      () => makeRequest("format", source, options),
-      options,
-      ([text]) => ({ text: decodeText(text) }),
-    );
+    return this.#perform(() => makeRequest("format", source, options), options, readText);
   }
 
   /** Checks the source, and lists its config symbols, or all that a WGSL module declares. */
@@ -207,7 +146,7 @@ export class Compiler {
       () => makeRequest("describe", source, options),
       options,
       ([json]) => {
-        const { configs, ...rest } = JSON.parse(decodeText(json)) as { configs: ConfigSymbol[] };
+        const { configs, ...rest } = decodeJson<{ configs: ConfigSymbol[] }>(json);
         return { config: configs, ...rest };
       },
     );
@@ -218,9 +157,7 @@ export class Compiler {
     return this.#perform(
       () => makeRequest("queryChecks", source, options),
       options,
-      ([json]) => ({
-        checks: JSON.parse(decodeText(json)) as Checks,
-      }),
+      ([json]) => ({ checks: decodeJson<Checks>(json) }),
     );
   }
 
@@ -281,7 +218,8 @@ export class Compiler {
 
   async #close(): Promise<void> {
     const runtimes = [...this.#runtimes].map((runtime) => runtime.dispose());
-    this.#cache.clear();
+    this.#replies.clear();
+    this.#libraries.clear();
     await Promise.all([this.#pool.close(disposed()), ...runtimes]);
   }
 
@@ -293,10 +231,11 @@ export class Compiler {
   async #perform<Output>(
     request: () => Request,
     options: StopOptions,
-    read: (outputs: Reply["outputs"]) => Output,
+    read: (outputs: Outputs) => Output,
   ): Promise<{ diagnostics: Diagnostic[] } & (({ ok: true } & Output) | { ok: false })> {
     const job = request();
-    const linked = job.libraries.length > 0 ? await this.#resolve(job.libraries, options) : NONE;
+    const linked =
+      job.libraries.length > 0 ? await this.#resolve(job.libraries, options) : NO_LIBRARIES;
     if (!linked.libraries) return { ok: false, diagnostics: linked.diagnostics };
     const reply = await this.#schedule({ ...job, libraries: linked.libraries }, options);
     const [diagnostics, outputs] = [[...linked.diagnostics, ...reply.diagnostics], reply.outputs];
@@ -307,20 +246,20 @@ export class Compiler {
   #resolve(
     libraries: Request["libraries"],
     { signal, timeout }: StopOptions,
-  ): ReturnType<Librarian["resolve"]> {
-    return this.#librarian.resolve(libraries, (job) =>
+  ): ReturnType<typeof resolveLibraries> {
+    return resolveLibraries(libraries, this.#libraries, (job) =>
       this.#pool.perform(job, { signal, timeout }),
     );
   }
 
   async #schedule(request: Request, { signal, timeout }: StopOptions): Promise<Reply> {
     this.#checkWanted(signal);
-    const key = this.#cache.capacity > 0 ? contentKey(request) : "";
-    const known = this.#cache.find(key);
+    const key = this.#replies.capacity > 0 ? contentKey(request) : "";
+    const known = this.#replies.find(key);
     // A loop over cached results must not starve a page any more than a loop over new ones.
-    if (known) return nextTask().then(() => (this.#checkWanted(signal), known));
+    if (known) return nextTask().then(() => (this.#checkWanted(signal), structuredClone(known)));
     const reply = await this.#pool.perform(request, { signal, timeout });
-    this.#cache.add(key, reply);
+    if (key) this.#replies.add(key, structuredClone(reply), reply);
     return reply;
   }
 }

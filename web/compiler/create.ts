@@ -3,10 +3,10 @@
 import { engineProblem } from "../runtime/engine.js";
 import { type Spawn, type WorkerSource, keepAwake } from "../runtime/thread.js";
 import { Compiler } from "./compiler.js";
+import { CompilerError, mismatch } from "./errors.js";
 import { spawnInline } from "./inline.js";
-import { mismatch } from "./mismatch.js";
-import { checkOptionNames } from "./request.js";
-import { CompilerError, type CompilerOptions } from "./types.js";
+import { checkOptionNames } from "./options.js";
+import type { CompilerOptions } from "./types.js";
 
 /** What differs between a page and Node. An absent argument means the package's own file. */
 export interface Platform {
@@ -18,7 +18,7 @@ export interface Platform {
   cores(): number;
 }
 
-const OPTIONS = new Set(["workers", "cacheBytes", "wasm", "worker"]);
+const OPTIONS = ["workers", "cacheBytes", "wasm", "worker"];
 
 /** Each worker costs memory, and few callers have the work for more. */
 const DEFAULT_WORKERS = 8;

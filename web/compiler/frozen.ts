@@ -14,6 +14,9 @@ const MOST_BYTES = 8 << 20;
 /** A worker that has been sent more than this starts afresh before it takes another library. */
 const MOST_LIBRARY_BYTES = 64 << 20;
 
+/** What each image counts for beyond its length, or many small ones would never be forgotten. */
+const IMAGE_BYTES = 16 << 10;
+
 /** A request in which each profile and each library is the number of its image. */
 export type Packed = Omit<Request, "libraries"> & { libraries: string[] };
 
@@ -55,7 +58,7 @@ export function freeze(...parts: Profile[]): Uint8Array {
 }
 
 /** The pool's side. */
-export class ProfileSender {
+export class ImageSender {
   readonly #images = new Map<string, { number: string; bytes: Uint8Array }>();
   #bytes = 0;
   /** The numbers that each worker has, and the size of their images. */
@@ -73,7 +76,7 @@ export class ProfileSender {
     const send = (number: string, bytes: Uint8Array): string => {
       if (sent!.numbers.has(number)) return number;
       sent!.numbers.add(number);
-      sent!.bytes += bytes.length;
+      sent!.bytes += IMAGE_BYTES + bytes.length;
       images.set(number, bytes);
       return number;
     };
@@ -99,13 +102,13 @@ export class ProfileSender {
     if (image) return image;
     image = { number: `${this.#images.size}`, bytes: freeze(profile) };
     this.#images.set(key, image);
-    this.#bytes += 2 * key.length + image.bytes.length;
+    this.#bytes += IMAGE_BYTES + 2 * key.length + image.bytes.length;
     return image;
   }
 }
 
 /** A worker's side. */
-export class ProfileReceiver {
+export class ImageReceiver {
   readonly #images = new Map<Profile, Uint8Array>();
 
   unpack(request: Packed, { images, isFirst }: Parcel): Unpacked {

@@ -8,6 +8,7 @@ export type { CommandProgram, KernelRequirement, Product } from "../runtime/prod
 export type { Runtime } from "../runtime/runtime.js";
 export type * from "./checks.js";
 export type { Compiler } from "./compiler.js";
+export { CompilerError, type CompilerErrorCode } from "./errors.js";
 export type { Library } from "./library.js";
 export { stringifyProduct } from "./product.js";
 export * from "./profile.js";
@@ -22,4 +23,4 @@ export type {
 } from "./shader.js";
 export { CAPABILITIES } from "./target-env.js";
 export type { Grants, ProfileSummary, Requirement, TargetEnv } from "./target-env.js";
-export * from "./types.js";
+export type * from "./types.js";

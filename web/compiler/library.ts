@@ -1,8 +1,8 @@
 // Libraries: sources that are parsed and verified once, and frozen into an image for all workers.
 
-import type { Reply } from "./binding.js";
-import { contentKey } from "./cache.js";
+import { type Cache, contentKey } from "./cache.js";
 import { freeze } from "./frozen.js";
+import type { Reply } from "./reply.js";
 import type { Request } from "./request.js";
 import type { Diagnostic } from "./types.js";
 
@@ -31,51 +31,37 @@ export class Library {
   }
 }
 
-/** Without `library` if a diagnostic is an error. */
-interface Indexed {
+/** @internal Without `library` if a diagnostic is an error. */
+export interface Indexed {
   diagnostics: Diagnostic[];
   library?: Library;
 }
 
-/** @internal Freezes the sources that jobs give as libraries, and keeps the recent ones. */
-export class Librarian {
-  readonly #known = new Map<string, Indexed>();
-  #bytes = 0;
-
-  constructor(private readonly capacity: number) {}
-
-  async resolve(
-    given: (Library | Request)[],
-    perform: (request: Request) => Promise<Reply>,
-  ): Promise<{ diagnostics: Diagnostic[]; libraries?: Library[] }> {
-    const all = await Promise.all(
-      given.map(async (each): Promise<Indexed> =>
-        each instanceof Library ? { diagnostics: [], library: each } : this.#index(each, perform),
-      ),
-    );
-    const libraries = all.flatMap(({ library }) => library ?? []);
-    return {
-      diagnostics: structuredClone(all.flatMap(({ diagnostics }) => diagnostics)),
-      // One that is given twice would define everything twice.
-      libraries: libraries.length === all.length ? [...new Set(libraries)] : undefined,
-    };
-  }
-
-  async #index(request: Request, perform: (request: Request) => Promise<Reply>): Promise<Indexed> {
-    const key = contentKey(request);
-    let indexed = this.#known.get(key);
-    if (indexed) return indexed;
-    const { diagnostics, outputs } = await perform(request);
+/** @internal Freezes the sources among a job's libraries, unless they are among the recent ones. */
+export async function resolveLibraries(
+  given: (Library | Request)[],
+  recent: Cache<Indexed>,
+  perform: (request: Request) => Promise<Reply>,
+): Promise<{ diagnostics: Diagnostic[]; libraries?: Library[] }> {
+  async function index([key, each]: [string, Library | Request]): Promise<Indexed> {
+    if (each instanceof Library) return { diagnostics: [], library: each };
+    const known = recent.find(key);
+    if (known) return known;
+    const reply = await perform(each);
+    const { diagnostics, outputs } = reply;
+    const indexed = { diagnostics, library: outputs[0] && new Library(outputs) };
+    recent.add(key, indexed, reply);
     // Another job may have got there meanwhile, and workers know a library by its identity.
-    indexed = this.#known.get(key);
-    if (indexed) return indexed;
-    indexed = { diagnostics, library: outputs[0] && new Library(outputs) };
-    const bytes = 4 * key.length;
-    if ((this.#bytes += bytes) > this.capacity) {
-      this.#known.clear();
-      this.#bytes = bytes;
-    }
-    if (bytes <= this.capacity) this.#known.set(key, indexed);
-    return indexed;
+    return recent.find(key) ?? indexed;
   }
+
+  // One that is given twice would define everything twice.
+  const all = await Promise.all(
+    Array.from(new Map(given.map((each) => [contentKey(each), each])), index),
+  );
+  const libraries = all.flatMap(({ library }) => library ?? []);
+  return {
+    diagnostics: structuredClone(all.flatMap(({ diagnostics }) => diagnostics)),
+    libraries: libraries.length === all.length ? libraries : undefined,
+  };
 }

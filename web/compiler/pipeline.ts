@@ -1,6 +1,6 @@
 // Checks the options that choose sanitizers and passes, and gives them the numbers of the C API.
 
-import { mismatch } from "./mismatch.js";
+import { mismatch } from "./errors.js";
 import type { LowerOptions } from "./types.js";
 
 const CHECKS = { access: 1, value: 2, operation: 4, race: 8, asan: 1, ubsan: 6, tsan: 8, all: 15 };

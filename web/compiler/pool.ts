@@ -1,11 +1,11 @@
 // Compile workers that start on demand. Each holds one job at a time, so its end fails no other.
 
 import { type StopOptions, onAbort, stoppable } from "../runtime/stop.js";
-import type { Reply } from "./binding.js";
 import { Channel, type Errors, type Host } from "./channel.js";
-import { ProfileSender } from "./frozen.js";
+import { CompilerError, type CompilerErrorCode } from "./errors.js";
+import { ImageSender } from "./frozen.js";
+import type { Reply } from "./reply.js";
 import type { Request } from "./request.js";
-import { CompilerError, type CompilerErrorCode } from "./types.js";
 
 const ERRORS: Errors = {
   refused: (code, message) => new CompilerError(code as CompilerErrorCode, message),
@@ -22,19 +22,19 @@ export class Pool {
   /** Those that are starting, idle or busy. */
   readonly #channels = new Set<Channel>();
   readonly #idle: Channel[] = [];
-  #startingCount = 0;
+  #isStarting = false;
+  /** Fewer than `size` once a worker could not start, until no job waits any more. */
+  #limit: number;
   /** The jobs that wait for a worker, in order. */
   readonly #waiters = new Set<Waiter>();
-  readonly #profiles = new ProfileSender();
+  readonly #images = new ImageSender();
   #failure?: Error;
 
   constructor(
     private readonly host: Host,
-    private limit: number,
-  ) {}
-
-  get size(): number {
-    return this.limit;
+    readonly size: number,
+  ) {
+    this.#limit = size;
   }
 
   /** Resolves when a worker is ready. */
@@ -50,7 +50,7 @@ export class Pool {
     try {
       return await stoppable(options, late, (onStop) => {
         onStop?.(() => void channel.close(ERRORS.lost("its job was stopped")));
-        return channel.call("perform", ...this.#profiles.pack(request, channel));
+        return channel.call("perform", ...this.#images.pack(request, channel));
       });
     } finally {
       this.#release(channel);
@@ -61,7 +61,7 @@ export class Pool {
   async close(failure: Error): Promise<void> {
     this.#failure = failure;
     this.#failWaiters(failure);
-    this.#profiles.clear();
+    this.#images.clear();
     await Promise.all([...this.#channels].map((channel) => channel.close(failure)));
   }
 
@@ -95,25 +95,25 @@ export class Pool {
       this.#waiters.delete(waiter);
       waiter.resolve(channel);
     }
+    if (this.#waiters.size === 0) this.#limit = this.size;
     // One at a time, because starting a worker takes some of the caller's thread.
-    const isWanted = this.#waiters.size > 0 && this.#startingCount === 0;
-    if (isWanted && this.#channels.size < this.limit) void this.#grow();
+    else if (!this.#isStarting && this.#channels.size < this.#limit) void this.#grow();
   }
 
   async #grow(): Promise<void> {
     const channel = new Channel(this.host, ERRORS);
     this.#channels.add(channel);
-    this.#startingCount++;
+    this.#isStarting = true;
     try {
       await channel.started;
       this.#idle.push(channel);
     } catch (error) {
       this.#channels.delete(channel);
       // A host that refuses further workers leaves the pool with those that it has.
-      if (this.#channels.size > 0) this.limit = this.#channels.size;
+      if (this.#channels.size > 0) this.#limit = this.#channels.size;
       else this.#failWaiters(error as Error);
     }
-    this.#startingCount--;
+    this.#isStarting = false;
     this.#assign();
   }
 

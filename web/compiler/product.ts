@@ -1,9 +1,8 @@
-// From the outputs of a build to a product, whose requests are compiled side by side.
+// Reads a product from the outputs of a build, and writes one as JSON.
 
 import type { Command, CommandBuffer, CommandProgram, Extent } from "../runtime/product.js";
-import { type KernelRequirement, PRODUCT_VERSION, type Product } from "../runtime/product.js";
-import { decodeText } from "./binding.js";
-import type { CompileResult, Diagnostic, Message } from "./types.js";
+import { PRODUCT_VERSION, type Product } from "../runtime/product.js";
+import { decodeText } from "./reply.js";
 
 // As src/command/image.h numbers them.
 const ROLES = ["fixed", "rebindable", "scratch"] as const;
@@ -68,55 +67,6 @@ export function readProduct(outputs: Uint8Array[], target: string): Product {
     requests.has(name) ? { name, request: requests.get(name) } : { name },
   );
   return { version: PRODUCT_VERSION, target, programs, requirements };
-}
-
-/** What the compiler is to call each request, so that `takeArtifact` can tell its places. */
-export const REQUEST_FILE = "<request>";
-
-/** Replaces the request by its artifact. Places in the request become those that its lines cite. */
-export function takeArtifact(requirement: KernelRequirement, result: CompileResult): Diagnostic[] {
-  const lines = requirement.request!.split("\n");
-  const origin = (line = 0): Omit<Message, "message"> | undefined => {
-    const [, file, ...place] =
-      /\/\/ from\s("(?:[^"\\]|\\.)*"):(\d+):(\d+)$/.exec(lines[line - 1]) ?? [];
-    const [row, column] = place.map(Number);
-    const range = { line: row, column, endLine: row, endColumn: column };
-    return file ? { file: JSON.parse(file) as string, ...range } : undefined;
-  };
-  const cite = (text: string): string =>
-    text.replace(/<request>:(\d+):\d+/g, (all, at: string) => {
-      const place = origin(+at);
-      return place ? `${place.file}:${place.line}:${place.column}` : all;
-    });
-  const move = <Place extends Message>(place: Place): Place =>
-    place.file === REQUEST_FILE ? { ...place, ...origin(place.line) } : place;
-  delete requirement.request;
-  if (result.ok) {
-    const { reflection } = result.artifact;
-    for (const entry of reflection.entries)
-      for (const site of [...entry.assertions, ...(entry.checks ?? [])])
-        site.location = cite(site.location);
-    const { target, code } = result.artifact;
-    // vm:core has its places in its code, each with the request's line to quote.
-    const site = /column = \d+, file = "<request>", line = (\d+), text = "(?:[^"\\]|\\.)*"/g;
-    const moveSite = (all: string, at: string): string => {
-      const { file, line, column } = origin(+at) ?? {};
-      return file
-        ? `column = ${column}, file = ${JSON.stringify(file)}, line = ${line}, text = ""`
-        : all;
-    };
-    requirement.artifact = {
-      ...result.artifact,
-      ...(target === "vm:core" && {
-        code: new TextEncoder().encode(decodeText(code).replace(site, moveSite)),
-      }),
-    };
-  }
-  return result.diagnostics.map((diagnostic) => ({
-    ...move(diagnostic),
-    rendered: cite(diagnostic.rendered),
-    related: diagnostic.related.map(move),
-  }));
 }
 
 /** As JSON, with its bytes in base64. A runtime takes what `JSON.parse` makes of that. */

@@ -1,8 +1,8 @@
 // The profile of a live WebGPU adapter or device.
 
 import { describe } from "../runtime/errors.js";
+import { CompilerError } from "./errors.js";
 import { type Feature, type Limit, type Profile, VENDORS } from "./profile.js";
-import { CompilerError } from "./types.js";
 
 interface AdapterInfo {
   vendor?: string;

@@ -25,11 +25,9 @@ export class ReferenceBackend implements Backend<number> {
   readonly #channel: Channel;
   #bufferCount = 0;
 
-  constructor(
-    host: Host,
-    private readonly onDispose: () => void,
-  ) {
-    this.#channel = new Channel(host, ERRORS);
+  /** `onClose` is called once the worker has ended, for whatever reason. */
+  constructor(host: Host, onClose: () => void) {
+    this.#channel = new Channel(host, ERRORS, onClose);
   }
 
   async load({ code }: Artifact): Promise<Executable<number>> {
@@ -59,7 +57,6 @@ export class ReferenceBackend implements Backend<number> {
   }
 
   dispose(): Promise<void> {
-    this.onDispose();
     return this.#channel.close(disposed());
   }
 }

@@ -1,10 +1,25 @@
-// Checks a caller's options, and turns them into the plain request that a worker gets.
+// Turns each kind of call, with its options, into the plain request that a worker gets.
 
 import { checkStopOptions } from "../runtime/stop.js";
 import { contentKey } from "./cache.js";
+import { CompilerError, mismatch } from "./errors.js";
 import { IMAGE_MARK } from "./frozen.js";
 import { Library } from "./library.js";
-import { mismatch } from "./mismatch.js";
+import {
+  type Choice,
+  DEFAULT_TARGET,
+  type Pair,
+  type Row,
+  bindingsOf,
+  bitsOf,
+  checkOptionNames,
+  checkedFlag,
+  checkedProfile,
+  checkedSource,
+  checkedString,
+  choiceOf,
+  rowsOf,
+} from "./options.js";
 import { type Pipeline, pipelineOf } from "./pipeline.js";
 import type {
   BuildOptions,
@@ -15,7 +30,6 @@ import type {
   ProfileOptions,
   TargetChoice,
 } from "./types.js";
-import { CompilerError } from "./types.js";
 
 /** In the order of `Action` in wasm_entry.c. */
 export const ACTIONS = [
@@ -34,64 +48,32 @@ export const ACTIONS = [
 const FLAGS = ["retarget", "unchecked", "scalar", "explainTemplates"] as const;
 const MODULE_TEXT = 16;
 
-const OPTIONS = new Set([
-  "filename",
-  "language",
-  "subgroupSize",
-  "config",
-  "configJson",
-  "libraries",
-  "target",
-  "profile",
-  "profileFilename",
-  "specializations",
-  "targetBindings",
-  "entry",
-  "dumpIrAfter",
-  "report",
-  "sanitize",
-  "sanitizeReporting",
-  "passes",
+const STOP_OPTIONS = ["signal", "timeout"];
+
+/** What `compile`, `lower` and `buildCommands` all take. */
+const COMMON_OPTIONS = [
+  ..."filename language subgroupSize config configJson libraries target profile".split(" "),
+  ..."profileFilename entry sanitize sanitizeReporting passes".split(" "),
   "llvmRuntime",
   "llvmRuntimeModule",
   ...FLAGS,
-  "signal",
-  "timeout",
-]);
-
-const LOWER_OPTIONS = new Set(
-  [...OPTIONS, "stopAt", "controlFlow"].filter((name) => !["dumpIrAfter", "report"].includes(name)),
-);
-const CHOICE_OPTIONS = new Set(["target", "profile", "profileFilename"]);
-const PROFILE_OPTIONS = new Set(["filename", "target", "name", "device", "signal", "timeout"]);
+  ...STOP_OPTIONS,
+];
+const ROW_OPTIONS = [...COMMON_OPTIONS, "specializations", "targetBindings"];
+const OPTIONS = [...ROW_OPTIONS, "dumpIrAfter", "report"];
+const LOWER_OPTIONS = [...ROW_OPTIONS, "stopAt", "controlFlow"];
+const BUILD_OPTIONS = [...COMMON_OPTIONS, "includeExports", "arguments", "kernels"];
+const PROFILE_OPTIONS = ["filename", "target", "name", "device", ...STOP_OPTIONS];
 
 /** In the order of the bits of `loomc_link_flags`. */
 const LINK_FLAGS = ["includeExports", "allowUnresolved", "stripChecks", "includeChecks"] as const;
 const [STRIP_CHECKS, ALL_INPUTS] = [4, 16];
 
-const LINK_OPTIONS = new Set([
+const LINK_OPTIONS = [
   ..."libraries rootLibraries roots mode requireConfig config configJson target".split(" "),
   ...LINK_FLAGS,
-  "signal",
-  "timeout",
-]);
-
-const BUILD_OPTIONS = new Set([...OPTIONS, "includeExports", "arguments", "kernels"]);
-for (const name of ["specializations", "targetBindings", "dumpIrAfter", "report"])
-  BUILD_OPTIONS.delete(name);
-
-const DEFAULT_TARGET = "wasm:simd128";
-
-export interface Choice {
-  target?: string;
-  profile?: string | Uint8Array;
-  profileFilename: string;
-}
-
-/** Without a profile of its own, it has the request's. */
-interface Row extends Choice {
-  symbol: string;
-}
+  ...STOP_OPTIONS,
+];
 
 export interface Request extends Choice {
   action: (typeof ACTIONS)[number];
@@ -110,7 +92,7 @@ export interface Request extends Choice {
   /** Which device of a profile file that is the source. */
   profileName: string;
   deviceIndex: number;
-  bindings: [key: string, value: string][];
+  bindings: Pair[];
   configJson: string | Uint8Array;
   requiresConfig?: boolean;
   /** A source is a request to index it, until the job is about to run. */
@@ -120,99 +102,13 @@ export interface Request extends Choice {
   linkFlags: number;
   /** The positions of the libraries whose exports are roots. */
   rootProviders: number[];
-  emitOptions: [key: string, value: string][];
-  build?: { arguments: Request["bindings"]; includesExports: boolean; wantsRequests: boolean };
-}
-
-function checkedString(subject: string, value: unknown): string {
-  if (typeof value === "string" && !value.includes("\0")) return value;
-  throw mismatch(subject, "a string without NUL", value);
-}
-
-/** The string "false" must not turn the bounds checks off. */
-function checkedFlag(subject: string, value: unknown = false): boolean {
-  if (typeof value === "boolean") return value;
-  throw mismatch(subject, "a boolean", value);
-}
-
-/** Bytes are copied, because the request may wait its turn. */
-function checkedSource(subject: string, value: unknown): string | Uint8Array {
-  if (typeof value === "string") return value;
-  if (value instanceof Uint8Array) return new Uint8Array(value);
-  if (value instanceof ArrayBuffer) return new Uint8Array(value.slice(0));
-  throw mismatch(subject, "a string or bytes", value);
-}
-
-function checkedObject(subject: string, value: unknown): [string, unknown][] {
-  if (Object.prototype.toString.call(value) !== "[object Object]")
-    throw mismatch(subject, "a plain object", value);
-  return Object.entries(value as object).filter(([, item]) => item !== undefined);
-}
-
-export function checkOptionNames(options: object, names: Set<string>): void {
-  for (const [key] of checkedObject("the options", options)) {
-    if (names.has(key)) continue;
-    const message = `unknown option "${key}"; the options are ${[...names].join(", ")}`;
-    throw new CompilerError("COMPILER/OPTION", message);
-  }
-}
-
-function spellNumber(value: number): string {
-  if (Number.isNaN(value)) return "nan";
-  return Object.is(value, -0) ? "-0" : `${value}`.replace("Infinity", "inf");
-}
-
-function bindingsOf(config: unknown, prefix = ""): Request["bindings"] {
-  return checkedObject(`config${prefix && ` "${prefix}"`}`, config).flatMap(([name, value]) => {
-    const key = checkedString("a config key", prefix ? `${prefix}.${name}` : name);
-    if (value && typeof value === "object") return bindingsOf(value, key);
-    if (typeof value === "number") return [[key, spellNumber(value)]];
-    if (typeof value === "bigint" || typeof value === "boolean") return [[key, `${value}`]];
-    if (typeof value === "string") return [[key, checkedString(`config "${key}"`, value)]];
-    throw mismatch(`config "${key}"`, "a number, a boolean or a string", value);
-  });
-}
-
-function checkedProfile(subject: string, value: unknown): string | Uint8Array {
-  if (typeof value === "string" || value instanceof Uint8Array || value instanceof ArrayBuffer)
-    return checkedSource(subject, value);
-  checkedObject(subject, value);
-  // JSON would turn what is not a finite number into null, which reads as unknown.
-  const spell = (_: string, item: unknown): unknown =>
-    typeof item === "bigint" || (typeof item === "number" && !Number.isFinite(item))
-      ? `${item}`
-      : item;
-  return JSON.stringify(value, spell, 2);
-}
-
-function choiceOf({ target, profile, profileFilename = "<profile>" }: TargetChoice): Choice {
-  return {
-    target: target === undefined ? undefined : checkedString("target", target),
-    profile: profile === undefined ? undefined : checkedProfile("profile", profile),
-    profileFilename: checkedString("profileFilename", profileFilename),
-  };
-}
-
-function rowsOf(subject: string, rows: unknown, target = DEFAULT_TARGET): Row[] {
-  return checkedObject(subject, rows).map(([symbol, value]) => {
-    const given = (typeof value === "string" ? { target: value } : value) as TargetChoice;
-    checkedObject(`"${symbol}" in ${subject}`, given);
-    checkOptionNames(given, CHOICE_OPTIONS);
-    const choice = choiceOf({ ...given, target: given.target ?? target });
-    return { ...choice, symbol: checkedString(`a key of ${subject}`, symbol) };
-  });
+  emitOptions: Pair[];
+  build?: { arguments: Pair[]; includesExports: boolean; wantsRequests: boolean };
 }
 
 function stagesOf(stages: unknown): string[] {
   if (typeof stages === "boolean") return stages ? ["all"] : [];
   return [stages].flat().map((name) => checkedString("dumpIrAfter", name));
-}
-
-function bitsOf<Name extends string>(
-  names: readonly Name[],
-  options: Partial<Record<Name, unknown>>,
-): number {
-  return names.reduce((bits, name, bit) => bits | (+checkedFlag(name, options[name]) << bit), 0);
 }
 
 /** Takes one source or a list of them. */
@@ -243,7 +139,7 @@ const EMIT_KEYS = [
   ["llvmRuntimeModule", "emit.llvm.runtime_module"],
 ] as const;
 
-function emitOptionsOf(options: CompileOptions): Request["emitOptions"] {
+function emitOptionsOf(options: CompileOptions): Pair[] {
   const given = EMIT_KEYS.filter(([name]) => options[name] !== undefined);
   return given.map(([name, key]) => [key, checkedString(name, options[name])]);
 }
@@ -273,11 +169,12 @@ export function makeRequest(
   const hasRows = specializations.length + targetBindings.length > 0;
   const fallback = action === "compile" && !hasRows ? DEFAULT_TARGET : undefined;
   const isAimed = action === "compile" || action === "profile";
+  const language = languageOf(options);
   const choice = choiceOf(isAimed ? options : {});
   return {
     action,
     flags: bitsOf(FLAGS, options),
-    language: languageOf(options),
+    language,
     subgroupSize: subgroupSizeOf(options.subgroupSize),
     source: checkedSource("the source", source),
     filename: checkedString("filename", filename),
@@ -296,7 +193,7 @@ export function makeRequest(
     bindings: bindingsOf(config),
     emitOptions: emitOptionsOf(options),
     configJson: checkedSource("configJson", configJson),
-    libraries: languageOf(options) === "wgsl" ? [] : librariesOf("library", options.libraries),
+    libraries: language === "wgsl" ? [] : librariesOf("library", options.libraries),
     linkMode: 1,
     linkFlags: action === "compile" ? ALL_INPUTS | STRIP_CHECKS : ALL_INPUTS,
     rootProviders: [],

@@ -5,6 +5,7 @@ import type { Product } from "../runtime/product.js";
 import type { WorkerSource } from "../runtime/thread.js";
 import type { StopOptions } from "../runtime/stop.js";
 import type { Checks } from "./checks.js";
+import type { CompilerError } from "./errors.js";
 import type { Library } from "./library.js";
 import type { CompileReport, ConfigSymbol, Stage } from "./report.js";
 import type { Profile, SavedProfile } from "./profile.js";
@@ -224,26 +225,4 @@ export interface Progress {
 /** `signal` stops the whole batch. `timeout` is for each job that has none of its own. */
 export interface BatchOptions extends StopOptions {
   onProgress?: (progress: Progress) => void;
-}
-
-export type CompilerErrorCode =
-  | "COMPILER/OPTION"
-  | "COMPILER/MISSING"
-  | "COMPILER/UNSUPPORTED"
-  | "COMPILER/WORKER"
-  | "COMPILER/CRASHED"
-  | "COMPILER/DISPOSED"
-  | "LIMIT/MEMORY"
-  | "LIMIT/TIME";
-
-/** What a call rejects with when the source is not at fault. A faulty source gives diagnostics. */
-export class CompilerError extends Error {
-  override name = "CompilerError";
-
-  constructor(
-    readonly code: CompilerErrorCode,
-    message: string,
-  ) {
-    super(message);
-  }
 }

@@ -2,10 +2,11 @@
 
 import { RuntimeError } from "../runtime/errors.js";
 import type { Port } from "../runtime/thread.js";
-import { Binding, type Reply } from "./binding.js";
-import { type Packed, type Parcel, ProfileReceiver } from "./frozen.js";
+import { Binding } from "./binding.js";
+import { CompilerError } from "./errors.js";
+import { ImageReceiver, type Packed, type Parcel } from "./frozen.js";
 import { Interpreter } from "./interpreter.js";
-import { CompilerError } from "./types.js";
+import type { Reply } from "./reply.js";
 
 /** Wasm memory never shrinks, so an instance that has grown past this is replaced. */
 const IDLE_MEMORY_BYTES = 128 << 20;
@@ -14,7 +15,7 @@ const INDEX_GROWTH = 4;
 
 /** The methods that a Channel can call. A worker either compiles or interprets. */
 export class Service extends Interpreter {
-  readonly #profiles = new ProfileReceiver();
+  readonly #images = new ImageReceiver();
 
   constructor(private readonly module: WebAssembly.Module) {
     super(new Binding(module));
@@ -24,7 +25,7 @@ export class Service extends Interpreter {
 
   perform(request: Packed, parcel: Parcel): Reply {
     try {
-      return this.binding.perform(this.#profiles.unpack(request, parcel));
+      return this.binding.perform(this.#images.unpack(request, parcel));
     } finally {
       // Loading the libraries of this job again for each one like it would cost more than it saves.
       const needed = request.libraries.length > 0 ? INDEX_GROWTH * this.binding.indexBytes : 0;
