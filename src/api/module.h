@@ -36,7 +36,7 @@ struct loomc_module_t {
   loomc_workspace_t *workspace;
   Module ir;
   Progress progress;
-  bool spoiled;          // by an edit that failed or by lack of memory
+  bool spoiled;          // by an edit that failed
   LIST(void *) lenders;  // the retained handles that hold the text of a linked module's files
 };
 

@@ -233,6 +233,7 @@ static loomc_status_t run_job(Job *job, const loomc_context_t *context,
       handle_create(sizeof(Plan), NULL, module->handle.allocator, (void *)&job->plan));
   Call call = {.work = compile, .data = job, .max_errors = program ? program->max_errors : 0};
   loomc_status_t status = call_module(module, &call, allocator, out_result);
+  if (SERVES_C && status && call.result) module->spoiled = true;
   module->ir.trace = NULL;
   handle_release(job->plan);
   return status;
