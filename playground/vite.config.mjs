@@ -2,14 +2,20 @@
 
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vite";
-import { namesOf, read, readOps } from "../scripts/ops/table.mjs";
+import { namesOf, readOps } from "../scripts/ops/table.mjs";
+import { readText } from "../scripts/steps.mjs";
 
+/** @param {string} relative */
 const path = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 
-/** The second column of each row that starts with `macro`, in one of the compiler's tables. */
+/**
+ * The second column of each row that starts with `macro`, in one of the compiler's tables.
+ * @param {string} table
+ * @param {string} macro
+ */
 function namesIn(table, macro) {
   const row = new RegExp(`^${macro}\\(\\w+,\\s*"?([\\w.*]+)`, "gm");
-  return Array.from(read(`src/${table}.def`).matchAll(row), (at) => at[1]);
+  return Array.from(readText(`src/${table}.def`).matchAll(row), (at) => at[1]);
 }
 
 const ops = readOps()
@@ -18,7 +24,7 @@ const ops = readOps()
 
 /** A row may name several. */
 const builtins = Array.from(
-  read("src/wgsl/builtins.def").matchAll(/^[A-Z_]+\("([a-z][\w ]*)"/gm),
+  readText("src/wgsl/builtins.def").matchAll(/^[A-Z_]+\("([a-z][\w ]*)"/gm),
 ).flatMap((at) => at[1].split(" "));
 
 export default defineConfig({

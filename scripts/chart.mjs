@@ -1,21 +1,28 @@
 // Draws docs/performance.svg from the table of shaders in docs/performance.md.
 
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { main, root } from "./steps.mjs";
+import { main, readText, root } from "./steps.mjs";
 
 const PEERS = { JavaScript: "#d9a520", lavapipe: "#3b82c4" };
 const [LEFT, TOP, ROW, DECADE] = [120, 48, 20, 190];
 const TICKS = [0.3, 1, 3, 10, 30, 100, 300];
 
+/** @param {number} ratio */
 const xOf = (ratio) => (LEFT + DECADE * Math.log10(ratio / TICKS[0])).toFixed(1);
+/** @param {number | string} x @param {number} y @param {string} words */
 const text = (x, y, words, more = "") => `<text x="${x}" y="${y}" ${more}>${words}</text>`;
 
-/** Each shader with how many times as long each peer takes as our two threads. */
+/**
+ * Each shader with how many times as long each peer takes as our two threads.
+ * @param {string} page
+ */
 function readRows(page) {
+  /** @param {string} line */
   const cellsOf = (line) => line.split("|").map((cell) => cell.trim().replaceAll("`", ""));
   const table = page.slice(page.indexOf("| Shader |")).split("\n\n")[0];
   const [titles, , ...rows] = table.split("\n").map(cellsOf);
+  /** @param {string[]} cells @param {string} title */
   const time = (cells, title) => Number(cells[titles.indexOf(title)]);
   return rows.map((cells) => ({
     name: cells[1],
@@ -23,7 +30,8 @@ function readRows(page) {
   }));
 }
 
-export function drawChart(page) {
+/** @param {string} page */
+function drawChart(page) {
   const rows = readRows(page);
   const colors = Object.values(PEERS);
   const bottom = TOP + ROW * rows.length;
@@ -53,6 +61,6 @@ export function drawChart(page) {
 }
 
 await main(import.meta.url, () => {
-  const page = readFileSync(join(root, "docs/performance.md"), "utf8");
+  const page = readText("docs/performance.md");
   writeFileSync(join(root, "docs/performance.svg"), drawChart(page));
 });

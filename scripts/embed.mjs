@@ -5,20 +5,26 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { root } from "./steps.mjs";
 
+/** @type {{ from: string, to: string, platform: import("esbuild").Platform }[]} */
 const HOSTS = [
   { from: "dist/web/browser", to: "dist/web/bundled", platform: "browser" },
   { from: "dist/node", to: "dist/node/bundled", platform: "node" },
 ];
 
-/** A module of dist/ with all that it imports, minified. */
+/**
+ * A module of dist/ with all that it imports, minified.
+ * @param {string} path
+ * @param {import("esbuild").BuildOptions} options
+ */
 export async function minified(path, options) {
   // The packages are installed only once a build has begun.
   const { build } = await import("esbuild");
-  const common = { bundle: true, minify: true, target: "es2022", write: false };
-  const { outputFiles } = await build({ entryPoints: [join(root, path)], ...common, ...options });
+  const common = { bundle: true, minify: true, target: "es2022", entryPoints: [join(root, path)] };
+  const { outputFiles } = await build({ ...common, ...options, write: false });
   return outputFiles[0].text;
 }
 
+/** @param {string} path @param {string} text */
 function writeData(path, text) {
   writeFileSync(join(root, `${path}.data.js`), `export default ${JSON.stringify(text)};\n`);
 }

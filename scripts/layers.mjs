@@ -1,19 +1,20 @@
 // Checks that each part of the code includes or imports only what it may.
 
-import { readFileSync } from "node:fs";
-import { join, posix } from "node:path";
-import { listFiles, root } from "./steps.mjs";
+import { posix } from "node:path";
+import { listFiles, readText } from "./steps.mjs";
 
 /** The folders of src/. Each may use those before it, and all may use the public headers. */
-const STAGES =
-  "include base ir target sanitize loom link expand command cfg optimize math legalize gpu vectorize wgsl driver api".split(
-    " ",
-  );
+const STAGES = `include base ir target sanitize loom link expand command
+  cfg optimize math legalize gpu vectorize wgsl driver api`.split(/\s+/);
 
 /** Where the C compiler looks for a header, after the folder of the file that includes it. */
 const INCLUDE_PATH = ["src", "src/include", "targets"];
 
-/** Why the C file `from` may not include the project's file `to`, if it may not. */
+/**
+ * Why the C file `from` may not include the project's file `to`, if it may not.
+ * @param {string} from
+ * @param {string} to
+ */
 function includeProblem(from, to) {
   const [fromTop, fromPart] = from.split("/");
   const [toTop, toPart] = to.split("/");
@@ -27,7 +28,11 @@ function includeProblem(from, to) {
   return undefined;
 }
 
-/** Why the JavaScript file `from` may not import `specifier`, if it may not. */
+/**
+ * Why the JavaScript file `from` may not import `specifier`, if it may not.
+ * @param {string} from
+ * @param {string} specifier
+ */
 function importProblem(from, specifier) {
   const [top] = from.split("/");
   const to = specifier.startsWith(".") ? posix.join(posix.dirname(from), specifier) : undefined;
@@ -41,8 +46,12 @@ function importProblem(from, specifier) {
   return undefined;
 }
 
-/** The faults of a tree of sources, given as a map from path to text. */
+/**
+ * The faults of a tree of sources, given as a map from path to text.
+ * @param {Map<string, string>} sources
+ */
 export function layerProblems(sources) {
+  /** @type {string[]} */
   const problems = [];
   for (const [file, text] of sources) {
     const [top, part] = file.split("/");
@@ -66,5 +75,5 @@ export function layerProblems(sources) {
 export function readSources() {
   const folders = ["src", "targets", "web", "node", "playground", "examples", "bench"];
   const files = listFiles(folders, /\.(c|h|def|ts|mjs)$/);
-  return new Map(files.map((file) => [file, readFileSync(join(root, file), "utf8")]));
+  return new Map(files.map((file) => [file, readText(file)]));
 }

@@ -10,13 +10,19 @@ import { lintPackage } from "./package.mjs";
 import { Failure, execute, listFiles, main, root, step, together } from "./steps.mjs";
 import { installPackages, packageCommand, tool, vulkanHeaders } from "./toolchain.mjs";
 
+/** The folders with a tsconfig.json that the build does not check. */
+const TYPED = ["playground"];
+
+/** @param {RegExp} pattern */
 const cFiles = (pattern) =>
   listFiles(["src", "targets", "web", "tools", "tests", "examples"], pattern);
 
+/** @param {...string} options */
 async function clangFormat(...options) {
   await execute([await tool("clang-format"), ...options, ...cFiles(/\.[ch]$/)]);
 }
 
+/** @param {"--check" | "--write"} mode */
 function prettier(mode) {
   const cache = ["--cache", "--cache-location=build/prettier.json"];
   const files = "**/*.{ts,js,mjs,cjs,css}";
@@ -27,8 +33,9 @@ function eslint() {
   return execute(packageCommand("eslint/bin/eslint.js", "--max-warnings=0", "."));
 }
 
-function checkPlayground() {
-  return execute(packageCommand("typescript/bin/tsc", "--project", "playground"));
+/** @param {string} folder */
+function checkTypes(folder) {
+  return execute(packageCommand("typescript/bin/tsc", "--project", folder));
 }
 
 function checkLayers() {
@@ -46,6 +53,7 @@ async function clangTidy() {
   const common = createHash("sha256").update(flags.join());
   for (const file of [".clang-tidy", ...cFiles(/\.(h|def)$/)])
     common.update(readFileSync(join(root, file)));
+  /** @param {string} file */
   const check = async (file) => {
     const hash = common.copy().update(readFileSync(join(root, file)));
     const stamp = join(passed, hash.digest("hex"));
@@ -63,7 +71,7 @@ export function lint() {
     () => step("layering", checkLayers),
     () => step("clang-format", () => clangFormat("--dry-run", "--Werror")),
     () => step("Prettier", () => prettier("--check")),
-    () => step("the playground's types", checkPlayground),
+    ...TYPED.map((folder) => () => step(`the types of ${folder}/`, () => checkTypes(folder))),
     () => step("ESLint", eslint),
     () => step("publint and attw", lintPackage),
   ]);

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { build } from "./build.mjs";
 import { minified } from "./embed.mjs";
-import { Failure, execute, main, root } from "./steps.mjs";
+import { Failure, execute, main, readText, root } from "./steps.mjs";
 import { npmCommand, packageCommand } from "./toolchain.mjs";
 
 const COMPILER = [
@@ -36,11 +36,14 @@ const BUDGETS = [
   { name: "runtime, embedded", most: 15_000, files: ["dist/web/bundled/runtime.js"] },
 ];
 
-/** Writes the tarball of what is built into a folder, and gives its path. */
+/**
+ * Writes the tarball of what is built into a folder, and gives its path.
+ * @param {string} folder
+ */
 export async function pack(folder) {
   await mkdir(folder, { recursive: true });
   await execute(npmCommand("pack", "--ignore-scripts", "--pack-destination", folder));
-  const { name, version } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+  const { name, version } = JSON.parse(readText("package.json"));
   return join(folder, `${name}-${version}.tgz`);
 }
 
@@ -52,8 +55,10 @@ export async function lintPackage() {
   await execute(packageCommand("@arethetypeswrong/cli/dist/index.js", tarball, ...options));
 }
 
+/** @param {string} file @param {string} [only] */
 async function gzippedBytes(file, only) {
   const stdin = { contents: `export { ${only} } from "./${file}";`, resolveDir: root };
+  /** @type {import("esbuild").BuildOptions} */
   const options = { format: "esm", ...(only && { stdin, entryPoints: [] }) };
   const data = file.endsWith(".js")
     ? await minified(file, options)
@@ -64,7 +69,9 @@ async function gzippedBytes(file, only) {
 export async function checkSizes() {
   const excesses = [];
   for (const { name, most, files, only } of BUDGETS) {
-    const sizes = await Promise.all(files.map((file, i) => gzippedBytes(file, i === 0 && only)));
+    const sizes = await Promise.all(
+      files.map((file, i) => gzippedBytes(file, i === 0 ? only : undefined)),
+    );
     const bytes = sizes.reduce((sum, size) => sum + size);
     console.log(`${name.padEnd(22)} ${(bytes / 1000).toFixed(2).padStart(7)} KB of ${most / 1000}`);
     if (bytes > most) excesses.push(`${name}: ${bytes - most} bytes too many`);

@@ -7,7 +7,10 @@ import { Failure, main, root, step } from "./steps.mjs";
 
 const configFile = join(root, "playground/vite.config.mjs");
 
-/** Needs the package to be built. */
+/**
+ * Needs the package to be built.
+ * @param {string} [outDir]
+ */
 export async function buildSite(outDir) {
   const vite = await import("vite");
   await vite.build({ configFile, build: { outDir } });
@@ -22,5 +25,5 @@ await main(import.meta.url, async (args) => {
   if (isBuildOnly) return;
   const { preview } = await import("vite");
   const server = await preview({ configFile, preview: { port: Number(port) } });
-  console.log(`\nThe playground is at ${server.resolvedUrls.local[0]} (Ctrl+C stops it)`);
+  console.log(`\nThe playground is at ${server.resolvedUrls?.local[0]} (Ctrl+C stops it)`);
 });

@@ -1,17 +1,24 @@
 // Finds the tools that the scripts need, and installs those that are missing.
 
-import { existsSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
-import { Failure, execute, findProgram, root, step } from "./steps.mjs";
+import { Failure, execute, findProgram, readText, root, step } from "./steps.mjs";
 
 const cache =
   process.env.LOOMC_CACHE ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "loomc");
 
 const machine = process.arch === "arm64" ? "aarch64" : "x86_64";
 
-// `programs` are looked for on PATH. What is no program has `files`, relative to its conda prefix.
-// The clang tools are pinned: their verdicts change by version.
+/**
+ * @typedef {object} Tool
+ * @property {string[]} [programs] Looked for on PATH.
+ * @property {string[]} [files] For what is no program. They are relative to its conda prefix.
+ * @property {string} [conda] Its package on conda-forge.
+ * @property {string} [debian] Its package in Debian.
+ */
+
+/** @type {Record<string, Tool>} */
 const TOOLS = {
   emcc: { programs: ["emcc"], conda: "emscripten=4.0.9", debian: "emscripten" },
   // Emscripten's package pins Binaryen 117, which lacks an option that it passes when optimizing.
@@ -21,6 +28,7 @@ const TOOLS = {
   cmake: { programs: ["cmake"], conda: "cmake", debian: "cmake" },
   ninja: { programs: ["ninja"], conda: "ninja", debian: "ninja-build" },
   cc: { programs: ["cc", "gcc", "clang"], debian: "gcc" },
+  // The next two are pinned, because their verdicts change by version.
   "clang-format": {
     programs: ["clang-format-14"],
     conda: "clang-format=14",
@@ -39,16 +47,19 @@ const TOOLS = {
   "spirv-val": { conda: "spirv-tools=2026" },
 };
 
+/** @param {string} conda */
 function prefixOf(conda) {
   return join(cache, conda.replace("=", "-"));
 }
 
+/** @param {string} name */
 function locate(name) {
   const { programs = [], conda, files = conda ? [`bin/${name}`] : [] } = TOOLS[name];
   const paths = files.map((file) => (conda ? join(prefixOf(conda), file) : file));
   return findProgram(...programs) ?? paths.find((path) => existsSync(path));
 }
 
+/** @param {string} manager @param {string} conda */
 async function installFromConda(manager, conda) {
   const prefix = prefixOf(conda);
   rmSync(prefix, { recursive: true, force: true });
@@ -61,12 +72,14 @@ async function installFromConda(manager, conda) {
   }
 }
 
+/** @param {string} apt @param {string} debian */
 async function installFromDebian(apt, debian) {
   const env = { DEBIAN_FRONTEND: "noninteractive" };
   await execute([apt, "update"], { env });
   await execute([apt, "install", "-y", "--no-install-recommends", debian], { env });
 }
 
+/** @param {string} name */
 async function install(name) {
   const { conda, debian } = TOOLS[name];
   const manager = findProgram("micromamba", "mamba", "conda");
@@ -83,10 +96,16 @@ async function install(name) {
   throw new Failure(`${name} is missing: ${ways.filter(Boolean).join(", or ")}.`);
 }
 
-// Package managers take a lock, so installations wait for each other.
+/**
+ * Package managers take a lock, so installations wait for each other.
+ * @type {Promise<unknown>}
+ */
 let installations = Promise.resolve();
 
-/** The path of a program of TOOLS. */
+/**
+ * The path of a program of TOOLS.
+ * @param {string} name
+ */
 export async function tool(name) {
   const path = installations.then(() => locate(name) ?? install(name));
   installations = path.catch(() => {});
@@ -96,6 +115,7 @@ export async function tool(name) {
 /** `emcmake`, and the environment in which Emscripten works. Its own Node stays off our PATH. */
 export async function emscripten() {
   const bin = dirname(await tool("emcc"));
+  /** @type {NodeJS.ProcessEnv} */
   const env = {};
   if (bin.startsWith(cache)) {
     env.PATH = bin + delimiter + process.env.PATH;
@@ -117,12 +137,13 @@ export async function vulkanHeaders() {
   return dirname(dirname(await tool("vulkan.h")));
 }
 
-function readJson(...path) {
-  const file = join(root, ...path);
-  return existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : undefined;
-}
+/** @param {string} path */
+const readJson = (path) => (existsSync(join(root, path)) ? JSON.parse(readText(path)) : undefined);
 
-/** The command that runs npm: the one that started this script, if one did. */
+/**
+ * The command that runs npm: the one that started this script, if one did.
+ * @param {...string} args
+ */
 export function npmCommand(...args) {
   const script = process.env.npm_execpath;
   return [...(script?.endsWith("npm-cli.js") ? [process.execPath, script] : ["npm"]), ...args];
@@ -130,14 +151,19 @@ export function npmCommand(...args) {
 
 /** Installs the npm packages, unless each is there in its locked version. */
 export async function installPackages() {
+  /** @param {[string, { version: string, optional?: boolean }]} entry */
   const isInstalled = ([path, { version, optional }]) =>
-    !path || optional || readJson(path, "package.json")?.version === version;
+    !path || optional || readJson(`${path}/package.json`)?.version === version;
   if (Object.entries(readJson("package-lock.json").packages).every(isInstalled)) return;
   const options = ["--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"];
   await step("install npm packages", () => execute(npmCommand("ci", ...options)));
 }
 
-/** The command that runs a script of an installed npm package. */
+/**
+ * The command that runs a script of an installed npm package.
+ * @param {string} script
+ * @param {...string} args
+ */
 export function packageCommand(script, ...args) {
   return [process.execPath, join(root, "node_modules", script), ...args];
 }

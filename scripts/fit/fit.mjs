@@ -1,22 +1,30 @@
-// fit.mjs: computes src/math/terms.def. Run `node scripts/fit/fit.mjs` after changing a row.
-import { writeFileSync } from "node:fs";
+// Computes src/math/terms.def. Run `node scripts/fit/fit.mjs` after changing a row.
 
+import { writeFileSync } from "node:fs";
 import * as fixed from "./fixed.mjs";
 
 const { ONE, abs, div, fromNumber, mul, roundTo, toNumber } = fixed;
 const NODES = 96;
 const ROUNDS = 12;
 
-// (f(x) - 1) / x
+/**
+ * (f(x) - 1) / x
+ * @type {(f: fixed.Unary) => fixed.Unary}
+ */
 const slope = (f) => (x) => div(f(x) - ONE, x);
 
-// Two halvings of the angle make the series converge quickly.
+/**
+ * Two halvings of the angle make the series converge quickly.
+ * @param {bigint} z
+ * @returns {bigint}
+ */
 function atanRatio(z, halvings = 2) {
   if (halvings === 0) return fixed.atanhRatio(-z);
   const shrink = ONE + fixed.sqrt(ONE + z);
   return div(2n * atanRatio(div(z, mul(shrink, shrink)), halvings - 1), shrink);
 }
 
+/** @param {bigint} t */
 function erfcExcess(t) {
   const u = t + fromNumber(0.375);
   const x = roundTo(div(4n * u, ONE - u), 128);
@@ -26,10 +34,23 @@ function erfcExcess(t) {
 const EXP_RANGE = [-0.3467, 0.3467];
 const LOG_RANGE = [0, 0.02944];
 const ANGLE_RANGE = [0, 0.64];
+/** @param {bigint} z */
 const logTail = (z) => 2n * slope(fixed.atanhRatio)(z);
 
-// `counts` are the terms for f32 and f64. `weight` turns an error of P into a relative error of
-// the function that uses it.
+/**
+ * @typedef {object} Polynomial
+ * @property {string} name
+ * @property {string} formula
+ * @property {fixed.Unary} f What P stands for.
+ * @property {number[]} range
+ * @property {number[]} [singleRange] For f32, if that needs less.
+ * @property {(x: number) => number} [weight] Turns an error of P into a relative one of the formula.
+ * @property {number[]} counts The terms for f32 and f64.
+ */
+
+/** @typedef {{ powers: bigint[], y: bigint, weight: number, share: number }} Node */
+
+/** @type {Polynomial[]} */
 const polynomials = [
   {
     name: "EXP_TERMS",
@@ -139,7 +160,10 @@ const constants = [
   },
 ];
 
-/** Gauss-Jordan elimination on rows that end in their right-hand side. */
+/**
+ * Gauss-Jordan elimination on rows that end in their right-hand side.
+ * @param {bigint[][]} rows
+ */
 function solve(rows) {
   for (const [i, pivot] of rows.entries()) {
     for (const row of rows.filter((other) => other !== pivot)) {
@@ -147,40 +171,56 @@ function solve(rows) {
       for (const j of row.keys()) row[j] -= mul(factor, pivot[j]);
     }
   }
-  return rows.map((row, i) => div(row.at(-1), row[i]));
+  return rows.map((row, i) => div(row[rows.length], row[i]));
 }
 
+/** @param {Polynomial} row @param {number[]} range @param {number} count @returns {Node[]} */
 function sample({ f, weight = (z) => z }, [low, high], count) {
   return Array.from({ length: NODES }, (_, i) => {
     const at = low + ((high - low) * (1 - Math.cos((Math.PI * (i + 0.5)) / NODES))) / 2;
     const x = fromNumber(Math.fround(at));
     const powers = [ONE];
-    while (powers.length < 2 * count) powers.push(mul(powers.at(-1), x));
+    while (powers.length < 2 * count) powers.push(mul(powers[powers.length - 1], x));
     return { powers, y: f(x), weight: Math.fround(weight(at)), share: 1 };
   });
 }
 
+/** @param {bigint[]} list */
 const sum = (list) => list.reduce((total, x) => total + x, 0n);
 
+/** @param {Node} node @param {bigint[]} terms */
 function errorAt(node, terms) {
   const value = sum(terms.map((term, k) => mul(term, node.powers[k])));
   return node.weight * toNumber(abs(value - node.y));
 }
 
-/** The least-squares values of the terms that follow the `known` ones. */
+/**
+ * The least-squares values of the terms that follow the `known` ones.
+ * @param {Node[]} nodes
+ * @param {bigint[]} known
+ * @param {number} count
+ */
 function leastSquares(nodes, known, count) {
   const free = Array.from({ length: count - known.length }, (_, i) => known.length + i);
   const weights = nodes.map((node) => fromNumber(node.share * node.weight * node.weight));
+  /** @param {(node: Node) => bigint} f */
   const total = (f) => sum(nodes.map((node, n) => mul(weights[n], f(node))));
   const moments = nodes[0].powers.map((_, k) => total((node) => node.powers[k]));
+  /** @param {number} i */
   const side = (i) =>
     total((node) => mul(node.y, node.powers[i])) -
     sum(known.map((term, k) => mul(term, moments[i + k])));
   return [...known, ...solve(free.map((i) => [...free.map((j) => moments[i + j]), side(i)]))];
 }
 
-// Lawson's iteration moves weight to the worst nodes, which approaches the least greatest error.
-// The terms are then rounded one at a time, so that the later ones make up for each rounding.
+/**
+ * Lawson's iteration moves weight to the worst nodes, which approaches the least greatest error.
+ * The terms are then rounded one at a time, so that the later ones make up for each rounding.
+ * @param {Polynomial} row
+ * @param {number[]} range
+ * @param {number} count
+ * @param {number} bits
+ */
 function fit(row, range, count, bits) {
   const nodes = sample(row, range, count);
   for (let round = 0; round < ROUNDS; round++) {
@@ -189,6 +229,7 @@ function fit(row, range, count, bits) {
     const worst = Math.max(...errors);
     for (const [n, node] of nodes.entries()) node.share *= errors[n] / worst;
   }
+  /** @type {bigint[]} */
   const terms = [];
   while (terms.length < count) {
     terms.push(roundTo(leastSquares(nodes, terms, count)[terms.length], bits));
@@ -198,12 +239,15 @@ function fit(row, range, count, bits) {
   return terms;
 }
 
+/** @param {bigint} value @param {number[]} lengths */
 function split(value, lengths) {
+  /** @type {bigint[]} */
   const pieces = [];
   for (const bits of lengths) pieces.push(roundTo(value - sum(pieces), bits));
   return pieces;
 }
 
+/** @param {{ name: string, formula: string }} row @param {bigint[][]} lists */
 function format({ name, formula }, lists) {
   const text = lists.map((list) => {
     const numbers = list.length ? list.map(toNumber) : [0];

@@ -2,13 +2,15 @@
 
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { root } from "../steps.mjs";
-import { read, readOps } from "./table.mjs";
+import { main, readText, root } from "../steps.mjs";
+import { readOps } from "./table.mjs";
 
 const TARGETS = ["vm", "wasm", "wgsl", "spirv", "vulkan", "host", "nvptx"];
 
-// A cell for each target.
+/**
+ * A cell for each target.
+ * @type {Record<string, string>}
+ */
 const SUPPORT = {
   all: "✓ ✓ ✓ ✓ ✓ ✓ ✓",
   program: "✓ ✓ ✓ ✓ ✓ ✓ ✓",
@@ -44,7 +46,10 @@ capital is the type of the operand with that letter, and \`R\` that of a result.
 attributes, and other words in capitals stand for a literal, a keyword or a longer piece of syntax.
 `;
 
-// From the notation of forms.def.
+/**
+ * From the notation of forms.def.
+ * @type {[RegExp, string | ((...groups: string[]) => string)][]}
+ */
 const REWRITES = [
   [/\{/g, "‹"],
   [/\}/g, "›"],
@@ -64,13 +69,18 @@ const REWRITES = [
   [/ +/g, " "],
 ];
 
+/** @param {string} text */
 const code = (text) => text && `\`${text}\``;
+/** @param {import("./table.mjs").Op} op */
 const formOf = ({ format }) =>
-  REWRITES.reduce((text, [from, to]) => text.replace(from, to), format).trim();
+  REWRITES.reduce(
+    (text, [from, to]) => text.replace(from, /** @type {string} */ (to)),
+    format,
+  ).trim();
 
 /** The sections of meanings.txt, whose rows are `{ spellings, meaning, support }`. */
 export function readMeanings() {
-  return read("scripts/ops/meanings.txt")
+  return readText("scripts/ops/meanings.txt")
     .trim()
     .split("\n\n")
     .map((section) => {
@@ -85,11 +95,14 @@ export function readMeanings() {
 
 export function renderReference() {
   const left = new Map(readOps().map((op) => [op.spelling, op]));
+  /** @param {string} spelling */
   const take = (spelling) => {
     const op = left.get(spelling);
-    if (!left.delete(spelling)) throw new Error(`${spelling} is no op, or has two meanings`);
+    if (!op) throw new Error(`${spelling} is no op, or has two meanings`);
+    left.delete(spelling);
     return op;
   };
+  /** @param {string[]} cells */
   const line = (cells) => `| ${cells.join(" | ")} |\n`;
   const header = ["Op", "Form", "Meaning", ...TARGETS];
   const sections = readMeanings().map(({ title, rows }) => {
@@ -103,5 +116,4 @@ export function renderReference() {
   return INTRODUCTION + sections.join("");
 }
 
-if (process.argv[1] === fileURLToPath(import.meta.url))
-  writeFileSync(join(root, "docs/ops.md"), renderReference());
+await main(import.meta.url, () => writeFileSync(join(root, "docs/ops.md"), renderReference()));

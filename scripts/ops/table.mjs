@@ -1,37 +1,39 @@
 // Reads the op tables of src/ir/ and the text forms of src/loom/forms.def.
 
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { root } from "../steps.mjs";
+import { readText } from "../steps.mjs";
 
-export const read = (path) => readFileSync(join(root, path), "utf8");
+/** @typedef {{ id: string, spelling: string, format: string }} Op */
 
 // What only the compiler writes, and the two rows that are no op of their own.
 const INTERNAL = /^(core\.|scf\.scope|scf\.break|\*\.mulhui|#$)/;
 
 function readForms() {
-  const text = read("src/loom/forms.def").replace(/\\\n/g, "");
+  const text = readText("src/loom/forms.def").replace(/\\\n/g, "");
   const macros = Object.fromEntries(
     Array.from(text.matchAll(/^#define (\w+) +(.*)/gm), (match) => match.slice(1)),
   );
   const rows = text.matchAll(/^FORM\((\w+),((?:\s*(?:"[^"]*"|[A-Z]+))+)\)/gm);
+  /** @param {string} pieces @returns {string} */
   const expand = (pieces) =>
-    pieces
-      .match(/"[^"]*"|[A-Z]+/g)
+    (pieces.match(/"[^"]*"|[A-Z]+/g) ?? [])
       .map((piece) => (macros[piece] ? expand(macros[piece]) : piece.slice(1, -1)))
       .join("");
   return Object.fromEntries(Array.from(rows, ([, id, pieces]) => [id, expand(pieces)]));
 }
 
-/** The ops of Loom source: `{ id, spelling, format }`. A `*` stands for `scalar` and `vector`. */
+/**
+ * The ops of Loom source. A `*` stands for `scalar` and `vector`.
+ * @returns {Op[]}
+ */
 export function readOps() {
   const forms = readForms();
-  const text = read("src/ir/core_ops.def") + read("src/ir/source_ops.def");
+  const text = readText("src/ir/core_ops.def") + readText("src/ir/source_ops.def");
   return Array.from(text.matchAll(/^OP\((\w+),\s*"([^"]+)",\s*(\w+)/gm))
     .map(([, id, spelling, form]) => ({ id, spelling, format: forms[form] }))
     .filter(({ id, spelling }) => !INTERNAL.test(spelling) && id !== "ENCODING_CATEGORY");
 }
 
+/** @param {Op} op */
 export const namesOf = ({ spelling }) =>
   spelling.startsWith("*")
     ? ["scalar", "vector"].map((dialect) => dialect + spelling.slice(1))
