@@ -290,20 +290,20 @@ static void expand_root(Expander *x, const Def *root, Arena *arena, Defs *out) {
   release_expander(x);
 }
 
-// The host finds entries and launch functions by their exported names.
+// The host finds entries and launch functions by their exported names, and passes by their symbols.
 static void check_exports(Module *module, Arena *arena) {
   Table seen = {0};
   for (uint32_t i = 0; i < module->defs.count; i++) {
     const Def *def = module->defs.at[i];
     Name name = module_name(module, export_name(def));
     uint32_t earlier = table_get(&seen, (uintptr_t)name);
-    if (!earlier) {
-      table_set(arena, &seen, (uintptr_t)name, i + 1);
-      continue;
-    }
+    table_set(arena, &seen, (uintptr_t)name, i + 1);
+    const Def *other = earlier ? module->defs.at[earlier - 1] : module_find(module, def->name);
+    if (other == def) continue;
     report_error(&module->log, def->root->span, "NAME/DUPLICATE_EXPORT",
-                 "two entries would export \"%s\"", name);
-    report_related(&module->log, module->defs.at[earlier - 1]->root->span, "the other");
+                 "two entries or their launch functions would be named \"%s\"",
+                 earlier ? name : def->name);
+    report_related(&module->log, other->root->span, "the other");
     return;
   }
 }

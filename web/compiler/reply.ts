@@ -14,7 +14,8 @@ export interface Reply {
   outputs: Outputs;
 }
 
-const decoder = new TextDecoder();
+/** A name may begin with U+FEFF. */
+const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
 export function decodeText(bytes: Uint8Array): string {
   return decoder.decode(bytes);
