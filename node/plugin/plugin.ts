@@ -2,7 +2,7 @@
 
 import { dirname, resolve } from "node:path";
 import type { PluginBuild } from "esbuild";
-import type { PluginContext, SourceDescription } from "rollup";
+import type { PluginContext } from "rollup";
 import { type UnpluginOptions, createUnplugin } from "unplugin";
 import type { DepOptimizationOptions } from "vite";
 import type { Compiler, RuleSetRule } from "webpack";
@@ -22,6 +22,7 @@ interface Loader {
 }
 
 type Hooks = Omit<UnpluginOptions, "name">;
+type Loaded = { code: string; map?: { mappings: "" } };
 
 /** Vite's dev server bundles dependencies without plugins. This leaves their sources to it. */
 function optimizerOptions(takes: Loader["takes"], usesRolldown: boolean): DepOptimizationOptions {
@@ -46,7 +47,7 @@ function optimizerOptions(takes: Loader["takes"], usesRolldown: boolean): DepOpt
 function rollupHooks({ takes, compile }: Loader, isVite: boolean): Hooks {
   let root = process.cwd();
   let isServing = false;
-  async function load(context: PluginContext, id: string): Promise<SourceDescription | null> {
+  async function load(context: PluginContext, id: string): Promise<Loaded | null> {
     if (EMBEDDED.test(id)) return { code: await emitRollupFile(context, id) };
     if (!takes(id)) return null;
     // Vite watches every module, and would take this for an import of the file by itself.

@@ -36,7 +36,7 @@ function checkKnown(noun: string, names: string[], values: object, needed: strin
 
 /** A copy in which any name is a plain key, also `__proto__` and `constructor`. */
 export function dictionary<T>(entries?: Record<string, T>): Record<string, T> {
-  return { __proto__: null, ...entries } as Record<string, T>;
+  return { __proto__: null, ...entries } as unknown as Record<string, T>;
 }
 
 export function checkOptions(subject: string, options: object, names: string[]): void {
