@@ -1,4 +1,4 @@
-// image.h: a built command program, and its bytes. docs/command-programs.md gives the format.
+// image.h: a built command program, and its bytes. docs/stored-formats.md gives the format.
 #ifndef LOOMC_COMMAND_IMAGE_H
 #define LOOMC_COMMAND_IMAGE_H
 

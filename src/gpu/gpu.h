@@ -1,7 +1,7 @@
 // gpu.h: the passes that GPU targets share, and the small core that they leave for an emitter.
 //
 // Each def that is not a launch function becomes one entry point, with variables of its own. A
-// core.func runs as a kernel of one invocation. No def has results. docs/targets.md has the layout.
+// core.func runs as a kernel of one invocation. No def has results. See docs/gpu-hosts.md.
 //
 // Types      i1, i32 and f32, and as facts allow f16, i64 and f64. With uses_addresses() there
 //            may be i8 and i16 too, but only between an access and TRUNCI, EXTSI or EXTUI.

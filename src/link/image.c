@@ -1,4 +1,4 @@
-// image.c: a link index as bytes that can be stored or sent. docs/libraries.md has the layout.
+// image.c: a link index as bytes to store or send. docs/stored-formats.md has the layout.
 #include <string.h>
 
 #include "link/index.h"

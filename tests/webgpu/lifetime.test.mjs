@@ -7,7 +7,7 @@ import { promisify } from "node:util";
 import { Worker } from "node:worker_threads";
 import { create } from "loomc/webgpu";
 import { wasmTargets } from "../../dist/web/runtime/engine.js";
-import { readText, root } from "../support/files.mjs";
+import { root } from "../support/files.mjs";
 import * as support from "./support.mjs";
 import { COPY_DST, COUNT, MAP_READ, READ, bufferOf, dispatch, errorOf } from "./support.mjs";
 import { groupOf, openDevice, pipelineOf, read, submit, submitPass } from "./support.mjs";
@@ -33,12 +33,14 @@ async function runAlone(flags, program, ...values) {
   return JSON.parse(await runScript(flags, script));
 }
 
-test("the documentation's example waits for its work, and then ends by itself", async () => {
-  const [, example] = /```js\n(.*?)```/s.exec(readText("docs/webgpu.md"));
-  assert.equal(
-    await runScript([], `${example} globalThis.kept = device; console.log("end");`),
-    "end\n",
-  );
+test("a process waits for a device's work, and then ends by itself", async () => {
+  const program = async () => {
+    const device = (globalThis.kept = await openDevice());
+    const counts = bufferOf(device, 8);
+    dispatch(device, pipelineOf(device, COUNT), [counts], [2]);
+    return [...(await read(device, counts))];
+  };
+  assert.deepEqual(await runAlone([], program), [1, 1]);
 });
 
 test("destroy ends an endless shader, and settles all that waits behind it", async () => {

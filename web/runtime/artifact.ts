@@ -39,7 +39,7 @@ export interface BufferLayout {
   alignment: number;
 }
 
-/** How a host runs an entry point on a GPU. docs/targets.md explains each field. */
+/** How a host runs an entry point on a GPU. docs/gpu-hosts.md explains each field. */
 export interface Layout {
   entryPoint: string;
   /** 0 for a drop-in: a WGSL entry point that keeps the bindings of its `arguments`. */

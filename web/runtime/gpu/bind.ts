@@ -1,4 +1,4 @@
-// Lays out a launch as docs/targets.md says: the variant, its bindings and its parameter block.
+// Lays out a launch as docs/gpu-hosts.md says: the variant, its bindings and its parameter block.
 
 import { RuntimeError } from "../errors.js";
 import { type BufferLayout, type Entry, type Layout, laneTypes } from "../artifact.js";
