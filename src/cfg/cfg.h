@@ -25,7 +25,6 @@ PassFunction convert_to_cfg;
 // The inverse, for verified text, which also copies a structured def to derive its facts. NULL
 // after reporting other shapes. Trusted text need not show that its counters cannot wrap.
 Def *convert_to_structured(const Def *from, bool is_trusted);
-bool counter_may_wrap(const Def *def, const Inst *loop);
 
 // The blocks that a branch names: each has a label in `text` and a position in `integer`.
 static inline const Attr *branch_targets(const Inst *branch) { return branch->attrs->items; }

@@ -1,5 +1,6 @@
 // to_blocks.c: turns nested regions into blocks and branches.
 #include "cfg/cfg.h"
+#include "ir/constructs.h"
 
 // A block that may be named before it has a position.
 typedef struct Place {
@@ -25,7 +26,6 @@ typedef struct Converter {
 static Place *new_place(Converter *c, const char *role, uint32_t number, Values params) {
   Def *def = c->def;
   Place *place = arena_new(&def->arena, Place);
-
   place->block.label = role[0] ? format_name(def->module, "%s%u", role, number) : NULL;
   place->block.span = c->span;
   place->block.param_count = params.count;
@@ -76,16 +76,11 @@ static void branch(Converter *c, Values operands, const Place *first, const Plac
 
 static Values convert_block(Converter *c, const Block *block);
 
-bool counter_may_wrap(const Def *def, const Inst *loop) {
-  Facts steps = facts_of(def, loop->operands[2]);
-  return steps.min < 0 || facts_of(def, loop->operands[1]).max - 1 + steps.max > INT32_MAX;
-}
-
 static Value next_counter(Converter *c, const Inst *loop) {
   Value counter = loop->regions[0]->params[0];
   Value upper = loop->operands[1];
   Value step = loop->operands[2];
-  if (counter_may_wrap(c->def, loop))
+  if (step_may_wrap(c->def, loop->operands))
     step = compute(c, OP_MINUI, compute(c, OP_SUBI, upper, counter), step);
   return compute(c, OP_ADDI, counter, step);
 }
@@ -100,7 +95,7 @@ static Values convert_for(Converter *c, const Inst *loop, uint32_t number) {
   }
   Place *body = new_place(c, "body", number, NO_VALUES);
   Place *exit = new_place(c, "exit", number, NO_VALUES);
-  Values initial = values_after(operands_of(loop), 3);
+  Values initial = passed_on(loop);
   branch(c, values_join(&c->scratch, VALUES(loop->operands[0]), initial), header, NULL, header);
   Value runs = compute(c, OP_CMPI, params.at[0], loop->operands[1]);
   branch(c, VALUES(runs), body, exit, body);

@@ -77,7 +77,7 @@ static void define(Reader *s, Values old, Values values) {
 // Moves to the next block, which must hold nothing but a branch.
 static const Inst *read_edge(Reader *s) {
   const Block *block = block_at(s, ++s->at);
-  expect(s, block->first == block->last && block->last->op == OP_CFG_BR, block->first->span);
+  expect(s, is_empty_block(block) && block->last->op == OP_CFG_BR, block->first->span);
   return block->last;
 }
 
@@ -116,6 +116,14 @@ static Value match_step(Reader *s, Value value, Op op, Value first) {
   return inst->operands[1];
 }
 
+// Any label gives some modest number, since a hint cannot make code wrong.
+static int64_t unroll_hint(const char *label) {
+  const char *hint = strchr(label, '_');
+  uint32_t factor = 0;
+  while (hint && *++hint) factor = (factor * 10 + (*hint & 15)) & 0xFFFFF;
+  return hint && !factor ? UNROLL_FULLY : (int64_t)factor;
+}
+
 static Values read_for(Reader *s, const Inst *entry, Values in) {
   Builder *b = &s->r.b;
   uint32_t start = ++s->at;
@@ -143,10 +151,7 @@ static Values read_for(Reader *s, const Inst *entry, Values in) {
   define(s, params_of(header),
          build_for(b, in.at[0], bounds.at[0], bounds.at[1], values_after(in, 1)));
   Inst *loop = builder_construct(b);
-  const char *hint = strchr(header->label, '_');
-  uint32_t unroll = 0;
-  while (hint && *++hint) unroll = (unroll * 10 + (*hint & 15)) & 0xFFFFF;
-  loop->immediate = hint && !unroll ? UNROLL_FULLY : (int64_t)unroll;
+  loop->immediate = unroll_hint(header->label);
   if (!is_guarded) list_push(&b->scratch, s->unguarded, loop);
   expect(s, read_region(s, NO_VALUES) == latch, latch->span);
   Values yielded = use(s, values_after(operands_of(latch), 1), latch->span);
@@ -268,7 +273,7 @@ static Def *read_body(Reader *s) {
   // than can be seen here, and its text is sealed.
   for (uint32_t i = 0; i < s->unguarded.count && !s->is_trusted; i++) {
     const Inst *loop = s->unguarded.at[i];
-    expect(s, !counter_may_wrap(b->def, loop), loop->span);
+    expect(s, !step_may_wrap(b->def, loop->operands), loop->span);
   }
   if (!s->failed) return builder_finish(b, results);
   arena_release(&b->scratch);

@@ -138,7 +138,7 @@ static void add_arguments(Binder *s) {
     }
     Value value = add_member(s, old->type == TYPE_I1 ? TYPE_I32 : old->type, old->name, "");
     if (old->type == TYPE_I1) {
-      value = build_cmpi(b, CMP_NE, build_with(b, OP_ANDI, value, 1), build_i32(b, 0));
+      value = build_cmpi_with(b, CMP_NE, build_with(b, OP_ANDI, value, 1), 0);
     }
     s->r.map[params.at[i]] = value;
   }
@@ -181,7 +181,7 @@ static void measure_binding(Builder *b, Root *root) {
   root->length = is_block(&root->source) ? build_i32(b, root->source.least_bytes)
                                          : build_length(b, root->array);
   builder_name(b, root->length,
-               suffixed_name(b->module, b->def->values.at[root->array].name, "_length"));
+               suffixed_name(b->module, value_name(b->def, root->array), "_length"));
 }
 
 // ---- The body ----
@@ -199,8 +199,7 @@ static void store_results(Binder *s, Values results) {
   for (uint32_t i = 0; i < results.count; i++) {
     Value result = results.at[i];
     Type type = type_of(b->def, result);
-    result = type == TYPE_I1 ? build_select(b, result, build_i32(b, 1), build_i32(b, 0))
-                             : bits_of(b, result);
+    result = type == TYPE_I1 ? build_as_word(b, result) : bits_of(b, result);
     store_status(s, FIRST_RESULT_WORD + 2 * i, result);
     if (type_bits(type) <= 32) continue;
     store_status(s, FIRST_RESULT_WORD + 2 * i + 1, build_with(b, OP_SHRUI, result, 32));
@@ -220,9 +219,9 @@ static void lower_assertion(Binder *s, const Inst *inst) {
 static void allocate_array(Binder *s, const Inst *inst) {
   Builder *b = &s->r.b;
   Root *root = s->arrays.roots[inst->results[0]];
-  uint32_t unit = root->element ? type_bits(root->element) / 8 : 1;
+  uint32_t unit = root->element ? type_bytes(root->element) : 1;
   root->array = build_allocate(b, inst->kind, ((uint32_t)inst->immediate + unit - 1) & -unit);
-  builder_name(b, root->array, s->r.from->values.at[inst->results[0]].name);
+  builder_name(b, root->array, value_name(s->r.from, inst->results[0]));
   root->offset = build_i32(b, 0);
   root->length = build_i32(b, inst->immediate);
 }
@@ -248,7 +247,7 @@ static bool visit(Rewriter *r, const Inst *inst) {
       result = build_array_access(b, &s->arrays, inst,
                                   rewrite_values(r, values_after(operands_of(inst), 1)));
   }
-  rewrite_bind(r, results_of(inst), (Values){&result, inst->result_count});
+  rewrite_result(r, inst, result);
   return true;
 }
 

@@ -6,8 +6,6 @@
 #include "ir/rewrite.h"
 #include "math/reals.h"
 
-static int64_t sign_bit(Type type) { return type == TYPE_F32 ? INT32_MIN : INT64_MIN; }
-
 static Value is_nan(Builder *b, Value x) {
   Type type = type_of(b->def, x);
   Value size = build_with(b, OP_ANDI, bits_of(b, x), ~sign_bit(type));
@@ -36,13 +34,6 @@ static Value compare_floats(Builder *b, const Inst *inst, Value x, Value y) {
   return inst->kind & FCMP_UNO ? either(b, holds, is_unordered(b, inst, x, y)) : holds;
 }
 
-static Value copy_sign(Builder *b, Value x, Value y) {
-  Type type = type_of(b->def, x);
-  Value size = build_with(b, OP_ANDI, bits_of(b, x), ~sign_bit(type));
-  Value sign = build_with(b, OP_ANDI, bits_of(b, y), sign_bit(type));
-  return from_bits(b, type, build_binary(b, OP_ORI, size, sign));
-}
-
 // Equal values differ at most in the sign of zero, which their bits then settle.
 static Value strict_extreme(Builder *b, const Inst *inst, Value x, Value y) {
   bool wants_least = inst->op == OP_MINIMUMF;
@@ -65,7 +56,7 @@ static Value round_to_even(Builder *b, Value x) {
   Value is_odd = build_cmpf(b, FCMP_OLT, build_unary(b, OP_FLOORF, half), half);
   Value rises = both(b, is_odd, compare(b, excess, FCMP_OEQ, 0.5));
   rises = either(b, rises, compare(b, excess, FCMP_OGT, 0.5));
-  return copy_sign(b, build_select(b, rises, plus(b, below, 1), below), x);
+  return copy_sign_bit(b, build_select(b, rises, plus(b, below, 1), below), x);
 }
 
 static Value saturate(Builder *b, Op op, Type type, Value x) {
@@ -84,7 +75,7 @@ static Value saturate(Builder *b, Op op, Type type, Value x) {
 
 static Value count_wide_bits(Builder *b, Op op, Value x) {
   Value low = build_cast(b, OP_TRUNCI, TYPE_I32, x);
-  Value high = build_cast(b, OP_TRUNCI, TYPE_I32, build_with(b, OP_SHRUI, x, 32));
+  Value high = build_high_word(b, x);
   Value first = build_unary(b, op, op == OP_CTLZI ? high : low);
   Value second = build_unary(b, op, op == OP_CTLZI ? low : high);
   if (op != OP_CTPOPI) {
@@ -111,29 +102,22 @@ static bool is_lacking(const Def *def, const Inst *inst) {
   }
 }
 
-static Value lower(Builder *b, const Inst *inst, Type type, Value x, Value y) {
+static Value lower(Rewriter *r, const Inst *inst, Values operands) {
+  Builder *b = &r->b;
+  Value x = operands.at[0], y = operands.at[operands.count - 1];
   switch (inst->op) {
     case OP_CMPF: return compare_floats(b, inst, x, y);
-    case OP_COPYSIGNF: return copy_sign(b, x, y);
+    case OP_COPYSIGNF: return copy_sign_bit(b, x, y);
     case OP_MINIMUMF:
     case OP_MAXIMUMF: return strict_extreme(b, inst, x, y);
     case OP_FPTOSI:
-    case OP_FPTOUI: return saturate(b, inst->op, type, x);
+    case OP_FPTOUI: return saturate(b, inst->op, type_of(r->from, inst->results[0]), x);
     case OP_ROUNDEVENF: return round_to_even(b, x);
     case OP_MULHUI: return build_high_product(b, x, y);
     default: return count_wide_bits(b, inst->op, x);
   }
 }
 
-static bool visit(Rewriter *r, const Inst *inst) {
-  if (!is_lacking(r->from, inst)) return false;
-  Value result = lower(&r->b, inst, type_of(r->from, inst->results[0]), r->map[inst->operands[0]],
-                       r->map[inst->operands[inst->operand_count - 1]]);
-  rewrite_bind(r, results_of(inst), VALUES(result));
-  return true;
-}
-
 Def *lower_gpu_arithmetic(const Def *def, const Profile *profile) {
-  (void)profile;
-  return any_inst(def, is_lacking) ? rewrite_with(def, NULL, visit) : NULL;
+  return replace_ops(def, profile, is_lacking, lower);
 }

@@ -49,9 +49,7 @@ static Value exact_quotient(Builder *b, Value offset, int64_t unit, int *budget)
 
 static Value divide_offset(Builder *b, Value offset, uint32_t unit) {
   int budget = MAX_OPENED_TERMS;
-  int64_t displacement = 0;
-  split_displacement(b->def, offset, &displacement);
-  Value whole = build_with(b, OP_SUBI, offset, displacement & (unit - 1));
+  Value whole = build_with(b, OP_SUBI, offset, displacement_of(b->def, offset) & (unit - 1));
   Value quotient = unit == 1 ? offset : exact_quotient(b, whole, unit, &budget);
   return quotient ? quotient : build_with(b, OP_SHRUI, offset, trailing_zeros(unit));
 }
@@ -93,14 +91,16 @@ static Value index_of(const Access *a, Position p, uint32_t further, bool clampe
 
 // ---- Elements ----
 
-static bool is_atomic_element(const Access *a) {
-  // Through an address, each access may be of its own kind.
-  bool is_addressed = a->root->space == SPACE_GLOBAL && uses_addresses(a->arrays->profile);
-  return a->host->is_atomic && (!is_addressed || op_has(a->inst->op, ATOMIC));
-}
-
-static uint32_t ordering_of(const Access *a) {
-  return op_has(a->inst->op, ATOMIC) ? 0 : FLAG_RELAXED;
+// Loads one element, or stores `value` there if that is not 0. An atomic array allows nothing
+// plain, except through an address, where each access may be of its own kind.
+static Value move_element(const Access *a, Type type, Value index, Value value) {
+  bool is_atomic = op_has(a->inst->op, ATOMIC);
+  Inst like = {.op = value ? OP_STORE : OP_LOAD, .flags = a->inst->flags & FLAG_VOLATILE};
+  if (a->host->is_atomic && (is_atomic || !is_addressed(a->arrays, a->root))) {
+    like.op = value ? OP_ATOMIC_STORE : OP_ATOMIC_LOAD;
+    like.flags = is_atomic ? 0 : FLAG_RELAXED;
+  }
+  return build_from(a->b, &like, type, (Value[]){a->host->array, index, value}, value ? 3 : 2);
 }
 
 // Tries each kind of load that the index may mean.
@@ -123,26 +123,17 @@ static Value load_from_block(const Access *a, Type type, Value index) {
 
 static Value load_element(const Access *a, Type type, Value index) {
   if (is_block(&a->host->source)) return load_from_block(a, type, index);
-  Inst like = {.op = OP_LOAD, .flags = a->inst->flags & FLAG_VOLATILE};
-  if (is_atomic_element(a)) like = (Inst){.op = OP_ATOMIC_LOAD, .flags = ordering_of(a)};
-  return build(a->b, &like, type, VALUES(a->host->array, index));
+  return move_element(a, type, index, 0);
 }
 
 static void store_element(const Access *a, Value index, Value value) {
-  Inst like = {.op = OP_STORE, .flags = a->inst->flags & FLAG_VOLATILE};
-  if (is_atomic_element(a)) like = (Inst){.op = OP_ATOMIC_STORE, .flags = ordering_of(a)};
-  build(a->b, &like, TYPE_NONE, VALUES(a->host->array, index, value));
-}
-
-static Value extend_sign(const Access *a, Value bits) {
-  int64_t spare = 32 - 8 * (int64_t)a->bytes;
-  return build_with(a->b, OP_SHRSI, build_with(a->b, OP_SHLI, bits, spare), spare);
+  move_element(a, TYPE_NONE, index, value);
 }
 
 static Value access_element(const Access *a, Type element, Value index) {
   Builder *b = a->b;
   if (op_has(a->inst->op, ATOMIC)) {
-    Values operands = values_join(a->arrays->arena, VALUES(a->host->array, index), a->data);
+    Values operands = values_join(&b->scratch, VALUES(a->host->array, index), a->data);
     Type type = a->inst->result_count ? element : TYPE_NONE;
     return build(b, LIKE(a->inst->op, .kind = a->inst->kind), type, operands);
   }
@@ -183,11 +174,9 @@ static Value load_packed(const Access *a, Position p) {
   Builder *b = a->b;
   Value bits = load_word(a, p, 0);
   if (a->bytes > WORD) {
-    Value high = build_cast(b, OP_EXTUI, TYPE_I64, load_word(a, p, 1));
-    high = build_with(b, OP_SHLI, high, 32);
-    bits = build_binary(b, OP_ORI, build_cast(b, OP_EXTUI, TYPE_I64, bits), high);
+    bits = build_join_words(b, bits, load_word(a, p, 1));
   } else if (a->inst->flags & FLAG_SIGNED) {
-    bits = extend_sign(a, bits);
+    bits = build_extend_sign(b, bits, 8 * a->bytes);
   } else {
     bits = build_with(b, OP_ANDI, bits, field_mask(a));
   }
@@ -224,7 +213,7 @@ static void store_word(const Access *a, Position p, uint32_t further, Value bits
   store_masked(a, index, low_mask, build_binary(b, OP_SHLI, bits, p.shift));
   if (!may_straddle(a)) return;
   Value high_mask = shift_by_rest(b, OP_SHRUI, mask, p.shift);
-  build_if(b, build_cmpi(b, CMP_NE, high_mask, build_i32(b, 0)));
+  build_if(b, build_cmpi_with(b, CMP_NE, high_mask, 0));
   index = build_with(b, OP_ADDI, index, 1);
   store_masked(a, index, high_mask, shift_by_rest(b, OP_SHRUI, bits, p.shift));
   build_end(b, NO_VALUES);
@@ -235,7 +224,7 @@ static void store_packed(const Access *a, Position p) {
   Value bits = bits_of(b, a->data.at[0]);
   store_word(a, p, 0, build_cast(b, OP_TRUNCI, TYPE_I32, bits));
   if (a->bytes <= WORD) return;
-  store_word(a, p, 1, build_cast(b, OP_TRUNCI, TYPE_I32, build_with(b, OP_SHRUI, bits, 32)));
+  store_word(a, p, 1, build_high_word(b, bits));
 }
 
 // ---- Atomics that are narrow or private ----
@@ -247,12 +236,7 @@ static Value field_of(const Access *a, Position p, Value word) {
 static Value updated_word(const Access *a, Position p, Value word) {
   Builder *b = a->b;
   Value old = field_of(a, p, word);
-  Value field = a->data.at[a->data.count - 1];
-  if (a->inst->op == OP_ATOMIC_CMPXCHG) {
-    field = build_select(b, build_cmpi(b, CMP_EQ, old, a->data.at[0]), field, old);
-  } else if (a->inst->op == OP_ATOMIC_RMW && a->inst->kind != COMBINE_EXCHANGE) {
-    field = build_binary(b, a->inst->kind, old, field);
-  }
+  Value field = build_update(b, a->inst, old, a->data.at[0], a->data.at[a->data.count - 1]);
   Value mask = build_binary(b, OP_SHLI, build_i32(b, field_mask(a)), p.shift);
   field = build_binary(b, OP_SHLI, build_with(b, OP_ANDI, field, field_mask(a)), p.shift);
   return replace_bits(b, word, mask, field);
@@ -270,8 +254,7 @@ static Value update_packed(const Access *a, Position p) {
   word = build_while(b, VALUES(word)).at[0];
   Value seen = build(b, LIKE(OP_ATOMIC_CMPXCHG), TYPE_I32,
                      VALUES(a->host->array, index, word, updated_word(a, p, word)));
-  return field_of(a, p,
-                  build_end(b, build_do(b, build_cmpi(b, CMP_NE, seen, word), VALUES(seen))).at[0]);
+  return field_of(a, p, build_retry(b, seen, word));
 }
 
 // ---- Whole accesses ----
@@ -280,9 +263,13 @@ static Value access_at(const Access *a, Type element, Position p) {
   Op op = a->inst->op;
   if (element) return access_element(a, element, index_of(a, p, 0, op == OP_LOAD && a->is_checked));
   if (op == OP_LOAD) return load_packed(a, p);
-  if (op != OP_STORE) return update_packed(a, p);
-  store_packed(a, p);
-  return 0;
+  Value old = 0;
+  if (op == OP_STORE) {
+    store_packed(a, p);
+  } else {
+    old = update_packed(a, p);
+  }
+  return a->inst->result_count ? old : 0;
 }
 
 // Whether a store or an atomic takes place.
@@ -300,7 +287,7 @@ static Value is_allowed(const Access *a, Value offset, Position p) {
   if (!op_has(a->inst->op, ATOMIC) || a->alignment == a->bytes) return allowed;
   Value excess = build_binary(b, OP_ADDI, offset, a->root->offset);
   excess = build_with(b, OP_ANDI, excess, a->bytes - 1);
-  return both(b, allowed, build_cmpi(b, CMP_EQ, excess, build_i32(b, 0)));
+  return both(b, allowed, build_cmpi_with(b, CMP_EQ, excess, 0));
 }
 
 // Gives the op a zero of the array's type, and its stride in such units.
@@ -313,6 +300,11 @@ static Value access_matrix(const Access *a, Type element, Position p) {
                VALUES(a->host->array, index, build_zero(b, element ? element : TYPE_I32), stride));
 }
 
+// What an access gives that does not take place.
+static Value zero_result(const Access *a) {
+  return a->inst->result_count ? build_zero(a->b, a->type) : 0;
+}
+
 static Value access_host(const Access *a, Value offset) {
   Builder *b = a->b;
   Type element = direct_type(a->arrays, a->inst, a->host);
@@ -321,14 +313,12 @@ static Value access_host(const Access *a, Value offset) {
   if (op_is_matrix(a->inst->op)) return access_matrix(a, element, p);
   if (a->inst->op == OP_LOAD) return access_at(a, element, p);
   Value allowed = is_allowed(a, offset, p);
-  Value zero = build_zero(b, a->type);
+  Value zero = zero_result(a);
   int64_t always = 0;
   if (match_constant(b->def, allowed, &always)) return always ? access_at(a, element, p) : zero;
   build_if(b, allowed);
-  Value result = access_at(a, element, p);
-  build_else(b, (Values){&result, a->inst->result_count});
-  Values results = build_end(b, (Values){&zero, a->inst->result_count});
-  return results.count ? results.at[0] : 0;
+  build_else_with(b, access_at(a, element, p));
+  return build_end_with(b, zero);
 }
 
 // Branches over the arrays that may hold the root, from that of argument `next` on.
@@ -339,12 +329,9 @@ static Value access_any_host(Access *a, Value offset, uint32_t next) {
   while (next < count && !may_share_array(arrays, a->root, arrays->arguments.at[next])) next++;
   a->host = next < count ? arrays->arguments.at[next] : a->root;
   if (next >= count) return access_host(a, offset);
-  build_if(b, build_cmpi(b, CMP_EQ, a->root->binding, build_i32(b, next + 1)));
-  Value result = access_host(a, offset);
-  build_else(b, (Values){&result, a->inst->result_count});
-  result = access_any_host(a, offset, next + 1);
-  Values results = build_end(b, (Values){&result, a->inst->result_count});
-  return results.count ? results.at[0] : 0;
+  build_if(b, build_cmpi_with(b, CMP_EQ, a->root->binding, next + 1));
+  build_else_with(b, access_host(a, offset));
+  return build_end_with(b, access_any_host(a, offset, next + 1));
 }
 
 Value build_array_access(Builder *b, const Arrays *arrays, const Inst *access, Values operands) {
@@ -358,7 +345,7 @@ Value build_array_access(Builder *b, const Arrays *arrays, const Inst *access, V
               .type = accessed_type(from, access),
               .bytes = access_bytes(from, access)};
   int64_t bits = 0;
-  if (match_constant(b->def, a.root->length, &bits) && !bits) return build_zero(b, a.type);
+  if (match_constant(b->def, a.root->length, &bits) && !bits) return zero_result(&a);
   int64_t proved = INT64_C(1) << least(facts_of(from, access->operands[1]).zeros, 3);
   a.alignment = (uint32_t)least(least(proved, a.root->alignment), a.bytes);
   // WGSL refuses a constant index that is out of bounds.

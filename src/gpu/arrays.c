@@ -3,17 +3,6 @@
 
 #include "base/bits.h"
 
-typedef void Visit(Arrays *a, const Inst *access, Root *root);
-
-static void each_access(Arrays *a, const Block *block, Visit *visit) {
-  EACH_INST (inst, block) {
-    if (op_has(inst->op, READS | WRITES)) visit(a, inst, a->roots[inst->operands[0]]);
-    for (uint32_t i = 0; i < inst->region_count; i++) each_access(a, inst->regions[i], visit);
-  }
-}
-
-static uint32_t bytes_of(Type type) { return type_bits(type) / 8; }
-
 static bool is_aligned_access(const Def *def, const Inst *access) {
   return facts_of(def, access->operands[1]).zeros >= trailing_zeros(access_bytes(def, access));
 }
@@ -40,14 +29,10 @@ static Type natural_type(const Arrays *a, const Inst *access, const Root *root) 
   return is_byte ? TYPE_I8 : TYPE_I16;
 }
 
-static bool is_addressed(const Arrays *a, const Root *root) {
-  return root->space == SPACE_GLOBAL && uses_addresses(a->profile);
-}
-
 // The same, given what is known of the root's own offset.
 static Type fitting_type(const Arrays *a, const Inst *access, const Root *root) {
   Type type = natural_type(a, access, root);
-  bool fits = type && (bytes_of(type) <= root->alignment || op_has(access->op, ATOMIC));
+  bool fits = type && (type_bytes(type) <= root->alignment || op_has(access->op, ATOMIC));
   return fits ? type : TYPE_NONE;
 }
 
@@ -65,7 +50,11 @@ bool may_share_array(const Arrays *arrays, const Root *root, const Root *host) {
   return host->is_written && host != root && (!root->is_written || host < root);
 }
 
-static void note_sizes(Arrays *a, const Inst *access, Root *root) {
+static void note_access(void *arrays, const Inst *access) {
+  if (!op_has(access->op, READS | WRITES)) return;
+  Arrays *a = arrays;
+  Root *root = a->roots[access->operands[0]];
+  list_push(a->arena, a->accesses, access);
   uint32_t bytes = access_bytes(a->from, access);
   Type type = natural_type(a, access, root);
   if (!type) bytes = (uint32_t)least(bytes, WORD);
@@ -95,20 +84,17 @@ static void note_sharing(const Arrays *a, const Inst *access, const Root *root, 
   host->is_atomic |= root->space != SPACE_PRIVATE && (may_share_word || op_has(access->op, ATOMIC));
 }
 
-static void each_host(Arrays *a, const Inst *access, Root *root,
+// Visits each access with each array that may hold its root.
+static void each_host(const Arrays *a,
                       void (*visit)(const Arrays *, const Inst *, const Root *, Root *)) {
-  visit(a, access, root, root);
-  for (uint32_t i = 0; a->is_general && i < a->arguments.count; i++) {
-    if (may_share_array(a, root, a->arguments.at[i])) visit(a, access, root, a->arguments.at[i]);
+  for (uint32_t n = 0; n < a->accesses.count; n++) {
+    const Inst *access = a->accesses.at[n];
+    Root *root = a->roots[access->operands[0]];
+    visit(a, access, root, root);
+    for (uint32_t i = 0; a->is_general && i < a->arguments.count; i++) {
+      if (may_share_array(a, root, a->arguments.at[i])) visit(a, access, root, a->arguments.at[i]);
+    }
   }
-}
-
-static void choose_elements(Arrays *a, const Inst *access, Root *root) {
-  each_host(a, access, root, add_to_array);
-}
-
-static void choose_atomics(Arrays *a, const Inst *access, Root *root) {
-  each_host(a, access, root, note_sharing);
 }
 
 Arrays plan_arrays(const Def *def, const Profile *profile, bool is_general, Arena *arena) {
@@ -129,11 +115,11 @@ Arrays plan_arrays(const Def *def, const Profile *profile, bool is_general, Aren
     Root *root = a.roots[inst->results[0]] = arena_new(arena, Root);
     *root = (Root){.space = inst->kind, .alignment = 8};
   }
-  each_access(&a, body_of(def), note_sizes);
+  each_inst(def->root, note_access, &a);
   for (uint32_t i = 0; is_general && i < a.arguments.count; i++) {
     a.arguments.at[i]->alignment = a.arguments.at[i]->smallest;
   }
-  each_access(&a, body_of(def), choose_elements);
-  each_access(&a, body_of(def), choose_atomics);
+  each_host(&a, add_to_array);
+  each_host(&a, note_sharing);
   return a;
 }

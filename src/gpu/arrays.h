@@ -25,10 +25,15 @@ typedef struct Arrays {
   const Def *from;
   const Profile *profile;
   Arena *arena;
-  Root **roots;            // by value
+  Root **roots;  // by value
+  LIST(const Inst *) accesses;
   LIST(Root *) arguments;  // so binding n is item n - 1
   bool is_general;
 } Arrays;
+
+static inline bool is_addressed(const Arrays *arrays, const Root *root) {
+  return root->space == SPACE_GLOBAL && uses_addresses(arrays->profile);
+}
 
 // Needs: resolve_roots. Fills in all but the new def's values.
 Arrays plan_arrays(const Def *def, const Profile *profile, bool is_general, Arena *arena);

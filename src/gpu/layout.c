@@ -19,8 +19,7 @@ static void note_uses(const Def *def, const Block *block, ArrayUse *uses) {
 }
 
 static bool has_text(const Attr *fields, const char *key, const char *text) {
-  const char *own = attr_text(fields, key);
-  return own && strcmp(own, text) == 0;
+  return strcmp(attr_text_or_blank(fields, key), text) == 0;
 }
 
 bool is_drop_in(const Def *def) { return attr_find(def->root->attrs, "drop_in") != NULL; }

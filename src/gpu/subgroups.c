@@ -37,9 +37,7 @@ static Value read_lane(Subgroups *s, Value x, Value lane) {
   x = bits_of(b, x);
   Value low = read_lane(s, build_cast(b, bits < 32 ? OP_EXTUI : OP_TRUNCI, TYPE_I32, x), lane);
   if (bits < 32) return from_bits(b, type, build_cast(b, OP_TRUNCI, integer_like(type), low));
-  Value high = build_cast(b, OP_TRUNCI, TYPE_I32, build_with(b, OP_SHRUI, x, 32));
-  high = build_with(b, OP_SHLI, build_cast(b, OP_EXTUI, TYPE_I64, read_lane(s, high, lane)), 32);
-  return from_bits(b, type, build_binary(b, OP_ORI, build_cast(b, OP_EXTUI, TYPE_I64, low), high));
+  return from_bits(b, type, build_join_words(b, low, read_lane(s, build_high_word(b, x), lane)));
 }
 
 enum { MAX_BALLOT_WORDS = 4 };
@@ -120,7 +118,7 @@ static Value walk_cluster(Subgroups *s, const Inst *inst, Value x, uint32_t bits
     counts = both(b, counts, precedes(b, inst, lane, s->lane, !(inst->flags & FLAG_EXCLUSIVE)));
   }
   Value combined = build_binary(b, inst->kind, params.at[1], read_lane(s, x, lane));
-  return build_end(b, VALUES(build_select(b, counts, combined, params.at[1]))).at[0];
+  return build_end_with(b, build_select(b, counts, combined, params.at[1]));
 }
 
 // A subgroup reduction or scan over the lanes that differ in `bits`.
@@ -143,7 +141,7 @@ static Value combine_lanes(Subgroups *s, const Inst *inst, Value x, uint32_t bit
 static void barrier(Builder *b) { build_wait(b, SCOPE_WORKGROUP, FLAG_RELAXED); }
 
 static Value partial_offset(Builder *b, Value subgroup, Type type) {
-  return build_with(b, OP_MULI, subgroup, most(type_bits(type) / 8, 4));
+  return build_with(b, OP_MULI, subgroup, most(type_bytes(type), 4));
 }
 
 static void publish_partial(Subgroups *s, Value subgroup, Value partial) {
@@ -174,7 +172,7 @@ static Value combine_partials(Subgroups *s, const Inst *inst, Value subgroup, Ty
   Value partial = build_load(b, type, s->partials, partial_offset(b, other, type));
   Value total =
       build_select(b, counts, build_binary(b, inst->kind, params.at[1], partial), params.at[1]);
-  if (loops) total = build_end(b, VALUES(total)).at[0];
+  if (loops) total = build_end_with(b, total);
   if (!is_shared) return total;
   return combine_lanes(s, LIKE(OP_SUBGROUP_REDUCE, .kind = inst->kind), total, s->size - 1);
 }
@@ -199,11 +197,8 @@ static Value combine_workgroup(Subgroups *s, const Inst *inst, Value x) {
 
 static Value lower_collective(Subgroups *s, const Inst *inst, Value x) {
   Builder *b = &s->r.b;
-  if (type_of(b->def, x) == TYPE_I1) {
-    Value zero = build_i32(b, 0);
-    Value word = lower_collective(s, inst, build_select(b, x, build_i32(b, -1), zero));
-    return build_cmpi(b, CMP_NE, word, zero);
-  }
+  if (type_of(b->def, x) == TYPE_I1)
+    return build_cmpi_with(b, CMP_NE, lower_collective(s, inst, build_lane_mask(b, x)), 0);
   switch (inst->op) {
     case OP_SUBGROUP_SHUFFLE: return shuffle(s, x, s->r.map[inst->operands[1]]);
     case OP_SUBGROUP_REDUCE:

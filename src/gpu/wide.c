@@ -19,7 +19,7 @@ static bool any_wide(const Splitter *s, Values old) {
 }
 
 static Name high_name(const Splitter *s, Value old) {
-  return suffixed_name(s->r.b.module, s->r.from->values.at[old].name, "_high");
+  return suffixed_name(s->r.b.module, value_name(s->r.from, old), "_high");
 }
 
 static Values words_of(Splitter *s, Values old) {
@@ -37,7 +37,7 @@ static void bind_words(Splitter *s, Values old, Values words) {
   Builder *b = &s->r.b;
   for (uint32_t i = 0, at = 0; at < words.count; i++) {
     Value low = words.at[at++];
-    rewrite_bind(&s->r, VALUES(old.at[i]), VALUES(low));
+    rewrite_bind_one(&s->r, old.at[i], low);
     if (at == words.count || !is_wide(s, old.at[i])) continue;
     Value high = words.at[at++];
     Facts facts = facts_of(s->r.from, old.at[i]);
@@ -51,27 +51,15 @@ static void bind_words(Splitter *s, Values old, Values words) {
   }
 }
 
-static Values split_block(Splitter *s, const Block *block, Values params) {
-  bind_words(s, params_of(block), params);
-  rewrite_block(&s->r, block, NO_VALUES);
-  return words_of(s, operands_of(block->last));
-}
-
 static Values split_construct(Splitter *s, const Inst *inst) {
-  Builder *b = &s->r.b;
-  Values operands = words_of(s, operands_of(inst));
-  Values params = NO_VALUES;
-  if (inst->op == OP_IF) {
-    build_if(b, operands.at[0]);
-    build_else(b, split_block(s, inst->regions[0], NO_VALUES));
-  } else if (inst->op == OP_FOR) {
-    params =
-        build_for(b, operands.at[0], operands.at[1], operands.at[2], values_after(operands, 3));
-  } else {
-    Values tested = split_block(s, inst->regions[0], build_while(b, operands));
-    params = build_do(b, tested.at[0], values_after(tested, 1));
+  Values words = words_of(s, operands_of(inst));
+  for (uint32_t i = 0; i < inst->region_count; i++) {
+    const Block *block = inst->regions[i];
+    bind_words(s, params_of(block), build_region(&s->r.b, inst->op, i, words));
+    rewrite_block(&s->r, block, NO_VALUES);
+    words = words_of(s, operands_of(block->last));
   }
-  return build_end(b, split_block(s, inst->regions[inst->region_count - 1], params));
+  return build_end(&s->r.b, words);
 }
 
 static bool visit(Rewriter *r, const Inst *inst) {
@@ -97,15 +85,8 @@ static bool visit(Rewriter *r, const Inst *inst) {
   return true;
 }
 
-static bool has_wide_value(const Def *def) {
-  for (Value value = 1; value < def->values.count; value++) {
-    if (type_of(def, value) == TYPE_I64) return true;
-  }
-  return false;
-}
-
 Def *lower_wide_integers(const Def *def, const Profile *profile) {
-  if (gpu_has(profile, FEATURE_INT64) || !has_wide_value(def)) return NULL;
+  if (gpu_has(profile, FEATURE_INT64) || !has_type(def, TYPE_I64)) return NULL;
   Splitter s = {.r.visit = visit};
   Builder *b = &s.r.b;
   rewrite_start_bare(&s.r, def, def->root->attrs);
@@ -114,7 +95,7 @@ Def *lower_wide_integers(const Def *def, const Profile *profile) {
   for (uint32_t i = 0; i < body->param_count; i++) {
     Value old = body->params[i];
     Type type = is_wide(&s, old) ? TYPE_I32 : type_of(def, old);
-    s.r.map[old] = build_param(b, type, def->values.at[old].name);
+    s.r.map[old] = build_param(b, type, value_name(def, old));
     if (is_wide(&s, old)) s.high[old] = build_param(b, type, high_name(&s, old));
   }
   return rewrite_finish(&s.r);

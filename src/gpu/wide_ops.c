@@ -2,15 +2,7 @@
 #include "gpu/wide.h"
 #include "math/reals.h"
 
-static Value as_word(Builder *b, Value condition) {
-  return build_select(b, condition, build_i32(b, 1), build_i32(b, 0));
-}
-
 static Value is_zero(Builder *b, Value x) { return build_cmpi_with(b, CMP_EQ, x, 0); }
-
-static Wide wide_constant(Builder *b, int32_t low) {
-  return (Wide){build_i32(b, low), build_i32(b, 0)};
-}
 
 static Wide choose(Builder *b, Value condition, Wide x, Wide y) {
   Value low = build_select(b, condition, x.low, y.low);
@@ -25,14 +17,15 @@ static Wide on_each_word(Builder *b, Op op, Wide x, Wide y) {
 static Wide add_or_subtract(Builder *b, Op op, Wide x, Wide y) {
   Wide result = on_each_word(b, op, x, y);
   Value carries = build_cmpi(b, CMP_ULT, op == OP_ADDI ? result.low : x.low, y.low);
-  result.high = build_binary(b, op, result.high, as_word(b, carries));
+  result.high = build_binary(b, op, result.high, build_as_word(b, carries));
   return result;
 }
 
 static Value is_negative(Builder *b, Wide x) { return build_cmpi_with(b, CMP_SLT, x.high, 0); }
 
 static Wide negate_if(Builder *b, Value condition, Wide x) {
-  return choose(b, condition, add_or_subtract(b, OP_SUBI, wide_constant(b, 0), x), x);
+  Value zero = build_i32(b, 0);
+  return choose(b, condition, add_or_subtract(b, OP_SUBI, (Wide){zero, zero}, x), x);
 }
 
 // The builder leaves only equality and "less".
@@ -107,7 +100,7 @@ static Wide long_division(Builder *b, Wide x, Wide y, bool wants_remainder) {
   x = choose(b, fits, add_or_subtract(b, OP_SUBI, x, y), x);
   y = shift(b, OP_SHRUI, y, one);
   Wide quotient = shift(b, OP_SHLI, (Wide){at[5], at[6]}, one);
-  quotient.low = build_binary(b, OP_ORI, quotient.low, as_word(b, fits));
+  quotient.low = build_binary(b, OP_ORI, quotient.low, build_as_word(b, fits));
   at = build_end(b, VALUES(x.low, x.high, y.low, y.high, quotient.low, quotient.high)).at;
   return wants_remainder ? (Wide){at[0], at[1]} : (Wide){at[4], at[5]};
 }
@@ -143,7 +136,7 @@ static Value to_float(Builder *b, Wide x, bool is_signed) {
   x = shift(b, OP_SHLI, x, zeros);
   Value top = build_binary(b, OP_ORI, x.high, build_with(b, OP_MINUI, x.low, 1));
   Value size = build_cast(b, OP_UITOFP, TYPE_F32, top);
-  size = mul(b, size, power_of_two(b, TYPE_F32, build_binary(b, OP_SUBI, build_i32(b, 32), zeros)));
+  size = mul(b, size, power_of_two(b, TYPE_F32, build_subtract_from(b, 32, zeros)));
   return build_select(b, negative, build_unary(b, OP_NEGF, size), size);
 }
 

@@ -10,7 +10,7 @@
 #ifndef LOOMC_IR_BUILD_H
 #define LOOMC_IR_BUILD_H
 
-#include "ir/ir.h"
+#include "ir/constructs.h"
 
 typedef struct OpenRegion OpenRegion;
 typedef struct History History;
@@ -62,12 +62,20 @@ Value build_binary(Builder *b, Op op, Value x, Value y);
 Value build_ternary(Builder *b, Op op, Value x, Value y, Value z);
 // `x op bits`, with the constant in x's type.
 Value build_with(Builder *b, Op op, Value x, int64_t bits);
+// `bits - x`, likewise.
+Value build_subtract_from(Builder *b, int64_t bits, Value x);
+// Extends the sign of the low `width` bits of an i32.
+Value build_extend_sign(Builder *b, Value x, uint32_t width);
+// An i64 from two i32, and its upper one.
+Value build_join_words(Builder *b, Value low, Value high);
+Value build_high_word(Builder *b, Value x);
 // `element` is the scalar type wanted. If x has it already, x is the result.
 Value build_cast(Builder *b, Op op, Type element, Value x);
 Value build_cmpi(Builder *b, Predicate predicate, Value x, Value y);
-Value build_cmpi_with(Builder *b, Predicate predicate, Value x, int64_t bits);  // x is an i32
+Value build_cmpi_with(Builder *b, Predicate predicate, Value x, int64_t bits);
 Value build_cmpf(Builder *b, FloatPredicate predicate, Value x, Value y);
 Value build_not(Builder *b, Value condition);
+Value build_as_word(Builder *b, Value condition);  // an i32 that is 1 or 0
 Value build_select(Builder *b, Value condition, Value if_true, Value if_false);
 
 Value build_splat(Builder *b, Type type, Value x);
@@ -100,11 +108,25 @@ Values build_while(Builder *b, Values initial);
 Values build_do(Builder *b, Value condition, Values forwarded);
 Values build_invocations(Builder *b, Values bounds);
 Value build_scope(Builder *b);  // gives the label
+// Opens a region of an scf.if, scf.for or scf.while, for a pass that treats the three alike.
+// `given` are the construct's operands, or for the second region those of the first's terminator.
+Values build_region(Builder *b, Op op, uint32_t position, Values given);
+// As build_if, unless the condition is known to hold. False then.
+bool build_if_unsure(Builder *b, Value condition);
 const Inst *builder_close(Builder *b, const Value *values, uint32_t count);
 // Gives the construct's results. They, and parameters, stay readable as long as the builder.
 static inline Values build_end(Builder *b, Values yielded) {
   return results_of(builder_close(b, yielded.at, yielded.count));
 }
+// The same for one value, or with 0 for none.
+void build_else_with(Builder *b, Value yielded);
+Value build_end_with(Builder *b, Value yielded);
+// Ends an scf.if after its first arm. The other gives zeros.
+Values build_else_zeros(Builder *b, Values yielded);
+// Ends an scf.while that stands for an scf.for with these bounds. Ahead of `carried`, it hands on
+// whether an invocation that `runs` has another trip, and the counter for that.
+Values build_next_trip(Builder *b, const Value bounds[3], Value runs, Value counter,
+                       Values carried);
 void build_break(Builder *b, Value label, Value condition, Values results);
 
 // The innermost open construct, whose `immediate` may be set.

@@ -165,3 +165,45 @@ const Inst *builder_close(Builder *b, const Value *values, uint32_t count) {
   }
   return construct;
 }
+
+// ---- Common shapes ----
+
+Values build_region(Builder *b, Op op, uint32_t position, Values given) {
+  const Value *at = given.at;
+  if (op == OP_FOR) return build_for(b, at[0], at[1], at[2], values_after(given, 3));
+  if (op == OP_WHILE)
+    return position ? build_do(b, at[0], values_after(given, 1)) : build_while(b, given);
+  if (position) {
+    build_else(b, given);
+  } else {
+    build_if(b, at[0]);
+  }
+  return NO_VALUES;
+}
+
+bool build_if_unsure(Builder *b, Value condition) {
+  bool is_unsure = !facts_of(b->def, condition).min;
+  if (is_unsure) build_if(b, condition);
+  return is_unsure;
+}
+
+void build_else_with(Builder *b, Value yielded) { build_else(b, (Values){&yielded, yielded != 0}); }
+
+Value build_end_with(Builder *b, Value yielded) {
+  const Inst *construct = builder_close(b, &yielded, yielded != 0);
+  return construct->result_count ? construct->results[0] : 0;
+}
+
+Values build_else_zeros(Builder *b, Values yielded) {
+  build_else(b, yielded);
+  return build_end(b, build_zeros(b, yielded));
+}
+
+// The test is of the distance that is left, since the next counter may have wrapped.
+Values build_next_trip(Builder *b, const Value bounds[3], Value runs, Value counter,
+                       Values carried) {
+  Value has_room = build_cmpi(b, CMP_ULT, bounds[2], build_binary(b, OP_SUBI, bounds[1], counter));
+  runs = build_binary(b, OP_ANDI, runs, has_room);
+  counter = build_binary(b, OP_ADDI, counter, bounds[2]);
+  return build_end(b, values_join(&b->scratch, VALUES(runs, counter), carried));
+}

@@ -50,6 +50,23 @@ Value build_with(Builder *b, Op op, Value x, int64_t bits) {
   return build_binary(b, op, x, build_constant(b, type_of(b->def, x), bits));
 }
 
+Value build_subtract_from(Builder *b, int64_t bits, Value x) {
+  return build_binary(b, OP_SUBI, build_constant(b, type_of(b->def, x), bits), x);
+}
+
+Value build_extend_sign(Builder *b, Value x, uint32_t width) {
+  return build_with(b, OP_SHRSI, build_with(b, OP_SHLI, x, 32 - width), 32 - width);
+}
+
+Value build_join_words(Builder *b, Value low, Value high) {
+  high = build_with(b, OP_SHLI, build_cast(b, OP_EXTUI, TYPE_I64, high), 32);
+  return build_binary(b, OP_ORI, build_cast(b, OP_EXTUI, TYPE_I64, low), high);
+}
+
+Value build_high_word(Builder *b, Value x) {
+  return build_cast(b, OP_TRUNCI, TYPE_I32, build_with(b, OP_SHRUI, x, 32));
+}
+
 Value build_cast(Builder *b, Op op, Type element, Value x) {
   Type type = shaped_like(b, x, element);
   return type == type_of(b->def, x) ? x : build(b, LIKE(op), type, VALUES(x));
@@ -60,7 +77,7 @@ Value build_cmpi(Builder *b, Predicate predicate, Value x, Value y) {
 }
 
 Value build_cmpi_with(Builder *b, Predicate predicate, Value x, int64_t bits) {
-  return build_cmpi(b, predicate, x, build_i32(b, bits));
+  return build_cmpi(b, predicate, x, build_constant(b, type_of(b->def, x), bits));
 }
 
 Value build_cmpf(Builder *b, FloatPredicate predicate, Value x, Value y) {
@@ -69,6 +86,10 @@ Value build_cmpf(Builder *b, FloatPredicate predicate, Value x, Value y) {
 }
 
 Value build_not(Builder *b, Value condition) { return build_with(b, OP_XORI, condition, 1); }
+
+Value build_as_word(Builder *b, Value condition) {
+  return build_select(b, condition, build_i32(b, 1), build_i32(b, 0));
+}
 
 Value build_select(Builder *b, Value condition, Value if_true, Value if_false) {
   Op op = type_of(b->def, condition) == TYPE_I1 ? OP_SELECT : OP_VECTOR_SELECT;

@@ -136,6 +136,20 @@ static bool any_within(const Def *def, const Inst *outer, InstTest *test) {
 
 bool any_inst(const Def *def, InstTest *test) { return any_within(def, def->root, test); }
 
+bool has_type(const Def *def, Type type) {
+  for (Value value = 1; value < def->values.count; value++) {
+    if (type_of(def, value) == type) return true;
+  }
+  return false;
+}
+
+void each_inst(const Inst *inst, void (*visit)(void *data, const Inst *inst), void *data) {
+  visit(data, inst);
+  for (uint32_t i = 0; i < inst->region_count; i++) {
+    EACH_INST (inner, inst->regions[i]) each_inst(inner, visit, data);
+  }
+}
+
 uint32_t inst_size(const Inst *inst) {
   uint32_t size = 1;
   for (uint32_t i = 0; i < inst->region_count; i++) {

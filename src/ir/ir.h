@@ -155,6 +155,11 @@ static inline bool type_is_integer(Type type) { return type >= TYPE_I1 && type <
 static inline bool type_is_float(Type type) { return type >= TYPE_F8E4M3 && type <= TYPE_F64; }
 // Of a scalar. Source text may hold 64-bit `index` and `offset` literals; the core has neither.
 uint32_t type_bits(Type type);
+static inline uint32_t type_bytes(Type type) { return type_bits(type) / 8; }
+// In the core, where no other type has parameters.
+static inline bool type_is_vector(Type type) { return type > TYPE_LABEL; }
+// Of a core vector; 0 for a scalar.
+uint32_t type_lanes(const Module *module, Type type);
 // The spelling of a scalar, `buffer` or `label`.
 const char *type_name(Type type);
 
@@ -282,6 +287,10 @@ static inline Facts facts_of(const Def *def, Value value) { return def->values.a
 static inline const Inst *inst_of(const Def *def, Value value) {
   return def->values.at[value].inst;
 }
+static inline Name value_name(const Def *def, Value value) { return def->values.at[value].name; }
+static inline uint32_t value_depth(const Def *def, Value value) {
+  return def->values.at[value].depth;
+}
 static inline Block *body_of(const Def *def) { return def->root->regions[0]; }
 
 // The instruction that defines `value`, if it is an `op`.
@@ -296,6 +305,10 @@ typedef bool InstTest(const Def *def, const Inst *inst);
 // Whether any instruction of a core def, at any depth, passes the test. It lets a pass see that it
 // has nothing to do before it copies the def.
 bool any_inst(const Def *def, InstTest *test);
+// Whether any value of the def, even a dead one, has this type.
+bool has_type(const Def *def, Type type);
+// Calls `visit` on `inst` and then on all that is nested in it. Core only.
+void each_inst(const Inst *inst, void (*visit)(void *data, const Inst *inst), void *data);
 // Counts `inst` and everything nested in it.
 uint32_t inst_size(const Inst *inst);
 // How deeply loops nest in `inst`, itself included.

@@ -11,6 +11,12 @@ Value split_displacement(const Def *def, Value value, int64_t *displacement) {
   return value;
 }
 
+int64_t displacement_of(const Def *def, Value value) {
+  int64_t displacement;
+  split_displacement(def, value, &displacement);
+  return displacement;
+}
+
 Value split_factor(const Def *def, Value value, int64_t *factor) {
   const Inst *inst = inst_of(def, value);
   if (inst && (inst->op == OP_MULI || inst->op == OP_SHLI) &&

@@ -7,6 +7,8 @@
 // Give x where `value` is x + constant, or x * constant; otherwise `value`, with 0 or 1.
 Value split_displacement(const Def *def, Value value, int64_t *displacement);
 Value split_factor(const Def *def, Value value, int64_t *factor);
+// Only the constant of the first.
+int64_t displacement_of(const Def *def, Value value);
 
 enum { MAX_TERMS = 12 };
 

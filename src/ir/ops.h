@@ -118,6 +118,10 @@ enum { UNROLL_FULLY = -1 };
 const char *op_spelling(Op op);
 uint32_t op_traits(Op op);
 static inline bool op_has(Op op, uint32_t traits) { return (op_traits(op) & traits) != 0; }
+static inline bool op_is_shift(Op op) { return op >= OP_SHLI && op <= OP_SHRUI; }
+// These two are of integers. Remainders count as divisions, and an extreme is a minimum or maximum.
+static inline bool op_is_division(Op op) { return op >= OP_DIVSI && op <= OP_REMUI; }
+static inline bool op_is_extreme(Op op) { return op >= OP_MINSI && op <= OP_MAXUI; }
 static inline bool op_is_matrix(Op op) { return op >= OP_MATRIX_FILL && op <= OP_MATRIX_STORE; }
 static inline bool op_is_core(Op op) { return op < OP_CORE_END; }
 

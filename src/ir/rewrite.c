@@ -22,7 +22,7 @@ void rewrite_start(Rewriter *r, const Def *from) {
   const Block *body = body_of(from);
   for (uint32_t i = 0; i < body->param_count; i++) {
     Value old = body->params[i];
-    r->map[old] = build_param(&r->b, retyped(r, old), from->values.at[old].name);
+    r->map[old] = build_param(&r->b, retyped(r, old), value_name(from, old));
   }
 }
 
@@ -30,17 +30,32 @@ Def *rewrite_finish(Rewriter *r) {
   return builder_finish(&r->b, rewrite_block(r, body_of(r->from), NO_VALUES));
 }
 
-const Value *rewrite_array(Rewriter *r, const Value *old, uint32_t count) {
+Value *rewrite_array(Rewriter *r, const Value *old, uint32_t count) {
   Value *values = arena_array(&r->b.scratch, Value, count);
   for (uint32_t i = 0; i < count; i++) values[i] = r->map[old[i]];
   return values;
 }
 
+Value *rewrite_operand_array(Rewriter *r, const Inst *inst) {
+  return rewrite_array(r, inst->operands, inst->operand_count);
+}
+
+void rewrite_bind_one(Rewriter *r, Value old, Value replacement) {
+  r->map[old] = replacement;
+  builder_name(&r->b, replacement, value_name(r->from, old));
+}
+
 void rewrite_bind(Rewriter *r, Values old, Values replacements) {
-  for (uint32_t i = 0; i < replacements.count; i++) {
-    r->map[old.at[i]] = replacements.at[i];
-    builder_name(&r->b, replacements.at[i], r->from->values.at[old.at[i]].name);
-  }
+  for (uint32_t i = 0; i < replacements.count; i++)
+    rewrite_bind_one(r, old.at[i], replacements.at[i]);
+}
+
+void rewrite_results(Rewriter *r, const Inst *inst, Values replacements) {
+  rewrite_bind(r, results_of(inst), replacements);
+}
+
+void rewrite_result(Rewriter *r, const Inst *inst, Value replacement) {
+  if (inst->result_count) rewrite_bind_one(r, inst->results[0], replacement);
 }
 
 const Value *rewrite_block_from(Rewriter *r, const Block *block, const Value *arguments,
@@ -89,39 +104,37 @@ Values rewrite_loop_region(Rewriter *r, const Block *block, Values params) {
   return rewrite_block(r, block, params);
 }
 
+Values rewrite_trip(Rewriter *r, const Inst *loop, Value counter, Values carried) {
+  r->map[loop->regions[0]->params[0]] = counter;
+  rewrite_bind(r, carried_by(loop), carried);
+  return rewrite_block(r, loop->regions[0], NO_VALUES);
+}
+
 static Values copy_single_trip(Rewriter *r, const Inst *loop, Values operands) {
   Builder *b = &r->b;
   Values initial = values_after(operands, 3);
-  Value runs = build_cmpi(b, CMP_SLT, operands.at[0], operands.at[1]);
-  bool always_runs = facts_of(b->def, runs).min == 1;
-  if (!always_runs) build_if(b, runs);
-  r->map[loop->regions[0]->params[0]] = operands.at[0];
-  rewrite_bind(r, values_after(params_of(loop->regions[0]), 1), initial);
-  Values yielded = rewrite_block(r, loop->regions[0], NO_VALUES);
-  if (always_runs) return yielded;
+  bool may_skip = build_if_unsure(b, build_cmpi(b, CMP_SLT, operands.at[0], operands.at[1]));
+  Values yielded = rewrite_trip(r, loop, operands.at[0], initial);
+  if (!may_skip) return yielded;
   build_else(b, yielded);
   return build_end(b, initial);
 }
 
-Values rewrite_for(Rewriter *r, const Inst *loop, Values operands) {
+static Values copy_loop(Rewriter *r, const Inst *loop, Values values) {
   Builder *b = &r->b;
-  const Value *at = operands.at;
-  int64_t longest = facts_of(b->def, at[1]).max - facts_of(b->def, at[0]).min;
-  if (longest <= 0) return values_after(operands, 3);
-  if (longest <= facts_of(b->def, at[2]).min) return copy_single_trip(r, loop, operands);
-  Values params = build_for(b, at[0], at[1], at[2], values_after(operands, 3));
-  builder_construct(b)->immediate = loop->immediate;
-  rewrite_limit_writes(r, loop);
-  return build_end(b, rewrite_loop_region(r, loop->regions[0], params));
+  for (uint32_t i = 0; i < loop->region_count; i++) {
+    values = build_region(b, loop->op, i, values);
+    if (!i) rewrite_limit_writes(r, loop);
+    builder_construct(b)->immediate = loop->immediate;
+    values = rewrite_loop_region(r, loop->regions[i], values);
+  }
+  return build_end(b, values);
 }
 
-static Values copy_while(Rewriter *r, const Inst *loop) {
-  Builder *b = &r->b;
-  Values params = build_while(b, rewrite_values(r, operands_of(loop)));
-  rewrite_limit_writes(r, loop);
-  Values tested = rewrite_loop_region(r, loop->regions[0], params);
-  params = build_do(b, tested.at[0], values_after(tested, 1));
-  return build_end(b, rewrite_loop_region(r, loop->regions[1], params));
+Values rewrite_for(Rewriter *r, const Inst *loop, Values operands) {
+  int64_t trips = most_trips(r->b.def, operands.at);
+  if (!trips) return values_after(operands, 3);
+  return (trips == 1 ? copy_single_trip : copy_loop)(r, loop, operands);
 }
 
 static uint64_t new_roots(const Rewriter *r, const Inst *inst, uint32_t outer_depth) {
@@ -129,7 +142,7 @@ static uint64_t new_roots(const Rewriter *r, const Inst *inst, uint32_t outer_de
   if (op_has(inst->op, WRITES)) {
     Value buffer = inst->operands[0];
     const Inst *made = inst_of(r->from, buffer);
-    if (r->from->values.at[buffer].depth <= outer_depth) {
+    if (value_depth(r->from, buffer) <= outer_depth) {
       Value copy = r->map[buffer];
       return copy && type_of(r->b.def, copy) == TYPE_BUFFER ? facts_of(r->b.def, copy).roots
                                                             : ROOTS_ALL;
@@ -146,18 +159,18 @@ static uint64_t new_roots(const Rewriter *r, const Inst *inst, uint32_t outer_de
 void rewrite_limit_writes(Rewriter *r, const Inst *loop) {
   const Block *block = loop->regions[0];
   if (r->adds_writes || !block->param_count) return;
-  builder_limit_writes(&r->b, new_roots(r, loop, r->from->values.at[block->params[0]].depth - 1U));
+  builder_limit_writes(&r->b, new_roots(r, loop, value_depth(r->from, block->params[0]) - 1U));
 }
 
 static Values copy_construct(Rewriter *r, const Inst *inst) {
   Builder *b = &r->b;
   switch (inst->op) {
     case OP_IF: return copy_if(r, inst);
-    case OP_FOR: return rewrite_for(r, inst, rewrite_values(r, operands_of(inst)));
-    case OP_WHILE: return copy_while(r, inst);
+    case OP_FOR: return rewrite_for(r, inst, rewrite_operands(r, inst));
+    case OP_WHILE: return copy_loop(r, inst, rewrite_operands(r, inst));
     case OP_SCOPE: return build_end(b, rewrite_block(r, inst->regions[0], VALUES(build_scope(b))));
     default: {
-      Values ids = build_invocations(b, rewrite_values(r, operands_of(inst)));
+      Values ids = build_invocations(b, rewrite_operands(r, inst));
       rewrite_limit_writes(r, inst);
       return build_end(b, rewrite_block(r, inst->regions[0], ids));
     }
@@ -166,16 +179,15 @@ static Values copy_construct(Rewriter *r, const Inst *inst) {
 
 void rewrite_as(Rewriter *r, const Inst *inst, const Inst *like, Values operands) {
   Type type = inst->result_count ? retyped(r, inst->results[0]) : TYPE_NONE;
-  Value result = build(&r->b, like, type, operands);
-  rewrite_bind(r, results_of(inst), (Values){&result, inst->result_count});
+  rewrite_result(r, inst, build(&r->b, like, type, operands));
 }
 
 void rewrite_copy(Rewriter *r, const Inst *inst) {
   Value few[3];
   if (inst->region_count) {
-    rewrite_bind(r, results_of(inst), copy_construct(r, inst));
+    rewrite_results(r, inst, copy_construct(r, inst));
   } else if (inst->operand_count > COUNT_OF(few)) {
-    rewrite_as(r, inst, inst, rewrite_values(r, operands_of(inst)));
+    rewrite_as(r, inst, inst, rewrite_operands(r, inst));
   } else {
     for (uint32_t i = 0; i < inst->operand_count; i++) few[i] = r->map[inst->operands[i]];
     rewrite_as(r, inst, inst, (Values){few, inst->operand_count});
@@ -187,4 +199,27 @@ Def *rewrite_with(const Def *from, const struct Profile *profile,
   Rewriter r = {.visit = visit, .profile = profile};
   rewrite_start(&r, from);
   return rewrite_finish(&r);
+}
+
+typedef struct OpReplacer {
+  Rewriter r;
+  InstTest *test;
+  Replacer *replace;
+} OpReplacer;
+
+static bool visit_op(Rewriter *r, const Inst *inst) {
+  const OpReplacer *ops = (OpReplacer *)r;
+  if (!ops->test(r->from, inst)) return false;
+  Value result = ops->replace(r, inst, rewrite_operands(r, inst));
+  if (!result) return !inst->result_count;
+  rewrite_result(r, inst, result);
+  return true;
+}
+
+Def *replace_ops(const Def *from, const struct Profile *profile, InstTest *test,
+                 Replacer *replace) {
+  if (!any_inst(from, test)) return NULL;
+  OpReplacer ops = {{.visit = visit_op, .profile = profile}, test, replace};
+  rewrite_start(&ops.r, from);
+  return rewrite_finish(&ops.r);
 }

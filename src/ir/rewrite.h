@@ -31,6 +31,12 @@ Def *rewrite_finish(Rewriter *r);
 Def *rewrite_with(const Def *from, const struct Profile *profile,
                   bool (*visit)(Rewriter *r, const Inst *inst));
 
+// Builds what stands for `inst`, given its new operands, and gives the result. 0 in place of a
+// result leaves `inst` as it is.
+typedef Value Replacer(Rewriter *r, const Inst *inst, Values operands);
+// A whole pass, which replaces the ops that pass a test. NULL if there are none.
+Def *replace_ops(const Def *from, const struct Profile *profile, InstTest *test, Replacer *replace);
+
 const Value *rewrite_block_from(Rewriter *r, const Block *block, const Value *arguments,
                                 uint32_t count);
 // Rewrites a block, whose parameters become `arguments`, and gives its terminator's operands.
@@ -41,6 +47,8 @@ static inline Values rewrite_block(Rewriter *r, const Block *block, Values argum
 }
 // The same for a loop's region and its new parameters, which inherit what held of the old ones.
 Values rewrite_loop_region(Rewriter *r, const Block *block, Values params);
+// One trip of an scf.for, which gives what it yields.
+Values rewrite_trip(Rewriter *r, const Inst *loop, Value counter, Values carried);
 // Offers `inst` to `visit`, and otherwise copies it.
 void rewrite_inst(Rewriter *r, const Inst *inst);
 // Copies `inst`, rewriting its regions.
@@ -50,11 +58,21 @@ void rewrite_as(Rewriter *r, const Inst *inst, const Inst *like, Values operands
 // Copies an scf.for with these new operands, and gives its results.
 Values rewrite_for(Rewriter *r, const Inst *loop, Values operands);
 
-const Value *rewrite_array(Rewriter *r, const Value *old, uint32_t count);
+Value *rewrite_array(Rewriter *r, const Value *old, uint32_t count);
 static inline Values rewrite_values(Rewriter *r, Values old) {
   return (Values){rewrite_array(r, old.at, old.count), old.count};
 }
+Value *rewrite_operand_array(Rewriter *r, const Inst *inst);
+static inline Values rewrite_operands(Rewriter *r, const Inst *inst) {
+  return (Values){rewrite_operand_array(r, inst), inst->operand_count};
+}
+
+// These map old values, whose replacements also get their names.
 void rewrite_bind(Rewriter *r, Values old, Values replacements);
+void rewrite_bind_one(Rewriter *r, Value old, Value replacement);
+void rewrite_results(Rewriter *r, const Inst *inst, Values replacements);
+// Does nothing if `inst` has no result.
+void rewrite_result(Rewriter *r, const Inst *inst, Value replacement);
 
 // Tells the builder that the loop just opened, a copy of `loop`, writes only what that did.
 void rewrite_limit_writes(Rewriter *r, const Inst *loop);

@@ -93,3 +93,8 @@ Type type_element(const Module *module, Type type) {
   Type element = type_info(module, type)->element;
   return element ? element : type;
 }
+
+uint32_t type_lanes(const Module *module, Type type) {
+  const TypeInfo *info = type_info(module, type);
+  return info->rank ? (uint32_t)info->dims[0].extent : 0;
+}

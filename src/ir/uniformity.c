@@ -4,6 +4,8 @@
 // sources, so the time is linear however deeply loops nest.
 #include "ir/uniformity.h"
 
+#include "ir/constructs.h"
+
 typedef struct Edge {
   Value to;
   uint32_t next;  // position plus one
@@ -28,61 +30,27 @@ static void reach(Graph *g, Value value, const Inst *source) {
   list_push(&g->arena, g->reached, value);
 }
 
-static void feed(Graph *g, Value from, Value to) {
+static void feed(void *graph, Value from, Value to) {
+  Graph *g = graph;
   list_push(&g->arena, g->edges, (Edge){to, g->first[from]});
   g->first[from] = g->edges.count;
 }
 
-static void feed_all(Graph *g, Value from, Values to) {
-  for (uint32_t i = 0; i < to.count; i++) feed(g, from, to.at[i]);
-}
-
-static void feed_each(Graph *g, Values from, Values to) {
-  for (uint32_t i = 0; i < to.count; i++) feed(g, from.at[i], to.at[i]);
-}
-
-static Values yielded(const Inst *inst, uint32_t region) {
-  return operands_of(inst->regions[region]->last);
-}
-
-// The operands that decide which way an invocation goes in a construct.
-static Values controls(const Inst *inst) {
-  switch (inst->op) {
-    case OP_IF: return (Values){inst->operands, 1};
-    case OP_FOR: return (Values){inst->operands, 3};
-    case OP_WHILE: return (Values){yielded(inst, 0).at, 1};
-    default: return NO_VALUES;
-  }
-}
-
 static void connect_construct(Graph *g, const Inst *inst) {
-  Values results = results_of(inst);
   Values params = params_of(inst->regions[0]);
-  Values deciding = controls(inst);
-  for (uint32_t i = 0; i < deciding.count; i++) feed_all(g, deciding.at[i], results);
-  if (inst->op == OP_IF) {
-    feed_each(g, yielded(inst, 0), results);
-    feed_each(g, yielded(inst, 1), results);
-  } else if (inst->op == OP_FOR) {
-    Values carried = values_after(params, 1);
-    feed(g, inst->operands[0], params.at[0]);
-    feed(g, inst->operands[2], params.at[0]);
-    feed_each(g, values_after(operands_of(inst), 3), carried);
-    feed_each(g, yielded(inst, 0), carried);
-    feed_each(g, carried, results);
-  } else if (inst->op == OP_WHILE) {
-    Values forwarded = values_after(yielded(inst, 0), 1);
-    feed_each(g, operands_of(inst), params);
-    feed_each(g, yielded(inst, 1), params);
-    feed_each(g, forwarded, params_of(inst->regions[1]));
-    feed_each(g, forwarded, results);
-  } else if (inst->op == OP_INVOCATIONS) {
-    for (uint32_t i = 0; i < params.count; i++) reach(g, params.at[i], inst);
+  Values controls = controls_of(inst);
+  for (uint32_t i = 0; i < controls.count; i++) {
+    for (uint32_t k = 0; k < inst->result_count; k++) feed(g, controls.at[i], inst->results[k]);
+    // A counter follows from the lower bound and the step alone.
+    if (inst->op == OP_FOR && i != 1) feed(g, controls.at[i], params.at[0]);
   }
+  each_flow(inst, feed, g);
+  for (uint32_t i = 0; inst->op == OP_INVOCATIONS && i < params.count; i++)
+    reach(g, params.at[i], inst);
 }
 
 static bool is_source(const Graph *g, const Inst *inst) {
-  if (g->size[0] == 1 && g->size[1] == 1 && g->size[2] == 1) return false;
+  if (g->size[0] * g->size[1] * g->size[2] == 1) return false;
   if (inst->op == OP_WORKITEM_ID) return g->size[inst->kind] > 1;
   if (inst->op == OP_LOAD && g->is_doubted) return g->is_doubted[inst->operands[0]];
   if (inst->op == OP_LOAD) return (facts_of(g->def, inst->operands[0]).roots & ROOTS_PRIVATE) != 0;
@@ -125,7 +93,7 @@ const bool *find_varying(const Def *def, Arena *arena) {
 }
 
 Value varying_control(const Inst *inst, const bool *varying) {
-  Values deciding = controls(inst);
+  Values deciding = controls_of(inst);
   for (uint32_t i = 0; i < deciding.count; i++) {
     if (varying[deciding.at[i]]) return deciding.at[i];
   }

@@ -1,4 +1,4 @@
-// atomics.c: builds atomics on floats, and uncommon combiners, from those on integers.
+// atomics.c: builds atomics that a target lacks from simpler ones, or from loads and stores.
 #include "ir/rewrite.h"
 #include "legalize/legalize.h"
 #include "math/reals.h"
@@ -29,6 +29,10 @@ static bool needs_lowering(const Def *def, const Inst *inst) {
   return needs_loop(inst) || type_is_float(accessed_type(def, inst));
 }
 
+Value build_retry(Builder *b, Value seen, Value expected) {
+  return build_end_with(b, build_do(b, build_cmpi(b, CMP_NE, seen, expected), VALUES(seen)).at[0]);
+}
+
 // Gives the old bits. Comparing bits lets the loop end on a NaN. Outside the buffer it ends too,
 // as the load and the exchange both give 0.
 static Value build_exchange_loop(Builder *b, const Inst *inst, Values operands) {
@@ -43,9 +47,9 @@ static Value build_exchange_loop(Builder *b, const Inst *inst, Values operands) 
   build_if(b, build_cmpi(b, CMP_NE, wanted, old));
   Value found = build(b, LIKE(OP_ATOMIC_CMPXCHG, .flags = inst->flags), bits,
                       VALUES(buffer, offset, old, wanted));
-  build_else(b, VALUES(found));
-  Value seen = build_end(b, VALUES(old)).at[0];
-  return build_end(b, build_do(b, build_cmpi(b, CMP_NE, seen, old), VALUES(seen))).at[0];
+  build_else_with(b, found);
+  Value seen = build_end_with(b, old);
+  return build_retry(b, seen, old);
 }
 
 static Value build_on_bits(Builder *b, const Inst *inst, Values operands, Type type) {
@@ -57,19 +61,17 @@ static Value build_on_bits(Builder *b, const Inst *inst, Values operands, Type t
   return build(b, inst, result, (Values){integers, operands.count});
 }
 
-static bool visit(Rewriter *r, const Inst *inst) {
-  if (!needs_lowering(r->from, inst) || is_native(r->from, inst, r->profile)) return false;
+// With no profile, nothing is native.
+static Value lower(Rewriter *r, const Inst *inst, Values operands) {
+  if (r->profile && is_native(r->from, inst, r->profile)) return 0;
   Type type = accessed_type(r->from, inst);
-  Values operands = rewrite_values(r, operands_of(inst));
   Value old = needs_loop(inst) ? build_exchange_loop(&r->b, inst, operands)
                                : build_on_bits(&r->b, inst, operands, type);
-  if (inst->result_count) r->map[inst->results[0]] = from_bits(&r->b, type, old);
-  return true;
+  return old ? from_bits(&r->b, type, old) : 0;
 }
 
 Def *lower_atomics(const Def *def, const Profile *profile) {
-  if (!any_inst(def, needs_lowering)) return NULL;
-  return rewrite_with(def, profile, visit);
+  return replace_ops(def, profile, needs_lowering, lower);
 }
 
 static bool is_signed_extreme(const Def *def, const Inst *inst) {
@@ -77,15 +79,15 @@ static bool is_signed_extreme(const Def *def, const Inst *inst) {
          accessed_type(def, inst) == TYPE_I32;
 }
 
-static bool visit_signed(Rewriter *r, const Inst *inst) {
-  if (!is_signed_extreme(r->from, inst)) return false;
-  r->map[inst->results[0]] = build_exchange_loop(&r->b, inst, rewrite_values(r, operands_of(inst)));
-  return true;
+Def *lower_signed_atomics(const Def *def, const Profile *profile) {
+  return uses_addresses(profile) ? NULL : replace_ops(def, NULL, is_signed_extreme, lower);
 }
 
-Def *lower_signed_atomics(const Def *def, const Profile *profile) {
-  if (uses_addresses(profile) || !any_inst(def, is_signed_extreme)) return NULL;
-  return rewrite_with(def, NULL, visit_signed);
+Value build_update(Builder *b, const Inst *atomic, Value old, Value expected, Value given) {
+  if (atomic->op == OP_ATOMIC_CMPXCHG)
+    return build_select(b, build_cmpi(b, CMP_EQ, old, expected), given, old);
+  bool combines = atomic->op == OP_ATOMIC_RMW && atomic->kind != COMBINE_EXCHANGE;
+  return combines ? build_binary(b, atomic->kind, old, given) : given;
 }
 
 Value build_safe_access(Builder *b, const Inst *like, Type type, Values operands, bool is_shared) {
@@ -97,14 +99,10 @@ Value build_safe_access(Builder *b, const Inst *like, Type type, Values operands
   safe.kind = 0;
   Value old = type ? build(b, &safe, type, (Values){operands.at, 2}) : 0;
   if (like->op == OP_ATOMIC_LOAD) return old;
-  Value next = operands.at[operands.count - 1];
-  if (like->op == OP_ATOMIC_CMPXCHG) {
-    Value expected = operands.at[2];
-    if (like->immediate) expected = build_with(b, OP_ANDI, expected, (1 << like->immediate) - 1);
-    next = build_select(b, build_cmpi(b, CMP_EQ, old, expected), next, old);
-  } else if (like->op == OP_ATOMIC_RMW && like->kind != COMBINE_EXCHANGE) {
-    next = build_binary(b, like->kind, old, next);
-  }
+  Value expected = operands.at[2];
+  if (like->op == OP_ATOMIC_CMPXCHG && like->immediate)
+    expected = build_with(b, OP_ANDI, expected, (1 << like->immediate) - 1);
+  Value next = build_update(b, like, old, expected, operands.at[operands.count - 1]);
   safe.op = OP_STORE;
   build(b, &safe, TYPE_NONE, VALUES(operands.at[0], operands.at[1], next));
   return old;

@@ -48,7 +48,7 @@ static void barrier(Builder *b, const Profile *profile) {
 }
 
 static Value slot_offset(const Exchange *e, Value first, uint32_t further) {
-  uint32_t bytes = type_bits(e->type) / 8;
+  uint32_t bytes = type_bytes(e->type);
   Value offset = build_with(e->b, OP_MULI, first, bytes);
   return build_with(e->b, OP_ADDI, offset, (int64_t)further * bytes);
 }
@@ -123,7 +123,7 @@ static Value scan(const Exchange *e) {
                             VALUES(idle(e)));
   Value distance = params.at[0];
   if (e->inst->flags & FLAG_REVERSE) {
-    distance = build_binary(b, OP_SUBI, build_i32(b, e->span - e->stride), distance);
+    distance = build_subtract_from(b, e->span - e->stride, distance);
   }
   Value slot = build_binary(b, OP_ADDI, first, distance);
   Value before = params.at[1];
@@ -156,7 +156,7 @@ static Value scan_by_doubling(const Exchange *e, Value value) {
   barrier(b, e->profile);
   store_slot(e, e->id, 0, value);
   barrier(b, e->profile);
-  value = build_end(b, VALUES(value)).at[0];
+  value = build_end_with(b, value);
   return e->inst->flags & FLAG_EXCLUSIVE ? load_earlier(e, build_i32(b, e->stride)) : value;
 }
 
@@ -211,9 +211,7 @@ static Value lower_collective(Lowering *l, const Inst *inst) {
   Builder *b = &l->r.b;
   Value value = l->r.map[inst->operands[0]];
   if (type_of(b->def, value) != TYPE_I1) return exchange(l, inst, value);
-  Value zero = build_i32(b, 0);
-  Value word = exchange(l, inst, build_select(b, value, build_i32(b, -1), zero));
-  return build_cmpi(b, CMP_NE, word, zero);
+  return build_cmpi_with(b, CMP_NE, exchange(l, inst, build_lane_mask(b, value)), 0);
 }
 
 // Whether and how often a block runs is not known here, so one that has used an array ends with a
@@ -267,14 +265,16 @@ static void build_shared_values(Lowering *l) {
   }
 }
 
-Def *lower_collectives(const Def *def, const Profile *profile) {
-  if (fitting_subgroup_size(def, profile) || !any_inst(def, needs_lowering)) return NULL;
-  Def *predicated = predicate_subgroup_ops(def);
+static Def *exchange_through_memory(const Def *def, const Profile *profile) {
   Lowering l = {.r = {.visit = visit, .profile = profile}};
   l.subgroup_size = kernel_subgroup_size(def, profile);
-  rewrite_start(&l.r, predicated ? predicated : def);
+  rewrite_start(&l.r, def);
   build_shared_values(&l);
-  Def *lowered = rewrite_finish(&l.r);
-  if (predicated) def_release(predicated);
-  return lowered;
+  return rewrite_finish(&l.r);
+}
+
+Def *lower_collectives(const Def *def, const Profile *profile) {
+  static PassFunction *const passes[] = {predicate_subgroup_ops, exchange_through_memory};
+  if (fitting_subgroup_size(def, profile) || !any_inst(def, needs_lowering)) return NULL;
+  return run_in_turn(def, profile, passes, COUNT_OF(passes));
 }

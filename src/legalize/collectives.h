@@ -8,8 +8,7 @@
 // ---- predicate.c ----
 
 // Leaves every subgroup op and subgroup barrier where the whole workgroup reaches it together.
-// NULL when that is so already.
-Def *predicate_subgroup_ops(const Def *def);
+PassFunction predicate_subgroup_ops;
 
 // ---- lanes.c ----
 
@@ -19,6 +18,8 @@ FactId missing_subgroup_feature(const Profile *profile);
 // The size of the device's subgroups, if the kernel's own fit into them, and else 0.
 uint32_t fitting_subgroup_size(const Def *def, const Profile *profile);
 
+// An i1 as the i32 that stands for it in a collective: all ones, as in the identity of AND, or 0.
+Value build_lane_mask(Builder *b, Value truth);
 // Of the combiner of a reduction or scan.
 Value build_identity(Builder *b, const Inst *inst, Type type);
 // What stands in for a lane that takes no part in this collective op. Most GPUs promise nothing

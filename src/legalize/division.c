@@ -8,13 +8,8 @@
 #include "legalize/legalize.h"
 
 static bool is_division(const Def *def, const Inst *inst) {
-  Op op = inst->op;
-  return (op == OP_DIVUI || op == OP_DIVSI || op == OP_REMUI || op == OP_REMSI) &&
+  return op_is_division(inst->op) &&
          type_element(def->module, type_of(def, inst->results[0])) == TYPE_I32;
-}
-
-static Value with_unsigned(Builder *b, Op op, Value x, uint64_t word) {
-  return build_with(b, op, x, (int32_t)(uint32_t)word);
 }
 
 // `x` is at most `limit`.
@@ -26,15 +21,15 @@ static Value divide_unsigned(Builder *b, Value x, uint64_t limit, uint64_t divis
     uint64_t factor = power / divisor + 1;
     if (limit * (factor * divisor - power) >= power) continue;
     if (shift >= 32) {
-      return build_with(b, OP_SHRUI, with_unsigned(b, OP_MULHUI, x, factor), shift - 32);
+      return build_with(b, OP_SHRUI, build_with(b, OP_MULHUI, x, (int64_t)factor), shift - 32);
     }
     if (limit * factor <= UINT32_MAX) {
-      return build_with(b, OP_SHRUI, with_unsigned(b, OP_MULI, x, factor), shift);
+      return build_with(b, OP_SHRUI, build_with(b, OP_MULI, x, (int64_t)factor), shift);
     }
   }
   // The factor has 33 bits. Its top bit adds x, by way of an average that cannot overflow.
   // Subtracting 1 first serves a power that has wrapped from 2^64.
-  Value high = with_unsigned(b, OP_MULHUI, x, (power - 1) / divisor + 1);
+  Value high = build_with(b, OP_MULHUI, x, (int64_t)((power - 1) / divisor + 1));
   Value half = build_with(b, OP_SHRUI, build_binary(b, OP_SUBI, x, high), 1);
   return build_with(b, OP_SHRUI, build_binary(b, OP_ADDI, half, high), width - 1);
 }
@@ -52,7 +47,8 @@ static Value divide_signed(Builder *b, Value x, Facts facts, int64_t divisor) {
   return apply_sign(b, quotient, divisor < 0 ? build_with(b, OP_XORI, sign, -1) : sign);
 }
 
-static Value like_of(Builder *b, Value like, Value scalar) {
+// The scalar itself, or a vector of it, as `like` is.
+static Value splat_like(Builder *b, Value like, Value scalar) {
   Type type = type_of(b->def, like);
   return type == TYPE_I32 ? scalar : build_splat(b, type, scalar);
 }
@@ -61,18 +57,18 @@ static Value like_of(Builder *b, Value like, Value scalar) {
 static Value divide_at_run_time(Builder *b, Value x, Value divisor) {
   divisor = build_with(b, OP_MAXUI, divisor, 1);
   Value zeros = build_unary(b, OP_CTLZI, build_with(b, OP_SUBI, divisor, 1));
-  Value width = build_binary(b, OP_SUBI, build_i32(b, 32), zeros);
+  Value width = build_subtract_from(b, 32, zeros);
   Value wide = build_cast(b, OP_EXTUI, TYPE_I64, divisor);
   Value power = build_binary(b, OP_SHLI, build_constant(b, TYPE_I64, 1),
                              build_cast(b, OP_EXTUI, TYPE_I64, width));
   Value excess = build_with(b, OP_SHLI, build_binary(b, OP_SUBI, power, wide), 32);
   Value factor = build_cast(b, OP_TRUNCI, TYPE_I32, build_binary(b, OP_DIVUI, excess, wide));
-  Value high = build_binary(b, OP_MULHUI, x, like_of(b, x, build_with(b, OP_ADDI, factor, 1)));
+  Value high = build_binary(b, OP_MULHUI, x, splat_like(b, x, build_with(b, OP_ADDI, factor, 1)));
   Value first = build_with(b, OP_MINUI, width, 1);
   Value half = build_binary(b, OP_SUBI, x, high);
-  half = build_binary(b, OP_SHRUI, half, like_of(b, x, first));
+  half = build_binary(b, OP_SHRUI, half, splat_like(b, x, first));
   Value sum = build_binary(b, OP_ADDI, half, high);
-  return build_binary(b, OP_SHRUI, sum, like_of(b, x, build_binary(b, OP_SUBI, width, first)));
+  return build_binary(b, OP_SHRUI, sum, splat_like(b, x, build_binary(b, OP_SUBI, width, first)));
 }
 
 static Value divide_by_invariant(Builder *b, bool is_signed, Value x, Value divisor) {
@@ -81,7 +77,7 @@ static Value divide_by_invariant(Builder *b, bool is_signed, Value x, Value divi
   Value divisor_sign = build_with(b, OP_SHRSI, divisor, 31);
   Value size = apply_sign(b, x, sign);
   Value quotient = divide_at_run_time(b, size, apply_sign(b, divisor, divisor_sign));
-  return apply_sign(b, quotient, build_binary(b, OP_XORI, sign, like_of(b, x, divisor_sign)));
+  return apply_sign(b, quotient, build_binary(b, OP_XORI, sign, splat_like(b, x, divisor_sign)));
 }
 
 // The scalar that `divisor` is or repeats, if the division runs in a loop that starts after it.
@@ -96,10 +92,9 @@ static Value invariant_part(const Builder *b, Value x, Value divisor) {
   return 0;
 }
 
-static bool visit(Rewriter *r, const Inst *inst) {
-  if (!is_division(r->from, inst)) return false;
+static Value lower(Rewriter *r, const Inst *inst, Values operands) {
   Builder *b = &r->b;
-  Value x = r->map[inst->operands[0]], y = r->map[inst->operands[1]];
+  Value x = operands.at[0], y = operands.at[1];
   bool is_signed = inst->op == OP_DIVSI || inst->op == OP_REMSI;
   Facts facts = facts_of(r->from, inst->operands[0]);
   int64_t constant = 0;
@@ -110,18 +105,14 @@ static bool visit(Rewriter *r, const Inst *inst) {
                                          (uint32_t)constant);
   } else {
     Value divisor = invariant_part(b, x, y);
-    if (!divisor) return false;
+    if (!divisor) return 0;
     result = divide_by_invariant(b, is_signed, x, divisor);
-    y = like_of(b, x, build_with(b, OP_MAXUI, divisor, 1));
+    y = splat_like(b, x, build_with(b, OP_MAXUI, divisor, 1));
   }
-  if (inst->op == OP_REMUI || inst->op == OP_REMSI)
-    result = build_binary(b, OP_SUBI, x, build_binary(b, OP_MULI, result, y));
-  r->map[inst->results[0]] = result;
-  return true;
+  if (inst->op == OP_DIVUI || inst->op == OP_DIVSI) return result;
+  return build_binary(b, OP_SUBI, x, build_binary(b, OP_MULI, result, y));
 }
 
 Def *lower_constant_division(const Def *def, const Profile *profile) {
-  (void)profile;
-  if (!any_inst(def, is_division)) return NULL;
-  return rewrite_with(def, NULL, visit);
+  return replace_ops(def, profile, is_division, lower);
 }

@@ -33,6 +33,10 @@ uint32_t fitting_subgroup_size(const Def *def, const Profile *profile) {
 
 // ---- Idle lanes ----
 
+Value build_lane_mask(Builder *b, Value truth) {
+  return build_select(b, truth, build_i32(b, -1), build_i32(b, 0));
+}
+
 Value build_identity(Builder *b, const Inst *inst, Type type) {
   return build_constant(b, type, combiner_identity(inst->kind, type));
 }

@@ -42,29 +42,21 @@ static bool gpus_lack(const Def *def, const Inst *inst) {
   }
 }
 
-static bool visit(Rewriter *r, const Inst *inst) {
+static Value lower(Rewriter *r, const Inst *inst, Values operands) {
+  Builder *b = &r->b;
   Method method = methods[inst->op];
-  if (!method.formula || (r->profile->device && !gpus_lack(r->from, inst))) return false;
-  Type type = type_of(r->from, inst->results[0]);
-  if (r->profile->is_native && inst->op == OP_FMAF) return false;
+  Type type = type_of(b->def, operands.at[0]);
+  if (r->profile->is_native && inst->op == OP_FMAF) return 0;
   if (r->profile->device && type == TYPE_F32) {
-    const Value *x = rewrite_values(r, operands_of(inst)).at;
-    Value result = build_gpu_math(&r->b, inst->op, x, inst->flags);
-    if (!result) result = method.formula(&r->b, x, inst->flags | ON_GPU);
-    rewrite_bind(r, results_of(inst), VALUES(result));
-    return true;
+    Value result = build_gpu_math(b, inst->op, operands.at, inst->flags);
+    return result ? result : method.formula(b, operands.at, inst->flags | ON_GPU);
   }
   Value x[3] = {0};
-  for (uint32_t i = 0; i < inst->operand_count; i++) {
-    x[i] =
-        build_cast(&r->b, OP_EXTF, method.needs_f64 ? TYPE_F64 : type, r->map[inst->operands[i]]);
-  }
-  Value result = method.formula(&r->b, x, inst->flags);
-  r->map[inst->results[0]] = build_cast(&r->b, OP_FPTRUNC, type, result);
-  return true;
+  for (uint32_t i = 0; i < operands.count; i++)
+    x[i] = build_cast(b, OP_EXTF, method.needs_f64 ? TYPE_F64 : type, operands.at[i]);
+  return build_cast(b, OP_FPTRUNC, type, method.formula(b, x, inst->flags));
 }
 
 Def *lower_math(const Def *def, const Profile *profile) {
-  if (!any_inst(def, profile->device ? gpus_lack : has_formula)) return NULL;
-  return rewrite_with(def, profile, visit);
+  return replace_ops(def, profile, profile->device ? gpus_lack : has_formula, lower);
 }

@@ -57,13 +57,9 @@ static bool reads_signed(const Inst *inst) {
   }
 }
 
-static void find_signed_reads(Narrowing *n, const Inst *outer) {
-  for (uint32_t i = 0; i < outer->operand_count; i++) {
-    n->read_signed[outer->operands[i]] |= reads_signed(outer);
-  }
-  for (uint32_t i = 0; i < outer->region_count; i++) {
-    EACH_INST (inst, outer->regions[i]) find_signed_reads(n, inst);
-  }
+static void note_signed_reads(void *read_signed, const Inst *inst) {
+  for (uint32_t i = 0; i < inst->operand_count; i++)
+    ((bool *)read_signed)[inst->operands[i]] |= reads_signed(inst);
 }
 
 static Value extended(Narrowing *n, Value old, bool is_signed) {
@@ -72,10 +68,7 @@ static Value extended(Narrowing *n, Value old, bool is_signed) {
   Type type = type_of(n->r.from, old);
   if (!is_narrow(type)) return x;
   uint32_t width = type_bits(type);
-  if (is_signed) {
-    if (is_sign_extended(b, x, width)) return x;
-    return build_with(b, OP_SHRSI, build_with(b, OP_SHLI, x, 32 - width), 32 - width);
-  }
+  if (is_signed) return is_sign_extended(b, x, width) ? x : build_extend_sign(b, x, width);
   Facts facts = facts_of(b->def, x);
   int64_t mask = (INT64_C(1) << width) - 1;
   return facts.min >= 0 && facts.max <= mask ? x : build_with(b, OP_ANDI, x, mask);
@@ -128,7 +121,7 @@ static Value float_to_integer(Narrowing *n, const Inst *inst) {
   int64_t count = INT64_C(1) << type_bits(type);
   int64_t low = inst->op == OP_FPTOSI ? -count / 2 : 0;
   Value integer = build_cast(b, OP_FPTOSI, TYPE_I32, x);
-  return build_with(b, OP_MINSI, build_with(b, OP_MAXSI, integer, low), low + count - 1);
+  return clamp_integer(b, integer, low, low + count - 1);
 }
 
 // ---- Floats ----
@@ -150,9 +143,8 @@ static Value round_result(Narrowing *n, const Inst *inst, Value x) {
 // As an f32 with all bits past its precision gathered into the last, without the use of f64.
 static Value integer_to_odd(Builder *b, Value x, bool is_signed) {
   Type type = type_of(b->def, x);
-  Value zero = build_zero(b, type);
-  Value is_negative = is_signed ? build_cmpi(b, CMP_SLT, x, zero) : build_bool(b, false);
-  x = build_select(b, is_negative, build_binary(b, OP_SUBI, zero, x), x);
+  Value is_negative = is_signed ? build_cmpi_with(b, CMP_SLT, x, 0) : build_bool(b, false);
+  x = build_select(b, is_negative, build_subtract_from(b, 0, x), x);
   Value zeros = build_unary(b, OP_CTLZI, build_with(b, OP_ORI, x, 1));
   Value low =
       build_with(b, OP_SHRUI, build_binary(b, OP_SHRUI, build_constant(b, type, -1), zeros), 24);
@@ -205,7 +197,7 @@ static Value compute_in_half(Narrowing *n, const Inst *inst) {
     x[i] = build_cast(b, OP_HALF_FROM_BITS, TYPE_F16, n->r.map[inst->operands[i]]);
   }
   Value result = build(b, inst, TYPE_F16, (Values){x, inst->operand_count});
-  builder_name(b, result, n->r.from->values.at[inst->results[0]].name);
+  builder_name(b, result, value_name(n->r.from, inst->results[0]));
   return build_cast(b, OP_HALF_TO_BITS, TYPE_I32, result);
 }
 
@@ -255,8 +247,7 @@ static Value lower_access(Narrowing *n, const Inst *inst, Type type) {
     like.flags |= FLAG_SIGNED;
   }
   if (is_native_half(n, type)) like.flags |= FLAG_HALF;
-  Value operands[4];
-  for (uint32_t i = 0; i < inst->operand_count; i++) operands[i] = n->r.map[inst->operands[i]];
+  Value *operands = rewrite_operand_array(&n->r, inst);
   if (inst->op == OP_ATOMIC_CMPXCHG) operands[2] = extended(n, inst->operands[2], false);
   return build(&n->r.b, &like, inst->result_count ? TYPE_I32 : TYPE_NONE,
                (Values){operands, inst->operand_count});
@@ -293,7 +284,7 @@ static bool visit(Rewriter *r, const Inst *inst) {
     result = op_has(inst->op, LANEWISE) ? lower_lanewise(n, inst)
                                         : lower_access(n, inst, to ? to : from);
   }
-  if (to) rewrite_bind(r, results_of(inst), VALUES(result));
+  rewrite_result(r, inst, result);
   return true;
 }
 
@@ -310,6 +301,6 @@ Def *lower_narrow_types(const Def *def, const Profile *profile) {
   rewrite_start(&n.r, def);
   n.read_signed = arena_array(&n.r.b.scratch, bool, def->values.count);
   n.decoded = arena_array(&n.r.b.scratch, Value, def->values.count);
-  find_signed_reads(&n, def->root);
+  each_inst(def->root, note_signed_reads, n.read_signed);
   return rewrite_finish(&n.r);
 }

@@ -7,17 +7,20 @@
 #include "ir/uniformity.h"
 #include "legalize/collectives.h"
 
-typedef struct Trace {
+// A loop may make this many trips in vain, which spares it the test for anybody active.
+enum { MAX_IDLE_TRIPS = 64 };
+
+typedef struct Note {
   uint32_t piece;  // the run of plain instructions that defines the value
   bool escapes;    // another piece uses it
   bool guarded;    // it is computed under the guard that is being built
   bool loose;      // it may differ between invocations, counting those that are not active
-} Trace;
+} Note;
 
 typedef struct Predicator {
   Rewriter r;
   const bool *varying;
-  Trace *traces;  // by value of the old def
+  Note *notes;  // by value of the old def
   uint32_t piece;
 } Predicator;
 
@@ -25,26 +28,26 @@ static Values predicate_block(Predicator *p, const Block *block, Values argument
 
 static bool ends_piece(const Inst *inst) { return has_trait(inst, CONVERGENT) || !inst->next; }
 
-static void trace_block(Predicator *p, const Block *block, bool is_cut) {
+static void find_pieces(Predicator *p, const Block *block, bool is_cut) {
   EACH_INST (inst, block) {
     bool cuts = is_cut && ends_piece(inst);
     p->piece += cuts;
     for (uint32_t i = 0; i < inst->operand_count; i++) {
-      Trace *trace = &p->traces[inst->operands[i]];
-      trace->escapes |= trace->piece != p->piece;
+      Note *note = &p->notes[inst->operands[i]];
+      note->escapes |= note->piece != p->piece;
     }
-    for (uint32_t i = 0; i < inst->region_count; i++) trace_block(p, inst->regions[i], cuts);
-    for (uint32_t i = 0; i < inst->result_count; i++) p->traces[inst->results[i]].piece = p->piece;
+    for (uint32_t i = 0; i < inst->region_count; i++) find_pieces(p, inst->regions[i], cuts);
+    for (uint32_t i = 0; i < inst->result_count; i++) p->notes[inst->results[i]].piece = p->piece;
   }
 }
 
 static void loosen(Predicator *p, Values old) {
-  for (uint32_t i = 0; i < old.count; i++) p->traces[old.at[i]].loose = true;
+  for (uint32_t i = 0; i < old.count; i++) p->notes[old.at[i]].loose = true;
 }
 
 static bool any_loose(const Predicator *p, Values old) {
   for (uint32_t i = 0; i < old.count; i++) {
-    if (p->varying[old.at[i]] || p->traces[old.at[i]].loose) return true;
+    if (p->varying[old.at[i]] || p->notes[old.at[i]].loose) return true;
   }
   return false;
 }
@@ -71,7 +74,7 @@ static Values select_each(Predicator *p, Value condition, Values if_true, Values
 
 static bool needs_guard(const Predicator *p, const Inst *inst) {
   for (uint32_t i = 0; i < inst->operand_count; i++) {
-    if (p->traces[inst->operands[i]].guarded) return true;
+    if (p->notes[inst->operands[i]].guarded) return true;
   }
   return !op_has(inst->op, PURE) && inst->op != OP_ALLOCATE;
 }
@@ -90,9 +93,9 @@ static const Inst *guard_piece(Predicator *p, const Inst *inst, Value active) {
     }
     list_push(&b->scratch, guarded, inst);
     for (uint32_t i = 0; i < inst->result_count; i++) {
-      Trace *trace = &p->traces[inst->results[i]];
-      trace->guarded = trace->loose = true;
-      if (trace->escapes) list_push(&b->scratch, escaping, inst->results[i]);
+      Note *note = &p->notes[inst->results[i]];
+      note->guarded = note->loose = true;
+      if (note->escapes) list_push(&b->scratch, escaping, inst->results[i]);
     }
   }
   if (!guarded.count) return inst;
@@ -102,7 +105,7 @@ static const Inst *guard_piece(Predicator *p, const Inst *inst, Value active) {
   for (uint32_t i = 0; i < guarded.count; i++) rewrite_inst(&p->r, guarded.at[i]);
   build_else(b, rewrite_values(&p->r, old));
   rewrite_bind(&p->r, old, build_end(b, zeros));
-  for (uint32_t i = 0; i < old.count; i++) p->traces[old.at[i]].guarded = false;
+  for (uint32_t i = 0; i < old.count; i++) p->notes[old.at[i]].guarded = false;
   return inst;
 }
 
@@ -127,24 +130,18 @@ static Values predicate_if(Predicator *p, const Inst *inst, Value active) {
   return select_each(p, condition, if_true, if_false);
 }
 
-static bool is_short_loop(const Def *def, Value lower, Value upper, Value step) {
-  enum { SHORT_TRIPS = 64 };
-  int64_t distance = facts_of(def, upper).max - facts_of(def, lower).min;
-  return distance <= SHORT_TRIPS * facts_of(def, step).min;
-}
-
 static Values predicate_for(Predicator *p, const Inst *inst, Value active) {
   Builder *b = &p->r.b;
   const Block *body = inst->regions[0];
-  Values operands = rewrite_values(&p->r, operands_of(inst));
+  Values operands = rewrite_operands(&p->r, inst);
   Values initial = values_after(operands, 3);
   Value lower = operands.at[0];
   Value upper = operands.at[1];
   Value step = operands.at[2];
-  if (!any_loose(p, (Values){inst->operands, 3})) {
-    loosen(p, values_after(params_of(body), 1));
+  if (!any_loose(p, controls_of(inst))) {
+    loosen(p, carried_by(inst));
     // With nobody active, the source never reaches this loop, and its bounds may be wild.
-    if (!is_short_loop(b->def, lower, upper, step)) {
+    if (most_trips(b->def, operands.at) > MAX_IDLE_TRIPS) {
       upper = build_select(b, any_active(b, active), upper, lower);
     }
     Values params = build_for(b, lower, upper, step, initial);
@@ -152,17 +149,13 @@ static Values predicate_for(Predicator *p, const Inst *inst, Value active) {
   }
   loosen(p, params_of(body));
   Value enters = build_binary(b, OP_ANDI, active, build_cmpi(b, CMP_SLT, lower, upper));
-  Values state = build_while(b, values_join(&p->r.b.scratch, VALUES(enters, lower), initial));
+  Values state = build_while(b, values_join(&b->scratch, VALUES(enters, lower), initial));
   state = build_do(b, any_active(b, state.at[0]), state);
   Value running = state.at[0];
-  Value counter = state.at[1];
+
   Values yielded = predicate_block(p, body, values_after(state, 1), running);
   Values carried = select_each(p, running, yielded, values_after(state, 2));
-  Value has_room = build_cmpi(b, CMP_UGT, build_binary(b, OP_SUBI, upper, counter), step);
-  Value repeats = build_binary(b, OP_ANDI, running, has_room);
-  Value next = build_binary(b, OP_ADDI, counter, step);
-  return values_after(build_end(b, values_join(&p->r.b.scratch, VALUES(repeats, next), carried)),
-                      2);
+  return values_after(build_next_trip(b, operands.at, running, state.at[1], carried), 2);
 }
 
 // The loop also carries its results, which an invocation keeps from the round in which it left.
@@ -170,26 +163,24 @@ static Values predicate_while(Predicator *p, const Inst *inst, Value active) {
   Builder *b = &p->r.b;
   loosen(p, params_of(inst->regions[0]));
   loosen(p, params_of(inst->regions[1]));
-  Values initial = rewrite_values(&p->r, operands_of(inst));
-  Values kept = values_join(&p->r.b.scratch, VALUES(active), zeros_like(p, results_of(inst)));
-  Values state = build_while(b, values_join(&p->r.b.scratch, kept, initial));
+  Values initial = rewrite_operands(&p->r, inst);
+  Values kept = values_join(&b->scratch, VALUES(active), zeros_like(p, results_of(inst)));
+  Values state = build_while(b, values_join(&b->scratch, kept, initial));
   Value running = state.at[0];
   Values tested = predicate_block(p, inst->regions[0], values_after(state, kept.count), running);
   Values results = select_each(p, running, values_after(tested, 1), values_after(state, 1));
   Value repeats = build_binary(b, OP_ANDI, running, tested.at[0]);
-  kept =
-      build_do(b, any_active(b, repeats), values_join(&p->r.b.scratch, VALUES(repeats), results));
+  kept = build_do(b, any_active(b, repeats), values_join(&b->scratch, VALUES(repeats), results));
   Values yielded = predicate_block(p, inst->regions[1], values_after(kept, 1), kept.at[0]);
-  return values_after(build_end(b, values_join(&p->r.b.scratch, kept, yielded)), 1);
+  return values_after(build_end(b, values_join(&b->scratch, kept, yielded)), 1);
 }
 
 static void predicate_collective(Predicator *p, const Inst *inst, Value active) {
   Builder *b = &p->r.b;
-  Values operands = rewrite_values(&p->r, operands_of(inst));
-  Type type = type_of(b->def, operands.at[0]);
-  Value given = build_select(b, active, operands.at[0], build_idle_value(b, NULL, inst, type));
-  Value result =
-      build(b, inst, type, values_join(&p->r.b.scratch, VALUES(given), values_after(operands, 1)));
+  Value *operands = rewrite_operand_array(&p->r, inst);
+  Type type = type_of(b->def, operands[0]);
+  operands[0] = build_select(b, active, operands[0], build_idle_value(b, NULL, inst, type));
+  Value result = build(b, inst, type, (Values){operands, inst->operand_count});
   Value start = build_scan_start(b, NULL, inst, type);
   if (start) {
     Inst any_before = *inst;
@@ -200,23 +191,22 @@ static void predicate_collective(Predicator *p, const Inst *inst, Value active) 
 }
 
 static void predicate_inst(Predicator *p, const Inst *inst, Value active) {
-  Values results = results_of(inst);
   p->r.b.span = inst->span;
   switch (inst->op) {
-    case OP_IF: rewrite_bind(&p->r, results, predicate_if(p, inst, active)); break;
-    case OP_FOR: rewrite_bind(&p->r, results, predicate_for(p, inst, active)); break;
-    case OP_WHILE: rewrite_bind(&p->r, results, predicate_while(p, inst, active)); break;
+    case OP_IF: rewrite_results(&p->r, inst, predicate_if(p, inst, active)); break;
+    case OP_FOR: rewrite_results(&p->r, inst, predicate_for(p, inst, active)); break;
+    case OP_WHILE: rewrite_results(&p->r, inst, predicate_while(p, inst, active)); break;
     case OP_BARRIER: rewrite_copy(&p->r, inst); break;
     default: predicate_collective(p, inst, active);
   }
-  loosen(p, results);
+  loosen(p, results_of(inst));
 }
 
 static Values predicate_block(Predicator *p, const Block *block, Values arguments, Value active) {
   rewrite_bind(&p->r, params_of(block), arguments);
   const Inst *inst = guard_piece(p, block->first, active);
   for (; inst->next; inst = guard_piece(p, inst->next, active)) predicate_inst(p, inst, active);
-  return rewrite_values(&p->r, operands_of(inst));
+  return rewrite_operands(&p->r, inst);
 }
 
 static bool visit(Rewriter *r, const Inst *inst) {
@@ -226,13 +216,14 @@ static bool visit(Rewriter *r, const Inst *inst) {
   return true;
 }
 
-Def *predicate_subgroup_ops(const Def *def) {
+Def *predicate_subgroup_ops(const Def *def, const Profile *profile) {
+  (void)profile;
   Arena arena = {.heap = &def->module->heap};
   Predicator p = {.r.visit = visit, .varying = find_varying(def, &arena)};
   Def *result = NULL;
   if (diverges_around(def->root, p.varying, OP_NONE, CONVERGENT)) {
-    p.traces = arena_array(&arena, Trace, def->values.count);
-    trace_block(&p, body_of(def), true);
+    p.notes = arena_array(&arena, Note, def->values.count);
+    find_pieces(&p, body_of(def), true);
     rewrite_start(&p.r, def);
     result = rewrite_finish(&p.r);
   }

@@ -15,7 +15,7 @@ static Value share(Sharer *s, Value old, Value value) {
   if (!s->doubted[old]) return value;
   Value zero = build_i32(b, 0);
   bool is_condition = type_of(b->def, value) == TYPE_I1;
-  if (is_condition) value = build_select(b, value, build_i32(b, 1), zero);
+  if (is_condition) value = build_as_word(b, value);
   if (s->slot) {
     build_if(b, build_cmpi(b, CMP_EQ, build_flat_id(b), zero));
     build_store(b, s->slot, zero, value);
@@ -28,38 +28,19 @@ static Value share(Sharer *s, Value old, Value value) {
   return is_condition ? build_cmpi(b, CMP_NE, value, zero) : value;
 }
 
-static Values copy_while(Sharer *s, const Inst *loop) {
-  Rewriter *r = &s->r;
-  Values params = build_while(&r->b, rewrite_values(r, operands_of(loop)));
-  Values tested = rewrite_loop_region(r, loop->regions[0], params);
-  Value condition = share(s, loop->regions[0]->last->operands[0], tested.at[0]);
-  params = build_do(&r->b, condition, values_after(tested, 1));
-  return build_end(&r->b, rewrite_loop_region(r, loop->regions[1], params));
-}
-
 static bool visit(Rewriter *r, const Inst *inst) {
   Sharer *s = (Sharer *)r;
   if (!diverges(inst, s->doubted) || !has_op(inst, OP_BARRIER)) return false;
-  if (inst->op == OP_WHILE) {
-    rewrite_bind(r, results_of(inst), copy_while(s, inst));
-    return true;
+  Values controls = controls_of(inst);
+  Values values = rewrite_operands(r, inst);
+  for (uint32_t i = 0; i < inst->region_count; i++) {
+    // The controls lead the operands, or in an scf.while those of its condition.
+    Value *given = (Value *)values.at;
+    for (uint32_t k = 0; i == (inst->op == OP_WHILE) && k < controls.count; k++)
+      given[k] = share(s, controls.at[k], given[k]);
+    values = rewrite_loop_region(r, inst->regions[i], build_region(&r->b, inst->op, i, values));
   }
-  Values operands = rewrite_values(r, operands_of(inst));
-  Value *shared = arena_copy(&r->b.scratch, operands.at, operands.count, sizeof(Value));
-  for (uint32_t i = 0; i < (inst->op == OP_IF ? 1U : 3U); i++) {
-    shared[i] = share(s, inst->operands[i], shared[i]);
-  }
-  Builder *b = &r->b;
-  const Block *last = inst->regions[inst->region_count - 1];
-  Values params = NO_VALUES;
-  if (inst->op == OP_IF) {
-    build_if(b, shared[0]);
-    build_else(b, rewrite_block(r, inst->regions[0], NO_VALUES));
-  } else {
-    params =
-        build_for(b, shared[0], shared[1], shared[2], (Values){shared + 3, operands.count - 3});
-  }
-  rewrite_bind(r, results_of(inst), build_end(b, rewrite_loop_region(r, last, params)));
+  rewrite_results(r, inst, build_end(&r->b, values));
   return true;
 }
 

@@ -16,10 +16,6 @@ static Scaled normalize(Builder *b, Value x) {
   return parts;
 }
 
-static Value clamp_integer(Builder *b, Value x, int64_t limit) {
-  return build_with(b, OP_MINSI, build_with(b, OP_MAXSI, x, -limit), limit);
-}
-
 // x + y.high + y.low, as a pair whose high part is rounded correctly.
 static Pair add_pair(Builder *b, Value x, Pair y) {
   Pair sum = exact_sum(b, x, y.high);
@@ -29,12 +25,12 @@ static Pair add_pair(Builder *b, Value x, Pair y) {
 // x * 2^exponent, rounded once. A subnormal result has fewer bits; adding the least normal number
 // before scaling rounds at the right place.
 static Value scale_pair(Builder *b, Pair x, Value exponent) {
-  Value least = build_binary(b, OP_SUBI, build_constant(b, TYPE_I64, -1022), exponent);
-  least = power_of_two(b, TYPE_F64, clamp_integer(b, least, 1000));
+  Value least = build_subtract_from(b, 1 - exponent_bias(TYPE_F64), exponent);
+  least = power_of_two(b, TYPE_F64, clamp_integer(b, least, -1000, 1000));
   Value is_normal = build_cmpf(b, FCMP_OGE, magnitude(b, x.high), least);
   Value shifter = replace_if(b, is_normal, 0, with_sign_of(b, least, x.high));
   Value rounded = sub(b, add_pair(b, shifter, x).high, shifter);
-  return scale(b, with_sign_of(b, rounded, x.high), clamp_integer(b, exponent, 1500));
+  return scale(b, with_sign_of(b, rounded, x.high), clamp_integer(b, exponent, -1500, 1500));
 }
 
 // Works on fractions near 1, where nothing overflows or underflows.
@@ -45,7 +41,7 @@ static Value double_fma(Builder *b, const Value x[3]) {
   Scaled right = normalize(b, x[1]);
   Scaled addend = normalize(b, x[2]);
   Value exponent = build_binary(b, OP_ADDI, left.exponent, right.exponent);
-  Value gap = clamp_integer(b, build_binary(b, OP_SUBI, addend.exponent, exponent), far);
+  Value gap = clamp_integer(b, build_binary(b, OP_SUBI, addend.exponent, exponent), -far, far);
   Value aligned = mul(b, addend.fraction, power_of_two(b, TYPE_F64, gap));
   aligned = build_select(b, is_ordinary(b, x[2]), aligned, x[2]);
   Pair sum = add_pair(b, aligned, exact_product(b, left.fraction, right.fraction));
@@ -93,7 +89,7 @@ Value build_rem(Builder *b, const Value x[], uint32_t flags) {
   Value rest =
       build_binary(b, OP_REMUI, build_binary(b, OP_SHLI, state.at[0], step), divisor.fraction);
   gap = build_binary(b, OP_SUBI, state.at[1], step);
-  state = build_do(b, build_cmpi(b, CMP_NE, gap, build_zero(b, whole)), VALUES(rest, gap));
+  state = build_do(b, build_cmpi_with(b, CMP_NE, gap, 0), VALUES(rest, gap));
   rest = build_end(b, state).at[0];
 
   Value unit = build_cast(b, OP_TRUNCI, integer_like(type), divisor.exponent);

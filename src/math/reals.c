@@ -31,6 +31,10 @@ Value clamp(Builder *b, Value x, double low, double high) {
   return at_most(b, replace_if(b, compare(b, x, FCMP_OLT, low), low, x), high);
 }
 
+Value clamp_integer(Builder *b, Value x, int64_t low, int64_t high) {
+  return build_with(b, OP_MINSI, build_with(b, OP_MAXSI, x, low), high);
+}
+
 Value is_ordinary(Builder *b, Value x) {
   Value size = magnitude(b, x);
   Value is_finite = compare(b, size, FCMP_OLT, INFINITY);
@@ -46,10 +50,17 @@ Type integer_like(Type type) {
 }
 
 Value bits_of(Builder *b, Value x) {
-  return build_cast(b, OP_BITCAST, integer_like(type_of(b->def, x)), x);
+  return build_cast(b, OP_BITCAST, integer_like(type_element(b->module, type_of(b->def, x))), x);
 }
 
 Value from_bits(Builder *b, Type type, Value bits) { return build_cast(b, OP_BITCAST, type, bits); }
+
+Value copy_sign_bit(Builder *b, Value x, Value y) {
+  Type type = type_element(b->module, type_of(b->def, x));
+  Value size = build_with(b, OP_ANDI, bits_of(b, x), ~sign_bit(type));
+  Value sign = build_with(b, OP_ANDI, bits_of(b, y), sign_bit(type));
+  return from_bits(b, type, build_binary(b, OP_ORI, size, sign));
+}
 
 Scaled split_exponent(Builder *b, Value x, double least, bool may_be_subnormal) {
   Type type = type_of(b->def, x);
@@ -145,5 +156,5 @@ Value truncate_to_odd(Builder *b, Value x) {
   Value size = magnitude(b, x);
   Value excess = sub(b, magnitude(b, build_cast(b, OP_EXTF, TYPE_F64, nearest)), size);
   Value is_over = compare(b, excess, FCMP_OGT, 0);
-  return make_odd(b, nearest, build_select(b, is_over, build_i32(b, 1), build_i32(b, 0)), excess);
+  return make_odd(b, nearest, build_as_word(b, is_over), excess);
 }

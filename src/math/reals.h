@@ -33,6 +33,7 @@ Value replace_if(Builder *b, Value condition, double real, Value x);
 // These two keep a NaN.
 Value at_most(Builder *b, Value x, double limit);
 Value clamp(Builder *b, Value x, double low, double high);
+Value clamp_integer(Builder *b, Value x, int64_t low, int64_t high);
 // Whether `x` is finite and not zero.
 Value is_ordinary(Builder *b, Value x);
 
@@ -42,8 +43,11 @@ Value is_ordinary(Builder *b, Value x);
 Type integer_like(Type type);
 Value bits_of(Builder *b, Value x);
 Value from_bits(Builder *b, Type type, Value bits);
+// COPYSIGNF, for a target that lacks it. Like the two above, it also takes vectors.
+Value copy_sign_bit(Builder *b, Value x, Value y);
 
 static inline bool is_single(const Builder *b, Value x) { return type_of(b->def, x) == TYPE_F32; }
+static inline int64_t sign_bit(Type type) { return type == TYPE_F32 ? INT32_MIN : INT64_MIN; }
 static inline int fraction_bits(Type type) { return type == TYPE_F32 ? 23 : 52; }
 static inline int exponent_bias(Type type) { return type == TYPE_F32 ? 127 : 1023; }
 

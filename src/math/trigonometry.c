@@ -20,13 +20,12 @@ static Angle reduce(Builder *b, Value x, uint32_t flags) {
 }
 
 static Value is_odd(Builder *b, Value integer) {
-  Value zero = build_zero(b, type_of(b->def, integer));
-  return build_cmpi(b, CMP_NE, build_with(b, OP_ANDI, integer, 1), zero);
+  return build_cmpi_with(b, CMP_NE, build_with(b, OP_ANDI, integer, 1), 0);
 }
 
 // Negates x where the top bit of the integer is set.
 static Value flip_sign(Builder *b, Value x, Value integer) {
-  Value sign = build_with(b, OP_ANDI, integer, is_single(b, x) ? INT32_MIN : INT64_MIN);
+  Value sign = build_with(b, OP_ANDI, integer, sign_bit(type_of(b->def, x)));
   return from_bits(b, type_of(b->def, x), build_binary(b, OP_XORI, bits_of(b, x), sign));
 }
 

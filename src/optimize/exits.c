@@ -39,7 +39,7 @@ typedef struct Sequence {
   Labels left;  // by what has been built so far
 } Sequence;
 
-static void lower_block(Exits *x, const Block *block, Var results, Labels left);
+static void lower_block(Exits *x, const Block *block, Var results, const Labels *left);
 
 static void add_label(Exits *x, Labels *labels, const Label *label) {
   for (uint32_t i = 0; i < labels->count; i++) {
@@ -85,7 +85,7 @@ static void take_exit(Exits *x, const Inst *exit) {
   variables_set(&x->v, flag + 1, rewrite_values(&x->r, values_after(operands_of(exit), 2)));
 }
 
-static Values lower_to_values(Exits *x, const Block *block, Labels left) {
+static Values lower_to_values(Exits *x, const Block *block, const Labels *left) {
   Values yielded = operands_of(block->last);
   Var results = variables_like(&x->v, x->r.from, yielded);
   lower_block(x, block, results, left);
@@ -98,7 +98,7 @@ static Values lower_scope(Exits *x, const Inst *scope) {
   Label *label = &x->labels[scope->regions[0]->params[0]];
   *label = (Label){true, variable_new(&x->v, TYPE_I1), scope->result_count};
   variable_set(&x->v, label->flag, build_bool(&x->r.b, false));
-  Values results = lower_to_values(x, scope->regions[0], (Labels){0});
+  Values results = lower_to_values(x, scope->regions[0], NULL);
   label->is_open = false;
   return results;
 }
@@ -106,9 +106,9 @@ static Values lower_scope(Exits *x, const Inst *scope) {
 static Values lower_if(Exits *x, const Inst *branch) {
   Var results = variables_like(&x->v, x->r.from, results_of(branch));
   Fork fork = fork_start(&x->v, x->r.map[branch->operands[0]]);
-  lower_block(x, branch->regions[0], results, (Labels){0});
+  lower_block(x, branch->regions[0], results, NULL);
   fork_else(&x->v, &fork);
-  lower_block(x, branch->regions[1], results, (Labels){0});
+  lower_block(x, branch->regions[1], results, NULL);
   fork_end(&x->v, &fork);
   return variables_get(&x->v, results, branch->result_count);
 }
@@ -132,19 +132,18 @@ static void forget_exits(Exits *x, Labels labels) {
   }
 }
 
-// A step that would wrap goes to `upper` instead.
-static Value next_counter(Builder *b, Value counter, Value upper, Value step) {
-  Facts steps = facts_of(b->def, step);
-  if (steps.min < 0 || facts_of(b->def, upper).max - 1 + steps.max > INT32_MAX) {
-    step = build_binary(b, OP_MINUI, step, build_binary(b, OP_SUBI, upper, counter));
-  }
+// A step that would wrap goes to the upper bound instead.
+static Value next_counter(Builder *b, Value counter, const Value bounds[3]) {
+  Value step = bounds[2];
+  if (step_may_wrap(b->def, bounds))
+    step = build_binary(b, OP_MINUI, step, build_binary(b, OP_SUBI, bounds[1], counter));
   return build_binary(b, OP_ADDI, counter, step);
 }
 
 static Values lower_for(Exits *x, const Inst *loop, Labels exits) {
   Builder *b = &x->r.b;
   Variables *v = &x->v;
-  Values operands = rewrite_values(&x->r, operands_of(loop));
+  Values operands = rewrite_operands(&x->r, loop);
   Value upper = operands.at[1];
   Value step = operands.at[2];
   VarList vars = variables_of(x, exits);
@@ -163,11 +162,11 @@ static Values lower_for(Exits *x, const Inst *loop, Labels exits) {
   b->def->values.at[now].facts = facts_of_counter(facts_of(b->def, operands.at[0]),
                                                   facts_of(b->def, upper), facts_of(b->def, step));
   const Block *body = loop->regions[0];
-  rewrite_bind(&x->r, params_of(body), VALUES(now));
-  rewrite_bind(&x->r, values_after(params_of(body), 1), carried);
+  rewrite_bind_one(&x->r, body->params[0], now);
+  rewrite_bind(&x->r, carried_by(loop), carried);
   forget_exits(x, exits);
-  Values yielded = lower_to_values(x, body, (Labels){0});
-  variable_set(v, counter, next_counter(b, now, upper, step));
+  Values yielded = lower_to_values(x, body, NULL);
+  variable_set(v, counter, next_counter(b, now, operands.at));
   return variables_take(v, build_end(b, variables_append(v, yielded, vars)), vars);
 }
 
@@ -189,17 +188,17 @@ static Values lower_while(Exits *x, const Inst *loop, Labels exits) {
   VarList carried = variables_of(x, body_exits);
   VarList forwarded = variables_of(x, exits);
 
-  Values initial = variables_append(v, rewrite_values(&x->r, operands_of(loop)), carried);
+  Values initial = variables_append(v, rewrite_operands(&x->r, loop), carried);
   Values params = build_while(b, initial);
   rewrite_limit_writes(&x->r, loop);
   rewrite_bind(&x->r, params_of(test), variables_take(v, params, carried));
-  Values tested = lower_to_values(x, test, is_pure(test) ? (Labels){0} : body_exits);
+  Values tested = lower_to_values(x, test, is_pure(test) ? NULL : &body_exits);
   Value goes_on = build_binary(b, OP_ANDI, tested.at[0], stays(x, exits));
   params = build_do(b, goes_on, variables_append(v, values_after(tested, 1), forwarded));
 
   rewrite_bind(&x->r, params_of(body), variables_take(v, params, forwarded));
   forget_exits(x, exits);
-  Values yielded = lower_to_values(x, body, (Labels){0});
+  Values yielded = lower_to_values(x, body, NULL);
   return variables_take(v, build_end(b, variables_append(v, yielded, carried)), forwarded);
 }
 
@@ -215,7 +214,7 @@ static void close_guards(Exits *x, Sequence *s) {
     Guard *guard = &s->guards.at[--s->guards.count];
     fork_else(&x->v, &guard->fork);
     if (guard->exit) take_exit(x, guard->exit);
-    if (guard->arm) lower_to_values(x, guard->arm, (Labels){0});
+    if (guard->arm) lower_to_values(x, guard->arm, NULL);
     fork_end(&x->v, &guard->fork);
   }
 }
@@ -234,7 +233,7 @@ static bool lower_exiting_if(Exits *x, Sequence *s, const Inst *branch, uint32_t
   const Block *other = branch->regions[1 - exiting];
   if (exiting == 0) condition = build_not(&x->r.b, condition);
   open_guard(x, s, condition, NULL, branch->regions[exiting]);
-  rewrite_bind(&x->r, results_of(branch), lower_to_values(x, other, (Labels){0}));
+  rewrite_results(&x->r, branch, lower_to_values(x, other, NULL));
   Labels exits = {0};
   find_block_exits(x, other, &exits);
   return guard_against(x, s, exits);
@@ -261,7 +260,7 @@ static bool lower_exiting(Exits *x, Sequence *s, const Inst *inst, Labels exits)
     case OP_WHILE: results = lower_while(x, inst, exits); break;
     default: results = lower_scope(x, inst); break;
   }
-  rewrite_bind(&x->r, results_of(inst), results);
+  rewrite_results(&x->r, inst, results);
   return guard_against(x, s, exits);
 }
 
@@ -301,9 +300,10 @@ static Values results_between(Exits *x, const Inst *first, const Inst *end) {
 }
 
 // Sets the variables from `results` on to what the block yields, if it gets that far. `left` are
-// the scopes that may have been left before it.
-static void lower_block(Exits *x, const Block *block, Var results, Labels left) {
-  Sequence s = {.left = left};
+// the scopes that may have been left before it, or NULL.
+static void lower_block(Exits *x, const Block *block, Var results, const Labels *left) {
+  Sequence s = {0};
+  if (left) s.left = *left;
   for (const Inst *first = block->first;;) {
     const Inst *end = end_of_stretch(x, first);
     bool is_last = end == block->last;
@@ -321,20 +321,13 @@ static void lower_block(Exits *x, const Block *block, Var results, Labels left) 
 
 static bool visit(Rewriter *r, const Inst *inst) {
   if (inst->op != OP_SCOPE) return false;
-  rewrite_bind(r, results_of(inst), lower_scope((Exits *)r, inst));
+  rewrite_results(r, inst, lower_scope((Exits *)r, inst));
   return true;
-}
-
-static bool has_scope(const Def *def) {
-  for (Value value = 1; value < def->values.count; value++) {
-    if (type_of(def, value) == TYPE_LABEL) return true;
-  }
-  return false;
 }
 
 Def *remove_exits(const Def *def, const Profile *profile) {
   (void)profile;
-  if (!has_scope(def)) return NULL;
+  if (!has_type(def, TYPE_LABEL)) return NULL;
   Exits x = {.r.visit = visit, .v.b = &x.r.b};
   rewrite_start(&x.r, def);
   x.labels = arena_array(&x.r.b.scratch, Label, def->values.count);

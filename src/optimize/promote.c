@@ -27,7 +27,7 @@ typedef struct Promoter {
   Rewriter r;
   Variables v;
   Arena arena;
-  const Def *def;
+
   Allocation *allocations;  // by value
   LIST(Cell) cells;
   Table bytes;  // (buffer, offset) to the first cell that covers it, plus one
@@ -50,7 +50,7 @@ static bool describe(const Def *def, const Inst *inst, Cell *cell) {
       !match_constant(def, inst->operands[1], &offset)) {
     return false;
   }
-  *cell = (Cell){inst->operands[0], (uint32_t)offset, type_bits(type) / 8, .type = type};
+  *cell = (Cell){inst->operands[0], (uint32_t)offset, type_bytes(type), .type = type};
   return offset >= 0 && offset + cell->size <= allocation->immediate;
 }
 
@@ -82,7 +82,7 @@ static void add_cell(Promoter *p, Cell cell) {
 static void survey(Promoter *p, const Block *block) {
   EACH_INST (inst, block) {
     Cell cell;
-    if (describe(p->def, inst, &cell)) {
+    if (describe(p->r.from, inst, &cell)) {
       add_cell(p, cell);
       continue;
     }
@@ -100,7 +100,7 @@ static bool is_promoted(const Promoter *p, const Cell *cell) {
 // The cell that `inst` reaches, if a variable stands for it by now.
 static Cell *promoted_cell(const Promoter *p, const Inst *inst) {
   Cell wanted;
-  if (!describe(p->def, inst, &wanted)) return NULL;
+  if (!describe(p->r.from, inst, &wanted)) return NULL;
   Cell *cell = cell_at(p, wanted.buffer, wanted.offset);
   return cell->has_var ? cell : NULL;
 }
@@ -117,7 +117,7 @@ static void find_stores(Promoter *p, const Inst *construct, const Inst *inst, Va
 }
 
 static Values copy_if(Promoter *p, const Inst *branch) {
-  Var results = variables_like(&p->v, p->def, results_of(branch));
+  Var results = variables_like(&p->v, p->r.from, results_of(branch));
   Fork fork = fork_start(&p->v, p->r.map[branch->operands[0]]);
   variables_set(&p->v, results, rewrite_block(&p->r, branch->regions[0], NO_VALUES));
   fork_else(&p->v, &fork);
@@ -126,26 +126,17 @@ static Values copy_if(Promoter *p, const Inst *branch) {
   return variables_get(&p->v, results, branch->result_count);
 }
 
-// `vars` come last among the parameters, and among the operands that it gives for the terminator.
-static Values copy_carrying(Promoter *p, const Block *block, Values params, VarList vars) {
-  Values yielded = rewrite_loop_region(&p->r, block, variables_take(&p->v, params, vars));
-  return variables_append(&p->v, yielded, vars);
-}
-
+// `vars` come last in each list of values.
 static Values copy_loop(Promoter *p, const Inst *loop, VarList vars) {
   Builder *b = &p->r.b;
-  Values operands = variables_append(&p->v, rewrite_values(&p->r, operands_of(loop)), vars);
-  const Value *at = operands.at;
-  Values params = loop->op == OP_FOR ? build_for(b, at[0], at[1], at[2], values_after(operands, 3))
-                                     : build_while(b, operands);
-  builder_construct(b)->immediate = loop->immediate;
-  rewrite_limit_writes(&p->r, loop);
-  Values yielded = copy_carrying(p, loop->regions[0], params, vars);
-  if (loop->op == OP_WHILE) {
-    params = build_do(b, yielded.at[0], values_after(yielded, 1));
-    yielded = copy_carrying(p, loop->regions[1], params, vars);
+  Values values = variables_append(&p->v, rewrite_operands(&p->r, loop), vars);
+  for (uint32_t i = 0; i < loop->region_count; i++) {
+    values = variables_take(&p->v, build_region(b, loop->op, i, values), vars);
+    if (!i) rewrite_limit_writes(&p->r, loop);
+    builder_construct(b)->immediate = loop->immediate;
+    values = variables_append(&p->v, rewrite_loop_region(&p->r, loop->regions[i], values), vars);
   }
-  return variables_take(&p->v, build_end(b, yielded), vars);
+  return variables_take(&p->v, build_end(b, values), vars);
 }
 
 static void declare_cells(Promoter *p, Value buffer) {
@@ -163,8 +154,7 @@ static bool visit(Rewriter *r, const Inst *inst) {
     VarList vars = {0};
     find_stores(p, inst, inst, &vars);
     if (!vars.count) return false;
-    rewrite_bind(r, results_of(inst),
-                 inst->op == OP_IF ? copy_if(p, inst) : copy_loop(p, inst, vars));
+    rewrite_results(r, inst, inst->op == OP_IF ? copy_if(p, inst) : copy_loop(p, inst, vars));
     return true;
   }
   const Cell *cell = promoted_cell(p, inst);
@@ -174,15 +164,15 @@ static bool visit(Rewriter *r, const Inst *inst) {
                  build_cast(&r->b, OP_BITCAST, cell->type, r->map[inst->operands[2]]));
   } else {
     Value value = variable_get(&p->v, cell->var);
-    value = build_cast(&r->b, OP_BITCAST, accessed_type(p->def, inst), value);
-    rewrite_bind(r, results_of(inst), VALUES(value));
+    rewrite_result(r, inst, build_cast(&r->b, OP_BITCAST, accessed_type(r->from, inst), value));
   }
   return true;
 }
 
 Def *promote_private(const Def *def, const Profile *profile) {
   (void)profile;
-  Promoter p = {.r.visit = visit, .v.b = &p.r.b, .arena.heap = &def->module->heap, .def = def};
+  Promoter p = {
+      .r = {.visit = visit, .from = def}, .v.b = &p.r.b, .arena.heap = &def->module->heap};
   p.allocations = arena_array(&p.arena, Allocation, def->values.count);
   survey(&p, body_of(def));
   Def *promoted = NULL;

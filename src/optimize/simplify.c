@@ -5,17 +5,12 @@
 
 // Below this, running both arms is cheaper than a branch that may be mispredicted or masked.
 enum { MAX_FLATTENED_OPS = 8 };
+// How far ahead a store that replaces a fill is looked for.
 enum { MAX_SEARCHED_OPS = 400 };
 
 static bool is_cheap(const Inst *inst) {
-  switch (inst->op) {
-    case OP_DIVSI:
-    case OP_DIVUI:
-    case OP_REMSI:
-    case OP_REMUI:
-    case OP_REMF: return false;
-    default: return op_has(inst->op, PURE) && !op_has(inst->op, MATH);
-  }
+  Op op = inst->op;
+  return op_has(op, PURE) && !op_has(op, MATH) && !op_is_division(op) && op != OP_REMF;
 }
 
 static bool is_short(const Inst *branch) {
@@ -33,7 +28,7 @@ static void flatten(Rewriter *r, const Inst *branch) {
   Values if_false = rewrite_block(r, branch->regions[1], NO_VALUES);
   for (uint32_t i = 0; i < branch->result_count; i++) {
     Value picked = build_select(&r->b, r->map[branch->operands[0]], if_true.at[i], if_false.at[i]);
-    rewrite_bind(r, VALUES(branch->results[i]), VALUES(picked));
+    rewrite_bind_one(r, branch->results[i], picked);
   }
 }
 
@@ -47,6 +42,7 @@ static Value passed_through(const Inst *construct, uint32_t i) {
   return yielded == construct->regions[0]->params[i + 1] || yielded == initial ? initial : 0;
 }
 
+// A stand-in for the loop hides the parameters that never change from the copy.
 static void copy_for(Rewriter *r, const Inst *loop) {
   const Block *body = loop->regions[0];
   Value *params = arena_copy(&r->b.scratch, body->params, body->param_count, sizeof(Value));

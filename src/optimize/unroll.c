@@ -23,7 +23,6 @@ typedef struct Note {
 
 typedef struct Unroller {
   Rewriter r;
-  const Def *def;
   Arena arena;
   Note *notes;  // by value
   LIST(const Inst *) accesses;
@@ -32,14 +31,6 @@ typedef struct Unroller {
 } Unroller;
 
 // ---- Finding the counters that index private memory ----
-
-// The most that a loop can make; INT32_MAX or more if there is no telling.
-static int64_t most_trips(const Def *def, const Value bounds[3]) {
-  int64_t span = facts_of(def, bounds[1]).max - facts_of(def, bounds[0]).min;
-  int64_t step = facts_of(def, bounds[2]).min;
-  if (span <= 0) return 0;
-  return step > 0 ? ((span - 1) / step) + 1 : INT32_MAX;
-}
 
 static bool are_static(const Unroller *u, Values values) {
   for (uint32_t i = 0; i < values.count; i++) {
@@ -50,7 +41,7 @@ static bool are_static(const Unroller *u, Values values) {
 
 static bool is_indexed_access(const Unroller *u, const Inst *inst) {
   if (inst->op != OP_LOAD && inst->op != OP_STORE) return false;
-  const Inst *made = match_op(u->def, inst->operands[0], OP_ALLOCATE);
+  const Inst *made = match_op(u->r.from, inst->operands[0], OP_ALLOCATE);
   return made && made->kind == SPACE_PRIVATE && made->immediate <= MAX_INDEXED_BYTES &&
          u->notes[inst->operands[1]].is_static;
 }
@@ -67,10 +58,9 @@ static void survey(Unroller *u, const Block *block) {
       u->notes[inst->results[0]].is_static = are_static(u, operands_of(inst));
     } else if (inst->op == OP_FOR) {
       Note *counter = &u->notes[inst->regions[0]->params[0]];
-      int64_t trips = most_trips(u->def, inst->operands);
+      int64_t trips = most_trips(u->r.from, inst->operands);
       counter->loop = inst;
-      counter->is_static =
-          trips <= MAX_INDEXING_TRIPS && are_static(u, (Values){inst->operands, 3});
+      counter->is_static = trips <= MAX_INDEXING_TRIPS && are_static(u, controls_of(inst));
       u->has_candidate |= inst->immediate || (counter->is_static && trips <= MAX_TINY_TRIPS);
     }
     for (uint32_t i = 0; i < inst->region_count; i++) survey(u, inst->regions[i]);
@@ -89,8 +79,7 @@ static void mark_indices(Unroller *u) {
     if (note->indexes) continue;
     note->indexes = true;
     u->has_candidate |= note->loop != NULL;
-    Values inputs =
-        note->loop ? (Values){note->loop->operands, 3} : operands_of(inst_of(u->def, value));
+    Values inputs = note->loop ? controls_of(note->loop) : operands_of(inst_of(u->r.from, value));
     for (uint32_t i = 0; i < inputs.count; i++) list_push(&u->arena, pending, inputs.at[i]);
   }
 }
@@ -98,14 +87,11 @@ static void mark_indices(Unroller *u) {
 // ---- Unrolling ----
 
 // An allocation has one slot however often it runs, so the copies of a body share it.
-static void hoist_allocations(Unroller *u, const Inst *inst) {
-  if (inst->op == OP_ALLOCATE && !u->notes[inst->results[0]].is_hoisted) {
-    rewrite_copy(&u->r, inst);
-    u->notes[inst->results[0]].is_hoisted = true;
-  }
-  for (uint32_t i = 0; i < inst->region_count; i++) {
-    EACH_INST (inner, inst->regions[i]) hoist_allocations(u, inner);
-  }
+static void hoist_allocation(void *unroller, const Inst *inst) {
+  Unroller *u = unroller;
+  if (inst->op != OP_ALLOCATE || u->notes[inst->results[0]].is_hoisted) return;
+  rewrite_copy(&u->r, inst);
+  u->notes[inst->results[0]].is_hoisted = true;
 }
 
 static bool reserve_growth(Unroller *u, const Inst *loop, int64_t copies) {
@@ -113,18 +99,15 @@ static bool reserve_growth(Unroller *u, const Inst *loop, int64_t copies) {
   int64_t size = copies * inst_size(loop);
   if (size > MAX_UNROLLED_SIZE || u->growth + size > MAX_GROWTH) return false;
   u->growth += size;
-  hoist_allocations(u, loop);
+  each_inst(loop, hoist_allocation, u);
   return true;
 }
 
 static Values copy_trips(Rewriter *r, const Inst *loop, Value counter, Value step, int64_t trips,
                          Values carried) {
-  const Block *body = loop->regions[0];
   for (int64_t trip = 0; trip < trips; trip++) {
     if (trip) counter = build_binary(&r->b, OP_ADDI, counter, step);
-    r->map[body->params[0]] = counter;
-    rewrite_bind(r, values_after(params_of(body), 1), carried);
-    carried = rewrite_block(r, body, NO_VALUES);
+    carried = rewrite_trip(r, loop, counter, carried);
   }
   return carried;
 }
@@ -172,7 +155,7 @@ static bool visit(Rewriter *r, const Inst *inst) {
   Unroller *u = (Unroller *)r;
   if (inst->op == OP_ALLOCATE) return u->notes[inst->results[0]].is_hoisted;
   if (inst->op != OP_FOR) return false;
-  Values operands = rewrite_values(r, operands_of(inst));
+  Values operands = rewrite_operands(r, inst);
   const Value *at = operands.at;
   bool is_constant = true;
   for (int i = 0; i < 3; i++) is_constant &= match_op(r->b.def, at[i], OP_CONSTANT) != NULL;
@@ -191,13 +174,13 @@ static bool visit(Rewriter *r, const Inst *inst) {
   } else {
     return false;
   }
-  rewrite_bind(r, results_of(inst), results);
+  rewrite_results(r, inst, results);
   return true;
 }
 
 Def *unroll_loops(const Def *def, const Profile *profile) {
   (void)profile;
-  Unroller u = {.r.visit = visit, .def = def, .arena.heap = &def->module->heap};
+  Unroller u = {.r = {.visit = visit, .from = def}, .arena.heap = &def->module->heap};
   u.notes = arena_array(&u.arena, Note, def->values.count);
   survey(&u, body_of(def));
   mark_indices(&u);

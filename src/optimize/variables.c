@@ -89,7 +89,7 @@ typedef struct Join {
 static void join_variable(Variables *v, Join *join, Var var, Value if_true, Value if_false) {
   Builder *b = v->b;
   Value either = if_true ? if_true : if_false;
-  bool is_outside = b->def->values.at[either].depth < b->open.count - 1;
+  bool is_outside = value_depth(b->def, either) < b->open.count - 1;
   if (if_true == if_false || (is_outside && (!if_true || !if_false))) {
     variable_set(v, var, either);
     return;

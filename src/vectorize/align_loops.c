@@ -7,8 +7,8 @@
 #include "vectorize/vectorize.h"
 
 enum {
-  MAX_SPLIT_SIZE = 2000,
-  MAX_HEAD_START = 1 << 16,
+  MAX_SPLIT_SIZE = 2000,     // in instructions, of a loop that is copied for its remainder
+  MAX_HEAD_START = 1 << 16,  // of one invocation's lower bound over another's
   // From this step on, a loop that one vector runs to its end jumps too far for the prefetcher.
   MIN_INTERCHANGED_STEP = 128,
 };
@@ -16,6 +16,7 @@ enum {
 typedef struct Aligner {
   Rewriter r;
   const bool *varying;
+  // Of the place that is being built. `visit` restores both after each construct.
   bool is_divergent, in_remainder;
 } Aligner;
 
@@ -39,12 +40,10 @@ static bool have_same_terms(Linear left, Linear right) {
   return right.count == 0;
 }
 
-// Copies the body with this counter and these carried values.
+// Copies the body with this counter, which takes the old one's name, and these carried values.
 static Values copy_body(Aligner *a, const Inst *loop, Value counter, Values carried) {
-  const Block *body = loop->regions[0];
-  rewrite_bind(&a->r, params_of(body), VALUES(counter));
-  rewrite_bind(&a->r, values_after(params_of(body), 1), carried);
-  return rewrite_block(&a->r, body, NO_VALUES);
+  rewrite_bind_one(&a->r, loop->regions[0]->params[0], counter);
+  return rewrite_trip(&a->r, loop, counter, carried);
 }
 
 // Counts from `first`, and adds each invocation's `own` part inside.
@@ -62,27 +61,16 @@ static Values build_shared_loop(Aligner *a, const Inst *loop, Values bounds, Val
 
 static Values copy_as_while(Aligner *a, const Inst *loop, Value lower, Values initial) {
   Builder *b = &a->r.b;
-  Value upper = a->r.map[loop->operands[1]];
-  Value step = a->r.map[loop->operands[2]];
-  Value runs = build_cmpi(b, CMP_SLT, lower, upper);
+  Values bounds = VALUES(lower, a->r.map[loop->operands[1]], a->r.map[loop->operands[2]]);
+  Value runs = build_cmpi(b, CMP_SLT, lower, bounds.at[1]);
   if (!facts_of(b->def, runs).max) return initial;
-  bool was_divergent = a->is_divergent;
-  a->is_divergent = true;
-  Values results;
-  if (facts_of(b->def, upper).max - facts_of(b->def, lower).min <= facts_of(b->def, step).min) {
-    results =
-        rewrite_for(&a->r, loop, values_join(&b->scratch, VALUES(lower, upper, step), initial));
-  } else {
-    Values params = build_while(b, values_join(&b->scratch, VALUES(runs, lower), initial));
-    rewrite_limit_writes(&a->r, loop);
-    params = build_do(b, params.at[0], values_after(params, 1));
-    Values next = copy_body(a, loop, params.at[0], values_after(params, 1));
-    runs = build_cmpi(b, CMP_ULT, step, build_binary(b, OP_SUBI, upper, params.at[0]));
-    Value counter = build_binary(b, OP_ADDI, params.at[0], step);
-    results = values_after(build_end(b, values_join(&b->scratch, VALUES(runs, counter), next)), 1);
-  }
-  a->is_divergent = was_divergent;
-  return results;
+  if (most_trips(b->def, bounds.at) <= 1)
+    return rewrite_for(&a->r, loop, values_join(&b->scratch, bounds, initial));
+  Values params = build_while(b, values_join(&b->scratch, VALUES(runs, lower), initial));
+  rewrite_limit_writes(&a->r, loop);
+  params = build_region(b, OP_WHILE, 1, params);
+  Values next = copy_body(a, loop, params.at[0], values_after(params, 1));
+  return values_after(build_next_trip(b, bounds.at, build_bool(b, true), params.at[0], next), 1);
 }
 
 // A grid-stride loop: all invocations run the trips that all of them have, then each its own rest.
@@ -93,7 +81,7 @@ static Values split_off_remainder(Aligner *a, const Inst *loop, Value first, Val
   int64_t head_start = facts_of(b->def, own).max;
   // Both clamps only keep the arithmetic from wrapping.
   Value end = build_with(b, OP_MAXSI, a->r.map[loop->operands[1]], INT32_MIN + head_start);
-  end = build_binary(b, OP_MINSI, end, build_binary(b, OP_SUBI, build_i32(b, INT32_MAX), step));
+  end = build_binary(b, OP_MINSI, end, build_subtract_from(b, INT32_MAX, step));
   end = build_with(b, OP_SUBI, end, head_start);
 
   Value runs = build_cmpi(b, CMP_SLT, first, end);
@@ -106,21 +94,17 @@ static Values split_off_remainder(Aligner *a, const Inst *loop, Value first, Val
   trips = build_with(b, OP_ADDI, build_binary(b, OP_DIVUI, trips, step), 1);
   Value covered = build_select(b, runs, build_binary(b, OP_MULI, trips, step), build_i32(b, 0));
   Value lower = build_binary(b, OP_ADDI, build_binary(b, OP_ADDI, first, covered), own);
-  a->in_remainder = true;
-  Values results = copy_as_while(a, loop, lower, initial);
-  a->in_remainder = false;
-  return results;
+  a->is_divergent = a->in_remainder = true;
+  return copy_as_while(a, loop, lower, initial);
 }
 
 // Each invocation has a stretch of its own, and all are equally long.
 static Values count_from_zero(Aligner *a, const Inst *loop, Value length, Values initial) {
   Builder *b = &a->r.b;
   Value lower = a->r.map[loop->operands[0]];
-  bool was_divergent = a->is_divergent;
   a->is_divergent = true;
   build_if(b, build_cmpi(b, CMP_SLT, lower, a->r.map[loop->operands[1]]));
   build_else(b, build_shared_loop(a, loop, VALUES(build_i32(b, 0), length), lower, initial, false));
-  a->is_divergent = was_divergent;
   return build_end(b, initial);
 }
 
@@ -144,20 +128,22 @@ static Values align(Aligner *a, const Inst *loop) {
       return split_off_remainder(a, loop, first, own, initial);
     }
   }
+  a->is_divergent = true;
   return copy_as_while(a, loop, a->r.map[loop->operands[0]], initial);
 }
 
 static bool visit(Rewriter *r, const Inst *inst) {
   Aligner *a = (Aligner *)r;
-  if (!inst->region_count || !diverges(inst, a->varying)) return false;
+  if (!diverges(inst, a->varying)) return false;
+  bool was_divergent = a->is_divergent, was_in_remainder = a->in_remainder;
   if (inst->op == OP_FOR) {
-    rewrite_bind(r, results_of(inst), align(a, inst));
-    return true;
+    rewrite_results(r, inst, align(a, inst));
+  } else {
+    a->is_divergent = true;
+    rewrite_copy(r, inst);
   }
-  bool was_divergent = a->is_divergent;
-  a->is_divergent = true;
-  rewrite_copy(r, inst);
   a->is_divergent = was_divergent;
+  a->in_remainder = was_in_remainder;
   return true;
 }
 

@@ -4,12 +4,13 @@
 #include "ir/linear.h"
 #include "ir/rewrite.h"
 #include "vectorize/intervals.h"
+#include "vectorize/strays.h"
 #include "vectorize/vectorize.h"
 
 enum {
   // Without a loop, fewer invocations than this spend more on the test than it saves.
   MIN_TESTED_INVOCATIONS = 16,
-  MAX_COPIED_SIZE = 8000,
+  MAX_COPIED_SIZE = 8000,  // in instructions
   // The fast copy knows that there are no more along an axis, and so that ids are not negative.
   USUAL_WORKGROUPS = 1 << 20,
 };
@@ -31,8 +32,8 @@ typedef struct Hoister {
   Table demand_numbers;
   uint64_t stored;  // the roots that the def stores to anywhere
   bool may_test, has_written, narrows_ids;
-  Value ids;  // all workgroup ids that the def reads, or-ed
-  Proof enough;
+  Value ids;     // all workgroup ids that the def reads, or-ed
+  Proof enough;  // for an access to go unchecked in the copy that is being built
 } Hoister;
 
 // The body uses the copy of a load in its place, so nothing may have stored there in between.
@@ -141,10 +142,7 @@ static bool visit(Rewriter *r, const Inst *inst) {
   if (op_has(inst->op, PURE)) return false;
   if (inst->result_count == 1 && h->intervals.at_top[inst->results[0]]) return true;
   if (!op_has(inst->op, READS | WRITES)) return false;
-  Inst marked = *inst;
-  marked.flags &= ~(uint32_t)FLAG_IN_BOUNDS;
-  if (table_get(&h->proofs, (uintptr_t)inst) >= h->enough) marked.flags |= FLAG_IN_BOUNDS;
-  rewrite_as(r, inst, &marked, rewrite_values(r, operands_of(inst)));
+  rewrite_access(r, inst, table_get(&h->proofs, (uintptr_t)inst) >= h->enough);
   return true;
 }
 

@@ -4,8 +4,9 @@
 #include "ir/linear.h"
 #include "ir/rewrite.h"
 #include "legalize/legalize.h"
-#include "vectorize/clamp.h"
-#include "vectorize/shapes.h"
+#include "vectorize/strays.h"
+#include "vectorize/vectorize.h"
+#include "vectorize/widen.h"
 
 enum {
   SCRATCH_ALIGNMENT = 64,
@@ -31,17 +32,13 @@ static Type retype(Rewriter *r, Type type) {
 static Extent extent_of(Flattener *f, Value buffer) {
   Builder *b = &f->r.b;
   if (f->extents[buffer].address) return f->extents[buffer];
-  Value both = f->r.map[buffer];
-  Value address = build_cast(b, OP_TRUNCI, TYPE_I32, both);
-  return (Extent){address, build_cast(b, OP_TRUNCI, TYPE_I32, build_with(b, OP_SHRUI, both, 32))};
+  Value address = build_cast(b, OP_TRUNCI, TYPE_I32, f->r.map[buffer]);
+  return (Extent){address, build_high_word(b, f->r.map[buffer])};
 }
 
 static void define(Flattener *f, Value buffer, Extent extent) {
-  Builder *b = &f->r.b;
   f->extents[buffer] = extent;
-  Value high = build_with(b, OP_SHLI, build_cast(b, OP_EXTUI, TYPE_I64, extent.length), 32);
-  f->r.map[buffer] =
-      build_binary(b, OP_ORI, build_cast(b, OP_EXTUI, TYPE_I64, extent.address), high);
+  f->r.map[buffer] = build_join_words(&f->r.b, extent.address, extent.length);
 }
 
 static uint64_t reserve_scratch(Flattener *f, int64_t bytes) {
@@ -60,116 +57,107 @@ static void allocate(Flattener *f, const Inst *inst) {
   define(f, inst->results[0], (Extent){address, build_i32(b, inst->immediate)});
 }
 
-static Value address_of(Builder *b, Extent extent, Value offset) {
-  return build_linear(b, linear_of(b->def, build_binary(b, OP_ADDI, extent.address, offset)));
+// One load, store or atomic on its way.
+typedef struct Access {
+  Builder *b;
+  const Inst *inst;
+  Extent extent;
+  Value *operands;  // the new ones
+  Type type;        // of the result, if any
+  uint32_t bytes;
+  bool is_shared;  // another thread may reach the memory
+} Access;
+
+static Access describe(Flattener *f, const Inst *inst) {
+  Rewriter *r = &f->r;
+  return (Access){.b = &r->b,
+                  .inst = inst,
+                  .extent = extent_of(f, inst->operands[0]),
+                  .operands = rewrite_operand_array(r, inst),
+                  .type = inst->result_count ? retype(r, accessed_type(r->from, inst)) : TYPE_NONE,
+                  .bytes = access_bytes(r->from, inst),
+                  .is_shared = facts_of(r->from, inst->operands[0]).roots & ROOTS_GLOBAL};
 }
 
-static Value fits(Builder *b, Extent extent, Value offset, uint32_t bytes) {
-  return build_fits(b, offset, bytes, extent.length);
+static Value address_of(const Access *a, Value offset) {
+  Builder *b = a->b;
+  return build_linear(b, linear_of(b->def, build_binary(b, OP_ADDI, a->extent.address, offset)));
 }
 
-// `values` are the operands that follow the buffer and the offset.
-static Value access_as(Builder *b, const Inst *like, Type type, Value address, Values values,
-                       bool is_shared) {
-  Value operands[4] = {build(b, LIKE(OP_MEMORY), TYPE_BUFFER, NO_VALUES), address};
-  for (uint32_t i = 0; i < values.count; i++) operands[i + 2] = values.at[i];
-  return build_safe_access(b, like, type, (Values){operands, values.count + 2}, is_shared);
+static Value fits(const Access *a, Value offset) {
+  if (a->inst->flags & FLAG_IN_BOUNDS) return build_bool(a->b, true);
+  return build_fits(a->b, offset, a->bytes, a->extent.length);
 }
 
-static Value access_memory(Builder *b, const Inst *like, Type type, Value address, Values values) {
-  return access_as(b, like, type, address, values, true);
+static Value access_at(const Access *a, Value address) {
+  a->operands[0] = build(a->b, LIKE(OP_MEMORY), TYPE_BUFFER, NO_VALUES);
+  a->operands[1] = address;
+  return build_safe_access(a->b, a->inst, a->type, (Values){a->operands, a->inst->operand_count},
+                           a->is_shared);
 }
 
-static Value flatten_atomic(Flattener *f, const Inst *inst, Type type, Value offset,
-                            Values values) {
-  Builder *b = &f->r.b;
-  Extent extent = extent_of(f, inst->operands[0]);
-  uint32_t bytes = access_bytes(f->r.from, inst);
-  bool is_shared = facts_of(f->r.from, inst->operands[0]).roots & ROOTS_GLOBAL;
-  Value address = address_of(b, extent, offset);
-  Value is_safe = build_is_aligned(b, is_shared ? address : offset, bytes);
-  if (!(inst->flags & FLAG_IN_BOUNDS))
-    is_safe = build_binary(b, OP_ANDI, is_safe, fits(b, extent, offset, bytes));
-
-  bool is_guarded = !facts_of(b->def, is_safe).min;
-  if (is_guarded) build_if(b, is_safe);
-  Value old = access_as(b, inst, type, address, values, is_shared);
-  if (!is_guarded) return old;
-  Values results = {&old, inst->result_count};
-  build_else(b, results);
-  results = build_end(b, build_zeros(b, results));
-  return results.count ? results.at[0] : 0;
+static Value flatten_atomic(const Access *a, Value offset) {
+  Builder *b = a->b;
+  Value address = address_of(a, offset);
+  Value is_aligned = build_is_aligned(b, a->is_shared ? address : offset, a->bytes);
+  if (!build_if_unsure(b, build_binary(b, OP_ANDI, is_aligned, fits(a, offset))))
+    return access_at(a, address);
+  build_else_with(b, access_at(a, address));
+  return build_end_with(b, a->type ? build_zero(b, a->type) : 0);
 }
 
 // A vector that straddles the end of its buffer is stored lane by lane.
-static void flatten_store(Builder *b, const Inst *store, Extent extent, Value offset, Value value,
-                          uint32_t bytes) {
-  Value is_safe =
-      store->flags & FLAG_IN_BOUNDS ? build_bool(b, true) : fits(b, extent, offset, bytes);
-  bool is_guarded = !facts_of(b->def, is_safe).min;
-  if (is_guarded) build_if(b, is_safe);
-  access_memory(b, store, TYPE_NONE, address_of(b, extent, offset), VALUES(value));
+static void flatten_store(Access *a, Value offset, Value value) {
+  Builder *b = a->b;
+  bool is_guarded = build_if_unsure(b, fits(a, offset));
+  a->operands[2] = value;
+  access_at(a, address_of(a, offset));
   if (!is_guarded) return;
   build_else(b, NO_VALUES);
-  const TypeInfo *info = type_info(b->module, type_of(b->def, value));
-  for (int64_t lane = 0; info->rank && lane < info->dims[0].extent; lane++) {
-    int64_t each = bytes / info->dims[0].extent;
+  uint32_t lanes = type_lanes(b->module, type_of(b->def, value));
+  if (lanes) a->bytes /= lanes;
+  for (uint32_t lane = 0; lane < lanes; lane++) {
     Value element = build_lane(b, value, lane);
-    flatten_store(b, store, extent, build_with(b, OP_ADDI, offset, lane * each), element,
-                  (uint32_t)each);
+    flatten_store(a, build_with(b, OP_ADDI, offset, (int64_t)lane * a->bytes), element);
   }
   build_end(b, NO_VALUES);
 }
 
-static Value load_clamped(Builder *b, const Inst *load, Type type, Extent extent, Value offset) {
-  if (!(load->flags & FLAG_IN_BOUNDS)) offset = clamp_offset(b, offset, extent.length);
-  return access_memory(b, load, type, address_of(b, extent, offset), NO_VALUES);
+static Value load_clamped(const Access *a, Value offset) {
+  if (!(a->inst->flags & FLAG_IN_BOUNDS)) offset = clamp_offset(a->b, offset, a->extent.length);
+  return access_at(a, address_of(a, offset));
 }
 
 // Of a vector that straddles an end of its buffer, the lanes inside still count.
-static Value load_or_zero(Builder *b, const Inst *load, Type type, Extent extent, Value offset,
-                          uint32_t bytes) {
-  build_if(b, fits(b, extent, offset, bytes));
-  build_else(b, VALUES(access_memory(b, load, type, address_of(b, extent, offset), NO_VALUES)));
-  Value stray = build_zero(b, type);
-  const TypeInfo *info = type_info(b->module, type);
-  if (info->rank) {
-    uint32_t lanes = (uint32_t)info->dims[0].extent;
-    Value steps[MAX_LANES];
-    for (uint32_t lane = 0; lane < lanes; lane++) steps[lane] = build_i32(b, lane * bytes / lanes);
-    Type offsets = type_vector(b->module, TYPE_I32, lanes);
-    Value first = build_splat(b, offsets, offset);
-    Value each =
-        build_binary(b, OP_ADDI, first, build_elements(b, offsets, (Values){steps, lanes}));
-    stray = zero_strays(b, load_clamped(b, load, type, extent, offset), each, extent.length);
-  }
-  return build_end(b, VALUES(stray)).at[0];
+static Value load_or_zero(const Access *a, Value offset) {
+  Builder *b = a->b;
+  build_if(b, fits(a, offset));
+  build_else_with(b, access_at(a, address_of(a, offset)));
+  uint32_t lanes = type_lanes(b->module, a->type);
+  if (!lanes) return build_end_with(b, build_zero(b, a->type));
+  int32_t steps[MAX_LANES];
+  for (uint32_t lane = 0; lane < lanes; lane++) steps[lane] = (int32_t)(lane * a->bytes / lanes);
+  Value each = build_steps(b, offset, steps, lanes);
+  return build_end_with(b, zero_strays(b, load_clamped(a, offset), each, a->extent.length));
 }
 
 static void flatten_access(Flattener *f, const Inst *inst) {
-  Rewriter *r = &f->r;
-  Builder *b = &r->b;
-  Extent extent = extent_of(f, inst->operands[0]);
-  Value offset = r->map[inst->operands[1]];
-  Values values = rewrite_values(r, values_after(operands_of(inst), 2));
-  Type type = inst->result_count ? retype(r, type_of(r->from, inst->results[0])) : TYPE_NONE;
-  Value result = 0;
-  if (inst->op == OP_LOAD) {
-    result = f->is_robust && !(inst->flags & FLAG_IN_BOUNDS)
-                 ? load_or_zero(b, inst, type, extent, offset, access_bytes(r->from, inst))
-                 : load_clamped(b, inst, type, extent, offset);
-  } else if (inst->op == OP_STORE) {
-    flatten_store(b, inst, extent, offset, values.at[0], access_bytes(r->from, inst));
+  Access a = describe(f, inst);
+  Value offset = a.operands[1];
+  if (inst->op == OP_STORE) {
+    flatten_store(&a, offset, a.operands[2]);
+  } else if (inst->op != OP_LOAD) {
+    rewrite_result(&f->r, inst, flatten_atomic(&a, offset));
   } else {
-    result = flatten_atomic(f, inst, type, offset, values);
+    bool may_stray = f->is_robust && !(inst->flags & FLAG_IN_BOUNDS);
+    rewrite_result(&f->r, inst, (may_stray ? load_or_zero : load_clamped)(&a, offset));
   }
-  rewrite_bind(r, results_of(inst), (Values){&result, inst->result_count});
 }
 
 // The store of an scf.if that does nothing else, and depends on one lane of a mask. Or NULL.
 static const Inst *masked_store(const Def *def, const Inst *inst) {
   if (inst->op != OP_IF || inst->result_count || !match_op(def, inst->operands[0], OP_LANE) ||
-      inst->regions[1]->first != inst->regions[1]->last) {
+      !is_empty_block(inst->regions[1])) {
     return NULL;
   }
   const Inst *store = inst->regions[0]->first;
@@ -184,15 +172,10 @@ static void flatten_masked_store(Flattener *f, const Inst *branch, const Inst *s
   Builder *b = &r->b;
   for (const Inst *inst = branch->regions[0]->first; inst != store; inst = inst->next)
     rewrite_inst(r, inst);
-  Extent extent = extent_of(f, store->operands[0]);
-  Value offset = r->map[store->operands[1]];
-  Value happens = r->map[branch->operands[0]];
-  if (!(store->flags & FLAG_IN_BOUNDS))
-    happens =
-        build_binary(b, OP_ANDI, happens, fits(b, extent, offset, access_bytes(r->from, store)));
-  Value address = address_of(b, extent, offset);
-  address = build_select(b, happens, address, scratch_address(b, 0));
-  access_memory(b, store, TYPE_NONE, address, VALUES(r->map[store->operands[2]]));
+  Access a = describe(f, store);
+  Value happens = build_binary(b, OP_ANDI, r->map[branch->operands[0]], fits(&a, a.operands[1]));
+  Value address = address_of(&a, a.operands[1]);
+  access_at(&a, build_select(b, happens, address, scratch_address(b, 0)));
 }
 
 static bool visit(Rewriter *r, const Inst *inst) {
@@ -230,8 +213,6 @@ Def *flatten_memory(const Def *def, const Profile *profile) {
                  "barriers; the limit is %d MiB",
                  (unsigned)(f.scratch_bytes >> 20), MAX_SCRATCH_BYTES >> 20);
   }
-  Attr *size = attr_new_int(def->module, "scratch_bytes", (int64_t)f.scratch_bytes);
-  size->next = (Attr *)flat->root->attrs;
-  flat->root->attrs = size;
+  prepend_attr(flat->root, attr_new_int(def->module, "scratch_bytes", (int64_t)f.scratch_bytes));
   return flat;
 }

@@ -19,10 +19,11 @@ typedef struct Limit {
   Value limit;
 } Limit;
 
+// The only arm with work in it, of an scf.if without results; or -1.
 static int guarded_arm(const Inst *inst) {
   if (inst->op != OP_IF || inst->result_count) return -1;
-  if (inst->regions[1]->first == inst->regions[1]->last) return 0;
-  return inst->regions[0]->first == inst->regions[0]->last ? 1 : -1;
+  if (is_empty_block(inst->regions[1])) return 0;
+  return is_empty_block(inst->regions[0]) ? 1 : -1;
 }
 
 // The conditions that must all be true for arm 0, or all be false for arm 1.
@@ -62,6 +63,7 @@ static bool may_wrap(const Plan *plan, const Limit *limit) {
 }
 
 static bool match_limit(const Plan *plan, Value part, int arm, Limit *limit) {
+  // With the operands swapped too. The builder leaves no other scalar predicates.
   static const Predicate reversed[] = {
       [CMP_EQ] = CMP_NE,   [CMP_NE] = CMP_EQ,   [CMP_SLT] = CMP_SLE, [CMP_SLE] = CMP_SLT,
       [CMP_ULT] = CMP_ULE, [CMP_ULE] = CMP_ULT, [CMP_UGE] = CMP_NE};

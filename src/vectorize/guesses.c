@@ -12,11 +12,10 @@
 enum { MAX_GUESS_DEPTH = 32 };
 // A constant period below this many vectors would make the guess wrong too often.
 enum { MIN_PERIOD = 8 };
+// Of a block that is copied so that its guesses can be tested together.
 enum { MAX_TESTED_SIZE = 600 };
-
-static bool is_extreme(Op op) {
-  return op == OP_MINSI || op == OP_MAXSI || op == OP_MINUI || op == OP_MAXUI;
-}
+// Keeps the span of a row of strands far from wrapping.
+enum { MAX_GUESSED_STEP = 1 << 16 };
 
 // All lanes then give the same result, where the others keep their steps.
 static bool is_flattening(Op op) {
@@ -46,13 +45,13 @@ static bool may_guess_op(const Shapes *shapes, const Inst *inst) {
   uint32_t side = stepping_side(shapes, inst);
   const Shape *x = &shapes->of[inst->operands[side]];
   int64_t step = x->steps[1], constant = 0;
-  if (has_steps(&shapes->of[inst->operands[!side]]) || step <= 0 || step > 1 << 16) return false;
+  if (has_steps(&shapes->of[inst->operands[!side]]) || step <= 0 || step > MAX_GUESSED_STEP)
+    return false;
   if (!steps_evenly(shapes, x, step)) return false;
-  if (is_extreme(op) || op == OP_CMPI) return true;
+  if (op_is_extreme(op) || op == OP_CMPI) return true;
   if (op == OP_MULI) return !shapes->has_loops;  // in a loop it is more likely a row's start
   bool is_bitwise = op == OP_ANDI || op == OP_ORI || op == OP_XORI;
-  if (!is_bitwise && (side || (!is_flattening(op) && op != OP_REMSI && op != OP_REMUI)))
-    return false;
+  if (!is_bitwise && (side || (!is_flattening(op) && !op_is_division(op)))) return false;
   return !match_constant(shapes->def, inst->operands[!side], &constant) ||
          period_of(op, constant) >= MIN_PERIOD * shapes->lanes * step;
 }
@@ -85,8 +84,7 @@ Shape guess_shape(const Shapes *shapes, const Inst *inst, Shape sure) {
 
 // Whether `first` to `first + span` all lie among the `count` numbers from 0, read as unsigned.
 static Value fits(Builder *b, Value first, int64_t span, Value count) {
-  Value room = build_with(b, OP_SUBI, build_with(b, OP_MAXUI, count, span), span);
-  return build_cmpi(b, CMP_ULT, first, room);
+  return build_fits(b, first, (uint32_t)span + 1, count);
 }
 
 // Whether `x op y` does the same, or moves along with x, from x to x + span.
@@ -95,13 +93,13 @@ static Value stays_on_course(Builder *b, const Inst *inst, Value x, Value y, int
   bool is_signed = op == OP_MINSI || op == OP_MAXSI || op == OP_DIVSI || op == OP_REMSI ||
                    (op == OP_CMPI && inst->kind < CMP_ULT);
   int64_t lowest = is_signed ? INT32_MIN : 0;
-  if (op == OP_MULI) return build_cmpi(b, CMP_EQ, y, build_i32(b, 1));
+  if (op == OP_MULI) return build_cmpi_with(b, CMP_EQ, y, 1);
   if (op == OP_MINSI || op == OP_MINUI) {
     Value count = build_with(b, OP_ADDI, y, 1 - lowest);
     return fits(b, build_with(b, OP_SUBI, x, lowest), span, count);
   }
   if (op == OP_MAXSI || op == OP_MAXUI) {
-    Value count = build_binary(b, OP_SUBI, build_i32(b, lowest), y);
+    Value count = build_subtract_from(b, lowest, y);
     return fits(b, build_binary(b, OP_SUBI, x, y), span, count);
   }
   if (op == OP_CMPI) {
@@ -109,7 +107,7 @@ static Value stays_on_course(Builder *b, const Inst *inst, Value x, Value y, int
     Value from_lowest = build_with(b, OP_SUBI, x, lowest);
     return build_binary(b, OP_ANDI, misses, fits(b, from_lowest, span, build_i32(b, -1)));
   }
-  if (op == OP_DIVSI || op == OP_DIVUI || op == OP_REMSI || op == OP_REMUI) {
+  if (op_is_division(op)) {
     Value divisor = build_with(b, OP_MAXSI, y, 0);
     Value within = fits(b, build_binary(b, OP_REMUI, x, y), span, divisor);
     return build_binary(b, OP_ANDI, within, fits(b, x, span, build_i32(b, INT32_MAX)));
@@ -117,7 +115,7 @@ static Value stays_on_course(Builder *b, const Inst *inst, Value x, Value y, int
   // The rest treat alike all x that differ only in the bits below `period`.
   Value period = op == OP_ANDI ? build_with(b, OP_ADDI, y, 1) : y;
   if (op == OP_SHRSI || op == OP_SHRUI) period = build_binary(b, OP_SHLI, build_i32(b, 1), y);
-  period = build_binary(b, OP_ANDI, period, build_binary(b, OP_SUBI, build_i32(b, 0), period));
+  period = build_binary(b, OP_ANDI, period, build_subtract_from(b, 0, period));
   Value low = build_binary(b, OP_ANDI, x, build_with(b, OP_SUBI, period, 1));
   return fits(b, low, span, period);
 }
@@ -132,7 +130,7 @@ static Guess assume_op(Widener *w, const Strand *strand, const Inst *inst, Value
   Inst like = *inst;  // where the guess holds, no operand of a division is negative
   if (like.op == OP_DIVSI || like.op == OP_REMSI)
     like.op = like.op == OP_DIVSI ? OP_DIVUI : OP_REMUI;
-  if (!is_extreme(inst->op) && inst->op != OP_MULI)
+  if (!op_is_extreme(inst->op) && inst->op != OP_MULI)
     guess.first = build(b, &like, type_of(w->r.from, inst->results[0]), (Values){operands, 2});
   if (!is_flattening(inst->op))
     guess.first = build_with(b, OP_ADDI, guess.first, strand->column * step);

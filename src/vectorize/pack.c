@@ -17,8 +17,8 @@ enum {
   TRANSPOSE_COST = 8,  // of turning a row of each invocation into vectors across them
   GATHER_COST = 12,    // of making a vector from four scalars
   LATENCY_COST = 12,   // of a loop with too few sums to keep the adder busy
-  FEW_SUMS = 3,
-  LOOP_WEIGHT = 8,
+  FEW_SUMS = 3,        // in vectors
+  LOOP_WEIGHT = 8,     // the trips that a loop is taken to make
   MAX_WEIGHT = 1 << 24,
 };
 
@@ -40,7 +40,6 @@ typedef struct Packer {
   Rewriter r;
   Neighbours neighbours;
   Arena arena;
-  const Def *def;
   Note *notes;  // by value
   LIST(Pack *) wanted;
   int64_t saved;  // against scalar code
@@ -49,11 +48,6 @@ typedef struct Packer {
 } Packer;
 
 // ---- Choosing packs ----
-
-static Values carried_by(const Inst *construct) {
-  if (construct->op == OP_IF) return results_of(construct);
-  return values_after(params_of(construct->regions[0]), construct->op == OP_FOR);
-}
 
 // Merged values are told apart by `block`, which for results is their construct's last region.
 static void note_merged(Packer *p, Values merged, const Block *block, const Value *first,
@@ -65,14 +59,13 @@ static void note_merged(Packer *p, Values merged, const Block *block, const Valu
 }
 
 static void note_construct(Packer *p, const Inst *inst, int64_t weight) {
-  const Block *first = inst->regions[0], *last = inst->regions[inst->region_count - 1];
+  const Block *first = inst->regions[0], *last = last_region(inst);
   const Value *yielded = last->last->operands;
   if (inst->op == OP_IF) {
     note_merged(p, results_of(inst), first, first->last->operands, yielded, weight);
     return;
   }
-  note_merged(p, carried_by(inst), first, &inst->operands[inst->op == OP_FOR ? 3 : 0], yielded,
-              weight);
+  note_merged(p, carried_by(inst), first, passed_on(inst).at, yielded, weight);
   const Value *twins = carried_by(inst).at;
   if (inst->op == OP_WHILE) {
     twins = last->params;
@@ -113,7 +106,7 @@ static void survey(Packer *p, const Block *block, int64_t weight) {
 }
 
 static bool are_alike(const Packer *p, const Pack *pack, const Inst *insts[ROW_WORDS]) {
-  const Def *def = p->def;
+  const Def *def = p->r.from;
   Value first = pack->lanes[0];
   const Inst *model = inst_of(def, first);
   bool is_merged = p->notes[first].sources[0];
@@ -154,7 +147,7 @@ static void charge_for_gathering(Packer *p, const Pack *pack) {
     const Note *note = &p->notes[value];
     is_made &= note->pack && note->pack == p->notes[pack->lanes[0]].pack && note->lane == lane;
     is_splat &= value == pack->lanes[0];
-    if (!match_op(p->def, value, OP_CONSTANT)) weight = most(weight, note->weight);
+    if (!match_op(p->r.from, value, OP_CONSTANT)) weight = most(weight, note->weight);
   }
   if (is_made || is_splat) return;
   p->gain -= weight * GATHER_COST;
@@ -196,8 +189,8 @@ static int64_t gain_of(const Packer *p, const Inst *inst) {
     int64_t packed = 0;
     for (uint32_t i = 0; i < carried.count; i++) packed += p->notes[carried.at[i]].pack != NULL;
     if (packed < FEW_SUMS * ROW_WORDS) return packed ? -LATENCY_COST * LOOP_WEIGHT : 0;
-    return packed * SCALAR_COST *
-           LOOP_WEIGHT;  // across invocations they would not fit in registers
+    // Across invocations they would not fit in registers.
+    return packed * SCALAR_COST * LOOP_WEIGHT;
   }
   bool is_access = op_has(inst->op, READS | WRITES);
   if (!is_access && (inst->region_count || !inst->result_count)) return 0;
@@ -205,10 +198,9 @@ static int64_t gain_of(const Packer *p, const Inst *inst) {
   if (!p->varying[value]) return 0;
   if (inst->result_count ? p->notes[inst->results[0]].pack != NULL : is_packed_store(p, inst))
     return is_access ? TRANSPOSE_COST / ROW_WORDS : 0;
-  int64_t displacement = 0;  // which an access adds for nothing
-  if (!is_access && split_displacement(p->def, value, &displacement) != value) return 0;
-  return inst->op == OP_STORE || type_is_float(type_of(p->def, value)) ? -SCALAR_COST
-                                                                       : -ADDRESS_COST;
+  if (!is_access && displacement_of(p->r.from, value)) return 0;  // an access adds it for nothing
+  return inst->op == OP_STORE || type_is_float(type_of(p->r.from, value)) ? -SCALAR_COST
+                                                                          : -ADDRESS_COST;
 }
 
 static void weigh(Packer *p, const Block *block, int64_t weight) {
@@ -263,38 +255,27 @@ static void receive(Packer *p, Values receivers, Values merged, Values values) {
   }
 }
 
-static Values copy_region(Packer *p, const Block *block, Values merged) {
-  rewrite_block(&p->r, block, NO_VALUES);
-  return with_vectors(p, operands_of(block->last), merged);
-}
-
-static bool copy_construct(Packer *p, const Inst *inst) {
+static void copy_construct(Packer *p, const Inst *inst) {
   Builder *b = &p->r.b;
-  const Block *first = inst->regions[0], *last = inst->regions[inst->region_count - 1];
-  Values carried = carried_by(inst);
-  Values leaving = inst->op == OP_WHILE ? params_of(last) : carried;
-  if (inst->op == OP_IF) {
-    build_if(b, p->r.map[inst->operands[0]]);
-    build_else(b, copy_region(p, first, carried));
-  } else {
-    Values given = with_vectors(p, operands_of(inst), carried);
-    Values params = inst->op == OP_WHILE ? build_while(b, given)
-                                         : build_for(b, given.at[0], given.at[1], given.at[2],
-                                                     values_after(given, 3));
-    rewrite_limit_writes(&p->r, inst);
-    receive(p, params_of(first), carried, params);
+  bool is_loop = inst->op != OP_IF;
+  // Each list of values lines up with one of these, whose notes say what is packed.
+  Values carried = is_loop ? carried_by(inst) : results_of(inst);
+  Values leaving = inst->op == OP_WHILE ? params_of(inst->regions[1]) : carried;
+  Values values = with_vectors(p, operands_of(inst), carried_by(inst));
+  for (uint32_t i = 0; i < inst->region_count; i++) {
+    const Block *block = inst->regions[i];
+    values = build_region(b, inst->op, i, values);
+    if (!i) rewrite_limit_writes(&p->r, inst);
+    if (is_loop) receive(p, params_of(block), i ? leaving : carried, values);
+    rewrite_block(&p->r, block, NO_VALUES);
+    values = with_vectors(p, operands_of(block->last), i ? carried : leaving);
   }
-  if (inst->op == OP_WHILE) {
-    Values tested = copy_region(p, first, leaving);
-    receive(p, leaving, leaving, build_do(b, tested.at[0], values_after(tested, 1)));
-  }
-  receive(p, results_of(inst), leaving, build_end(b, copy_region(p, last, carried)));
-  return true;
+  receive(p, results_of(inst), leaving, build_end(b, values));
 }
 
 static void build_packed_op(Packer *p, const Inst *inst, const Pack *pack, Type type) {
   const Inst *insts[ROW_WORDS];
-  for (int lane = 0; lane < ROW_WORDS; lane++) insts[lane] = inst_of(p->def, pack->lanes[lane]);
+  for (int lane = 0; lane < ROW_WORDS; lane++) insts[lane] = inst_of(p->r.from, pack->lanes[lane]);
   Inst like = *inst;
   Value operands[3];
   for (uint32_t i = 0; i < inst->operand_count; i++)
@@ -307,7 +288,10 @@ static void build_packed_op(Packer *p, const Inst *inst, const Pack *pack, Type 
 static bool visit(Rewriter *r, const Inst *inst) {
   Packer *p = (Packer *)r;
   Builder *b = &r->b;
-  if (inst->region_count) return copy_construct(p, inst);
+  if (inst->region_count) {
+    copy_construct(p, inst);
+    return true;
+  }
   if (is_packed_store(p, inst)) {
     const Run *run = run_of(&p->neighbours, inst);
     if (inst != run->stores[ROW_WORDS - 1]) return true;
@@ -319,13 +303,13 @@ static bool visit(Rewriter *r, const Inst *inst) {
   }
   const Note *note = &p->notes[inst->result_count ? inst->results[0] : 0];
   if (!note->pack) return false;
-  Type type = type_vector(b->module, type_of(p->def, inst->results[0]), ROW_WORDS);
+  Type type = type_vector(b->module, type_of(p->r.from, inst->results[0]), ROW_WORDS);
   if (inst->op == OP_LOAD) {
     // Each lane loads the whole row. That is one load unless a store comes between.
     Value offset = build_with(b, OP_SUBI, r->map[inst->operands[1]], (int64_t)note->lane * WORD);
     Inst load = *inst;
     for (int lane = 0; lane < ROW_WORDS; lane++)
-      load.flags &= inst_of(p->def, note->pack->lanes[lane])->flags;
+      load.flags &= inst_of(p->r.from, note->pack->lanes[lane])->flags;
     Value row = build(b, &load, type, VALUES(r->map[inst->operands[0]], offset));
     bind_lane(p, inst->results[0], row, note->lane);
     return true;
@@ -337,8 +321,8 @@ static bool visit(Rewriter *r, const Inst *inst) {
 
 Def *pack_within_invocations(const Def *def, const Profile *profile) {
   if (profile->lanes == 1) return NULL;
-  Packer p = {
-      .r = {.visit = visit, .profile = profile}, .arena.heap = &def->module->heap, .def = def};
+  Packer p = {.r = {.visit = visit, .profile = profile, .from = def},
+              .arena.heap = &def->module->heap};
   find_neighbours(&p.neighbours, def, &p.arena);
   Def *packed = NULL;
   if (p.neighbours.runs.count) {

@@ -21,21 +21,18 @@ typedef struct Spreader {
 
 static bool is_access(const Inst *inst) { return op_has(inst->op, READS | WRITES); }
 
-static void survey(Spreader *s, const Block *block) {
+static void survey(void *spreader, const Inst *inst) {
+  Spreader *s = spreader;
   const Def *def = s->r.from;
-  EACH_INST (inst, block) {
-    if (inst->op == OP_ALLOCATE) list_push(&s->r.b.scratch, s->allocations, inst);
-    for (uint32_t i = 0; i < inst->operand_count; i++) {
-      Layout needed = SLICED;
-      if (i == 0 && is_access(inst)) {
-        bool is_word =
-            access_bytes(def, inst) == WORD && facts_of(def, inst->operands[1]).zeros >= 2;
-        needed = is_word ? INTERLEAVED : SIDE_BY_SIDE;
-      }
-      Layout *layout = &s->layouts[inst->operands[i]];
-      if (needed > *layout) *layout = needed;
+  if (inst->op == OP_ALLOCATE) list_push(&s->r.b.scratch, s->allocations, inst);
+  for (uint32_t i = 0; i < inst->operand_count; i++) {
+    Layout needed = SLICED;
+    if (i == 0 && is_access(inst)) {
+      bool is_word = access_bytes(def, inst) == WORD && facts_of(def, inst->operands[1]).zeros >= 2;
+      needed = is_word ? INTERLEAVED : SIDE_BY_SIDE;
     }
-    for (uint32_t i = 0; i < inst->region_count; i++) survey(s, inst->regions[i]);
+    Layout *layout = &s->layouts[inst->operands[i]];
+    if (needed > *layout) *layout = needed;
   }
 }
 
@@ -61,7 +58,7 @@ static void allocate(Spreader *s, const Inst *allocation) {
     buffer = build(b, LIKE(OP_SLICE), TYPE_BUFFER,
                    VALUES(buffer, own_slot(b, allocation), build_i32(b, bytes)));
   }
-  rewrite_bind(&s->r, results_of(allocation), VALUES(buffer));
+  rewrite_result(&s->r, allocation, buffer);
 }
 
 static bool visit(Rewriter *r, const Inst *inst) {
@@ -72,7 +69,7 @@ static bool visit(Rewriter *r, const Inst *inst) {
   if (!is_spread(s, allocation) || layout == SLICED) return false;
 
   Builder *b = &r->b;
-  Value *operands = (Value *)rewrite_values(r, operands_of(inst)).at;
+  Value *operands = rewrite_operand_array(r, inst);
   if (layout == INTERLEAVED) operands[1] = build_with(b, OP_MULI, operands[1], s->invocations);
   Value own = layout == INTERLEAVED ? build_with(b, OP_MULI, build_flat_id(b), WORD)
                                     : own_slot(b, allocation);
@@ -87,7 +84,7 @@ Def *spread_private_memory(const Def *def, const Profile *profile) {
   Spreader s = {.r.visit = visit, .invocations = invocation_count(def)};
   rewrite_start(&s.r, def);
   s.layouts = arena_array(&s.r.b.scratch, Layout, def->values.count);
-  survey(&s, body_of(def));
+  each_inst(def->root, survey, &s);
   for (uint32_t i = 0; i < s.allocations.count; i++) allocate(&s, s.allocations.at[i]);
   return rewrite_finish(&s.r);
 }

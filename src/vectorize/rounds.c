@@ -4,6 +4,7 @@
 #include "ir/rewrite.h"
 #include "vectorize/vectorize.h"
 
+// The size is in instructions.
 enum { MAX_ROUNDS = 12, MAX_UNROLLED_SIZE = 512 };
 
 typedef struct Number {
@@ -49,11 +50,10 @@ static void try_block(Rounds *s, const Block *block, const Value *arguments) {
 static int64_t count_rounds(Rounds *s, const Inst *loop) {
   const Block *first = loop->regions[0];
   if (loop->op == OP_FOR) {
-    int64_t at[3];
     for (int i = 0; i < 3; i++) {
-      if (!match_constant(s->r.from, loop->operands[i], &at[i])) return INT32_MAX;
+      if (!match_op(s->r.from, loop->operands[i], OP_CONSTANT)) return INT32_MAX;
     }
-    return at[2] > 0 && at[0] < at[1] ? (at[1] - at[0] - 1) / at[2] + 1 : INT32_MAX;
+    return most_trips(s->r.from, loop->operands);
   }
   const Value *carried = loop->operands;
   for (int64_t rounds = 0; rounds <= MAX_ROUNDS; rounds++) {
@@ -68,7 +68,7 @@ static int64_t count_rounds(Rounds *s, const Inst *loop) {
 }
 
 static Values unroll(Rewriter *r, const Inst *loop, int64_t rounds) {
-  Values operands = rewrite_values(r, operands_of(loop));
+  Values operands = rewrite_operands(r, loop);
   if (loop->op == OP_WHILE) {
     Values forwarded = values_after(rewrite_block(r, loop->regions[0], operands), 1);
     while (rounds--) {
@@ -92,7 +92,7 @@ static bool visit(Rewriter *r, const Inst *inst) {
     return false;
   int64_t rounds = count_rounds((Rounds *)r, inst);
   if (rounds > MAX_ROUNDS || rounds * inst_size(inst) > MAX_UNROLLED_SIZE) return false;
-  rewrite_bind(r, results_of(inst), unroll(r, inst, rounds));
+  rewrite_results(r, inst, unroll(r, inst, rounds));
   return true;
 }
 

@@ -7,11 +7,6 @@
 // Generous, because an index that goes through memory loses its shape.
 enum { MAX_RECOMPUTED_OPS = 48 };
 
-Values passed_on(const Inst *end) {
-  uint32_t control = end->op == OP_FOR ? 3 : end->op == OP_IF || end->op == OP_CONDITION;
-  return values_after(operands_of(end), control);
-}
-
 typedef struct Contents {
   const Plan *plan;
   bool is_shared;

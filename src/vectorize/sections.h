@@ -51,8 +51,6 @@ typedef struct Plan {
 } Plan;
 
 void plan_sections(Plan *plan, const Def *def, uint32_t lanes, Arena *arena);
-// What the `end` of a section hands to a region's parameters or a construct's results.
-Values passed_on(const Inst *end);
 
 // True if `inst` is a Guarded with limits.
 bool match_guard(const Plan *plan, const Inst *inst, Guarded *guarded);

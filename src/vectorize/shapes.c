@@ -4,9 +4,11 @@
 #include <string.h>
 
 #include "base/bits.h"
+#include "ir/constructs.h"
 #include "ir/eval.h"
 #include "ir/linear.h"
 
+// Low bits of a value that a shape may know.
 enum { MAX_KNOWN = 30 };
 
 static const Shape varying = {.is_set = true, .varies = true};
@@ -49,6 +51,7 @@ bool is_uniform(const Shapes *shapes, Value value) {
 
 bool is_serial(const Inst *inst) { return inst->op == OP_WHILE && has_trait(inst, ATOMIC); }
 
+// What holds of a value that has one shape or the other.
 static Shape either(const Shape *a, const Shape *b) {
   Shape both = varying;
   if (!a->varies && !b->varies && memcmp(a->steps, b->steps, sizeof a->steps) == 0) {
@@ -189,7 +192,7 @@ static void visit_block(Shapes *shapes, const Block *block);
 
 static void visit_for(Shapes *shapes, const Inst *loop) {
   const Block *body = loop->regions[0];
-  Values carried = values_after(params_of(body), 1);
+  Values carried = carried_by(loop);
   Shape control = uniform;
   for (int i = 0; i < 3; i++) {
     shapes->needs_scalar |= !is_uniform(shapes, loop->operands[i]);
@@ -198,7 +201,7 @@ static void visit_for(Shapes *shapes, const Inst *loop) {
   Shape lower = shape_of(shapes, loop->operands[0]);
   int64_t known = least(lower.known, facts_of(shapes->def, loop->operands[2]).zeros);
   merge_shape(shapes, body->params[0], knowing(control, known, lower.low));
-  flow(shapes, values_after(operands_of(loop), 3), carried, &uniform);
+  flow(shapes, passed_on(loop), carried, &uniform);
   visit_block(shapes, body);
   flow(shapes, operands_of(body->last), carried, &uniform);
   flow(shapes, carried, results_of(loop), &control);
@@ -209,7 +212,7 @@ static void visit_for(Shapes *shapes, const Inst *loop) {
 static void visit_while(Shapes *shapes, const Inst *loop) {
   const Block *test = loop->regions[0];
   const Block *body = loop->regions[1];
-  Values forwarded = values_after(operands_of(test->last), 1);
+  Values forwarded = passed_on(test->last);
   flow(shapes, operands_of(loop), params_of(test), &uniform);
   visit_block(shapes, test);
   flow(shapes, forwarded, params_of(body), &uniform);
@@ -220,9 +223,9 @@ static void visit_while(Shapes *shapes, const Inst *loop) {
 
 // pack_within_invocations has found better use for the lanes.
 static bool works_on_vectors(const Def *def, const Inst *inst) {
-  bool found = inst->result_count && type_of(def, inst->results[0]) > TYPE_LABEL;
+  bool found = inst->result_count && type_is_vector(type_of(def, inst->results[0]));
   for (uint32_t i = 0; i < inst->operand_count; i++)
-    found |= type_of(def, inst->operands[i]) > TYPE_LABEL;
+    found |= type_is_vector(type_of(def, inst->operands[i]));
   return found;
 }
 

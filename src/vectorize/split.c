@@ -2,6 +2,7 @@
 // leaves nothing for a barrier to do.
 #include "vectorize/neighbours.h"
 #include "vectorize/sections.h"
+#include "vectorize/strays.h"
 #include "vectorize/vectorize.h"
 
 typedef struct Splitter {
@@ -9,14 +10,15 @@ typedef struct Splitter {
   Plan plan;
   Value *arrays;      // by value: where it waits between sections
   uint32_t *visited;  // by value: the `visit` in which r.map last got it
-  uint32_t *made;
-  uint32_t visit;
+  uint32_t *made;     // by value: for update_in_place
+  uint32_t visit;     // counts the places that values are fetched for
   Value ids[3], flat_id;
-  bool drops_proofs;
+  bool drops_proofs;  // see may_mislead_guards
 } Splitter;
 
 static Home home_of(const Splitter *s, Value value) { return s->plan.places[value].home; }
 
+// Memory holds no i1.
 static Type stored_type(const Splitter *s, Value value) {
   Module *module = s->r.b.module;
   Type type = type_of(s->r.from, value);
@@ -26,7 +28,7 @@ static Type stored_type(const Splitter *s, Value value) {
 
 static uint32_t stored_bytes(const Splitter *s, Value value) {
   Type type = stored_type(s, value);
-  return type > TYPE_LABEL ? ROW_BYTES : type_bits(type) / 8;
+  return type_is_vector(type) ? ROW_BYTES : type_bytes(type);
 }
 
 // A uniform value is read from its first element, which keeps it uniform.
@@ -49,8 +51,7 @@ static Value reload(Splitter *s, Value value) {
   Type type = stored_type(s, value);
   Value loaded = build(b, LIKE(OP_LOAD, .flags = FLAG_IN_BOUNDS), type,
                        VALUES(s->arrays[value], own_element(s, value, true)));
-  return type == type_of(s->r.from, value) ? loaded
-                                           : build_cmpi(b, CMP_NE, loaded, build_zero(b, type));
+  return type == type_of(s->r.from, value) ? loaded : build_cmpi_with(b, CMP_NE, loaded, 0);
 }
 
 // Maps a value of the spine for the place that is being built.
@@ -63,7 +64,7 @@ static void fetch(void *data, Value value) {
     each_operand(inst, fetch, s);
     rewrite_inst(&s->r, inst);
   } else {
-    rewrite_bind(&s->r, VALUES(value), VALUES(reload(s, value)));
+    rewrite_bind_one(&s->r, value, reload(s, value));
   }
 }
 
@@ -75,12 +76,10 @@ static Value fetched(Splitter *s, Value value) {
 static bool visit(Rewriter *r, const Inst *inst) {
   const Splitter *s = (Splitter *)r;
   if (s->drops_proofs && inst->flags & FLAG_IN_BOUNDS) {
-    Inst checked = *inst;
-    checked.flags &= ~(uint32_t)FLAG_IN_BOUNDS;
-    rewrite_as(r, inst, &checked, rewrite_values(r, operands_of(inst)));
+    rewrite_access(r, inst, false);
     return true;
   }
-  if (inst->op == OP_WORKITEM_ID) rewrite_bind(r, results_of(inst), VALUES(s->ids[inst->kind]));
+  if (inst->op == OP_WORKITEM_ID) rewrite_result(r, inst, s->ids[inst->kind]);
   return inst->op == OP_WORKITEM_ID || inst->op == OP_BARRIER;
 }
 
@@ -175,14 +174,9 @@ static Values scalars_for(Splitter *s, Values values, Values receivers) {
 static void receive(Splitter *s, Values receivers, Values scalars) {
   for (uint32_t i = 0, taken = 0; i < receivers.count; i++) {
     if (home_of(s, receivers.at[i]) != HOME_WORKGROUP) continue;
-    rewrite_bind(&s->r, VALUES(receivers.at[i]), VALUES(scalars.at[taken]));
+    rewrite_bind_one(&s->r, receivers.at[i], scalars.at[taken]);
     taken++;
   }
-}
-
-static Values carried_by(const Inst *construct) {
-  if (!construct || !construct->region_count) return NO_VALUES;
-  return values_after(params_of(construct->regions[0]), construct->op == OP_FOR);
 }
 
 static void build_construct(Splitter *s, const Section *section);
@@ -190,8 +184,9 @@ static void build_construct(Splitter *s, const Section *section);
 // Gives the scalars among what the block's terminator hands to `receivers`.
 static Values build_spine(Splitter *s, const Section *section, Values receivers) {
   for (; section->next; section = section->next) {
-    build_section(s, section, carried_by(section->end));
-    if (section->end && section->end->region_count) build_construct(s, section);
+    bool enters = section->end && section->end->region_count;
+    build_section(s, section, enters ? carried_by(section->end) : NO_VALUES);
+    if (enters) build_construct(s, section);
   }
   build_section(s, section, receivers);
   return scalars_for(s, passed_on(section->end), receivers);
@@ -200,26 +195,17 @@ static Values build_spine(Splitter *s, const Section *section, Values receivers)
 static void build_construct(Splitter *s, const Section *section) {
   Builder *b = &s->r.b;
   const Inst *inst = section->end;
-  Values carried = carried_by(inst);
-  Values results = results_of(inst);
-  Values scalars = scalars_for(s, passed_on(inst), carried);
-  if (inst->op == OP_IF) {
-    build_if(b, fetched(s, inst->operands[0]));
-    build_else(b, build_spine(s, section->regions[0], results));
-    scalars = build_spine(s, section->regions[1], results);
-  } else if (inst->op == OP_FOR) {
-    Value bounds[3];
-    for (int i = 0; i < 3; i++) bounds[i] = fetched(s, inst->operands[i]);
-    receive(s, params_of(inst->regions[0]), build_for(b, bounds[0], bounds[1], bounds[2], scalars));
-    scalars = build_spine(s, section->regions[0], carried);
-  } else {
-    receive(s, carried, build_while(b, scalars));
-    scalars = build_spine(s, section->regions[0], results);
-    Value goes_on = fetched(s, inst->regions[0]->last->operands[0]);
-    receive(s, params_of(inst->regions[1]), build_do(b, goes_on, scalars));
-    scalars = build_spine(s, section->regions[1], carried);
+  Values scalars = scalars_for(s, passed_on(inst), carried_by(inst));
+  for (uint32_t i = 0; i < inst->region_count; i++) {
+    // The controls lead the operands, or in an scf.while those of its condition.
+    Values controls = i == (inst->op == OP_WHILE) ? controls_of(inst) : NO_VALUES;
+    for (uint32_t k = 0; k < controls.count; k++) fetch(s, controls.at[k]);
+    scalars = values_join(&b->scratch, rewrite_values(&s->r, controls), scalars);
+    receive(s, params_of(inst->regions[i]), build_region(b, inst->op, i, scalars));
+    bool goes_round = inst->op != OP_IF && i + 1 == inst->region_count;
+    scalars = build_spine(s, section->regions[i], goes_round ? carried_by(inst) : results_of(inst));
   }
-  receive(s, results, build_end(b, scalars));
+  receive(s, results_of(inst), build_end(b, scalars));
 }
 
 static void note_read(void *data, Value value) {

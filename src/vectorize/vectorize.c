@@ -74,11 +74,9 @@ static bool fills_vectors(Widener *w, const Inst *invocations) {
   return !w->shapes.needs_scalar;
 }
 
-static void trace_scalar(const Module *module, const Block *block) {
-  for (const Inst *inst = block->first; inst != block->last; inst = inst->next) {
+static void trace_scalar(void *module, const Inst *inst) {
+  if (!op_has(inst->op, TERMINATOR) && inst->op != OP_INVOCATIONS)
     trace_decision(module, inst->span, DECISION_SCALAR);
-    for (uint32_t i = 0; i < inst->region_count; i++) trace_scalar(module, inst->regions[i]);
-  }
 }
 
 static bool visit(Rewriter *r, const Inst *inst) {
@@ -86,10 +84,10 @@ static bool visit(Rewriter *r, const Inst *inst) {
   Widener *w = (Widener *)r;
   Builder *b = &r->b;
   Nest nest = {.w = w, .body = inst->regions[0]};
-  const Value *bounds = rewrite_values(r, operands_of(inst)).at;
+  const Value *bounds = rewrite_operands(r, inst).at;
   Jam jam = fills_vectors(w, inst) ? choose_jam(&w->shapes, inst) : (Jam){0, 1};
-  if (!jam.vectors) trace_scalar(b->module, nest.body);
-  w->depth = r->from->values.at[nest.body->params[0]].depth;
+  if (!jam.vectors) each_inst(inst, trace_scalar, b->module);
+  w->depth = value_depth(r->from, nest.body->params[0]);
 
   bool is_open[2] = {false};
   nest.ids[2] = open_loop(b, bounds[4], bounds[5], 1, &is_open[0]);
@@ -106,7 +104,7 @@ static bool visit(Rewriter *r, const Inst *inst) {
 
 Def *vectorize(const Def *def, const Profile *profile) {
   if (!has_op(def->root, OP_INVOCATIONS)) return NULL;
-  Widener w = {.r.visit = visit, .profile = profile};
+  Widener w = {.r = {.visit = visit, .profile = profile}};
   rewrite_start(&w.r, def);
   w.r.b.loads_never_fault = true;
   w.shapes = (Shapes){.def = def, .lanes = (uint32_t)least(profile->lanes, MAX_LANES)};

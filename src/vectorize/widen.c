@@ -2,7 +2,7 @@
 #include "vectorize/widen.h"
 
 static bool is_inside(const Widener *w, Value value) {
-  return w->r.from->values.at[value].depth >= w->depth;
+  return value_depth(w->r.from, value) >= w->depth;
 }
 
 static void widen_computed(Widener *w, const Strand *strand, const Inst *inst);
@@ -35,17 +35,21 @@ Value vote(Widener *w, Op op, Value mask) {
   return build(&w->r.b, LIKE(op), TYPE_I1, VALUES(mask));
 }
 
+Value build_steps(Builder *b, Value first, const int32_t steps[], uint32_t lanes) {
+  Type type = type_vector(b->module, TYPE_I32, lanes);
+  Value splat = build_splat(b, type, first);
+  Value constants[MAX_LANES];
+  for (uint32_t lane = 0; lane < lanes; lane++) constants[lane] = build_i32(b, steps[lane]);
+  return build_binary(b, OP_ADDI, splat, build_elements(b, type, (Values){constants, lanes}));
+}
+
 Value as_vector(Widener *w, const Strand *strand, Value value) {
   Builder *b = &w->r.b;
   const Shape *shape = &w->shapes.of[value];
   if (shape->varies) return held(w, strand, value);
-  Type type = vector_of(w, type_of(w->r.from, value));
-  Value splat = build_splat(b, type, held(w, strand, value));
-  if (is_uniform(&w->shapes, value)) return splat;
-  Value steps[MAX_LANES];
-  for (uint32_t lane = 0; lane < w->shapes.lanes; lane++)
-    steps[lane] = build_i32(b, shape->steps[lane]);
-  return build_binary(b, OP_ADDI, splat, build_elements(b, type, (Values){steps, w->shapes.lanes}));
+  Value first = held(w, strand, value);
+  if (has_steps(shape)) return build_steps(b, first, shape->steps, w->shapes.lanes);
+  return build_splat(b, vector_of(w, type_of(w->r.from, value)), first);
 }
 
 typedef struct OneLane {
@@ -82,9 +86,7 @@ static Values copy_for_lane(OneLane *one, const Inst *inst) {
   each_operand(inst, map_lane, one);
   rewrite_copy(&w->r, inst);
   Values results = rewrite_values(&w->r, results_of(inst));
-  if (!is_guarded) return results;
-  build_else(b, results);
-  return build_end(b, build_zeros(b, results));
+  return is_guarded ? build_else_zeros(b, results) : results;
 }
 
 void widen_by_lane(Widener *w, const Strand *strand, const Inst *inst) {
@@ -105,13 +107,11 @@ void widen_by_lane(Widener *w, const Strand *strand, const Inst *inst) {
 static bool has_vector_form(const Widener *w, const Inst *inst) {
   const Def *def = w->r.from;
   Type from = type_of(def, inst->operands[inst->operand_count - 1]);
-  int64_t divisor = 0;
-  bool divides =
-      inst->op == OP_DIVSI || inst->op == OP_DIVUI || inst->op == OP_REMSI || inst->op == OP_REMUI;
+  bool divides = op_is_division(inst->op) && from == TYPE_I32;
   // A later pass turns these into multiplies.
-  if (divides && from == TYPE_I32 && match_constant(def, inst->operands[1], &divisor)) return true;
+  if (divides && match_op(def, inst->operands[1], OP_CONSTANT)) return true;
   return inst->op == OP_SELECT ||
-         w->profile->has_vector_op(inst->op, from, type_of(def, inst->results[0]));
+         w->r.profile->has_vector_op(inst->op, from, type_of(def, inst->results[0]));
 }
 
 static void widen_pure(Widener *w, const Strand *strand, const Inst *inst) {
@@ -161,5 +161,5 @@ void widen_inst(Widener *w, const Strand *strand, const Inst *inst) {
   trace_decision(w->r.b.module, inst->span, decision);
   if (strand->mask) trace_decision(w->r.b.module, inst->span, DECISION_MASKED);
   if (result && !shape->guess_depth)
-    builder_name(&w->r.b, strand->map[result], w->r.from->values.at[result].name);
+    builder_name(&w->r.b, strand->map[result], value_name(w->r.from, result));
 }

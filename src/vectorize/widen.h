@@ -32,7 +32,7 @@ typedef struct Strands {
 
 typedef struct Widener {
   Rewriter r;
-  const Profile *profile;
+
   Shapes shapes;
   uint32_t depth;   // of the region's own values; those further out are in r.map
   uint8_t axes;     // along which the strands lie
@@ -80,6 +80,8 @@ void widen_by_lane(Widener *w, const Strand *strand, const Inst *inst);
 // A value as its shape holds it, and as a vector.
 Value held(Widener *w, const Strand *strand, Value value);
 Value as_vector(Widener *w, const Strand *strand, Value value);
+// The vector whose lanes are these steps from an i32.
+Value build_steps(Builder *b, Value first, const int32_t steps[], uint32_t lanes);
 Type vector_of(const Widener *w, Type element);
 // OP_ANY_LANE or OP_ALL_LANES.
 Value vote(Widener *w, Op op, Value mask);

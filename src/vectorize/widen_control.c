@@ -6,6 +6,7 @@
 
 // A masked arm up to this size runs without first asking whether any lane wants it.
 enum { MAX_UNTESTED_SIZE = 24 };
+// Of a branch that gets a copy without masks because of a guess.
 enum { MAX_COPIED_SIZE = 400 };
 // Each branch of a nest that is copied adds one more copy of all that is inside it.
 enum { MAX_NESTED_COPIES = 6 };
@@ -49,19 +50,26 @@ static Values unpack(Widener *w, Strands strands, Values receivers, Values value
     bool shared = is_shared(w, receiver);
     for (uint32_t s = 0; s < strands.count; s++) {
       strands.at[s].map[receiver] = values.at[shared ? taken : taken + s];
-      builder_name(&w->r.b, strands.at[s].map[receiver], w->r.from->values.at[receiver].name);
+      builder_name(&w->r.b, strands.at[s].map[receiver], value_name(w->r.from, receiver));
     }
     taken += shared ? 1 : strands.count;
   }
   return taken ? values_after(values, taken) : values;
 }
 
+// Lets each of `twins` be held as the one of `values` at its position is.
+static void equate(Strands strands, Values twins, Values values) {
+  for (uint32_t s = 0; s < strands.count; s++) {
+    Value *map = strands.at[s].map;
+    for (uint32_t i = 0; i < twins.count; i++) map[twins.at[i]] = map[values.at[i]];
+  }
+}
+
 static void widen_block(Widener *w, Strands strands, const Block *block);
 
 static Values widen_and_pack(Widener *w, Strands strands, const Block *block, Values receivers) {
   widen_block(w, strands, block);
-  Values operands = operands_of(block->last);
-  return packed(w, strands, values_after(operands, operands.count - receivers.count), receivers);
+  return packed(w, strands, passed_on(block->last), receivers);
 }
 
 Values widen_region(Widener *w, Strands strands, const Block *block, Values receivers) {
@@ -102,9 +110,7 @@ static Values widen_masked_arm(Widener *w, Strands one, const Inst *branch, int 
   if (is_tested) build_if(b, vote(w, OP_ANY_LANE, one.at->mask));
   Values results = widen_region(w, one, branch->regions[arm], results_of(branch));
   one.at->mask = outer;
-  if (!is_tested) return results;
-  build_else(b, results);
-  return build_end(b, build_zeros(b, results));
+  return is_tested ? build_else_zeros(b, results) : results;
 }
 
 static void widen_masked_if(Widener *w, Strands one, const Inst *branch) {
@@ -172,12 +178,12 @@ static void widen_uniform_if(Widener *w, Strands strands, const Inst *branch) {
 }
 
 // Gives the packed results of a loop with these bounds, each trip of which makes `trips` of `loop`.
-static Values build_trips(Widener *w, Strands strands, const Inst *loop, Values bounds,
+static Values build_trips(Widener *w, Strands strands, const Inst *loop, const Value bounds[3],
                           Values initial, uint32_t trips) {
   Builder *b = &w->r.b;
   const Block *body = loop->regions[0];
-  Values carried = values_after(params_of(body), 1);
-  Values params = build_for(b, bounds.at[0], bounds.at[1], bounds.at[2], initial);
+  Values carried = carried_by(loop);
+  Values params = build_for(b, bounds[0], bounds[1], bounds[2], initial);
   Values next = values_after(params, 1);
   for (uint32_t trip = 0; trip < trips; trip++) {
     Value counter = build_with(b, OP_ADDI, params.at[0], trip);
@@ -190,25 +196,22 @@ static Values build_trips(Widener *w, Strands strands, const Inst *loop, Values 
 
 static void widen_for(Widener *w, Strands strands, const Inst *loop) {
   Builder *b = &w->r.b;
-  Values carried = values_after(params_of(loop->regions[0]), 1);
+  Values carried = carried_by(loop);
   Value bounds[3];
   for (int i = 0; i < 3; i++) bounds[i] = held(w, strands.at, loop->operands[i]);
-  Values values = packed(w, strands, values_after(operands_of(loop), 3), carried);
+  Values values = packed(w, strands, passed_on(loop), carried);
   if (!strands.at->mask && takes_rows(&w->shapes, loop)) {
     Value upper = build_binary(b, OP_MAXSI, bounds[1], bounds[0]);
     Value trips = build_with(b, OP_ANDI, build_binary(b, OP_SUBI, upper, bounds[0]), -ROW_WORDS);
     Value end = build_binary(b, OP_ADDI, bounds[0], trips);
     w->unrolled = loop;
-    values = build_trips(w, strands, loop, VALUES(bounds[0], end, build_i32(b, ROW_WORDS)), values,
-                         ROW_WORDS);
+    values = build_trips(w, strands, loop, (Value[]){bounds[0], end, build_i32(b, ROW_WORDS)},
+                         values, ROW_WORDS);
     w->unrolled = NULL;
     bounds[0] = end;
   }
-  unpack(w, strands, carried, build_trips(w, strands, loop, (Values){bounds, 3}, values, 1));
-  for (uint32_t s = 0; s < strands.count; s++) {
-    Value *map = strands.at[s].map;
-    for (uint32_t i = 0; i < carried.count; i++) map[loop->results[i]] = map[carried.at[i]];
-  }
+  unpack(w, strands, carried, build_trips(w, strands, loop, bounds, values, 1));
+  equate(strands, results_of(loop), carried);
 }
 
 static void widen_uniform_while(Widener *w, Strands strands, const Inst *loop) {
@@ -220,10 +223,7 @@ static void widen_uniform_while(Widener *w, Strands strands, const Inst *loop) {
   unpack(w, strands, carried, build_while(b, packed(w, strands, operands_of(loop), carried)));
   Values forwarded = widen_region(w, strands, test, results);
   unpack(w, strands, results, build_do(b, held(w, strands.at, test->last->operands[0]), forwarded));
-  for (uint32_t s = 0; s < strands.count; s++) {
-    Value *map = strands.at[s].map;
-    for (uint32_t i = 0; i < results.count; i++) map[body->params[i]] = map[results.at[i]];
-  }
+  equate(strands, params_of(body), results);
   unpack(w, strands, results, build_end(b, widen_region(w, strands, body, carried)));
 }
 
@@ -335,7 +335,7 @@ static void widen_varying_while(Widener *w, Strands outer, const Inst *loop) {
   widen_block(w, strands, test);
 
   ValueList forwarded = {0};
-  pack(w, strands, values_after(operands_of(test->last), 1), params_of(body), &forwarded);
+  pack(w, strands, passed_on(test->last), params_of(body), &forwarded);
   Value goes_on = advance_states(w, strands, loop, states, &forwarded);
   states = unpack(w, strands, params_of(body), build_do(b, goes_on, listed(forwarded)));
   take_masks(strands, states);
@@ -364,15 +364,14 @@ static bool strands_agree(Widener *w, Strands strands, Values control) {
 // not reach an inner loop, whose bounds might then be anything, nor skip a branch whose result the
 // rows below it share.
 static bool stay_together(Widener *w, Strands strands, const Inst *inst, Value condition) {
-  if (inst->op == OP_FOR) return strands_agree(w, strands, (Values){inst->operands, 3});
   bool agree = is_uniform(&w->shapes, condition);
-  if (inst->op == OP_IF) return !agree || strands_agree(w, strands, VALUES(condition));
+  if (inst->op != OP_WHILE) return !agree || strands_agree(w, strands, controls_of(inst));
   if (agree) return is_shared(w, condition);
   return loop_height(inst) == 1 && !(w->axes == ALONG_Y && has_op(inst, OP_IF));
 }
 
 static void widen_construct(Widener *w, Strands strands, const Inst *inst) {
-  Value condition = (inst->op == OP_WHILE ? inst->regions[0]->last : inst)->operands[0];
+  Value condition = controls_of(inst).at[0];
   bool agree = is_uniform(&w->shapes, condition);
   w->r.b.span = inst->span;
   Decision decision = agree ? DECISION_UNIFORM : DECISION_MASKED;

@@ -4,9 +4,11 @@
 // A load may touch bytes next to those it wants, which the padding of buffers allows. A store
 // to a buffer never does, since another thread may own them.
 #include "base/bits.h"
-#include "vectorize/clamp.h"
+#include "ir/linear.h"
+#include "vectorize/strays.h"
 #include "vectorize/widen.h"
 
+// Of the arithmetic in a vector of offsets, this much may be done again for each lane.
 enum { MAX_REDONE_OPS = 4 };
 
 typedef struct Access {
@@ -24,16 +26,15 @@ typedef struct Access {
 // The offset is left for later, since that of a guess is built on the side of a branch.
 static Access describe(Widener *w, const Strand *strand, const Inst *inst) {
   const Def *def = w->r.from;
-  return (Access){
-      .w = w,
-      .strand = strand,
-      .inst = inst,
-      .like = *inst,
-      .element = type_of(def, inst->result_count ? inst->results[0] : inst->operands[2]),
-      .buffer = held(w, strand, inst->operands[0]),
-      .shape = w->shapes.of[inst->operands[1]],
-      .decision = DECISION_SHUFFLED,
-      .bytes = access_bytes(def, inst)};
+  return (Access){.w = w,
+                  .strand = strand,
+                  .inst = inst,
+                  .like = *inst,
+                  .element = accessed_type(def, inst),
+                  .buffer = held(w, strand, inst->operands[0]),
+                  .shape = w->shapes.of[inst->operands[1]],
+                  .decision = DECISION_SHUFFLED,
+                  .bytes = access_bytes(def, inst)};
 }
 
 static void take_offset(Access *a) { a->offset = held(a->w, a->strand, a->inst->operands[1]); }
@@ -48,22 +49,16 @@ static Value follow_guess(Access *a, Value (*work)(Access *a)) {
   Value holds =
       uses_guess(a->w, a->inst) ? guess_holds(a->w, a->strand, a->inst) : build_bool(b, false);
   Facts known = facts_of(b->def, holds);
-  uint32_t count = a->inst->result_count;
-  Value result = 0;
   if (known.max) {
     Access likely = *a;
     likely.offset = a->strand->guesses[a->inst->operands[1]].first;
     likely.shape.varies = false;
-    if (!known.min) build_if(b, holds);
-    result = work(&likely);
-    if (known.min) return result;
-    build_else(b, (Values){&result, count});
+    if (!build_if_unsure(b, holds)) return work(&likely);
+    build_else_with(b, work(&likely));
   }
   take_offset(a);
-  result = work(a);
-  if (!known.max) return result;
-  Values results = build_end(b, (Values){&result, count});
-  return count ? results.at[0] : 0;
+  Value result = work(a);
+  return known.max ? build_end_with(b, result) : result;
 }
 
 // The vector that `value` is made from by adding and multiplying with scalars.
@@ -92,7 +87,7 @@ static Value offset_of_lane(const Access *a, uint32_t lane) {
   int64_t displacement = 0;
   Value offsets = split_displacement(b->def, a->offset, &displacement);
   Value part = varying_part(b->def, offsets, MAX_REDONE_OPS);
-  if (b->def->values.at[part].depth == b->def->values.at[offsets].depth) part = offsets;
+  if (b->def->values.at[part].depth == value_depth(b->def, offsets)) part = offsets;
   return build_with(b, OP_ADDI, redo_for_lane(a->w, offsets, part, lane), displacement);
 }
 
@@ -129,9 +124,8 @@ static Value transpose(const Access *a, const Value rows[ROW_WORDS], int64_t whi
 
 // Which word of its record of `bytes` the access is.
 static int64_t field_of(const Access *a, int64_t bytes) {
-  int64_t displacement = 0;
-  split_displacement(a->w->r.b.def, offset_of_lane(a, 0), &displacement);
-  return (displacement & (bytes - 1)) / WORD;
+  Value offset = offset_of_lane(a, 0);
+  return (displacement_of(a->w->r.b.def, offset) & (bytes - 1)) / WORD;
 }
 
 // Loads of the other fields come to the same vector loads and first shuffles here and in the next,
@@ -167,7 +161,7 @@ static Value load_permuted(const Access *a) {
 
 // Without padding, a proof about the bytes that are wanted does not cover their neighbours.
 static void touch_neighbours(Access *a) {
-  if (a->w->profile->is_native) a->like.flags &= ~(uint32_t)FLAG_IN_BOUNDS;
+  if (a->w->r.profile->is_native) a->like.flags &= ~(uint32_t)FLAG_IN_BOUNDS;
 }
 
 static Value load_shuffled(Access a) {
@@ -198,7 +192,8 @@ static Value gather(Access *a) {
 static Value load_scattered(Access *a) {
   Widener *w = a->w;
   Builder *b = &w->r.b;
-  if (!a->shape.varies || a->like.flags & FLAG_IN_BOUNDS || w->profile->is_native) return gather(a);
+  if (!a->shape.varies || a->like.flags & FLAG_IN_BOUNDS || w->r.profile->is_native)
+    return gather(a);
   Value offsets = a->offset;
   Value length = build_length(b, a->buffer);
   a->offset = clamp_offset(b, offsets, build_splat(b, vector_of(w, TYPE_I32), length));
@@ -211,9 +206,7 @@ static Value load_scattered(Access *a) {
 // Loads the words that hold the bytes or halves. Their neighbours then come from the same loads.
 static Value load_from_words(Access *a) {
   Builder *b = &a->w->r.b;
-  int64_t displacement = 0;
-  split_displacement(b->def, a->offset, &displacement);
-  int64_t skipped = displacement & (WORD - a->bytes);
+  int64_t skipped = displacement_of(b->def, a->offset) & (WORD - a->bytes);
   int64_t bits = a->like.immediate;
   bool is_signed = a->like.flags & FLAG_SIGNED;
   a->offset = build_with(b, OP_SUBI, a->offset, skipped);

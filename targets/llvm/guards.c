@@ -18,29 +18,26 @@ static Value is_safe(Rewriter *r, const Inst *inst, Value buffer, Value offset) 
 
 static void guard_access(Rewriter *r, const Inst *inst) {
   Builder *b = &r->b;
-  Values operands = rewrite_values(r, operands_of(inst));
-  Value *at = (Value *)operands.at;
+  Value *at = rewrite_operand_array(r, inst);
+  Values operands = {at, inst->operand_count};
   Type type = inst->result_count ? accessed_type(r->from, inst) : TYPE_NONE;
   Space space = llvm_space_of(b->def, at[0]);
   bool is_shared = space == SPACE_GLOBAL || (space == SPACE_WORKGROUP && r->profile->device);
   at[1] = build_linear(b, linear_of(b->def, at[1]));
-  Value condition = is_safe(r, inst, at[0], at[1]);
-  bool is_guarded = !facts_of(b->def, condition).min;
-  if (is_guarded) build_if(b, condition);
+  bool is_guarded = build_if_unsure(b, is_safe(r, inst, at[0], at[1]));
   Value result = build_safe_access(b, inst, type, operands, is_shared);
-  Values results = {&result, inst->result_count};
   if (is_guarded) {
-    build_else(b, results);
+    build_else_with(b, result);
     // On a CPU, the part of a load or of a vector that lies inside still counts.
-    bool has_parts = inst->op == OP_LOAD || accessed_type(r->from, inst) > TYPE_LABEL;
+    bool has_parts = inst->op == OP_LOAD || type_is_vector(accessed_type(r->from, inst));
     if (has_parts && !r->profile->device) {
       result = build(b, inst, type, operands);
-    } else {
-      results = build_zeros(b, results);
+    } else if (type) {
+      result = build_zero(b, type);
     }
-    results = build_end(b, results);
+    result = build_end_with(b, result);
   }
-  rewrite_bind(r, results_of(inst), results);
+  rewrite_result(r, inst, result);
 }
 
 static bool visit(Rewriter *r, const Inst *inst) {

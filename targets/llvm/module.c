@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "cfg/cfg.h"
-#include "gpu/gpu.h"
 #include "ir/entry.h"
+#include "legalize/legalize.h"
 #include "llvm/llvm.h"
 
 // Nodes of metadata are numbered from here, or from past those of the runtime.
@@ -126,22 +126,17 @@ static void put_blocks(LlvmEmitter *e, Text *out) {
 }
 
 // Another target writes the launch functions too, so no pass has run on them.
-static void put_function(LlvmEmitter *e, Def *given, const Profile *profile, Text *out) {
-  static PassFunction *const passes[] = {remove_exits, simplify, lower_narrow_types, lower_math,
-                                         convert_to_cfg};
-  Def *def = given;
-  for (size_t i = def_is_launcher(def) ? 0 : COUNT_OF(passes) - 1; i < COUNT_OF(passes); i++) {
-    Def *copy = passes[i](def, profile);
-    if (copy && def != given) def_release(def);
-    if (copy) def = copy;
-  }
-  e->def = def;
-  e->symbol = llvm_symbol(def);
+static void put_function(LlvmEmitter *e, const Def *given, const Profile *profile, Text *out) {
+  static PassFunction *const passes[] = {lower_launch_function, convert_to_cfg};
+  bool is_lowered = !def_is_launcher(given);
+  Def *copy = run_in_turn(given, profile, passes + is_lowered, COUNT_OF(passes) - is_lowered);
+  e->def = copy ? copy : given;
+  e->symbol = llvm_symbol(given);
   e->slots = (Text){.arena = e->arena};
   e->stack_bytes = e->lent_bytes = e->serial = 0;
   text_format(e->native, "\"symbol\":\"%s\"", e->symbol);
-  put_blocks(e, out);
-  if (def != given) def_release(def);
+  if (is_lowered || !e->module->log.error_count) put_blocks(e, out);
+  if (copy) def_release(copy);
 }
 
 // ---- The module ----

@@ -27,10 +27,9 @@ FOR_HOST(split_at_barriers)
 // Since Volta, the threads of a warp that have parted need not meet again, so nothing tells which
 // of them are active. Predication makes all of them run each shuffle, and the mask is always full.
 static Def *use_warps(const Def *def, const Profile *profile) {
-  Def *predicated = fitting_subgroup_size(def, profile) ? predicate_subgroup_ops(def) : NULL;
-  Def *lowered = use_subgroups(predicated ? predicated : def, profile);
-  if (predicated) def_release(predicated);
-  return lowered;
+  static PassFunction *const passes[] = {predicate_subgroup_ops, use_subgroups};
+  if (!fitting_subgroup_size(def, profile)) return NULL;
+  return run_in_turn(def, profile, passes, COUNT_OF(passes));
 }
 
 #define HOST_PASS(name) \

@@ -43,8 +43,7 @@ Name llvm_symbol(const Def *def) {
 // ---- Types and values ----
 
 uint32_t llvm_lanes(const LlvmEmitter *e, Value value) {
-  const TypeInfo *info = type_info(e->module, type_of(e->def, value));
-  return info->rank ? (uint32_t)info->dims[0].extent : 0;
+  return type_lanes(e->module, type_of(e->def, value));
 }
 
 Space llvm_space_of(const Def *def, Value buffer) {
@@ -82,7 +81,7 @@ static Value subject_of(const Inst *inst, char field, Value given) {
 static void put_field_of(LlvmEmitter *e, char field, Value value) {
   Type element = type_element(e->module, type_of(e->def, value));
   uint32_t lanes = llvm_lanes(e, value);
-  Name name = e->def->values.at[value].name;
+  Name name = value_name(e->def, value);
   int64_t bits = field == '+' ? 1 : -1;
   if (field == 'B') bits = type_bits(element) - 1;
   if (field == 'K') bits = combiner_identity(OP_MAXSI, element);

@@ -45,7 +45,7 @@ void spirv_emit_entry(Binary *b, const Def *def);
 
 static inline void spirv_define(Emitter *e, Value value, Id id) {
   e->ids[value] = id;
-  spirv_name(e->b, id, e->def->values.at[value].name);
+  spirv_name(e->b, id, value_name(e->def, value));
 }
 
 #endif

@@ -40,7 +40,7 @@ static void emit_if(Emitter *e, const Inst *inst) {
   Values yields[2];
   for (uint32_t arm = 0; arm < 2; arm++) {
     const Block *block = inst->regions[arm];
-    bool is_empty = arm == 1 && block->first == block->last && !inst->result_count;
+    bool is_empty = arm == 1 && is_empty_block(block) && !inst->result_count;
     starts[arm] = is_empty ? merge : spirv_new_id(e->b);
   }
   put(e, S_SELECTION_MERGE, WORDS(merge, 0));
@@ -104,9 +104,7 @@ static Id step_counter(Emitter *e, const Inst *inst, Id counter) {
   Id upper = e->ids[inst->operands[1]];
   Id step = e->ids[inst->operands[2]];
   Id next = spirv_op(b, S_I_ADD, word, WORDS(counter, step));
-  Facts steps = facts_of(e->def, inst->operands[2]);
-  if (steps.min >= 0 && facts_of(e->def, inst->operands[1]).max - 1 + steps.max <= INT32_MAX)
-    return next;
+  if (!step_may_wrap(e->def, inst->operands)) return next;
   Id left = spirv_op(b, S_I_SUB, word, WORDS(upper, counter));
   Id fits = spirv_op(b, S_U_GREATER, spirv_scalar(b, TYPE_I1), WORDS(left, step));
   return spirv_op(b, S_SELECT, word, WORDS(fits, next, upper));
@@ -115,8 +113,7 @@ static Id step_counter(Emitter *e, const Inst *inst, Id counter) {
 static void emit_for(Emitter *e, const Inst *inst) {
   Binary *b = e->b;
   Values params = params_of(inst->regions[0]);
-  Values initial =
-      values_join(&b->arena, VALUES(inst->operands[0]), values_after(operands_of(inst), 3));
+  Values initial = values_join(&b->arena, VALUES(inst->operands[0]), passed_on(inst));
   Loop loop = open_loop(e, params, initial);
   Id counter = e->ids[params.at[0]];
   Id upper = e->ids[inst->operands[1]];
@@ -146,7 +143,7 @@ static Id emit_value(Emitter *e, const Inst *inst) {
   if (inst->op == OP_BUFFER_LENGTH) {
     Id word = spirv_scalar(e->b, TYPE_I32);
     Id count = spirv_op(e->b, S_ARRAY_LENGTH, word, WORDS(e->ids[inst->operands[0]], 0));
-    Id size = spirv_word(e->b, type_bits(e->arrays[inst->operands[0]].element) / 8);
+    Id size = spirv_word(e->b, type_bytes(e->arrays[inst->operands[0]].element));
     return spirv_op(e->b, S_I_MUL, word, WORDS(count, size));
   }
   Id ids = inst->op == OP_WORKITEM_ID       ? e->workitem_id

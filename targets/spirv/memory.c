@@ -4,8 +4,6 @@
 
 enum { FIRST_VERSION_TO_LIST_ALL_VARIABLES = SPIRV_VERSION_1(4) };
 
-static uint32_t bytes_of(Type type) { return type_bits(type) / 8; }
-
 static StorageClass storage_of(const Emitter *e, Value buffer) {
   const Inst *allocate = inst_of(e->def, buffer);
   if (allocate) return allocate->kind == SPACE_WORKGROUP ? IN_WORKGROUP : IN_FUNCTION;
@@ -34,14 +32,14 @@ static void bind(Binary *b, Id variable, uint32_t group, uint32_t binding) {
 
 // A block that holds any number of elements.
 static Id buffer_type(Binary *b, Type element) {
-  if (bytes_of(element) == 1) spirv_use(b, FEATURE_STORAGE_BUFFER_8BIT_ACCESS);
-  if (bytes_of(element) == 2) spirv_use(b, FEATURE_STORAGE_BUFFER_16BIT_ACCESS);
+  if (type_bytes(element) == 1) spirv_use(b, FEATURE_STORAGE_BUFFER_8BIT_ACCESS);
+  if (type_bytes(element) == 2) spirv_use(b, FEATURE_STORAGE_BUFFER_16BIT_ACCESS);
   Id scalar = spirv_scalar(b, element);
   Id newest = b->last_id;
   Id array = spirv_declare_type(b, S_TYPE_RUNTIME_ARRAY, WORDS(scalar));
   Id block = spirv_declare_type(b, S_TYPE_STRUCT, WORDS(array));
   if (block > newest) {
-    spirv_decorate(b, WORDS(array, AS_ARRAY_STRIDE, bytes_of(element)));
+    spirv_decorate(b, WORDS(array, AS_ARRAY_STRIDE, type_bytes(element)));
     spirv_decorate(b, WORDS(block, AS_BLOCK));
     spirv_put(b, SECTION_DECORATIONS, S_MEMBER_DECORATE, WORDS(block, 0, AS_OFFSET, 0));
   }
@@ -54,7 +52,7 @@ static void declare_allocation(Emitter *e, const Inst *allocate) {
   Type element = e->arrays[buffer].element;
   if (!element) return;
   spirv_compute_with(b, element);
-  int64_t count = (most(allocate->immediate, 1) + bytes_of(element) - 1) / bytes_of(element);
+  int64_t count = (most(allocate->immediate, 1) + type_bytes(element) - 1) / type_bytes(element);
   Id length = spirv_word(b, (uint32_t)count);
   Id array = spirv_declare_type(b, S_TYPE_ARRAY, WORDS(spirv_scalar(b, element), length));
   spirv_define(e, buffer, spirv_declare_variable(e, storage_of(e, buffer), array));
@@ -65,7 +63,7 @@ static Id load_member(Binary *b, StorageClass storage, Id block, uint32_t member
   Id index = spirv_word(b, member);
   Id pointer = spirv_op(b, S_ACCESS_CHAIN, spirv_pointer(b, storage, scalar), WORDS(block, index));
   if (storage != IN_PHYSICAL_BUFFER) return spirv_op(b, S_LOAD, scalar, WORDS(pointer));
-  return spirv_op(b, S_LOAD, scalar, WORDS(pointer, ACCESS_ALIGNED, bytes_of(type)));
+  return spirv_op(b, S_LOAD, scalar, WORDS(pointer, ACCESS_ALIGNED, type_bytes(type)));
 }
 
 static Id pointer_from_address(Binary *b, Id block, Id address) {
@@ -165,9 +163,9 @@ static void declare_parameters(Emitter *e) {
       continue;
     }
     if (type == TYPE_BUFFER) type = TYPE_I64;
-    offset += -offset % bytes_of(type);
+    offset += -offset % type_bytes(type);
     if (is_used[params.at[i]]) members[count++] = (Member){params.at[i], type, offset, 0};
-    offset += bytes_of(type);
+    offset += type_bytes(type);
   }
   if (count > MAX_SPIRV_MEMBERS) {
     report_error(b->log, b->span, "LIMIT/SPIRV", "the entry reads %u parameters; SPIR-V allows %d",
@@ -296,7 +294,7 @@ uint32_t spirv_access_operands(const Emitter *e, const Inst *inst, uint32_t *wor
   bool is_physical = storage == IN_PHYSICAL_BUFFER;
   words[0] = (is_shared ? ACCESS_NON_PRIVATE : 0) | (is_physical ? ACCESS_ALIGNED : 0);
   if (inst->flags & FLAG_VOLATILE) words[0] |= ACCESS_VOLATILE;
-  words[1] = bytes_of(accessed_type(e->def, inst));
+  words[1] = type_bytes(accessed_type(e->def, inst));
   return is_physical ? 2 : words[0] != 0;
 }
 

@@ -22,13 +22,10 @@ static const Profile profiles[] = {
 // A general variant comes after all entries, and gives way to one that exports its name.
 static void claim_name(Table *taken, const Def *def) {
   Module *module = def->module;
-  Text name = {.arena = &module->arena};
-  text_put(&name, entry_point_name(def));
-  while (table_get(taken, (uintptr_t)module_name(module, text_string(&name)))) {
-    text_byte(&name, '_');
-    rename_entry_point(def, text_string(&name));
-  }
-  table_set(&module->arena, taken, (uintptr_t)module_name(module, text_string(&name)), 1);
+  Name name = module_name(module, entry_point_name(def));
+  while (table_get(taken, (uintptr_t)name)) name = suffixed_name(module, name, "_");
+  rename_entry_point(def, name);
+  table_set(&module->arena, taken, (uintptr_t)name, 1);
 }
 
 static void emit_entries(Module *module, const Profile *profile, Text *out) {

@@ -6,20 +6,14 @@
 // Places beyond this are not believed.
 enum { MAX_POSITION = 1 << 22 };
 
-static void record_sites(Module *module, Inst *inst) {
-  if (!inst->attrs && (inst->op == OP_ASSERT || needs_whole_workgroup(inst))) {
-    inst->attrs = describe_site(module, inst->span);
-  }
-  for (uint32_t i = 0; i < inst->region_count; i++) {
-    for (Inst *inner = inst->regions[i]->first; inner; inner = inner->next) {
-      record_sites(module, inner);
-    }
-  }
+static void record_site(void *module, const Inst *inst) {
+  if (!inst->attrs && (inst->op == OP_ASSERT || needs_whole_workgroup(inst)))
+    ((Inst *)inst)->attrs = describe_site(module, inst->span);
 }
 
 Def *record_fault_sites(const Def *def, const Profile *profile) {
   (void)profile;
-  record_sites(def->module, def->root);
+  each_inst(def->root, record_site, def->module);
   return NULL;
 }
 

@@ -1,4 +1,5 @@
 // access.c: memory accesses, and moves between scalars and lanes, which often fuse with them.
+#include "ir/linear.h"
 #include "vectorize/vectorize.h"
 #include "wasm/emitter.h"
 
@@ -9,29 +10,20 @@ enum { LOWEST_ADDRESS = 65536 - BUFFER_PADDING };
 // Sizes are exponents of two, as wasm counts them.
 enum { SIZE_8, SIZE_16, SIZE_32, SIZE_64 };
 
-static Value accessed_value(const Inst *access) {
-  return access->result_count ? access->results[0] : access->operands[2];
-}
-
 // Of one element in memory.
 static uint32_t size_of(const Emitter *e, const Inst *access) {
   if (access->immediate == 8) return SIZE_8;
   if (access->immediate == 16) return SIZE_16;
-  return is_wide(element_of(e, accessed_value(access))) ? SIZE_64 : SIZE_32;
+  return is_wide(type_element(e->def->module, accessed_type(e->def, access))) ? SIZE_64 : SIZE_32;
 }
 
 // Gives the part of the address that goes in the instruction.
 static uint32_t push_address(Emitter *e, const Inst *access) {
-  Value address = access->operands[1];
-  const Inst *sum = match_op(e->def, address, OP_ADDI);
   int64_t offset;
-  if (sum && match_constant(e->def, sum->operands[1], &offset) && offset >= 0 &&
-      offset <= LOWEST_ADDRESS) {
-    push_value(e, sum->operands[0]);
-    return (uint32_t)offset;
-  }
-  push_value(e, address);
-  return 0;
+  Value base = split_displacement(e->def, access->operands[1], &offset);
+  bool fits = offset >= 0 && offset <= LOWEST_ADDRESS;
+  push_value(e, fits ? base : access->operands[1]);
+  return fits ? (uint32_t)offset : 0;
 }
 
 static void put_lane_access(Emitter *e, Opcode opcode, uint32_t offset, uint32_t lane) {

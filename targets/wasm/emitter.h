@@ -7,7 +7,7 @@
 #ifndef LOOMC_WASM_EMITTER_H
 #define LOOMC_WASM_EMITTER_H
 
-#include "ir/ir.h"
+#include "ir/constructs.h"
 #include "wasm/body.h"
 
 enum { LANES = 4 };

@@ -65,7 +65,7 @@ static void emit_if(Emitter *e, const Inst *inst) {
   push_value(e, inst->operands[0]);
   put_if(e->body);
   assign_values(e, results_of(inst), emit_block(e, inst->regions[0]));
-  if (inst->result_count || otherwise->first != otherwise->last) {
+  if (inst->result_count || !is_empty_block(otherwise)) {
     put_op(e->body, W_ELSE);
     assign_values(e, results_of(inst), emit_block(e, otherwise));
   }
@@ -78,7 +78,7 @@ static void emit_step(Emitter *e, const Inst *loop) {
   Value upper = loop->operands[1];
   Value step = loop->operands[2];
   Facts steps = facts_of(e->def, step);
-  bool fits_signed = steps.min >= 0 && facts_of(e->def, upper).max - 1 + steps.max <= INT32_MAX;
+  bool fits_signed = !step_may_wrap(e->def, loop->operands);
   bool fits_unsigned = steps.min >= 0 && facts_of(e->def, loop->operands[0]).min >= 0;
   if (!fits_signed && !fits_unsigned) {
     push_value(e, upper);
@@ -166,7 +166,7 @@ static Values emit_block(Emitter *e, const Block *block) {
 
 // ---- Functions ----
 
-static void emit_function(const Def *def, const Profile *profile, Body *body) {
+void wasm_emit_function(const Def *def, const Profile *profile, Body *body) {
   bool has_block = profile != NULL;
   Emitter e = {.def = def,
                .body = body,
@@ -198,11 +198,6 @@ static void emit_function(const Def *def, const Profile *profile, Body *body) {
                BLOCK_VALUES + (BLOCK_SLOT * (params.count + i)));
   }
 }
-
-void wasm_emit_entry(const Def *def, const Profile *profile, Body *body) {
-  emit_function(def, profile, body);
-}
-void wasm_emit_launch_function(const Def *def, Body *body) { emit_function(def, NULL, body); }
 
 // Adds to a parameter, and leaves the sum on the stack too.
 static void increase(Body *body, uint32_t param, int amount) {

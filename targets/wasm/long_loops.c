@@ -6,16 +6,14 @@
 enum { STRETCH_TRIPS = 1 << 12, MAX_UNCUT_TRIPS = 1 << 20 };
 
 static bool is_long(const Def *def, const Inst *inst) {
-  if (inst->op != OP_FOR) return false;
-  Facts step = facts_of(def, inst->operands[2]);
-  int64_t span = facts_of(def, inst->operands[1]).max - facts_of(def, inst->operands[0]).min;
-  return step.min > 0 && span / step.min > MAX_UNCUT_TRIPS && loop_height(inst) == 1;
+  return inst->op == OP_FOR && facts_of(def, inst->operands[2]).min > 0 &&
+         most_trips(def, inst->operands) > MAX_UNCUT_TRIPS && loop_height(inst) == 1;
 }
 
 static bool visit(Rewriter *r, const Inst *loop) {
   if (!is_long(r->from, loop)) return false;
   Builder *b = &r->b;
-  Values operands = rewrite_values(r, operands_of(loop));
+  Values operands = rewrite_operands(r, loop);
   Value upper = operands.at[1];
   Value step = operands.at[2];
   // A step too large to multiply makes few trips, and all ones then covers them in one stretch.
@@ -30,7 +28,7 @@ static bool visit(Rewriter *r, const Inst *loop) {
   // The minimum changes nothing, but proves the counter's range.
   Value end = build_binary(b, OP_MINSI, build_binary(b, OP_ADDI, first, length), upper);
   Values inner = values_join(&b->scratch, VALUES(first, end, step), values_after(params, 1));
-  rewrite_bind(r, results_of(loop), build_end(b, rewrite_for(r, loop, inner)));
+  rewrite_results(r, loop, build_end(b, rewrite_for(r, loop, inner)));
   return true;
 }
 

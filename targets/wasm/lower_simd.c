@@ -1,6 +1,7 @@
 // lower_simd.c: builds the vector ops that SIMD128 lacks out of those it has.
 #include "base/bits.h"
 #include "ir/rewrite.h"
+#include "math/reals.h"
 #include "wasm/emitter.h"
 #include "wasm/wasm.h"
 
@@ -11,11 +12,7 @@ static Value constant_like(Builder *b, Value like, int64_t bits) {
 }
 
 static Value is_equal(Builder *b, Value x, int64_t bits) {
-  return build_cmpi(b, CMP_EQ, x, constant_like(b, x, bits));
-}
-
-static Value negate(Builder *b, Value x) {
-  return build_binary(b, OP_SUBI, constant_like(b, x, 0), x);
+  return build_cmpi_with(b, CMP_EQ, x, bits);
 }
 
 static bool is_below(const Builder *b, Value x, int64_t limit) {
@@ -26,7 +23,7 @@ static bool is_below(const Builder *b, Value x, int64_t limit) {
 
 // 2 to the `count` modulo 32, by way of a float's exponent. The float is negative, because only
 // then does 2^31 convert.
-static Value power_of_two(Builder *b, Value count) {
+static Value shifted_one(Builder *b, Value count) {
   const Inst *list = match_op(b->def, count, OP_FROM_ELEMENTS);
   Value powers[LANES];
   uint32_t known = 0;
@@ -39,7 +36,8 @@ static Value power_of_two(Builder *b, Value count) {
   }
   Value exponent = build_with(b, OP_SHLI, build_with(b, OP_ANDI, count, 31), FRACTION_BITS);
   Value bits = build_with(b, OP_ADDI, exponent, INT32_MIN + (EXPONENT_BIAS << FRACTION_BITS));
-  return negate(b, build_cast(b, OP_FPTOSI, TYPE_I32, build_cast(b, OP_BITCAST, TYPE_F32, bits)));
+  return build_subtract_from(
+      b, 0, build_cast(b, OP_FPTOSI, TYPE_I32, build_cast(b, OP_BITCAST, TYPE_F32, bits)));
 }
 
 // The bits that may be set in a count.
@@ -60,18 +58,18 @@ static Value shift_bit_by_bit(Builder *b, Op op, Value x, Value count, uint32_t 
 
 // The high half of x times 2^(32 - count), which a count of 0 does not have.
 static Value shift_right_by_product(Builder *b, Value x, Value count) {
-  Value shifted = build_binary(b, OP_MULHUI, x, power_of_two(b, negate(b, count)));
+  Value shifted = build_binary(b, OP_MULHUI, x, shifted_one(b, build_subtract_from(b, 0, count)));
   Value stays = is_equal(b, build_with(b, OP_ANDI, count, 31), 0);
   return build_binary(b, OP_ORI, shifted, build_select(b, stays, x, constant_like(b, x, 0)));
 }
 
 static Value lower_shift(Builder *b, Op op, Value x, Value count) {
-  if (op == OP_SHLI) return build_binary(b, OP_MULI, x, power_of_two(b, count));
+  if (op == OP_SHLI) return build_binary(b, OP_MULI, x, shifted_one(b, count));
   // A short value has room to move left by the difference from the largest count.
   int64_t top = facts_of(b->def, count).max;
   if (is_below(b, count, 32) && is_below(b, x, INT64_C(1) << (32 - top))) {
-    Value rest = build_binary(b, OP_SUBI, constant_like(b, x, top), count);
-    return build_with(b, OP_SHRUI, build_binary(b, OP_MULI, x, power_of_two(b, rest)), top);
+    Value rest = build_subtract_from(b, top, count);
+    return build_with(b, OP_SHRUI, build_binary(b, OP_MULI, x, shifted_one(b, rest)), top);
   }
   uint32_t bits = count_bits(b, count);
   uint32_t steps = 0;
@@ -112,8 +110,8 @@ static Value lower_leading_zeros(Builder *b, Value x) {
   Value real = build_cast(b, OP_SITOFP, TYPE_F32, build_binary(b, OP_ANDI, x, below));
   Value exponent =
       build_with(b, OP_SHRUI, build_cast(b, OP_BITCAST, TYPE_I32, real), FRACTION_BITS);
-  Value zeros = build_binary(b, OP_SUBI, constant_like(b, x, EXPONENT_BIAS + 31), exponent);
-  return build_with(b, OP_MINSI, build_with(b, OP_MAXSI, zeros, 0), 32);
+  Value zeros = build_subtract_from(b, EXPONENT_BIAS + 31, exponent);
+  return clamp_integer(b, zeros, 0, 32);
 }
 
 static Value lower_trailing_zeros(Builder *b, Value x) {
@@ -122,60 +120,26 @@ static Value lower_trailing_zeros(Builder *b, Value x) {
   return build_unary(b, OP_CTPOPI, zeros);
 }
 
-static Value lower_copysign(Builder *b, Value x, Value y) {
-  Type real = type_element(b->module, type_of(b->def, x));
-  Type integer = is_wide(real) ? TYPE_I64 : TYPE_I32;
-  int64_t sign_bit = is_wide(real) ? INT64_MIN : INT32_MIN;
-  Value size = build_with(b, OP_ANDI, build_cast(b, OP_BITCAST, integer, x), ~sign_bit);
-  Value sign = build_with(b, OP_ANDI, build_cast(b, OP_BITCAST, integer, y), sign_bit);
-  return build_cast(b, OP_BITCAST, real, build_binary(b, OP_ORI, size, sign));
-}
-
 static bool needs_lowering(const Def *def, const Inst *inst) {
-  if (inst->result_count != 1 || type_of(def, inst->results[0]) <= TYPE_LABEL) return false;
-  switch (inst->op) {
-    case OP_SHLI:
-    case OP_SHRSI:
-    case OP_SHRUI:
-      return type_element(def->module, type_of(def, inst->results[0])) == TYPE_I32 &&
-             !match_op(def, inst->operands[1], OP_SPLAT);
-    case OP_DIVSI:
-    case OP_DIVUI:
-    case OP_REMSI:
-    case OP_REMUI:
-    case OP_CTLZI:
-    case OP_CTTZI:
-    case OP_COPYSIGNF: return true;
-    default: return false;
-  }
+  Op op = inst->op;
+  Type type = inst->result_count == 1 ? type_of(def, inst->results[0]) : TYPE_NONE;
+  if (!type_is_vector(type)) return false;
+  if (op_is_shift(op))
+    return type_element(def->module, type) == TYPE_I32 &&
+           !match_op(def, inst->operands[1], OP_SPLAT);
+  return op_is_division(op) || op == OP_CTLZI || op == OP_CTTZI || op == OP_COPYSIGNF;
 }
 
-static Value lower(Builder *b, Op op, Value x, Value y) {
-  switch (op) {
-    case OP_SHLI:
-    case OP_SHRSI:
-    case OP_SHRUI: return lower_shift(b, op, x, y);
-    case OP_CTLZI: return lower_leading_zeros(b, x);
-    case OP_CTTZI: return lower_trailing_zeros(b, x);
-    case OP_COPYSIGNF: return lower_copysign(b, x, y);
-    default: return lower_division(b, op, x, y);
-  }
-}
-
-static bool visit(Rewriter *r, const Inst *inst) {
-  if (!needs_lowering(r->from, inst)) return false;
-  Value x = r->map[inst->operands[0]];
-  Value y = r->map[inst->operands[inst->operand_count - 1]];
-  r->map[inst->results[0]] = lower(&r->b, inst->op, x, y);
-  return true;
+static Value lower(Rewriter *r, const Inst *inst, Values operands) {
+  Builder *b = &r->b;
+  Op op = inst->op;
+  Value x = operands.at[0], y = operands.at[operands.count - 1];
+  if (op_is_shift(op)) return lower_shift(b, op, x, y);
+  if (op_is_division(op)) return lower_division(b, op, x, y);
+  if (op == OP_COPYSIGNF) return copy_sign_bit(b, x, y);
+  return op == OP_CTLZI ? lower_leading_zeros(b, x) : lower_trailing_zeros(b, x);
 }
 
 Def *lower_simd(const Def *def, const Profile *profile) {
-  (void)profile;
-  for (Value value = 1; value < def->values.count; value++) {
-    const Inst *inst = inst_of(def, value);
-    if (!inst || !needs_lowering(def, inst)) continue;
-    return rewrite_with(def, NULL, visit);
-  }
-  return NULL;
+  return replace_ops(def, profile, needs_lowering, lower);
 }

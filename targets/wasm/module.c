@@ -1,6 +1,8 @@
 // module.c: the sections of a wasm module.
 #include <string.h>
 
+#include "ir/entry.h"
+#include "legalize/legalize.h"
 #include "wasm/emitter.h"
 #include "wasm/wasm.h"
 
@@ -85,8 +87,7 @@ static void add_function(Sections *s, const Def *def, Body *body, uint32_t param
   put_sized(add_item(&s->code), code.at, code.count);
 
   Text name = {.arena = body->code.arena};
-  const char *export = attr_text(def->root->attrs, "export");
-  text_put(&name, export ? export : def->name);
+  text_put(&name, export_name(def));
   if (suffix) {
     text_put(&name, suffix);
   } else {
@@ -102,7 +103,7 @@ static void add_entry(Sections *s, const Def *def, const Profile *profile, Arena
   bool is_kernel = def->root->op == OP_CORE_KERNEL;
   uint32_t parameters = is_kernel ? PARAM_COUNT : PARAM_X;
   Body body = {.code.arena = scratch};
-  wasm_emit_entry(def, profile, &body);
+  wasm_emit_function(def, profile, &body);
   add_entry_type(s, parameters);
   add_function(s, def, &body, parameters, is_kernel ? ".workgroup" : NULL);
   if (!is_kernel) return;
@@ -112,7 +113,11 @@ static void add_entry(Sections *s, const Def *def, const Profile *profile, Arena
   add_function(s, def, &dispatch, PARAM_COUNT + 1, NULL);
 }
 
-static void add_launch_function(Sections *s, const Def *def, Arena *scratch) {
+// Lowers a copy, since the target that the entries are for may want the launch function too.
+static void add_launch_function(Sections *s, const Def *given, const Profile *profile,
+                                Arena *scratch) {
+  Def *copy = lower_launch_function(given, profile);
+  const Def *def = copy ? copy : given;
   const Block *block = body_of(def);
   check_limit(def, block->param_count, MAX_SIGNATURE, "parameters");
   Text *type = add_item(&s->types);
@@ -120,8 +125,9 @@ static void add_launch_function(Sections *s, const Def *def, Arena *scratch) {
   put_types(type, def, params_of(block));
   put_types(type, def, operands_of(block->last));
   Body body = {.code.arena = scratch};
-  wasm_emit_launch_function(def, &body);
+  if (!def->module->log.error_count) wasm_emit_function(def, NULL, &body);
   add_function(s, def, &body, block->param_count, NULL);
+  if (copy) def_release(copy);
 }
 
 static void import_memory(Sections *s) {
@@ -134,34 +140,37 @@ static void import_memory(Sections *s) {
   put_unsigned(import, MAX_PAGES);
 }
 
-void wasm_emit_module(Module *module, Def *const *defs, uint32_t count, const Profile *profile,
-                      Text *out) {
+static void put_module(const Sections *s, Text *out) {
+  text_append(out, "\0asm\1\0\0\0", 8);
+  put_section(out, SECTION_TYPE, &s->types);
+  put_section(out, SECTION_IMPORT, &s->imports);
+  put_section(out, SECTION_FUNCTION, &s->functions);
+  put_section(out, SECTION_EXPORT, &s->exports);
+  put_section(out, SECTION_CODE, &s->code);
+}
+
+// For profilers and stack traces.
+static void put_names(const Sections *s, Text *out) {
+  Text names = {.arena = s->names.items.arena};
+  put_name(&names, "name");
+  put_section(&names, FUNCTION_NAMES, &s->names);
+  text_byte(out, SECTION_CUSTOM);
+  put_sized(out, names.at, names.count);
+}
+
+void wasm_emit_module(Module *module, const Profile *profile, bool is_launcher, Text *out) {
   Arena arena = {.heap = &module->heap};
+  Arena scratch = arena;
   Section empty = {.items.arena = &arena};
   Sections s = {empty, empty, empty, empty, empty, empty};
-  if (profile) import_memory(&s);
-  for (uint32_t i = 0; i < count; i++) {
-    Arena scratch = {.heap = &module->heap};
-    if (profile) {
-      add_entry(&s, defs[i], profile, &scratch);
-    } else {
-      add_launch_function(&s, defs[i], &scratch);
-    }
+  if (!is_launcher) import_memory(&s);
+  for (uint32_t i = 0; i < module->defs.count; i++) {
+    const Def *def = module->defs.at[i];
+    if (def_is_launcher(def) != is_launcher) continue;
+    (is_launcher ? add_launch_function : add_entry)(&s, def, profile, &scratch);
     arena_release(&scratch);
   }
-
-  text_append(out, "\0asm\1\0\0\0", 8);
-  put_section(out, SECTION_TYPE, &s.types);
-  put_section(out, SECTION_IMPORT, &s.imports);
-  put_section(out, SECTION_FUNCTION, &s.functions);
-  put_section(out, SECTION_EXPORT, &s.exports);
-  put_section(out, SECTION_CODE, &s.code);
-  if (profile) {
-    Text names = {.arena = &arena};
-    put_name(&names, "name");
-    put_section(&names, FUNCTION_NAMES, &s.names);
-    text_byte(out, SECTION_CUSTOM);
-    put_sized(out, names.at, names.count);
-  }
+  if (s.functions.count || !is_launcher) put_module(&s, out);
+  if (!is_launcher) put_names(&s, out);
   arena_release(&arena);
 }

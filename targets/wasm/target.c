@@ -1,6 +1,5 @@
 // target.c: the record of wasm:simd128 and wasm:relaxed-simd.
 #include "api/environment.h"
-#include "ir/entry.h"
 #include "legalize/legalize.h"
 #include "loomc/artifact.h"
 #include "loomc/target/wasm.h"
@@ -35,9 +34,6 @@ static const Pass passes[] = {
     PASS(flatten_memory),
 };
 
-static PassFunction *const launcher_passes[] = {remove_exits, simplify, lower_narrow_types,
-                                                lower_math};
-
 #define PROFILE(profile_name, relaxed)                                                     \
   {                                                                                        \
     .family = "wasm", .name = (profile_name), .subgroup_size = USUAL_SUBGROUP_SIZE,        \
@@ -48,36 +44,12 @@ static PassFunction *const launcher_passes[] = {remove_exits, simplify, lower_na
 
 static const Profile profiles[] = {PROFILE("simd128", false), PROFILE("relaxed-simd", true)};
 
-static Defs select_defs(Module *module, bool launchers) {
-  Defs defs = {0};
-  for (uint32_t i = 0; i < module->defs.count; i++) {
-    Def *def = module->defs.at[i];
-    if (def_is_launcher(def) == launchers) list_push(&module->arena, defs, def);
-  }
-  return defs;
-}
-
 static void emit_entries(Module *module, const Profile *profile, Text *out) {
-  Defs entries = select_defs(module, false);
-  wasm_emit_module(module, entries.at, entries.count, profile, out);
+  wasm_emit_module(module, profile, false, out);
 }
 
-// Works on copies, since the target that the entries are for may want the launch functions too.
 static void emit_launcher(Module *module, Text *out) {
-  Defs launchers = select_defs(module, true);
-  Defs copies = {0};
-  for (uint32_t i = 0; i < launchers.count; i++) {
-    for (size_t pass = 0; pass < COUNT_OF(launcher_passes) && !module->log.error_count; pass++) {
-      Def *copy = launcher_passes[pass](launchers.at[i], profiles);
-      if (!copy) continue;
-      list_push(&module->arena, copies, copy);
-      launchers.at[i] = copy;
-    }
-  }
-  if (launchers.count && !module->log.error_count) {
-    wasm_emit_module(module, launchers.at, launchers.count, NULL, out);
-  }
-  for (uint32_t i = 0; i < copies.count; i++) def_release(copies.at[i]);
+  wasm_emit_module(module, profiles, true, out);
 }
 
 const Target wasm_target = {

@@ -52,7 +52,7 @@ void push_half(Emitter *e, Value value, uint32_t half) {
     plan->user = e->place;
     Nesting user = e->nesting;
     plan->is_pinned |=
-        user.may_be_skipped && !user.is_cold && e->def->values.at[value].depth < user.loop;
+        user.may_be_skipped && !user.is_cold && value_depth(e->def, value) < user.loop;
   } else if (plan->deferred) {
     emit_half(e, inst_of(e->def, value), half);
   } else {

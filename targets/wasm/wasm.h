@@ -14,15 +14,12 @@ PassFunction cut_long_loops;
 bool wasm_has_vector_op(Op op, Type from, Type to);
 
 // A kernel takes (block, scratch, x, y, z) and runs that workgroup; a function takes
-// (block, scratch).
-void wasm_emit_entry(const Def *def, const Profile *profile, Body *body);
+// (block, scratch). With no profile it is a launch function, and takes and gives what the def does.
+void wasm_emit_function(const Def *def, const Profile *profile, Body *body);
 // Takes (block, scratch, x, y, z, count), and calls `workgroup` for each.
 void wasm_emit_dispatch(uint32_t workgroup, Body *body);
-// Takes and gives what the def does.
-void wasm_emit_launch_function(const Def *def, Body *body);
 
-// A module of entries, or with no profile, of launch functions.
-void wasm_emit_module(Module *module, Def *const *defs, uint32_t count, const Profile *profile,
-                      Text *out);
+// A module of the entries, or the launcher: one of the launch functions, if there are any.
+void wasm_emit_module(Module *module, const Profile *profile, bool is_launcher, Text *out);
 
 #endif

@@ -7,8 +7,6 @@ enum { MAX_NESTING = 60 };
 
 // ---- Variables ----
 
-static uint32_t depth_of(const Writer *w, Value value) { return w->def->values.at[value].depth; }
-
 static void share(Writer *w, Value value, Value with, bool owns) {
   w->slots[value].expr = w->slots[with].expr;
   w->slots[value].variable = w->slots[with].variable;
@@ -22,7 +20,7 @@ static void declare(Writer *w, Value value, Value twin, Value initial) {
   int32_t lean = slot->lean + w->slots[twin].lean;
   bool is_signed = lean ? lean > 0 : w->slots[initial].expr.sign == SIGN_SIGNED;
   Sign sign = is_signed ? SIGN_SIGNED : SIGN_UNSIGNED;
-  const char *name = wgsl_local_name(w, w->def->values.at[value].name ? value : twin, "t");
+  const char *name = wgsl_local_name(w, value_name(w->def, value) ? value : twin, "t");
   if (initial)
     wgsl_line(w, "var %s = %s;", name, wgsl_text(w, initial, sign, false));
   else
@@ -37,7 +35,7 @@ static void declare(Writer *w, Value value, Value twin, Value initial) {
 static void take_or_declare(Writer *w, Value value, Value result, Value initial) {
   Slot *old = &w->slots[initial];
   if (old->owns && old->last_use <= w->slots[result].first_assigned &&
-      depth_of(w, initial) == depth_of(w, result)) {
+      value_depth(w->def, initial) == value_depth(w->def, result)) {
     old->owns = false;
     share(w, value, initial, true);
   } else {
@@ -95,7 +93,7 @@ static const Value *declare_results(Writer *w, const Inst *inst, const Block *co
     Value result = inst->results[i];
     for (uint32_t arm = 0; arm < 2; arm++) {
       Value yielded = arms[arm]->last->operands[i];
-      if (depth_of(w, yielded) <= depth_of(w, result)) held[i] = yielded;
+      if (value_depth(w->def, yielded) <= value_depth(w->def, result)) held[i] = yielded;
     }
     take_or_declare(w, result, result, held[i]);
   }
@@ -103,8 +101,7 @@ static const Value *declare_results(Writer *w, const Inst *inst, const Block *co
 }
 
 static void write_if(Writer *w, const Inst *inst) {
-  bool is_swapped = inst->regions[0]->first == inst->regions[0]->last &&
-                    inst->regions[1]->first != inst->regions[1]->last;
+  bool is_swapped = is_empty_block(inst->regions[0]) && !is_empty_block(inst->regions[1]);
   const Block *const arms[2] = {inst->regions[is_swapped], inst->regions[!is_swapped]};
   const Value *held = declare_results(w, inst, arms);
   Expr condition = wgsl_operand(w, inst->operands[0], SIGN_EITHER, true);
@@ -125,7 +122,7 @@ static void write_for_header(Writer *w, const Inst *inst, Value counter) {
   Facts lower = facts_of(w->def, inst->operands[0]);
   Facts upper = facts_of(w->def, inst->operands[1]);
   Facts step = facts_of(w->def, inst->operands[2]);
-  bool is_safe = step.min >= 0 && upper.max - 1 + step.max <= INT32_MAX;
+  bool is_safe = !step_may_wrap(w->def, inst->operands);
   bool fits_unsigned = lower.min >= 0 && step.min >= 0;
   bool is_unsigned = fits_unsigned && (!is_safe || w->slots[counter].lean <= 0);
   Sign sign = is_unsigned ? SIGN_UNSIGNED : SIGN_SIGNED;

@@ -309,7 +309,7 @@ Expr wgsl_expression(Writer *w, const Inst *inst) {
     case OP_BUFFER_LENGTH:
       return (Expr){
           .text = wgsl_format(w, "arrayLength(&%s) * %u", w->slots[inst->operands[0]].expr.text,
-                              type_bits(w->arrays[inst->operands[0]].element) / 8),
+                              type_bytes(w->arrays[inst->operands[0]].element)),
           .rank = RANK_PRODUCT};
     case OP_CMPI:
     case OP_CMPF: return comparison(w, inst);

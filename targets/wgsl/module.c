@@ -37,7 +37,7 @@ static const char *declare_global(Writer *w, uint32_t ordinal, const char *head,
 static Sign sign_of(const Slot *slot) { return slot->lean > 0 ? SIGN_SIGNED : SIGN_UNSIGNED; }
 
 static const char *name_of(const Writer *w, Value value, const char *otherwise) {
-  Name name = w->def->values.at[value].name;
+  Name name = value_name(w->def, value);
   return name ? name : otherwise;
 }
 
@@ -69,7 +69,7 @@ static const char *array_type(Writer *w, Value array, int64_t bytes) {
   const char *element = wgsl_type(w, use.element, w->slots[array].expr.sign);
   if (use.is_atomic) element = wgsl_format(w, "atomic<%s>", element);
   if (bytes < 0) return wgsl_format(w, ": array<%s>;", element);
-  int64_t size = type_bits(use.element) / 8;
+  int64_t size = type_bytes(use.element);
   return wgsl_format(w, ": array<%s, %u>;", element,
                      (uint32_t)((most(bytes, 1) + size - 1) / size));
 }

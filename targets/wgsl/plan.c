@@ -22,15 +22,13 @@ static bool can_hold(const Inst *inst, uint32_t operand) {
          (inst->op != OP_ATOMIC_RMW || wgsl_combiner_sign((Op)inst->kind) != SIGN_UNSIGNED);
 }
 
-static bool is_shift(Op op) { return op == OP_SHLI || op == OP_SHRSI || op == OP_SHRUI; }
-
 static bool works_on_bits(Op op) {
-  return is_shift(op) || op == OP_ANDI || op == OP_ORI || op == OP_XORI || op == OP_BITCAST;
+  return op_is_shift(op) || op == OP_ANDI || op == OP_ORI || op == OP_XORI || op == OP_BITCAST;
 }
 
 // An op that takes either sign is done in u32, unless all that it is given is an i32.
 static int32_t lean_of(const Writer *w, const Inst *inst, uint32_t operand) {
-  if (is_shift(inst->op) && operand == 1) return -1;
+  if (op_is_shift(inst->op) && operand == 1) return -1;
   if (inst->op == OP_FOR && operand < 2) return facts_of(w->def, inst->operands[operand]).min < 0;
   Sign sign = wgsl_needed_sign(w, inst);
   if (sign != SIGN_EITHER) return sign == SIGN_SIGNED ? 1 : -1;

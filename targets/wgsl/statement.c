@@ -20,7 +20,7 @@ void wgsl_line(Writer *w, const char *format, ...) {
 }
 
 const char *wgsl_local_name(Writer *w, Value value, const char *otherwise) {
-  Name name = w->def->values.at[value].name;
+  Name name = value_name(w->def, value);
   return wgsl_claim_name(w, &w->locals, name ? name : otherwise);
 }
 
@@ -51,7 +51,7 @@ void wgsl_bind(Writer *w, Value value, Expr expr) {
 static void define(Writer *w, const Inst *inst, Expr expr) {
   Value value = inst->results[0];
   Slot *slot = &w->slots[value];
-  bool is_named = w->def->values.at[value].name != NULL;
+  bool is_named = value_name(w->def, value) != NULL;
   size_t columns = is_named ? NAMED_INLINE_COLUMNS : INLINE_COLUMNS;
   if (slot->holder && !op_has(slot->holder->op, PURE | WRITES)) columns = STATEMENT_INLINE_COLUMNS;
   slot->is_inlined =
@@ -111,7 +111,7 @@ static const char *element_of(Writer *w, const Inst *access) {
   }
   if (!is_constant) return wgsl_format(w, "%s[%s]", name, w->slots[access->operands[1]].expr.text);
   const Inst *allocation = inst_of(w->def, array);
-  int64_t size = type_bits(w->arrays[array].element) / 8;
+  int64_t size = type_bytes(w->arrays[array].element);
   int64_t last = ((allocation ? most(allocation->immediate, 1) : INT32_MAX) - 1) / size;
   return wgsl_format(w, "%s[%u]", name, (uint32_t)least((uint32_t)index, last));
 }
