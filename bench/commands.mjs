@@ -1,16 +1,23 @@
 // Measures command programs: a build against the size of its library, and a replay against launches.
+// @ts-check
 
 import assert from "node:assert/strict";
 import { createCompiler } from "loomc";
 import { createRuntime } from "loomc/runtime";
 import { createGpuRuntime } from "./examples.mjs";
 import { bestTimes, repeat, succeeded } from "./measure.mjs";
+import { printRow } from "./table.mjs";
+
+/** @import { Compiler, Library, Runtime } from "loomc" */
 
 const USED_KERNELS = 5;
 const LIBRARY_SIZES = [50, 5000];
 const DISPATCHES = 100;
 
-/** Adds its own number to 64 elements. */
+/**
+ * Adds its own number to 64 elements.
+ * @param {number} number
+ */
 const kernel = (number) => `kernel.def @add${number}() {
   %one = index.constant 1 : index
   %width = index.constant 64 : index
@@ -25,16 +32,22 @@ const kernel = (number) => `kernel.def @add${number}() {
 }
 `;
 
+/** @param {number[]} numbers */
 const program = (numbers) => `command.def public @run() launch(%x: view<64xi32>) {
 ${numbers.map((number) => `  kernel.launch @add${number}(%x) : (view<64xi32>)\n`).join("")}
   command.return
 }`;
 
-function print(label, first, second, ratio) {
-  const cells = [first, second, ratio].map((cell) => cell.toFixed?.(2) ?? cell);
-  console.log(label.padEnd(22) + cells.map((cell) => cell.padStart(13)).join(""));
+/** @param {string} label @param {...(number | string)} cells */
+function print(label, ...cells) {
+  printRow(
+    [22, 13],
+    label,
+    cells.map((cell) => (typeof cell === "string" ? cell : cell.toFixed(2))),
+  );
 }
 
+/** @param {Compiler} compiler */
 async function benchmarkBuilds(compiler) {
   const used = Array.from({ length: USED_KERNELS }, (_, i) => 7 * i + 1);
   const declarations = used.map(
@@ -46,7 +59,8 @@ async function benchmarkBuilds(compiler) {
     libraries.push(succeeded(await compiler.createLibrary(repeat(size, kernel))).library);
   console.log(`\nBuilding a product of ${USED_KERNELS} kernels from a prepared index of so many.`);
   print("", ...LIBRARY_SIZES.map(String), "ratio");
-  for (const kernels of ["none", "requests", "compiled"]) {
+  for (const kernels of /** @type {const} */ (["none", "requests", "compiled"])) {
+    /** @param {Library} library */
     const build = (library) => async () =>
       succeeded(await compiler.buildCommands(source, { libraries: [library], kernels }));
     const [small, large] = await bestTimes(libraries.map(build));
@@ -54,6 +68,7 @@ async function benchmarkBuilds(compiler) {
   }
 }
 
+/** @param {Compiler} compiler @param {Runtime[]} runtimes */
 async function benchmarkReplay(compiler, runtimes) {
   console.log(`\n${DISPATCHES} dispatches of one workgroup.`);
   print("", "awaited", "replayed", "ratio");

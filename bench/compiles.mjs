@@ -1,19 +1,32 @@
 // Measures of many compiles, which run alike in Node and in a page.
+// @ts-check
+
+/** @import { Compiler, createCompiler as create } from "loomc" */
 
 let serial = 0;
 
-/** Takes the sources in turn. Each job differs from all before it, so none is in a cache. */
+/**
+ * Takes the sources in turn. Each job differs from all before it, so none is in a cache.
+ * @param {Compiler} compiler
+ * @param {string[]} sources
+ * @param {number} count
+ */
 export async function compileMany(compiler, sources, count) {
   const jobs = Array.from({ length: count }, (_, i) => ({
     source: sources[i % sources.length],
     filename: `${serial++}.loom`,
   }));
   const failure = (await compiler.compileBatch(jobs)).find(({ ok }) => !ok);
-  if (failure) throw failure.error ?? new Error(failure.diagnostics[0].rendered);
+  if (failure)
+    throw "error" in failure ? failure.error : new Error(failure.diagnostics[0].rendered);
 }
 
-/** Milliseconds between the ticks of a 1 ms timer while `work` runs: the most, and the 99th percentile. */
+/**
+ * Milliseconds between the ticks of a 1 ms timer while `work` runs: the most, and the 99th percentile.
+ * @param {() => Promise<unknown>} work
+ */
 export async function tickGaps(work) {
+  /** @type {number[]} */
   const gaps = [];
   let last = performance.now();
   const tick = () => {
@@ -34,7 +47,13 @@ export async function tickGaps(work) {
   return { longest: gaps[0], typical: gaps[Math.floor(gaps.length / 100)] };
 }
 
-/** The stalls of a new compiler's first compiles, and then the rate of half as many more. */
+/**
+ * The stalls of a new compiler's first compiles, and then the rate of half as many more.
+ * @param {typeof create} createCompiler
+ * @param {number} workers
+ * @param {string[]} sources
+ * @param {number} count
+ */
 export async function measurePool(createCompiler, workers, sources, count) {
   const compiler = await createCompiler({ workers });
   const gaps = await tickGaps(() => compileMany(compiler, sources, count));

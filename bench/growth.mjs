@@ -1,4 +1,5 @@
 // Measures how the compiler's time and memory grow when a module is ten times as large.
+// @ts-check
 
 import assert from "node:assert/strict";
 import { createCompiler } from "loomc";
@@ -7,14 +8,27 @@ import { assertValid } from "../tests/targets/spirv/validate.mjs";
 import { bestTimes, repeat, succeeded } from "./measure.mjs";
 import { printTable } from "./table.mjs";
 
+/** @import { Artifact } from "loomc" */
+/** @import { Column, IsWanted } from "./table.mjs" */
+
+/** @typedef {{ kernels: number, steps: number }} Shape */
+/** @typedef {(k: number, n: number) => string} Writer */
+
 const FACTOR = 10;
 const WIDTH = 64;
+/** @type {Record<string, string>} */
 const TARGETS = { wasm: "wasm:simd128", spirv: "spirv:webgpu" };
 
-/** Of the smaller module. */
+/**
+ * Of the smaller module.
+ * @type {Record<string, Shape>}
+ */
 const SHAPES = { kernels: { kernels: 100, steps: 4 }, length: { kernels: 1, steps: 200 } };
 
-// Each step of a kernel has a load, a branch, a loop and a store.
+/**
+ * Each step of a kernel has a load, a branch, a loop and a store.
+ * @type {Writer}
+ */
 const loomStep = (k, n) => `
   %k${n} = scalar.constant ${k + n} : i32
   %a${n} = view.load %x[%i] : view<${WIDTH}xi32> -> i32
@@ -32,6 +46,7 @@ const loomStep = (k, n) => `
   %c${n} = scalar.xori %v${n + 1}, %k${n} : i32
   view.store %c${n}, %x[%i] : i32, view<${WIDTH}xi32>`;
 
+/** @type {Writer} */
 const loomKernel = (k, steps) => `kernel.def @k${k}() {
   %one = index.constant 1 : index
   %width = index.constant ${WIDTH} : index
@@ -45,26 +60,31 @@ const loomKernel = (k, steps) => `kernel.def @k${k}() {
 }
 `;
 
+/** @type {Writer} */
 const wgslStep = (k, n) => `
   let a${n} = x[i];
   if (a${n} < ${k + n}) { v *= ${k + n}; }
   for (var j = 0u; j < i; j++) { v += a${n}; }
   x[i] = v ^ ${k + n};`;
 
+/** @type {Writer} */
 const wgslKernel = (k, steps) => `@compute @workgroup_size(${WIDTH})
 fn k${k}(@builtin(local_invocation_index) i: u32) {
   var v = 1;${repeat(steps, (n) => wgslStep(k, n))}
 }
 `;
 
+/** @type {Record<string, { filename: string, head: string, kernel: Writer }>} */
 const LANGUAGES = {
-  loom: { head: "", kernel: loomKernel },
+  loom: { filename: "growth.loom", head: "", kernel: loomKernel },
   wgsl: {
+    filename: "growth.wgsl",
     head: "@group(0) @binding(0) var<storage, read_write> x: array<i32>;\n",
     kernel: wgslKernel,
   },
 };
 
+/** @param {number} k @param {number} steps @param {number} i */
 function expectedOf(k, steps, i) {
   let [x, v] = [0, 1];
   for (let n = 0; n < steps; n++) {
@@ -74,6 +94,7 @@ function expectedOf(k, steps, i) {
   return x;
 }
 
+/** @param {Artifact} artifact @param {Shape} shape */
 async function checkLastKernel(artifact, { kernels, steps }) {
   const runtime = await createRuntime({ device: "cpu", threads: 1 });
   const x = runtime.createBuffer(4 * WIDTH);
@@ -87,24 +108,31 @@ async function checkLastKernel(artifact, { kernels, steps }) {
 /** A compiler, and the memory of its instance, which never shrinks and so shows the peak. */
 async function watchedCompiler() {
   const { Instance } = WebAssembly;
-  let memory;
+  /** @type {WebAssembly.Memory[]} */
+  const memories = [];
   WebAssembly.Instance = class extends Instance {
+    /** @param {[WebAssembly.Module, WebAssembly.Imports?]} values */
     constructor(...values) {
       super(...values);
-      memory = this.exports.memory;
+      memories.push(/** @type {WebAssembly.Memory} */ (this.exports.memory));
     }
   };
   const compiler = await createCompiler({ workers: 0, cacheBytes: 0 });
   WebAssembly.Instance = Instance;
-  return { compiler, memory };
+  return { compiler, memory: memories[memories.length - 1] };
 }
 
-/** Checks one compile, and gives its peak in MiB and a function that does another. */
+/**
+ * Checks one compile, and gives its peak in MiB and a function that does another.
+ * @param {string} language
+ * @param {string} target
+ * @param {Shape} shape
+ */
 async function prepare(language, target, shape) {
-  const { head, kernel } = LANGUAGES[language];
+  const { head, kernel, filename } = LANGUAGES[language];
   const source = head + repeat(shape.kernels, (k) => kernel(k, shape.steps));
   const { compiler, memory } = await watchedCompiler();
-  const run = async () => succeeded(await compiler.compile(source, { language, target }));
+  const run = async () => succeeded(await compiler.compile(source, { filename, target }));
   const { artifact } = await run();
   const peak = memory.buffer.byteLength / 2 ** 20;
   if (target === TARGETS.wasm) await checkLastKernel(artifact, shape);
@@ -112,25 +140,28 @@ async function prepare(language, target, shape) {
   return { run, peak };
 }
 
+/** @param {string} name */
 async function measure(name) {
   const [language, family, growing] = name.split("_");
   const shape = SHAPES[growing];
   const key = growing === "length" ? "steps" : "kernels";
   const small = await prepare(language, TARGETS[family], shape);
   const large = await prepare(language, TARGETS[family], { ...shape, [key]: FACTOR * shape[key] });
-  const times = await bestTimes([small.run, large.run]);
-  return { times, peaks: [small.peak, large.peak] };
+  const [time, largerTime] = await bestTimes([small.run, large.run]);
+  return { time, largerTime, peak: small.peak, largerPeak: large.peak };
 }
 
+/** @type {Column[]} */
 const COLUMNS = [
-  { title: "time", of: (row) => row.times[0] },
-  { title: "larger", of: (row) => row.times[1] },
-  { title: "ratio", of: (row) => row.times[1] / row.times[0], isRatio: true },
-  { title: "MiB", of: (row) => row.peaks[0] },
-  { title: "larger", of: (row) => row.peaks[1] },
-  { title: "ratio", of: (row) => row.peaks[1] / row.peaks[0], isRatio: true },
+  { title: "time", of: (row) => row.time },
+  { title: "larger", of: (row) => row.largerTime },
+  { title: "ratio", of: (row) => row.largerTime / row.time, isRatio: true },
+  { title: "MiB", of: (row) => row.peak },
+  { title: "larger", of: (row) => row.largerPeak },
+  { title: "ratio", of: (row) => row.largerPeak / row.peak, isRatio: true },
 ];
 
+/** @param {IsWanted} isWanted */
 export async function benchmarkGrowth(isWanted) {
   const names = Object.keys(LANGUAGES).flatMap((language) =>
     Object.keys(TARGETS).flatMap((family) =>

@@ -1,9 +1,13 @@
 // Checks and times jax-js's WebGPU kernels on loomc/webgpu, beside its own wasm backend.
+// @ts-check
 
 import { install } from "loomc/webgpu";
 import { Random } from "../tests/support/numbers.mjs";
 import { bestTimes, checkOutput } from "./measure.mjs";
 import { printTable } from "./table.mjs";
+
+/** @import { Numbers, Tolerance } from "./measure.mjs" */
+/** @import { Column, IsWanted } from "./table.mjs" */
 
 // The library looks for WebGPU as it loads.
 await install({ force: true });
@@ -12,6 +16,7 @@ const { blockUntilReady, init, jit, nn, numpy: np } = await import("@jax-js/jax"
 const SIDE = 512;
 const ROW = 1024;
 
+/** @param {Float32Array} a @param {Float32Array} b */
 function matmul(a, b) {
   const sums = new Float64Array(SIDE * SIDE);
   for (let row = 0; row < sums.length; row += SIDE)
@@ -20,6 +25,7 @@ function matmul(a, b) {
   return sums;
 }
 
+/** @param {Float32Array} x */
 function softmax(x) {
   const powers = Float64Array.from(x, Math.exp);
   const sums = new Float64Array(x.length / ROW);
@@ -27,7 +33,14 @@ function softmax(x) {
   return powers.map((power, i) => power / sums[Math.floor(i / ROW)]);
 }
 
-/** All inputs of one have the same `shape`, and `js` is its oracle. */
+/**
+ * @typedef {object} Computation
+ * @property {number[]} shape Of each input.
+ * @property {(...inputs: import("@jax-js/jax").Array[]) => import("@jax-js/jax").Array} jax
+ * @property {(...inputs: Float32Array[]) => Numbers} js Its oracle.
+ */
+
+/** @type {Record<string, Computation & Tolerance>} */
 const WORKLOADS = {
   matmul_512: { shape: [SIDE, SIDE], jax: (a, b) => np.matmul(a, b), js: matmul, atol: 1e-3 },
   softmax_rows: { shape: [ROW, ROW], jax: (x) => nn.softmax(x), js: softmax, rtol: 1e-3 },
@@ -39,7 +52,13 @@ const WORKLOADS = {
   },
 };
 
-/** Checks one run, and gives a function that does another. */
+/**
+ * Checks one run, and gives a function that does another.
+ * @param {Computation & Tolerance} workload
+ * @param {"wasm" | "webgpu"} device
+ * @param {Float32Array<ArrayBuffer>[]} inputs
+ * @param {Numbers} expected
+ */
 async function prepare(workload, device, inputs, expected) {
   const arrays = inputs.map((input) => np.array(input, { shape: workload.shape, device }));
   const compiled = jit(workload.jax);
@@ -48,6 +67,7 @@ async function prepare(workload, device, inputs, expected) {
   return async () => (await blockUntilReady(start())).dispose();
 }
 
+/** @param {string} name */
 async function measure(name) {
   const workload = WORKLOADS[name];
   const count = workload.shape.reduce((a, b) => a * b);
@@ -60,12 +80,14 @@ async function measure(name) {
   return { wasm, ours };
 }
 
+/** @type {Column[]} */
 const COLUMNS = [
   { title: "its wasm", of: (row) => row.wasm },
   { title: "loomc", of: (row) => row.ours },
   { title: "/ wasm", of: (row) => row.ours / row.wasm, isRatio: true },
 ];
 
+/** @param {IsWanted} isWanted */
 export async function benchmarkJax(isWanted) {
   await init("wasm", "webgpu");
   const title = "jax-js on its wasm backend, and its WebGPU kernels on loomc/webgpu.";

@@ -1,4 +1,5 @@
 // Times WGSL to SPIR-V beside naga-wasm: in a warm process, and from the import of a new one.
+// @ts-check
 
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
@@ -8,9 +9,15 @@ import { translate } from "naga-wasm";
 import { requestDevice } from "../tests/support/gpu.mjs";
 import { vulkanRuntime } from "../tests/targets/spirv/backend.mjs";
 import { bufferOf, dispatch, pipelineOf, read } from "../tests/webgpu/support.mjs";
-import { bestTimes, checkShader, median, succeeded } from "./measure.mjs";
+import { bestTimes, checkShader, classOf, median, outputOf, succeeded } from "./measure.mjs";
 import shaders from "./shaders.mjs";
 import { printTable } from "./table.mjs";
+
+/** @import { Artifact, Compiler } from "loomc" */
+/** @import { Shader } from "./shaders.mjs" */
+/** @import { Column } from "./table.mjs" */
+
+/** @typedef {Omit<Shader, "js">} Source */
 
 const TARGET = "spirv:webgpu";
 const COLD_STARTS = 9;
@@ -34,7 +41,10 @@ const tracer = {
   },
 };
 
-/** The shaders that each module joins. */
+/**
+ * The shaders that each module joins.
+ * @type {Record<string, Source[]>}
+ */
 const MODULES = {
   small: shaders.filter(({ name }) => name === "blend_vec4"),
   "small, a sort": shaders.filter(({ name }) => name === "sort"),
@@ -42,9 +52,14 @@ const MODULES = {
   large: [tracer, ...shaders],
 };
 
+/** @param {number} position */
 const suffixOf = (position) => String.fromCharCode(65 + position);
 
-/** Gives each name that the shader declares a suffix. */
+/**
+ * Gives each name that the shader declares a suffix.
+ * @param {Source} shader
+ * @param {number} position
+ */
 function renamed({ wgsl }, position) {
   const declarations = wgsl.matchAll(/\b(?:fn|struct|const|var<.*?>) (\w+)/g);
   const names = [...declarations].map(([, name]) => name).join("|");
@@ -52,27 +67,42 @@ function renamed({ wgsl }, position) {
   return wgsl.replace(uses, `$1${suffixOf(position)}`);
 }
 
+/** @param {string} name */
 const sourceOf = (name) => MODULES[name].map(renamed).join("\n");
 
+/** @param {GPUDevice} device @param {Source} shader @param {Uint32ArrayConstructor} Type */
 async function runOnDawn(device, { wgsl, buffers, groups }, Type) {
   const bound = buffers().map((array) => bufferOf(device, array));
   dispatch(device, pipelineOf(device, wgsl), bound, groups);
-  return Type.from(await read(device, bound.at(-1), Type));
+  return Type.from(await read(device, outputOf(bound), Type));
 }
 
+/**
+ * @param {import("loomc/runtime").Program} program
+ * @param {string} entry
+ * @param {Source} shader
+ * @param {Uint32ArrayConstructor} Type
+ */
 async function runOnVulkan(program, entry, { buffers, groups: [x, y = 1, z = 1] }, Type) {
   const bound = buffers().map((array) => vulkanRuntime.createBuffer(array));
-  const parameters = program.reflection.entries.find(({ name }) => name === entry).arguments;
-  const values = Object.fromEntries(parameters.map(({ name, binding }) => [name, bound[binding]]));
+  const parameters = program.reflection.entries.filter(({ name }) => name === entry)[0].arguments;
+  const values = Object.fromEntries(
+    parameters.map(({ name, binding = 0 }) => [name, bound[binding]]),
+  );
   await program.launch(entry, values, { workload: { x, y, z } });
-  return bound.at(-1).read(Type);
+  return outputOf(bound).read(Type);
 }
 
-/** Each entry point must give on Vulkan what Dawn makes of its source. */
+/**
+ * Each entry point must give on Vulkan what Dawn makes of its source.
+ * @param {GPUDevice} device
+ * @param {string} name
+ * @param {Artifact} artifact
+ */
 async function checkArtifact(device, name, artifact) {
   const program = await vulkanRuntime.load(artifact);
   for (const [position, shader] of MODULES[name].entries()) {
-    const { constructor: Type } = shader.buffers().at(-1);
+    const Type = classOf(outputOf(shader.buffers()));
     const actual = await runOnVulkan(program, `main${suffixOf(position)}`, shader, Type);
     checkShader(shader, actual, await runOnDawn(device, shader, Type));
   }
@@ -85,6 +115,7 @@ const COLD = {
   naga: `const code = (await import("naga-wasm")).translate({ from: "wgsl", to: "spirv", source });`,
 };
 
+/** @param {string} work @param {string} source */
 function timeCold(work, source) {
   const program = `const source = (await import("node:fs")).readFileSync(0, "utf8");
     const start = performance.now();
@@ -96,14 +127,18 @@ function timeCold(work, source) {
   return parseFloat(execFileSync(process.execPath, args, { cwd, input: source, encoding: "utf8" }));
 }
 
+/** @param {string} name */
 function measureCold(name) {
   const source = sourceOf(name);
-  const times = { ours: [], naga: [] };
-  for (let turn = 0; turn < COLD_STARTS; turn++)
-    for (const key in times) times[key].push(timeCold(COLD[key], source));
-  return { source, ours: median(times.ours), naga: median(times.naga) };
+  const [ours, naga] = /** @type {number[][]} */ ([[], []]);
+  for (let turn = 0; turn < COLD_STARTS; turn++) {
+    ours.push(timeCold(COLD.ours, source));
+    naga.push(timeCold(COLD.naga, source));
+  }
+  return { bytes: source.length, ours: median(ours), naga: median(naga) };
 }
 
+/** @param {Compiler} compiler @param {GPUDevice} device @param {string} name */
 async function measureWarm(compiler, device, name) {
   const source = sourceOf(name);
   const byUs = async () =>
@@ -111,11 +146,12 @@ async function measureWarm(compiler, device, name) {
   const byNaga = () => translate({ from: "wgsl", to: "spirv", source });
   await checkArtifact(device, name, (await byUs()).artifact);
   const [ours, naga] = await bestTimes([byUs, byNaga]);
-  return { source, ours, naga };
+  return { bytes: source.length, ours, naga };
 }
 
+/** @type {Column[]} */
 const COLUMNS = [
-  { title: "KB", of: (row) => row.source.length / 1000 },
+  { title: "KB", of: (row) => row.bytes / 1000 },
   { title: "naga", of: (row) => row.naga },
   { title: "loomc", of: (row) => row.ours },
   { title: "ratio", of: (row) => row.naga / row.ours, isRatio: true },
@@ -125,6 +161,7 @@ export async function benchmarkNaga() {
   const names = Object.keys(MODULES);
   const device = await requestDevice();
   const compiler = await createCompiler({ workers: 0, cacheBytes: 0 });
+  /** @param {string} name */
   const warm = (name) => measureWarm(compiler, device, name);
   await printTable("WGSL to SPIR-V, warm, with no workers and no cache.", COLUMNS, names, warm);
   await compiler.dispose();

@@ -1,22 +1,33 @@
 // Checks and times the shaders on loomc/webgpu in Chromium, whose engine is newer than Node's.
+// @ts-check
 
 import { closeBrowser, openPage, serve } from "../tests/support/browser.mjs";
 import shaders from "./shaders.mjs";
 import { printTable } from "./table.mjs";
 
-/** Runs in the page. */
+/** @import { Shader } from "./shaders.mjs" */
+/** @import { Column, IsWanted, Row } from "./table.mjs" */
+
+/**
+ * Runs in the page.
+ * @param {string} name
+ */
 async function measure(name) {
   const paths = ["dist/web/browser/webgpu.js", "bench/shaders.mjs", "bench/measure.mjs"];
-  const [{ create, globals }, { default: all }, { BATCH, bestTime, checkShader }] =
+  const [{ create, globals }, { default: all }, { BATCH, bestTime, checkShader, outputOf }] =
     await Promise.all(paths.map((path) => import(`/${path}`)));
   const { STORAGE, COPY_SRC, COPY_DST, MAP_READ } = globals.GPUBufferUsage;
-  const shader = all.find((each) => each.name === name);
+  const [shader] = /** @type {Shader[]} */ (all).filter((each) => each.name === name);
+  const [x, y, z] = shader.groups;
   const arrays = shader.buffers();
+  /** @type {Row} */
   const row = { js: await bestTime(() => shader.js(...arrays)) };
-  const expected = arrays.at(-1);
+  const expected = outputOf(arrays);
 
   for (const threads of [1, 2]) {
+    /** @type {GPUDevice} */
     const device = await (await create({ threads }).requestAdapter()).requestDevice();
+    /** @param {(encoder: GPUCommandEncoder) => void} record */
     const submit = (record) => {
       const encoder = device.createCommandEncoder();
       record(encoder);
@@ -26,22 +37,23 @@ async function measure(name) {
     const entries = shader.buffers().map((array, binding) => {
       const usage = STORAGE | COPY_SRC | COPY_DST;
       const buffer = device.createBuffer({ size: array.byteLength, usage });
-      device.queue.writeBuffer(buffer, 0, array);
+      device.queue.writeBuffer(buffer, 0, array.slice());
       return { binding, resource: { buffer } };
     });
     const compute = { module: device.createShaderModule({ code: shader.wgsl }) };
     const pipeline = device.createComputePipeline({ layout: "auto", compute });
     const group = device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries });
+    /** @param {GPUCommandEncoder} encoder */
     const dispatch = (encoder) => {
       const pass = encoder.beginComputePass();
       pass.setPipeline(pipeline);
       pass.setBindGroup(0, group);
-      for (let i = 0; i < BATCH; i++) pass.dispatchWorkgroups(...shader.groups);
+      for (let i = 0; i < BATCH; i++) pass.dispatchWorkgroups(x, y, z);
       pass.end();
     };
     row[threads] = (await bestTime(() => submit(dispatch))) / BATCH;
     const staging = device.createBuffer({ size: expected.byteLength, usage: MAP_READ | COPY_DST });
-    submit((encoder) => encoder.copyBufferToBuffer(entries.at(-1).resource.buffer, staging));
+    submit((encoder) => encoder.copyBufferToBuffer(outputOf(entries).resource.buffer, staging));
     await staging.mapAsync(globals.GPUMapMode.READ);
     checkShader(shader, new expected.constructor(staging.getMappedRange()), expected);
     device.destroy();
@@ -49,6 +61,7 @@ async function measure(name) {
   return row;
 }
 
+/** @type {Column[]} */
 const COLUMNS = [
   { title: "js", of: (row) => row.js },
   { title: "1 thread", of: (row) => row[1] },
@@ -56,6 +69,7 @@ const COLUMNS = [
   { title: "js / 2", of: (row) => row.js / row[2], isRatio: true },
 ];
 
+/** @param {IsWanted} isWanted */
 export async function benchmarkPage(isWanted) {
   const names = shaders.map(({ name }) => name).filter(isWanted);
   if (names.length === 0) return;

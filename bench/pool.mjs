@@ -1,4 +1,5 @@
 // Measures the compiler's pool: stalls of the caller's thread, scaling with workers, and memory.
+// @ts-check
 
 import { availableParallelism } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -7,6 +8,7 @@ import { runInNewContext } from "node:vm";
 import { createCompiler } from "loomc";
 import { examples, readText } from "../tests/support/files.mjs";
 import { compileMany, measurePool, tickGaps } from "./compiles.mjs";
+import { printRow } from "./table.mjs";
 
 const COMPILES = 1000;
 const MEMORY_ROUNDS = 10;
@@ -14,10 +16,10 @@ const WORKER_COUNTS = [0, 1, 2, 4, 8].filter((count) => count <= availableParall
 
 const sources = examples.map(readText);
 
-function print(label, ...cells) {
-  console.log(label.padEnd(22) + cells.map((cell) => cell.padStart(13)).join(""));
-}
+/** @param {string} label @param {...string} cells */
+const print = (label, ...cells) => printRow([22, 13], label, cells);
 
+/** @param {string} host @param {(workers: number) => ReturnType<typeof measurePool>} measure */
 async function printRows(host, measure) {
   let alone;
   for (const workers of WORKER_COUNTS) {
@@ -34,15 +36,20 @@ async function printRows(host, measure) {
   }
 }
 
+/** @param {unknown[]} values */
 async function measureInPage(values) {
-  const { createCompiler } = await import("/dist/web/browser/index.js");
-  return (await import("/bench/compiles.mjs")).measurePool(createCompiler, ...values);
+  const paths = ["dist/web/browser/index.js", "bench/compiles.mjs"];
+  const [{ createCompiler }, { measurePool }] = await Promise.all(
+    paths.map((path) => import(`/${path}`)),
+  );
+  return measurePool(createCompiler, ...values);
 }
 
 async function printMemory() {
   setFlagsFromString("--expose-gc");
   const collect = runInNewContext("gc");
   const compiler = await createCompiler();
+  /** @type {NodeJS.MemoryUsage[]} */
   const usages = [];
   for (let round = 0; round < MEMORY_ROUNDS; round++) {
     await compileMany(compiler, sources, COMPILES);
@@ -51,10 +58,10 @@ async function printMemory() {
   }
   await compiler.dispose();
   console.log(`\nMiB in Node after each ${COMPILES} of ${MEMORY_ROUNDS * COMPILES} compiles.`);
-  for (const [label, key] of Object.entries({ process: "rss", "caller's heap": "heapUsed" })) {
-    const cells = usages.map((usage) => (usage[key] / 2 ** 20).toFixed(0).padStart(6));
-    console.log(label.padEnd(14) + cells.join(""));
-  }
+  /** @param {"rss" | "heapUsed"} key */
+  const cellsOf = (key) => usages.map((usage) => (usage[key] / 2 ** 20).toFixed(0));
+  printRow([14, 6], "process", cellsOf("rss"));
+  printRow([14, 6], "caller's heap", cellsOf("heapUsed"));
 }
 
 async function printPageRows() {

@@ -1,9 +1,13 @@
 // Runs the benchmarks. Usage: run.mjs [--SECTION...] [--unchecked] [ROW...]
+// @ts-check
 
 import { cpus } from "node:os";
 import { hasYardstick } from "./yardstick.mjs";
 
-/** The file and the function of each. One that `picksRows` is told which rows are wanted. */
+/**
+ * The file and the function of each. One that `picksRows` is told which rows are wanted.
+ * @type {Record<string, { file: string, run: string, picksRows?: boolean }>}
+ */
 const SECTIONS = {
   "--cpu": { file: "examples", run: "benchmarkCpu", picksRows: true },
   "--native": { file: "examples", run: "benchmarkNative", picksRows: true },
@@ -12,7 +16,7 @@ const SECTIONS = {
   "--page": { file: "page", run: "benchmarkPage", picksRows: true },
   "--jax": { file: "jax", run: "benchmarkJax", picksRows: true },
   "--first": { file: "dispatches", run: "benchmarkFirstRuns", picksRows: true },
-  "--webgpu": { file: "device", run: "benchmarkDevice" },
+  "--webgpu": { file: "latency", run: "benchmarkLatency" },
   "--naga": { file: "naga", run: "benchmarkNaga" },
   "--growth": { file: "growth", run: "benchmarkGrowth", picksRows: true },
   "--commands": { file: "commands", run: "benchmarkCommands" },
@@ -31,6 +35,7 @@ const rows = given.filter((arg) => !flags.includes(arg));
 if (!flags.every((flag) => flag in SECTIONS)) exitWithUsage();
 
 const unseen = new Set(rows);
+/** @param {string} row */
 const isWanted = (row) => (unseen.delete(row), rows.length === 0 || rows.includes(row));
 
 process.env.MESA_SHADER_CACHE_DISABLE = "true";

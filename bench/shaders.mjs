@@ -1,16 +1,35 @@
 // Shaders of many kinds, written as GPU programmers write them, each with a plain loop that is its
-// oracle and baseline. `buffers()` are bound in order to group 0, and the last is the output.
+// oracle and baseline.
+// @ts-check
 
 import { Random } from "../tests/support/numbers.mjs";
+
+/** @import { Numbers } from "./measure.mjs" */
+
+/**
+ * @typedef {object} Shader
+ * @property {string} name
+ * @property {string} wgsl
+ * @property {number[]} groups
+ * @property {() => Numbers[]} buffers Bound in order to group 0. The last is the output.
+ * @property {(...buffers: Numbers[]) => void} js
+ * @property {number} [floor] Results below it are allowed the error of one that large.
+ * @property {number} [outliers] The share of results that may differ.
+ */
 
 const SIDE = 512;
 const CELLS = SIDE * SIDE;
 
+/** @param {number} count @param {number} seed */
 const floats = (count, seed) => new Random(seed).floats(count);
+/** @param {number} count @param {number} seed */
 const words = (count, seed, limit = 2 ** 24) =>
   Uint32Array.from(floats(count, seed), (x) => ((x + 1) / 2) * (limit - 0.5));
 
-/** Declares `name: type` bindings, of which only the last is written. */
+/**
+ * Declares `name: type` bindings, of which only the last is written.
+ * @param {...string} declarations
+ */
 const bindings = (...declarations) =>
   declarations
     .map((declaration, i) => {
@@ -19,14 +38,17 @@ const bindings = (...declarations) =>
     })
     .join("\n");
 
+/** @param {number | string} size */
 const entry = (size) => `@compute @workgroup_size(${size})
   fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_id) local: vec3u,
           @builtin(workgroup_id) group: vec3u)`;
 
+/** @param {(x: number, y: number, i: number) => void} work */
 function eachCell(work) {
   for (let y = 0; y < SIDE; y++) for (let x = 0; x < SIDE; x++) work(x, y, y * SIDE + x);
 }
 
+/** @type {Shader[]} */
 const stencils = [
   {
     name: "life",
@@ -42,11 +64,12 @@ const stencils = [
         out[y * size.x + x] = u32(near == 3 || (near == 2 && at(x, y) == 1));
       }`,
     js(size, cells, out) {
+      /** @param {number} x @param {number} y */
       const at = (x, y) => cells[((y + SIDE) % SIDE) * SIDE + ((x + SIDE) % SIDE)];
       eachCell((x, y, i) => {
         let near = -cells[i];
         for (let k = 0; k < 9; k++) near += at(x + (k % 3) - 1, y + ((k / 3) | 0) - 1);
-        out[i] = near === 3 || (near === 2 && cells[i] === 1);
+        out[i] = Number(near === 3 || (near === 2 && cells[i] === 1));
       });
     },
   },
@@ -66,6 +89,7 @@ const stencils = [
         out[i] = 0.2 * (at(x, y) + at(x - 1, y) + at(x + 1, y) + at(x, y - 1) + at(x, y + 1));
       }`,
     js(size, u, out) {
+      /** @param {number} x @param {number} y */
       const at = (x, y) => u[((y + SIDE) % SIDE) * SIDE + ((x + SIDE) % SIDE)];
       eachCell((x, y, i) => {
         out[i] = 0.2 * (u[i] + at(x - 1, y) + at(x + 1, y) + at(x, y - 1) + at(x, y + 1));
@@ -101,12 +125,14 @@ const stencils = [
   },
 ];
 
+/** @type {Omit<Shader, "name" | "wgsl">} */
 const transposition = {
   groups: [SIDE / 16, SIDE / 16],
   buffers: () => [floats(CELLS, 5), new Float32Array(CELLS)],
   js: (from, out) => eachCell((x, y, i) => (out[i] = from[x * SIDE + y])),
 };
 
+/** @type {Shader[]} */
 const permutations = [
   {
     name: "transpose",
@@ -182,11 +208,12 @@ function sparseMatrix() {
   const lengths = words(SPARSE_ROWS, 8, 32);
   const starts = new Uint32Array(SPARSE_ROWS + 1);
   for (let row = 0; row < SPARSE_ROWS; row++) starts[row + 1] = starts[row] + lengths[row];
-  return [starts, words(starts.at(-1), 9, SPARSE_ROWS), floats(starts.at(-1), 10)];
+  return [starts, words(starts[SPARSE_ROWS], 9, SPARSE_ROWS), floats(starts[SPARSE_ROWS], 10)];
 }
 
 const M = 256;
 
+/** @type {Shader[]} */
 const products = [
   {
     name: "sparse_rows",
@@ -258,6 +285,7 @@ const products = [
 const PARTICLES = 1 << 16;
 const ODD_LENGTH = 250_001;
 
+/** @type {Shader[]} */
 const maps = [
   {
     name: "particles",

@@ -1,13 +1,25 @@
 // For each kernel of examples/: its arguments, and the plain loop that is its oracle and baseline.
-// `data()` gives the buffers in the kernel's order, so the last is the output.
+// @ts-check
 
 import { Random, f16Bits, f16Value } from "../tests/support/numbers.mjs";
+
+/** @import { Numbers, Tolerance } from "./measure.mjs" */
+
+/**
+ * @typedef {object} Inputs
+ * @property {Record<string, number>} scalars
+ * @property {() => Record<string, Numbers>} data The buffers in the kernel's order. The last is the output.
+ * @property {(data: Record<string, Numbers>) => void} baseline
+ * @typedef {Inputs & Tolerance} Workload
+ */
 
 const SIDE = 256;
 const MILLION = 2 ** 20;
 
+/** @param {number} count @param {number} seed */
 const noise = (count, seed) => new Random(seed).floats(count);
 
+/** @type {Workload} */
 const matmul = {
   scalars: { rows: SIDE },
   atol: 1e-4,
@@ -29,6 +41,7 @@ const Q8 = { rows: 4096, blocks: 128 };
 const Q8_BLOCK_BYTES = 34;
 const F16_VALUES = Float32Array.from({ length: 1 << 16 }, (_, bits) => f16Value(bits));
 
+/** @type {Record<string, Workload>} */
 export const workloads = {
   saxpy: {
     scalars: { n: MILLION, a: 2.5 },

@@ -1,4 +1,5 @@
 // Compiles a quantized matrix-vector product, runs it on every core, checks it and times it.
+// @ts-check
 
 import { readFile } from "node:fs/promises";
 import { availableParallelism } from "node:os";
@@ -35,6 +36,7 @@ const kernelTime = await bestTime(launch);
 const plainTime = await bestTime(() => workload.baseline(data));
 
 const { rows, blocks } = workload.scalars;
+/** @param {number} time */
 const ms = (time) => `${time.toFixed(2).padStart(7)} ms`;
 console.log(`${filename}: ${rows} x ${32 * blocks} 8-bit weights times a vector
 

@@ -1,5 +1,6 @@
 // Builds a transformer block from a library of kernels, runs it, and checks it against JavaScript.
 // Usage: run.mjs [cpu | gpu]
+// @ts-check
 
 import { readFile } from "node:fs/promises";
 import { createCompiler } from "loomc";
@@ -8,10 +9,12 @@ import { SHAPE, block, makeData } from "./reference.mjs";
 
 const TOLERANCE = 1e-3;
 
+/** @param {string} filename */
 const read = (filename) => readFile(new URL(filename, import.meta.url));
 
+const device = /** @type {"cpu" | "gpu" | undefined} */ (process.argv[2]);
 const compiler = await createCompiler();
-const runtime = await createRuntime({ device: process.argv[2] });
+const runtime = await createRuntime({ device });
 const { ok, diagnostics, product } = await compiler.buildCommands(await read("block.loom"), {
   filename: "block.loom",
   libraries: [{ source: await read("kernels.loom"), filename: "kernels.loom" }],
@@ -30,7 +33,7 @@ const worst = Math.max(...errors);
 if (!(worst <= TOLERANCE)) throw new Error(`a result is ${worst} away from JavaScript's`);
 
 const [{ commands: dispatches }] = product.programs;
-const waves = dispatches.at(-1).wave + 1;
+const waves = dispatches[dispatches.length - 1].wave + 1;
 console.log(`${dispatches.length} dispatches of ${product.requirements.length} kernels in ${waves} waves, on the ${runtime.kind.toUpperCase()}.
 All ${expected.length} results are within ${worst.toExponential(1)} of JavaScript's.`);
 await runtime.dispose();

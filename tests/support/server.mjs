@@ -36,7 +36,12 @@ async function sendFile(folder, pathname, response) {
  * `routes` holds a handler `(request, response)` for each path that is not to be a file.
  * A `policy` of null sends no Content-Security-Policy.
  */
-export async function serve({ folder = root, isolated, policy = POLICY, routes = {} } = {}) {
+export async function serve({
+  folder = root,
+  isolated = false,
+  policy = POLICY,
+  routes = {},
+} = {}) {
   const server = createServer((request, response) => {
     if (!request.url.startsWith("/")) return response.writeHead(403).end();
     const headers = { ...(isolated && ISOLATION), "content-security-policy": policy };

@@ -1,21 +1,20 @@
 // Measures the latency of loomc/webgpu beside Dawn on lavapipe.
+// @ts-check
 
 import assert from "node:assert/strict";
-import {
-  COUNT,
-  bufferOf,
-  dispatch,
-  openDevice,
-  pipelineOf,
-  read,
-} from "../tests/webgpu/support.mjs";
-import { groupOf, submitPass } from "../tests/webgpu/support.mjs";
+import { requestDevice } from "../tests/support/gpu.mjs";
+import { COUNT, bufferOf, openDevice, read } from "../tests/webgpu/support.mjs";
+import { dispatcherOf } from "./dispatcher.mjs";
 import { median } from "./measure.mjs";
+import { printRow } from "./table.mjs";
 
 const BUDGET_MS = 500;
 const BURST = 100;
 
-/** A best time would hide how long a sleeping thread takes to wake. */
+/**
+ * A best time would hide how long a sleeping thread takes to wake.
+ * @param {() => Promise<unknown>} run
+ */
 async function medianTime(run) {
   const times = [];
   for (const until = performance.now() + BUDGET_MS; performance.now() < until;) {
@@ -26,24 +25,22 @@ async function medianTime(run) {
   return median(times);
 }
 
+/** @param {GPUDevice} device @returns {Promise<Record<string, number>>} */
 async function measure(device) {
-  const pipeline = pipelineOf(device, COUNT);
   const counts = bufferOf(device, 4);
-  const group = groupOf(device, pipeline.getBindGroupLayout(0), [counts]);
+  const dispatch = dispatcherOf(device, COUNT, [counts], [1]);
   let total = 0;
-  const launch = (count) =>
-    submitPass(device, (pass) => {
-      pass.setPipeline(pipeline);
-      pass.setBindGroup(0, group);
-      for (let i = 0; i < count; i++) pass.dispatchWorkgroups(1);
-      total += count;
-    });
+  /** @param {number} count */
+  const launch = (count) => {
+    dispatch(count);
+    total += count;
+  };
   const done = () => device.queue.onSubmittedWorkDone();
   const check = async () => assert.deepEqual(await read(device, counts), [total]);
   // No cache has seen this code.
   const runNewShader = () => {
     const step = 1 + Math.floor(Math.random() * 1e6);
-    dispatch(device, pipelineOf(device, COUNT.replace("+= 1", `+= ${step}`)), [counts]);
+    dispatcherOf(device, COUNT.replace("+= 1", `+= ${step}`), [counts], [1])(1);
     total = (total + step) >>> 0;
     return done();
   };
@@ -58,11 +55,11 @@ async function measure(device) {
   return times;
 }
 
-export async function benchmarkDevice() {
+export async function benchmarkLatency() {
   const ours = await measure(await openDevice());
-  const dawn = await measure(await (await import("../tests/support/gpu.mjs")).requestDevice());
-  const print = (label, ...cells) =>
-    console.log(label.padEnd(34) + cells.map((cell) => cell.padStart(10)).join(""));
+  const dawn = await measure(await requestDevice());
+  /** @param {string} label @param {...string} cells */
+  const print = (label, ...cells) => printRow([34, 10], label, cells);
   console.log("\nMedian times in ms through the WebGPU API.");
   print("", "loomc", "lavapipe", "ratio");
   for (const [label, time] of Object.entries(ours))
