@@ -6,6 +6,7 @@ project(loomc VERSION ${CMAKE_MATCH_1} LANGUAGES C)
 
 option(LOOMC_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(LOOMC_SANITIZE_THREADS "Build with ThreadSanitizer, which excludes LOOMC_SANITIZE" OFF)
+option(LOOMC_FUZZ "Build the fuzzer too, which takes clang and LOOMC_SANITIZE" OFF)
 option(LOOMC_WERROR "Treat warnings as errors" OFF)
 option(LOOMC_LTO "Optimize loomc.wasm as a whole, which is smaller but slow to link" ON)
 
@@ -68,8 +69,8 @@ foreach(family ${folders})
 endforeach()
 
 # A program with every target. LOOMC_FAMILIES expands to FAMILY(name) for each.
-function(add_program name source)
-  add_executable(${name} ${source})
+function(add_program name)
+  add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE ${target_libraries} loomc)
   target_compile_definitions(${name} PRIVATE "LOOMC_FAMILIES=${families}")
 endfunction()
@@ -97,6 +98,18 @@ foreach(source ${tests})
   target_link_libraries(${name} PRIVATE Threads::Threads)
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
+
+file(GLOB fuzz_subjects CONFIGURE_DEPENDS tests/fuzz/subjects/*.c)
+target_sources(findings_test PRIVATE ${fuzz_subjects})
+if(LOOMC_FUZZ)
+  # Edges alone guide it. Tracing comparisons halves its speed, and stack depths differ by run.
+  foreach(library loomc ${target_libraries})
+    target_compile_options(${library} PRIVATE -fsanitize-coverage=inline-8bit-counters,pc-table)
+  endforeach()
+  add_program(fuzz tests/fuzz/fuzz.c tests/fuzz/mutate.c ${fuzz_subjects})
+  target_include_directories(fuzz PRIVATE src)
+  target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
+endif()
 
 # The example sees only the public headers, and links only one target.
 add_executable(compile-example examples/compile.c)

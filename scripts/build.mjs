@@ -50,6 +50,20 @@ export async function buildThreadsTest() {
   return join(root, "build/threads/threads_test");
 }
 
+/** Gives the path of the fuzzer. Optimized, it takes three times as long to build. */
+export async function buildFuzzer({ optimized }) {
+  const folder = optimized ? "build/fuzzer" : "build/fuzzer-quick";
+  const options = [
+    `-DCMAKE_C_COMPILER=${await tool("clang")}`,
+    "-DCMAKE_BUILD_TYPE=None",
+    `-DCMAKE_C_FLAGS=-O${optimized ? 1 : 0} -gline-tables-only`,
+    "-DLOOMC_SANITIZE=ON",
+    "-DLOOMC_FUZZ=ON",
+  ];
+  await step("build the fuzzer", () => buildWithCmake(folder, options, { target: "fuzz" }));
+  return join(root, folder, "fuzz");
+}
+
 /** Node takes half a millisecond for each module, which would be most of a cold start. */
 async function joinCompilerModules() {
   const { build: bundle } = await import("esbuild");

@@ -3,6 +3,21 @@
 
 #include <string.h>
 
+// Under AddressSanitizer only what was asked for may be touched, and a gap follows each request.
+#ifdef __has_feature
+#define HAS_ADDRESS_SANITIZER __has_feature(address_sanitizer)
+#endif
+#if defined(__SANITIZE_ADDRESS__) || HAS_ADDRESS_SANITIZER
+#include <sanitizer/asan_interface.h>
+#define GAP 32
+#define FORBID(memory, size) ASAN_POISON_MEMORY_REGION(memory, size)
+#define ALLOW(memory, size) ASAN_UNPOISON_MEMORY_REGION(memory, size)
+#else
+#define GAP 0
+#define FORBID(memory, size) (void)0
+#define ALLOW(memory, size) (void)0
+#endif
+
 enum { ALIGNMENT = 8, FIRST_BLOCK = 2048, LARGEST_SHARED_BLOCK = 64 * 1024 };
 
 // No single request may pass this, which keeps every size and count within 32 bits.
@@ -11,6 +26,9 @@ enum { ALIGNMENT = 8, FIRST_BLOCK = 2048, LARGEST_SHARED_BLOCK = 64 * 1024 };
 struct HeapBlock {
   HeapBlock *previous, *next;  // in the heap
   HeapBlock *sibling;          // in the arena
+#if GAP
+  size_t size;
+#endif
   _Alignas(ALIGNMENT) char bytes[];
 };
 
@@ -40,12 +58,14 @@ static void release_block(Heap *heap, HeapBlock *block) {
   } else {
     heap->blocks = block->next;
   }
+  ALLOW(block->bytes, block->size);
   heap->release(heap->host, block);
 }
 
 void heap_release(Heap *heap) {
   for (HeapBlock *block = heap->blocks, *next; block; block = next) {
     next = block->next;
+    ALLOW(block->bytes, block->size);
     heap->release(heap->host, block);
   }
   heap->blocks = NULL;
@@ -61,6 +81,9 @@ static char *add_block(Arena *arena, size_t size) {
   block->sibling = arena->blocks;
   if (heap->blocks) heap->blocks->previous = block;
   heap->blocks = arena->blocks = block;
+#if GAP
+  block->size = size;
+#endif
   return memset(block->bytes, 0, size);
 }
 
@@ -68,15 +91,17 @@ void *arena_allocate(Arena *arena, size_t count, size_t size) {
   if (count > LARGEST_REQUEST || (uint64_t)count * size > LARGEST_REQUEST) {
     out_of_memory(arena->heap);
   }
-  size_t bytes = (count * size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+  size_t bytes = (count * size + GAP + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
   if (bytes > arena->left || !arena->cursor) {
     size_t block = arena->next_size ? arena->next_size : FIRST_BLOCK;
-    if (bytes > block / 2) return add_block(arena, bytes);
+    if (bytes > block / 2) return add_block(arena, GAP ? count * size : bytes);
     arena->cursor = add_block(arena, block);
+    FORBID(arena->cursor, block);
     arena->left = block;
     arena->next_size = block < LARGEST_SHARED_BLOCK ? block * 2 : block;
   }
   void *memory = arena->cursor;
+  ALLOW(memory, count * size);
   arena->cursor += bytes;
   arena->left -= bytes;
   return memory;

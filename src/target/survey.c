@@ -95,10 +95,11 @@ void confine_to_preset(Survey *survey, const Device *preset) {
   DeviceFact *facts = survey->device.facts;
   DeviceFact denials[FIRST_LIMIT] = {0};
   for (FactId id = 1; id < FIRST_LIMIT; id++) {
-    FactId below = device_has(&survey->device, id) ? id - 1 : NO_FACT;
-    for (; below; below--) {
-      if (feature_prerequisites(id) & FEATURE_BIT(below) && denials[below].state)
-        denials[id] = denials[below];
+    for (FactId below = id - 1; below; below--) {
+      if (!(feature_prerequisites(id) & FEATURE_BIT(below))) continue;
+      if (device_has(&survey->device, id) && denials[below].state) denials[id] = denials[below];
+      // A preset that is not of Vulkan names only what it uses.
+      if (device_has(preset, id)) state_fact(survey, below, preset->facts[id], (Span){0});
     }
     if (preset->facts[id].state == KNOWN_FALSE) denials[id] = preset->facts[id];
     if (denials[id].state) facts[id] = denials[id];

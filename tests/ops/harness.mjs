@@ -55,6 +55,11 @@ function placeColumn(type, name, layout) {
   return { type, name, kind, shape, rank, element, corners, stored, lanes, size, start };
 }
 
+const placeColumns = ({ from, to }, layout) => ({
+  inputs: from.map((type, i) => placeColumn(type, "abcde"[i], layout)),
+  outputs: to.map((type, i) => placeColumn(type, "rstuv"[i], layout)),
+});
+
 function accessCode(column, isResult) {
   const { type, name, kind, shape, rank, element, stored, lanes, size, start } = column;
   const view = `view<${shape || "1x"}${stored}>`;
@@ -182,8 +187,7 @@ function firstMismatch({ code, columns, rows, expected, tolerance }, bytes, test
 function prepare(cases, onGpu) {
   const layout = { bytes: 0 };
   const prepared = cases.map((c) => {
-    const inputs = c.from.map((type, i) => placeColumn(type, "abcde"[i], layout));
-    const outputs = c.to.map((type, i) => placeColumn(type, "rstuv"[i], layout));
+    const { inputs, outputs } = placeColumns(c, layout);
     const columns = [...inputs, ...outputs];
     const rows = makeRows({ ...c, inputs }, onGpu);
     const outcomes = expectedRows({ ...c, outputs, rows });
@@ -232,13 +236,16 @@ function* gpuRuns(all) {
   }
 }
 
-/** The Loom text of every case that has been given to `testCases`. */
-export const testedCode = [];
+/** Every case that has been given to `testCases`. */
+export const testedCases = [];
+
+/** The text of a kernel that runs just one case. */
+export const kernelOf = (c) => kernelCode([{ ...c, ...placeColumns(c, { bytes: 0 }) }]);
 
 export function testCases(name, table) {
-  for (const { code, functions = "" } of table.flat(Infinity)) testedCode.push(code, functions);
+  const all = table.flat(Infinity);
+  testedCases.push(...all);
   test(name, async () => {
-    const all = table.flat(Infinity);
     const failures = [];
     for (const batch of batchesOf(all, CASES_PER_KERNEL)) {
       const prepared = prepare(batch);
