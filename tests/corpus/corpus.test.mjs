@@ -5,12 +5,11 @@ import { writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { test } from "node:test";
 import { LLVM_VARIANTS } from "../targets/llvm/variants.mjs";
-import { assertCasesPass, checkFile } from "../support/checks.mjs";
+import { CORPUS_CONFIG, assertCasesPass, checkFile, hasCases } from "../support/checks.mjs";
 import { corpus, filesUnder, needsCorpus, readText, temporaryFolder } from "../support/files.mjs";
 import { GPU_VARIANTS } from "../support/gpu-variants.mjs";
 import { TARGETS, compile, runtimeFor } from "../support/run.mjs";
 
-const config = { "memset_i8.element_capacity": 1024 };
 const NEEDS_LINKING = join(corpus, "2026-06/authoring/linking/checks.loom");
 const LIBRARIES = ["root.loom", "providers.loom"];
 const HEAVY = join(corpus, "2026-06/authoring/ffn_gate_up_swiglu_q6q8.loom");
@@ -69,7 +68,7 @@ function runFile(t, path, options) {
     source: readText(join(path, "..", filename)),
     filename,
   }));
-  return assertCasesPass(path, { ...options, config, libraries });
+  return assertCasesPass(path, { ...options, config: CORPUS_CONFIG, libraries });
 }
 
 /** The heavy case takes long through clang, and far too long on the simulated GPU. */
@@ -78,10 +77,8 @@ function llvmVariants(path) {
   return isFull ? ["host-embed", "host-ext"] : [];
 }
 
-const checksItself = (path) => /^check\.(case|scenario)/m.test(readText(path));
-
 test("the corpus", needsCorpus, async (t) => {
-  for (const path of filesUnder(corpus).filter(checksItself)) {
+  for (const path of filesUnder(corpus).filter(hasCases)) {
     const gpus = (!isFull && FEW_GPU_VARIANTS[path]) || Object.keys(GPU_VARIANTS);
     for (const name of [...TARGETS, ...gpus, ...llvmVariants(path)]) {
       const options = GPU_VARIANTS[name] ?? LLVM_VARIANTS[name] ?? { target: name };

@@ -6,6 +6,7 @@ import { writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { test } from "node:test";
 import { assertGolden, filesUnder, loomOpt, readText, temporaryFolder } from "../support/files.mjs";
+import { linesOf } from "../support/lists.mjs";
 
 for (const path of filesUnder("tests/expand/errors")) {
   test(basename(path), () => {
@@ -20,7 +21,6 @@ for (const path of filesUnder("tests/expand/errors")) {
 }
 
 const folder = temporaryFolder();
-const lines = (count, line) => Array.from({ length: count }, (_, i) => line(i)).join("\n");
 
 function expand(source) {
   writeFileSync(join(folder, "big.loom"), source);
@@ -29,8 +29,8 @@ function expand(source) {
 
 /** `@f0` to `@f<depth>`, each of which calls the next `calls` times. */
 function callTree(depth, calls) {
-  const body = (i) => lines(calls, () => `func.call @f${i + 1}() : ()`);
-  return lines(
+  const body = (i) => linesOf(calls, () => `func.call @f${i + 1}() : ()`);
+  return linesOf(
     depth + 1,
     (i) => `func.def @f${i}() {\n${i < depth ? body(i) : ""}\nfunc.return\n}`,
   );
@@ -55,7 +55,7 @@ test("a long run of early returns does not nest", () => {
   ^on${i}:`;
   const { status, stderr } = expand(
     `func.def @f0(%n: index) -> (index) {
-      ${lines(1000, block)}
+      ${linesOf(1000, block)}
       func.return %n : index
     }`,
   );

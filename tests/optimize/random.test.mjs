@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { runInNewContext } from "node:vm";
-import { Random } from "../support/numbers.mjs";
+import { Random, seeds } from "../support/numbers.mjs";
 import { Instance, coreFunction, runTool } from "../targets/wasm/native.mjs";
 
 const CELLS = 4;
@@ -235,12 +235,7 @@ function check(programs) {
 }
 
 test("random control flow keeps its meaning", () => {
-  const count = Number(process.env.RANDOM_COUNT ?? 300);
-  check(
-    Array.from({ length: count }, (_, seed) =>
-      generate(seed, (g, live) => g.statements(live, 3, 8)),
-    ),
-  );
+  check(seeds(300).map((seed) => generate(seed, (g, live) => g.statements(live, 3, 8))));
 });
 
 test("a long run of exits keeps its meaning and does not nest as deep", () => {

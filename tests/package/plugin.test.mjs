@@ -24,7 +24,9 @@ function bundle(entry, options) {
 }
 
 function typeCheck(file, ...options) {
-  const common = ["--noEmit", "--strict", "--target", "es2022", "--module", "preserve"];
+  const common = "--noEmit --strict --skipDefaultLibCheck --target es2022 --module preserve".split(
+    " ",
+  );
   return runIn(folder, packageCommand("typescript/bin/tsc", ...common, ...options, file));
 }
 

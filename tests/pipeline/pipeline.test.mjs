@@ -7,26 +7,14 @@ import { findFailure } from "../random/loom/compare.mjs";
 import { generate } from "../random/loom/kernel.mjs";
 import { variantFor } from "../random/targets.mjs";
 import { filesUnder, readText } from "../support/files.mjs";
-import { compile, compiler, run } from "../support/run.mjs";
+import { Random, seeds } from "../support/numbers.mjs";
+import { ALL_TARGETS, compile, compiler, run } from "../support/run.mjs";
 
-const ALL_TARGETS = [
-  "vm:core",
-  "wasm:simd128",
-  "wgsl:webgpu",
-  "spirv:webgpu",
-  "spirv:vulkan1.3+bda",
-  "llvm:host",
-  "llvm:nvptx",
-];
 const STOPS = ["source-low", "prepared-low"].flatMap((stopAt) =>
   ["structured", "cfg"].map((controlFlow) => ({ stopAt, controlFlow })),
 );
 const REDUCE = readText("examples/reduce.loom");
 const WASM = { target: "wasm:simd128" };
-const firstSeed = Number(process.env.RANDOM_SEED ?? 1);
-const seeds = (usual) =>
-  Array.from({ length: Number(process.env.RANDOM_COUNT ?? usual) }, (_, i) => firstSeed + i);
-
 async function lower(source, options) {
   const { diagnostics, text } = await compiler.lower(source, options);
   assert.ok(text, diagnostics.map(({ rendered }) => rendered).join(""));
@@ -235,8 +223,8 @@ test("random pass programs are refused, or give right code", async () => {
   const names = await namesOf("wasm:simd128");
   const outcomes = new Set();
   for (const seed of seeds(40)) {
-    let state = seed * 7919;
-    const below = (limit) => (state = (state * 48271) % 2147483647) % limit;
+    const random = new Random(seed);
+    const below = (limit) => random.int(0, limit - 1);
     const list = [...names];
     for (let edits = below(3); edits >= 0; edits--) {
       const [name] = list.splice(below(list.length), 1);

@@ -5,12 +5,10 @@ import { basename, relative } from "node:path";
 import { test } from "node:test";
 import { findFailure } from "../random/loom/compare.mjs";
 import { generate } from "../random/loom/kernel.mjs";
-import { assertCasesPass } from "../support/checks.mjs";
-import { corpus, examples, filesUnder, needsCorpus, readText } from "../support/files.mjs";
+import { CORPUS_CONFIG, assertCasesPass, hasCases } from "../support/checks.mjs";
+import { corpus, examples, filesUnder, needsCorpus } from "../support/files.mjs";
+import { seeds } from "../support/numbers.mjs";
 import { TARGETS } from "../support/run.mjs";
-
-const config = { "memset_i8.element_capacity": 1024 };
-const hasCases = (path) => /^check\.(case|scenario)/m.test(readText(path));
 
 for (const target of TARGETS) {
   for (const path of examples.filter(hasCases))
@@ -23,14 +21,13 @@ for (const target of TARGETS) {
     );
     for (const path of paths.filter(hasCases))
       await t.test(relative(corpus, path), () =>
-        assertCasesPass(path, { target, config, sanitize: true }),
+        assertCasesPass(path, { target, config: CORPUS_CONFIG, sanitize: true }),
       );
   });
 }
 
 test("random kernels", async () => {
-  const first = Number(process.env.RANDOM_SEED ?? 1);
-  for (let seed = first; seed < first + Number(process.env.RANDOM_COUNT ?? 40); seed++) {
+  for (const seed of seeds(40)) {
     const kernel = generate(seed);
     if (kernel.strays) continue;
     const variants = TARGETS.map((target) => ({ target, sanitize: true }));

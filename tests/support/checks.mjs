@@ -6,6 +6,11 @@ import { runChecks } from "loomc";
 import { readText } from "./files.mjs";
 import { compiler, runtimeFor } from "./run.mjs";
 
+/** What the corpus leaves for its user to bind. */
+export const CORPUS_CONFIG = { "memset_i8.element_capacity": 1024 };
+
+export const hasCases = (path) => /^check\.(case|scenario)/m.test(readText(path));
+
 /** The results for a file that must compile. */
 export async function checkFile(path, options) {
   const runtime = await runtimeFor(options.target);

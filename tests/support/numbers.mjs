@@ -1,5 +1,7 @@
 // Seeded random numbers, and 16-bit floats by a method that the product does not share.
 
+import { times } from "./lists.mjs";
+
 /** A small, repeatable generator: a counter through a 32-bit hash. */
 export class Random {
   #state;
@@ -44,6 +46,12 @@ export class Random {
   bytes(count) {
     return Uint8Array.from({ length: count }, () => this.uint32());
   }
+}
+
+/** The seeds of a random test: RANDOM_COUNT of them, or its `usual` number, from RANDOM_SEED. */
+export function seeds(usual) {
+  const { RANDOM_SEED: first = 1, RANDOM_COUNT: count = usual } = process.env;
+  return times(Number(count), (i) => Number(first) + i);
 }
 
 function halfFormat(fractionBits, bias) {

@@ -4,6 +4,9 @@ import assert from "node:assert/strict";
 import { createCompiler } from "loomc";
 import { createRuntime } from "loomc/runtime";
 
+export const ALL_TARGETS = `vm:core wasm:simd128 wgsl:webgpu spirv:webgpu spirv:vulkan1.3+bda
+  llvm:host llvm:nvptx`.split(/\s+/);
+
 /** CPU_TARGETS=llvm:host puts that through the tests of these two. */
 export const TARGETS = process.env.CPU_TARGETS?.split(",") ?? ["vm:core", "wasm:simd128"];
 

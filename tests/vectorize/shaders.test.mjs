@@ -1,12 +1,12 @@
-// RANDOM_SEED is the first seed, and RANDOM_COUNT how many to try in each family.
+// Each family of shaders.mjs agrees with vm:core, and enough of it undergoes its transformation.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { seeds } from "../support/numbers.mjs";
 import { compiler, load } from "../support/run.mjs";
 import { generateShader } from "./shaders.mjs";
 
-const first = Number(process.env.RANDOM_SEED ?? 1);
-const count = Number(process.env.RANDOM_COUNT ?? 40);
+const SEEDS = seeds(40);
 
 /** For each family, a pass and what it leaves in the IR only if its transformation has happened. */
 const SIGNS = {
@@ -19,9 +19,9 @@ const SIGNS = {
 };
 
 for (const [family, [pass, sign]] of Object.entries(SIGNS)) {
-  test(`${count} shaders from seed ${first} agree with vm:core: ${family}`, async () => {
+  test(`random shaders agree with vm:core: ${family}`, async () => {
     let transformed = 0;
-    for (let seed = first; seed < first + count; seed++) {
+    for (const seed of SEEDS) {
       const { source, values, workload } = generateShader(family, seed);
       const run = async (target) =>
         (await (await load(source, { target, language: "wgsl" }))("main", values, { workload }))
@@ -30,6 +30,6 @@ for (const [family, [pass, sign]] of Object.entries(SIGNS)) {
       const { stages } = await compiler.compile(source, { language: "wgsl", dumpIrAfter: pass });
       transformed += sign.test(stages.at(-1).text);
     }
-    assert.ok(transformed >= count / 8, `only ${transformed} were transformed`);
+    assert.ok(transformed >= SEEDS.length / 8, `only ${transformed} were transformed`);
   });
 }

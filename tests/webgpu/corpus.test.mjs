@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { relative } from "node:path";
 import { after, test } from "node:test";
 import { createCompiler } from "loomc";
-import { INDETERMINATE, agree, folder, inputOf } from "../wgsl/corpus.mjs";
+import { agree, entriesOf, folder, inputOf } from "../wgsl/corpus.mjs";
 import { filesUnder, needsCorpus, readText } from "../support/files.mjs";
 import { requestDevice } from "../support/gpu.mjs";
 import { bufferOf, openDevice, pipelineOf, read, submitPass, withoutErrors } from "./support.mjs";
@@ -37,15 +37,11 @@ async function runOn(device, pipeline, resources) {
 }
 
 /** Gives whether it ran. */
-async function checkEntry(name, code, shader, entry) {
-  const open = entry.overrides.map((i) => shader.overrides[i]).filter((o) => !o.hasDefault);
-  const constants = Object.fromEntries(open.map(({ id, name }) => [id ?? name, 3]));
-  const stage = { entryPoint: entry.name, constants };
-  const resources = entry.resources.map((i) => shader.resources[i]);
+async function checkEntry(name, code, { entry, config, resources, isComparable }) {
+  const stage = { entryPoint: entry, constants: config };
   let pipeline;
   await withoutErrors(ours, () => (pipeline = pipelineOf(ours, code, { ...stage, label: name })));
-  if (INDETERMINATE.test(name) || !resources.some(({ access }) => access === "read_write"))
-    return false;
+  if (!isComparable) return false;
   const [actual, expected] = await Promise.all([
     runOn(ours, pipeline, resources),
     runOn(dawn, pipelineOf(dawn, code, stage), resources),
@@ -65,8 +61,7 @@ test("the corpus of WGSL", { ...needsCorpus, timeout: 180_000 }, async (t) => {
     try {
       const { shader, diagnostics } = await compiler.describe(code, { filename: name });
       assert.ok(shader, diagnostics[0]?.rendered);
-      for (const entry of shader.entries.filter(({ stage }) => stage === "compute"))
-        runCount += await checkEntry(name, code, shader, entry);
+      for (const entry of entriesOf(name, shader)) runCount += await checkEntry(name, code, entry);
     } catch ({ message }) {
       failures.push(`${name}: ${message}`);
     }

@@ -7,7 +7,25 @@ import { corpus } from "../support/files.mjs";
 export const folder = resolve(corpus, "../wgsl");
 
 /** Their one invocation reads another's value, which WGSL leaves open. */
-export const INDETERMINATE = /subgroupShuffle/;
+const INDETERMINATE = /subgroupShuffle/;
+
+/** The compute entry points of a described file, each with what it takes to run, and whether to. */
+export function entriesOf(name, { entries, overrides, resources: all }) {
+  return entries
+    .filter(({ stage }) => stage === "compute")
+    .map((entry) => {
+      const open = entry.overrides.map((i) => overrides[i]).filter((each) => !each.hasDefault);
+      const config = Object.fromEntries(open.map(({ id, name }) => [id ?? name, 3]));
+      const resources = entry.resources.map((i) => all[i]);
+      const writes = resources.some(({ access }) => access === "read_write");
+      return {
+        entry: entry.name,
+        config,
+        resources,
+        isComparable: writes && !INDETERMINATE.test(name),
+      };
+    });
+}
 
 /** Integers are small enough to be indices. Other words are ordinary as an f32 and as two of f16. */
 export function inputOf({ type, minSize, binding }) {

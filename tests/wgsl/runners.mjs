@@ -3,7 +3,7 @@
 
 import { translate } from "naga-wasm";
 import { requestDevice } from "../support/gpu.mjs";
-import { compile, compiler, run } from "../support/run.mjs";
+import { ALL_TARGETS, compile, compiler, run } from "../support/run.mjs";
 import { COMPUTE } from "../webgpu/support.mjs";
 import { bufferOf, pipelineOf, read, submitPass, withoutErrors } from "../webgpu/support.mjs";
 
@@ -70,11 +70,8 @@ const onRuntime = (target) => (shader) =>
     workload: shader.workload,
   });
 
-const TARGETS = `vm:core wasm:simd128 wgsl:webgpu spirv:webgpu spirv:vulkan1.3+bda llvm:host
-  llvm:nvptx`.split(/\s+/);
-
 export const RUNNERS = {
   "source on Dawn": (shader) => runAsHost(shader, shader.source, shader.config),
   "drop-in on Dawn": async (shader) => runAsHost(shader, await translated(shader)),
-  ...Object.fromEntries(TARGETS.map((target) => [target, onRuntime(target)])),
+  ...Object.fromEntries(ALL_TARGETS.map((target) => [target, onRuntime(target)])),
 };

@@ -8,7 +8,7 @@ import benchmarks from "../../bench/shaders.mjs";
 import { filesUnder, needsCorpus, readText } from "../support/files.mjs";
 import { compile, compiler } from "../support/run.mjs";
 import { generateShader } from "../vectorize/shaders.mjs";
-import { INDETERMINATE, agree, folder, inputOf } from "./corpus.mjs";
+import { agree, entriesOf, folder, inputOf } from "./corpus.mjs";
 import { RUNNERS, dawn } from "./runners.mjs";
 
 const isSweep = process.env.WGSL_SWEEP === "1";
@@ -46,19 +46,16 @@ test("the corpus", needsCorpus, async (t) => {
   for (const file of filesUnder(folder, ".wgsl")) {
     const [name, source] = [relative(folder, file), readText(file)];
     const { shader: module } = await compiler.describe(source, { filename: name });
-    for (const entry of module.entries.filter(({ stage }) => stage === "compute")) {
-      const open = entry.overrides.map((i) => module.overrides[i]).filter((o) => !o.hasDefault);
-      const config = Object.fromEntries(open.map(({ id, name }) => [id ?? name, 3]));
-      const resources = entry.resources.map((i) => module.resources[i]);
-      if (INDETERMINATE.test(name) || !resources.some(({ access }) => access === "read_write")) {
+    for (const { entry, config, resources, isComparable } of entriesOf(name, module)) {
+      if (!isComparable) {
         for (const target of ["wgsl:webgpu", "spirv:vulkan1.3+bda", "llvm:nvptx"])
-          await compile(source, { filename: name, target, config, entry: entry.name });
+          await compile(source, { filename: name, target, config, entry });
         continue;
       }
       const values = Object.fromEntries(
         resources.map((each) => [each.name, wordsOf(inputOf(each))]),
       );
-      const shader = { source, values, config, entry: entry.name, workload: { x: 1, y: 1, z: 1 } };
+      const shader = { source, values, config, entry, workload: { x: 1, y: 1, z: 1 } };
       shader.subgroupSize = dawn.adapterInfo.subgroupMinSize;
       const isSame = (a, b) => agree(source, a, b);
       failures.push(...(await compare(name, shader, turnOf(count++, 4), isSame)));

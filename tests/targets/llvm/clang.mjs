@@ -1,15 +1,14 @@
 // Runs clang on our LLVM IR, and other programs, in a folder that lasts for the process.
 
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { tool } from "../../../scripts/toolchain.mjs";
+import { temporaryFolder } from "../../support/files.mjs";
 
 export const [clang, cc] = [await tool("clang"), await tool("cc")];
 
-const folder = mkdtempSync(join(tmpdir(), "loomc-llvm-"));
-process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
+const folder = temporaryFolder();
 let files = 0;
 
 /** A new path with this ending. The file is written if there are contents. */

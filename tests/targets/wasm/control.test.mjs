@@ -100,6 +100,9 @@ test("carried values change places all at once", () => {
   }
 });
 
+/** Verifying so large a function after each pass would take longer than all the passes do. */
+const UNVERIFIED = ["--no-verify"];
+
 test("60,000 values take a few locals, and one from outside a loop outlives the loop's own", () => {
   const count = 60000;
   const instance = instantiate(
@@ -111,6 +114,7 @@ test("60,000 values take a few locals, and one from outside a loop outlives the 
       scf.yield %v${count} : i32
     }
     scf.yield %r : i32`,
+    UNVERIFIED,
   );
   let want = 1234;
   for (let trip = 0; trip < 3; trip++) {
@@ -126,7 +130,8 @@ test("a function with too many live values is refused", () => {
   const body = `${linesOf(count, (i) => `%v${i} = core.load<volatile> %x, #0 -> (i32)`)}
     ${linesOf(count, (i) => `core.store %x, #0, %v${i}`)}
     scf.yield`;
-  assert.throws(() => instantiate("(%x: buffer)", body, ["--unchecked"]), /LIMIT\/WASM_FUNCTION/);
+  const flags = [...UNVERIFIED, "--unchecked"];
+  assert.throws(() => instantiate("(%x: buffer)", body, flags), /LIMIT\/WASM_FUNCTION/);
 });
 
 test("a failed assertion gives its number, sets the stop flag and returns", () => {

@@ -1,3 +1,5 @@
+// wasm:relaxed-simd uses its instructions where the source allows their rounding, and only there.
+
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setFlagsFromString } from "node:v8";

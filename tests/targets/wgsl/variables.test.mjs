@@ -1,14 +1,10 @@
 // Random nests of branches and loops that pass many values around, against vm:core. They strain the
 // emitter's reuse of variables, its inlining and its choice of signs.
-// RANDOM_SEED is the first seed, and RANDOM_COUNT how many to try.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Random } from "../../support/numbers.mjs";
+import { Random, seeds } from "../../support/numbers.mjs";
 import { load } from "../../support/run.mjs";
-
-const first = Number(process.env.RANDOM_SEED ?? 1);
-const count = Number(process.env.RANDOM_COUNT ?? 16);
 
 const OPS = "addi addi subi muli xori andi ori shli shrsi shrui divsi remui minsi maxui".split(" ");
 const PREDICATES = ["eq", "ne", "slt", "sge", "ult", "ugt"];
@@ -102,8 +98,8 @@ function generate(seed) {
   }`;
 }
 
-test(`${count} random functions from seed ${first} agree with vm:core`, async () => {
-  for (let seed = first; seed < first + count; seed++) {
+test("random functions agree with vm:core", async () => {
+  for (const seed of seeds(16)) {
     const source = generate(seed);
     const reference = await load(source, { target: "vm:core" });
     const wgsl = await load(source, { target: "wgsl:webgpu" });
