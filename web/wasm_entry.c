@@ -57,6 +57,13 @@ REPLACES size_t strcspn(const char *text, const char *set) {
   return length;
 }
 
+REPLACES void *memchr(const void *bytes, int byte, size_t count) {
+  for (const unsigned char *at = bytes; count; at++, count--) {
+    if (*at == (unsigned char)byte) return (void *)at;
+  }
+  return NULL;
+}
+
 // One instruction.
 REPLACES void *memset(void *to, int byte, size_t count) {
   return __builtin_memset(to, byte, count);

@@ -3,7 +3,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { main, readText, root } from "../steps.mjs";
-import { readOps } from "./table.mjs";
+import { readComposed, readOps } from "./table.mjs";
 
 const TARGETS = ["vm", "wasm", "wgsl", "spirv", "vulkan", "host", "nvptx"];
 
@@ -79,7 +79,7 @@ const formOf = ({ format }) =>
   ).trim();
 
 /** The sections of meanings.txt, whose rows are `{ spellings, meaning, support }`. */
-export function readMeanings() {
+function readSections() {
   return readText("scripts/ops/meanings.txt")
     .trim()
     .split("\n\n")
@@ -91,6 +91,17 @@ export function readMeanings() {
       });
       return { title: heading.slice(2), rows };
     });
+}
+
+/** Those, with the composed ops, whose meanings are in their own rows, after the first. */
+export function readMeanings() {
+  const [first, ...rest] = readSections();
+  const rows = readComposed().map(({ spelling, meaning }) => ({
+    spellings: [spelling],
+    meaning,
+    support: "all",
+  }));
+  return [first, { title: "Composed of those", rows }, ...rest];
 }
 
 export function renderReference() {

@@ -21,14 +21,23 @@ function readForms() {
   return Object.fromEntries(Array.from(rows, ([, id, pieces]) => [id, expand(pieces)]));
 }
 
+/** The rows of composed_ops.def. */
+export function readComposed() {
+  const row = /^COMPOSED\(\w+,\s*"([^"]+)",\s*\w+,\s*\w+,\s*"([^"]+)"/gm;
+  const rows = readText("src/ir/composed_ops.def").matchAll(row);
+  return Array.from(rows, ([, spelling, meaning]) => ({ spelling, meaning }));
+}
+
 /**
  * The ops of Loom source. A `*` stands for `scalar` and `vector`.
  * @returns {Op[]}
  */
 export function readOps() {
   const forms = readForms();
-  const text = readText("src/ir/core_ops.def") + readText("src/ir/source_ops.def");
-  return Array.from(text.matchAll(/^OP\((\w+),\s*"([^"]+)",\s*(\w+)/gm))
+  const text = ["core", "composed", "source"]
+    .map((part) => readText(`src/ir/${part}_ops.def`))
+    .join("");
+  return Array.from(text.matchAll(/^(?:OP|COMPOSED)\((\w+),\s*"([^"]+)",\s*(\w+)/gm))
     .map(([, id, spelling, form]) => ({ id, spelling, format: forms[form] }))
     .filter(({ id, spelling }) => !INTERNAL.test(spelling) && id !== "ENCODING_CATEGORY");
 }

@@ -36,7 +36,7 @@ static inline void share_guard(Handle *handle, const Call *call) {
 // One that has succeeded, with nothing to say.
 loomc_status_t empty_result(loomc_allocator_t allocator, loomc_result_t **out_result);
 
-static inline bool call_failed(const Call *call) { return call->module->log.error_count != 0; }
+bool call_failed(const Call *call);
 // Copies everything but `format`. A result that fails in the end drops its artifacts.
 void add_artifact(Call *call, loomc_artifact_kind_t kind, const char *format,
                   const char *identifier, const Text *contents);

@@ -31,6 +31,8 @@ static loomc_string_view_t keep(Call *call, const char *string) {
   return view;
 }
 
+APART bool call_failed(const Call *call) { return call->module->log.error_count != 0; }
+
 void add_artifact(Call *call, loomc_artifact_kind_t kind, const char *format,
                   const char *identifier, const Text *contents) {
   loomc_result_t *result = call->result;

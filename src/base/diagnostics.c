@@ -8,12 +8,6 @@
 // How many bytes of a long line are shown before and after the start of a span.
 enum { CONTEXT_BEFORE = 120, CONTEXT_AFTER = 120 };
 
-static const char *format_message(Diagnostics *log, const char *format, va_list arguments) {
-  Text text = {.arena = log->arena};
-  text_vformat(&text, format, arguments);
-  return text_string(&text);
-}
-
 void log_list(Diagnostics *log, Severity severity, uint64_t span, const char *code,
               const char *format, va_list arguments) {
   Diagnostic diagnostic = {.severity = severity, .code = code, .span = unpack_span(span)};
@@ -23,7 +17,7 @@ void log_list(Diagnostics *log, Severity severity, uint64_t span, const char *co
   log->dropped_last = true;
   uint32_t limit = log->max_errors ? log->max_errors : DEFAULT_MAX_ERRORS;
   if (kept >= (diagnostic.severity == SEVERITY_NOTE ? MAX_NOTES : limit)) return;
-  diagnostic.message = format_message(log, format, arguments);
+  diagnostic.message = vformat_string(log->arena, format, arguments);
   uint64_t key = hash_bytes(diagnostic.message, strlen(diagnostic.message));
   key = hash_word(key, diagnostic.span.start);
   if (table_get(&log->seen, key)) return;
@@ -52,7 +46,7 @@ void log_related(Diagnostics *log, uint64_t span, const char *format, ...) {
   if (log->dropped_last || !log->list.count) return;
   va_list arguments;
   va_start(arguments, format);
-  RelatedSpan related = {unpack_span(span), format_message(log, format, arguments)};
+  RelatedSpan related = {unpack_span(span), vformat_string(log->arena, format, arguments)};
   va_end(arguments);
   list_push(log->arena, log->list.at[log->list.count - 1].related, related);
 }

@@ -84,6 +84,8 @@ typedef struct Location {
 } Location;
 
 Location locate(const Diagnostics *log, uint32_t position);
+// "file:line:column", or for nowhere "".
+const char *spell_location(Arena *arena, Location place);
 // "file:line:column: error: message [CODE]", the source line, carets, then the related places.
 void render_diagnostic(const Diagnostics *log, const Diagnostic *diagnostic, Text *out);
 

@@ -72,9 +72,7 @@ static bool read_leaf(Reader *r, Json *json) {
     json->kind = JSON_NUMBER;
     if (!take_number(r)) return expected(r, r->at == start ? "a JSON value" : "a digit");
   }
-  Text text = {.arena = r->arena};
-  text_append(&text, start, (size_t)(r->at - start));
-  json->text = text_string(&text);
+  json->text = format_string(r->arena, "%.*s", (int)(r->at - start), start);
   return true;
 }
 

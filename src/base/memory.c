@@ -144,9 +144,14 @@ void list_grow(Arena *arena, void *list, size_t extra, size_t size) {
   if (!l.at || extra > l.capacity - l.count) move_list(arena, list, extra, size);
 }
 
-void list_lengthen(Arena *arena, void *list, size_t size) {
-  LIST(void) l;
+void *list_lengthen(Arena *arena, void *list, size_t size) {
+  AnyList l;
   memcpy(&l, list, sizeof l);
-  if (l.count++ >= l.capacity) list_grow(arena, list, 1, size);
+  if (l.count >= l.capacity) {
+    move_list(arena, list, 1, size);
+    memcpy(&l, list, sizeof l);
+  }
+  void *item = (char *)l.at + l.count++ * size;
   memcpy((char *)list + sizeof l.at, &l.count, sizeof l.count);
+  return item;
 }

@@ -67,11 +67,18 @@ void list_grow(Arena *arena, void *list, size_t extra, size_t size);
 #define list_reserve(arena, list, extra) \
   list_grow(arena, (void *)&(list).at, extra, sizeof *(list).at)
 
-void list_lengthen(Arena *arena, void *list, size_t size);
+// Gives the new last item.
+void *list_lengthen(Arena *arena, void *list, size_t size);
 
-// The item's expression must not touch the list.
+// The item's expression must not touch the list. The first form is the smaller code.
+#ifdef __GNUC__
+#define list_push(arena, list, ...)                                                             \
+  ((void)(*(__typeof__((list).at))list_lengthen(arena, (void *)&(list).at, sizeof *(list).at) = \
+              (__VA_ARGS__)))
+#else
 #define list_push(arena, list, ...)                             \
   (list_lengthen(arena, (void *)&(list).at, sizeof *(list).at), \
    (void)((list).at[(list).count - 1] = (__VA_ARGS__)))
+#endif
 
 #endif

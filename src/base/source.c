@@ -121,3 +121,8 @@ Location locate(const Diagnostics *log, uint32_t position) {
   }
   return place;
 }
+
+const char *spell_location(Arena *arena, Location place) {
+  return place.file ? format_string(arena, "%s:%u:%u", place.file->name, place.line, place.column)
+                    : "";
+}

@@ -59,6 +59,20 @@ const char *text_string(Text *text) {
   return text->at;
 }
 
+char *vformat_string(Arena *arena, const char *format, va_list arguments) {
+  Text text = {.arena = arena};
+  text_vformat(&text, format, arguments);  // which leaves a NUL after it
+  return text.at;
+}
+
+char *format_string(Arena *arena, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  char *string = vformat_string(arena, format, arguments);
+  va_end(arguments);
+  return string;
+}
+
 const char *find_text(const char *whole, const char *part) {
   for (size_t length = strlen(part); strncmp(whole, part, length) != 0; whole++) {
     if (!*whole) return NULL;

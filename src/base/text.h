@@ -22,6 +22,9 @@ void text_quote(Text *text, const char *bytes, size_t count);
 // The contents so far, terminated by NUL.
 const char *text_string(Text *text);
 
+// A new string.
+PRINTF_LIKE(2) char *format_string(Arena *arena, const char *format, ...);
+char *vformat_string(Arena *arena, const char *format, va_list arguments);
 // As strstr, for a short `part`.
 const char *find_text(const char *whole, const char *part);
 

@@ -39,14 +39,9 @@ static void settle_targets(Def *kernel, const Requirement *requirement) {
 // Replaces the mark on each line by a comment at its end.
 static void cite_origins(const Module *module, const char *marked, Text *out) {
   uint32_t position = 0;
-  for (const char *at = marked; *at; at++) {
-    if (*at == ORIGIN_MARK && (at == marked || at[-1] == ' ' || at[-1] == '\n')) {
-      size_t digits = strspn(at + 1, "0123456789");
-      if (at[1 + digits] == ORIGIN_MARK) {
-        for (position = 0; *++at != ORIGIN_MARK;) position = position * 10 + (uint32_t)(*at - '0');
-        continue;
-      }
-    }
+  for (const char *at = marked; *at;) {
+    bool starts_word = at == marked || at[-1] == ' ' || at[-1] == '\n';
+    if (starts_word && read_origin(&at, &position)) continue;
     Location origin = locate(&module->log, *at == '\n' ? position : 0);
     if (origin.file) {
       text_put(out, " // from ");
@@ -54,7 +49,7 @@ static void cite_origins(const Module *module, const char *marked, Text *out) {
       text_format(out, ":%u:%u", origin.line, origin.column);
       position = 0;
     }
-    text_byte(out, *at);
+    text_byte(out, *at++);
   }
 }
 

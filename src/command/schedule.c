@@ -75,7 +75,7 @@ static void add_argument(Scheduler *s, Value value, bool has_body) {
     report_unknown(s, "a kernel's scalar arguments");
   uint32_t width = type_bits(type);
   Field kind = ARGUMENT_B8 + (width > 8) + (width > 16) + (width > 32);
-  if (is_address_type(type)) {
+  if (type_is_address(type)) {
     kind = type == TYPE_INDEX ? ARGUMENT_INDEX : ARGUMENT_OFFSET;
     width = 64;
   }
@@ -354,7 +354,7 @@ static bool unroll_loop(Expander *x, const Inst *loop) {
   Bundles in = bundles_of(x, operands_of(loop));
   int64_t bounds[3];
   for (int i = 0; i < 3; i++) {
-    if (!in.at[i] || !known_constant(x, in.at[i], &bounds[i])) return false;
+    if (!known_constant(x, in.at[i], &bounds[i])) return false;
   }
   if (bounds[2] < 1 || (has_trait(loop, READS) && !has_trait(loop, EFFECT))) return false;
   const Block *body = loop->regions[0];

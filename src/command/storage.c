@@ -36,13 +36,13 @@ static bool cover_extent(Scheduler *s, const Extent *extent, Field most) {
 
 // The bytes from a view's first element to past its last, or TO_THE_END if they are not known.
 static Field span_of_view(Expander *x, Value value, const Bundle *view) {
-  const TypeInfo *info = type_info(x->module, type_of(x->frame->def, value));
+  const TypeInfo *info = type_info(x->module, source_type(x, value));
   Field elements = 1;
   for (uint32_t axis = 0; axis < info->rank; axis++) {
     Dim dim = info->dims[axis];
     const Bundle *named = dim.value ? bundle_of(x, dim.value) : NULL;
     int64_t stride = 0;
-    if ((dim.value && !(named && known_constant(x, named, &dim.extent))) || dim.extent < 0 ||
+    if ((dim.value && !known_constant(x, named, &dim.extent)) || dim.extent < 0 ||
         !match_constant(x->b.def, view->parts[VIEW_STRIDES + axis], &stride)) {
       return TO_THE_END;
     }
@@ -88,7 +88,7 @@ bool find_extent(Scheduler *s, Value value, Extent *extent) {
 // still change the extent that is given back.
 static Extent *bind_extent(Scheduler *s, Value value, Extent extent) {
   Expander *x = &s->x;
-  Bundle *bundle = new_bundle(x, type_of(x->frame->def, value));
+  Bundle *bundle = new_bundle(x, source_type(x, value));
   Value buffer = build_param(&x->b, TYPE_BUFFER, NULL);
   bool is_sound = true;
   if (bundle->type == TYPE_BUFFER) {

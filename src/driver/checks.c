@@ -16,17 +16,10 @@ typedef struct Dump {
   Table known_callees;
 } Dump;
 
-static const char *kind_name(const TypeInfo *info) {
-  static const char *const NAMES[] = {"vector", "view", "tensor", "tile", "encoding"};
-  if (info->kind == TYPE_NONE) return "none";
-  if (info->kind == TYPE_OPAQUE) return info->name;
-  return info->kind < TYPE_VECTOR ? type_name(info->kind) : NAMES[info->kind - TYPE_VECTOR];
-}
-
 static void write_type(Text *json, const Def *def, Type type) {
   const TypeInfo *info = type_info(def->module, type);
   json_open(json, "type", '{');
-  json_string(json, "kind", kind_name(info));
+  json_string(json, "kind", info->kind == TYPE_OPAQUE ? info->name : type_kind_name(info->kind));
   json_type_text(json, "text", def, type);
   if (info->element) {
     json_type_text(json, "element", def, info->element);
@@ -120,11 +113,9 @@ static void write_attrs(Dump *dump, const char *key, const Attr *attrs, bool key
 static void write_op(Dump *dump, const Inst *inst) {
   Text *json = dump->json;
   Location place = locate(&dump->def->module->log, inst->span.start);
-  Text location = {.arena = json->arena};
-  if (place.file) text_format(&location, "%s:%u:%u", place.file->name, place.line, place.column);
   json_open(json, NULL, '{');
   json_string(json, "op", op_spelling(inst->op));
-  json_string(json, "location", text_string(&location));
+  json_string(json, "location", spell_location(json->arena, place));
   json_integer(json, "kind", inst->kind);
   text_format(json, ",\"immediate\":\"%lld\"", (long long)inst->immediate);
   write_numbers(json, "operands", operands_of(inst));

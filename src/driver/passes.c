@@ -7,8 +7,8 @@
 
 #include <string.h>
 
+#include "base/words.h"
 #include "ir/entry.h"
-#include "loom/format.h"
 #include "optimize/optimize.h"
 #include "sanitize/sanitize.h"
 
@@ -21,7 +21,7 @@ static const Pass generic_passes[] = {{"remove_exits", remove_exits},
 
 const Pass *find_generic_pass(const char *name) {
   // What other compilers call its parts.
-  if (find_word("canonicalize cse dce licm", slice_of(name)) >= 0) name = "simplify";
+  if (find_string("canonicalize cse dce licm", name) >= 0) name = "simplify";
   for (size_t i = 0; i < COUNT_OF(generic_passes); i++) {
     if (!strcmp(name, generic_passes[i].name)) return &generic_passes[i];
   }
@@ -97,7 +97,7 @@ static bool may_skip(const PassRun *run, const Pass *pass) {
   static const char optional[] =
       "unroll_loops promote_private unroll_rounds hoist_bounds_checks pack_within_invocations "
       "align_loops";
-  if (find_word(optional, slice_of(pass->name)) >= 0) return true;
+  if (find_string(optional, pass->name) >= 0) return true;
   if (pass->run == remove_exits) return !has_exits(run->module);
   return pass->run == simplify && run->is_simplified;
 }

@@ -55,18 +55,10 @@ static void take_origins(Report *report, Text *text, Text *lines) {
   const char *from = text_string(text);
   uint32_t position = 0;
   report->trace.marks_origins = false;
-  for (text->count = 0; *from; from++) {
-    const char *end = from + 1;
-    uint32_t marked = 0;
-    while (*from == ORIGIN_MARK && *end >= '0' && *end <= '9')
-      marked = marked * 10 + (uint32_t)(*end++ - '0');
-    if (*from == ORIGIN_MARK && *end == ORIGIN_MARK) {
-      position = marked;
-      from = end;
-      continue;
-    }
+  for (text->count = 0; *from;) {
+    if (read_origin(&from, &position)) continue;
     text->at[text->count++] = *from;
-    if (*from != '\n') continue;
+    if (*from++ != '\n') continue;
     Location place = locate(&report->module->log, position);
     json_integer(lines, NULL, place.file && place.file->owner ? 0 : place.line);
     position = 0;

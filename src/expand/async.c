@@ -1,5 +1,4 @@
 // async.c: asynchronous copies, which are made at once, and split barriers, which wait in full.
-#include <string.h>
 
 #include "expand/expander.h"
 
@@ -11,7 +10,7 @@ typedef struct Run {
 } Run;
 
 static bool read_run(Expander *x, const Step *s, uint32_t operand, Run *run) {
-  const TypeInfo *info = type_info(x->module, type_of(x->frame->def, s->inst->operands[operand]));
+  const TypeInfo *info = type_info(x->module, source_type(x, s->inst->operands[operand]));
   run->view = s->in[operand];
   run->rank = info->rank;
   run->origin = run->view->parts[VIEW_OFFSET];
@@ -86,7 +85,7 @@ bool expand_async(Expander *x, const Step *s) {
     case OP_KERNEL_ASYNC_CLUSTER_GATHER:
     case OP_KERNEL_ASYNC_CLUSTER_GATHER_MASK: expand_copy(x, s, false); break;
     case OP_KERNEL_BARRIER_ARRIVE:
-      in_subgroup = strcmp(attr_text(s->inst->attrs, "scope"), "subgroup") == 0;
+      in_subgroup = attr_is(s->inst->attrs, "scope", "subgroup");
       break;
     case OP_KERNEL_BARRIER_WAIT:
       match_constant(x->b.def, s->in[0]->parts[0], &in_subgroup);

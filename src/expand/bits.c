@@ -12,14 +12,15 @@ static Value shift(Expander *x, Op op, Value value, uint32_t count) {
 // Narrow arithmetic would only be widened again.
 static Type working_type(uint32_t bits) { return bits > 32 ? TYPE_I64 : TYPE_I32; }
 
-static Value as_integer(Expander *x, Value part) {
-  return build_cast(&x->b, OP_BITCAST, integer_type(type_bits(part_type(x, part))), part);
+Value part_bits(Expander *x, Value part, Type to, bool is_signed) {
+  part = build_cast(&x->b, OP_BITCAST, integer_type(type_bits(part_type(x, part))), part);
+  return resize_integer(x, part, to, is_signed);
 }
 
 // A field within one lane, zero-extended to `to`.
 static Value field_of(Expander *x, Value lane, uint32_t start, uint32_t width, Type to) {
   uint32_t bits = type_bits(part_type(x, lane));
-  Value field = resize_integer(x, as_integer(x, lane), working_type(bits), false);
+  Value field = part_bits(x, lane, working_type(bits), false);
   field = shift(x, OP_SHRUI, field, start);
   if (start + width < bits) field = build_with(&x->b, OP_ANDI, field, low_mask(width));
   return resize_integer(x, field, to, false);
@@ -43,7 +44,7 @@ Value extract_bits(Expander *x, Values lanes, uint32_t start, uint32_t width, Ty
                    bool is_signed) {
   uint32_t lane_bits = type_bits(part_type(x, lanes.at[0]));
   if (width == lane_bits && start % width == 0) {
-    return resize_integer(x, as_integer(x, lanes.at[start / width]), to, is_signed);
+    return part_bits(x, lanes.at[start / width], to, is_signed);
   }
   Type working = working_type(width);
   Value field = read_stream(x, lanes, lane_bits, start, width, working);
@@ -56,7 +57,7 @@ Value extract_bits(Expander *x, Values lanes, uint32_t start, uint32_t width, Ty
 
 static Value bitcast_lane(Expander *x, const Bundle *from, uint32_t lane, Type to) {
   uint32_t bits = type_bits(to);
-  Value part = bits == type_bits(core_type(bundle_element(x, from)))
+  Value part = bits == type_bits(lane_type(x, from))
                    ? from->parts[lane]
                    : extract_bits(x, parts_of(from), lane * bits, bits, integer_type(bits), false);
   return build_cast(&x->b, OP_BITCAST, to, part);
@@ -75,7 +76,7 @@ static Value insert_field(Expander *x, Value field, Value base, uint32_t start, 
 static Value expand_lane(Expander *x, const Step *s, uint32_t lane) {
   Op op = s->inst->op;
   const Bundle *from = s->in[0];
-  Type to = core_type(bundle_element(x, s->out[0]));
+  Type to = lane_type(x, s->out[0]);
   uint32_t start = (uint32_t)attr_int(s->inst->attrs, "offset", 0);
   uint32_t width = (uint32_t)attr_int(s->inst->attrs, "width", 0);
   switch (op) {
@@ -97,12 +98,11 @@ static Value expand_lane(Expander *x, const Step *s, uint32_t lane) {
 }
 
 uint32_t bundle_bits(const Expander *x, const Bundle *bundle) {
-  return bundle->count * type_bits(core_type(bundle_element(x, bundle)));
+  return bundle->count * type_bits(lane_type(x, bundle));
 }
 
 Value raw_bits(Expander *x, const Bundle *scalar) {
-  Value bits = as_integer(x, narrow_part(x, scalar));
-  return resize_integer(x, bits, working_type(bundle_bits(x, scalar)), false);
+  return part_bits(x, narrow_part(x, scalar), working_type(bundle_bits(x, scalar)), false);
 }
 
 bool expand_bits(Expander *x, const Step *s) {

@@ -1,4 +1,5 @@
 // buffer.c: allocation, and the ops on a buffer's raw bytes.
+#include <string.h>
 #include "expand/expander.h"
 #include "loom/loom.h"
 
@@ -73,9 +74,8 @@ Bundle *constant_buffer(Expander *x, const Attr *data) {
 }
 
 static Bundle *location_buffer(Expander *x, const Inst *inst) {
-  Text text = {.arena = &x->arena};
-  print_attr(x->frame->def, attr_find(inst->attrs, "location"), &text);
-  return constant_buffer(x, &(Attr){.text = text.at, .length = text.count});
+  const char *text = spell_attr(&x->arena, x->frame->def, attr_find(inst->attrs, "location"));
+  return constant_buffer(x, &(Attr){.text = text, .length = (uint32_t)strlen(text)});
 }
 
 // In workgroup memory the first invocation writes, once no other still reads an earlier round.

@@ -9,12 +9,11 @@ enum { MAX_CALLS_SHOWN = 3 };
 void expand_error(Expander *x, const char *code, const char *format, ...) {
   x->errors++;
   if (x->doubts || x->stopped) return;
-  Text message = {.arena = &x->arena};
   va_list arguments;
   va_start(arguments, format);
-  text_vformat(&message, format, arguments);
+  log_list(&x->module->log, SEVERITY_ERROR, pack_span(x->b.span), code, format, arguments);
   va_end(arguments);
-  report_error(&x->module->log, x->b.span, code, "%s", text_string(&message));
+
   const Frame *frame = x->frame;
   for (int shown = 0; shown < MAX_CALLS_SHOWN && frame && frame->caller; shown++) {
     report_related(&x->module->log, frame->call, "@%s is inlined here", frame->def->name);
@@ -76,8 +75,20 @@ Type resolve_type(Expander *x, Type type) {
   return type_intern(x->module, &info);
 }
 
+APART const TypeInfo *info_of(const Expander *x, const Bundle *bundle) {
+  return type_info(x->module, bundle->type);
+}
+
+APART Type part_type(const Expander *x, Value part) { return type_of(x->b.def, part); }
+
+APART Type source_type(const Expander *x, Value value) { return type_of(x->frame->def, value); }
+
 APART Type bundle_element(const Expander *x, const Bundle *bundle) {
   return type_element(x->module, bundle->type);
+}
+
+APART Type lane_type(const Expander *x, const Bundle *bundle) {
+  return core_type(bundle_element(x, bundle));
 }
 
 uint32_t lanes_from(const TypeInfo *vector, uint32_t axis) {
@@ -110,7 +121,7 @@ Bundle *copy_bundle(Expander *x, const Bundle *bundle) {
 Bundle *constant_bundle(Expander *x, Type type, int64_t bits) {
   Bundle *bundle = new_bundle(x, type);
   bool fits = type == TYPE_OFFSET ? bits == (uint32_t)bits : bits == (int32_t)bits;
-  if (!is_address_type(type)) {
+  if (!type_is_address(type)) {
     bundle->parts[0] = build_constant(&x->b, type, bits);
   } else {
     bundle->parts[0] =
@@ -121,8 +132,7 @@ Bundle *constant_bundle(Expander *x, Type type, int64_t bits) {
 
 int64_t literal_bits(Type type, const Attr *number) {
   if (!type_is_float(type)) return number->integer;
-  return bits_from_double(type,
-                          number->kind == ATTR_FLOAT ? number->real : (double)number->integer);
+  return bits_from_double(type, attr_real(number));
 }
 
 const Bundle *bundle_of(Expander *x, Value value) {

@@ -34,7 +34,7 @@ static Bundles zero_results(Expander *x) {
     }
     Bundle *bundle = new_bundle(x, type);
     for (uint32_t k = 0; k < bundle->count; k++) {
-      Type part = is_plain_data(x, type)       ? core_type(bundle_element(x, bundle))
+      Type part = is_plain_data(x, type)       ? lane_type(x, bundle)
                   : k || kind == TYPE_ENCODING ? TYPE_I32
                                                : TYPE_BUFFER;
       bundle->parts[k] = build_zero(&x->b, part);

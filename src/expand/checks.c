@@ -1,5 +1,6 @@
 // checks.c: the sanitizer's checks that only the source can tell: extents of views, promises, and
 // what Loom leaves undefined although the core defines it.
+#include <string.h>
 #include "expand/expander.h"
 #include "loom/loom.h"
 #include "sanitize/sanitize.h"
@@ -91,7 +92,7 @@ static void check_conversion(Expander *x, Value real, uint32_t bits, bool is_sig
 
 static void check_lane(Expander *x, const Step *s, uint32_t lane) {
   Op op = s->inst->op;
-  uint32_t bits = type_bits(core_type(bundle_element(x, s->out[0])));
+  uint32_t bits = type_bits(lane_type(x, s->out[0]));
   switch (op) {
     case OP_INDEX_SHLI:
     case OP_INDEX_SHRSI:
@@ -145,6 +146,6 @@ void mark_ordering(Expander *x, const Inst *inst, const char *weaker) {
   const char *ordering = attr_text(inst->attrs, "ordering");
   if (!ordering) ordering = attr_text(inst->attrs, "success_ordering");
   if (!wants(x, CHECK_RACE) || !op_has(inst->op, ATOMIC) || !ordering) return;
-  if (ordering != module_name(x->module, "relaxed") && ordering != module_name(x->module, weaker))
+  if (strcmp(ordering, "relaxed") != 0 && strcmp(ordering, weaker) != 0)
     build(&x->b, LIKE(OP_FENCE), TYPE_NONE, NO_VALUES);
 }

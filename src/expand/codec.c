@@ -1,4 +1,4 @@
-// codec.c: packing and unpacking numbers as a schema says, and the Hadamard transform.
+// codec.c: packing and unpacking numbers as a schema says.
 #include <math.h>
 
 #include "expand/encoding.h"
@@ -24,10 +24,10 @@ static Format find_format(const char *name) {
                                  {FLOAT, 16, TYPE_F16},
                                  {FLOAT, 16, TYPE_BF16},
                                  {FLOAT, 32, TYPE_F32}};
-  int position = find_word(
-      "quant_i4 quant_i6 quant_i8 f4e2m1 e8m0 f8e4m3fn f8e4m3 f8e5m2 f16 bf16 f32", slice_of(name));
+  int position = find_string(
+      "quant_i4 quant_i6 quant_i8 f4e2m1 e8m0 f8e4m3fn f8e4m3 f8e5m2 f16 bf16 f32", name);
   if (position >= 0) return named[position];
-  int bits = 1 + find_word("1 2 3 4 5 6 7 8", slice_of(name + (*name != 0)));
+  int bits = 1 + find_string("1 2 3 4 5 6 7 8", name + (*name != 0));
   return (Format){!bits          ? UNKNOWN
                   : *name == 'i' ? SIGNED
                   : *name == 'u' ? UNSIGNED
@@ -95,8 +95,7 @@ static Value encode_number(Expander *x, Format format, Value number) {
   Builder *b = &x->b;
   if (format.reading == E2M1) return encode_e2m1(x, number);
   if (format.reading == FLOAT)
-    return extract_bits(x, VALUES(resize_float(x, number, format.type)), 0, format.bits, TYPE_I32,
-                        false);
+    return part_bits(x, resize_float(x, number, format.type), TYPE_I32, false);
   int64_t count = INT64_C(1) << format.bits;
   int64_t low = format.reading == UNSIGNED ? 0 : -count / 2;
   Value code = build_cast(b, OP_FPTOSI, TYPE_I32, build_unary(b, OP_ROUNDEVENF, number));
@@ -120,12 +119,12 @@ typedef struct Codec {
 } Codec;
 
 static bool has_word(const Attr *spec, const char *key, const char *words) {
-  return find_word(words, slice_of(schema_word(spec, key))) >= 0;
+  return find_string(words, schema_word(spec, key)) >= 0;
 }
 
 static bool read_operands(Expander *x, const Inst *inst, Codec *c) {
   EACH_ATTR (item, attr_items(inst->attrs, "using")) {
-    int key = find_word(OPERAND_KEYS, slice_of(item->key));
+    int key = find_string(OPERAND_KEYS, item->key);
     const Bundle *bundle = bundle_of(x, item->value);
     if (key < 0 || info_of(x, bundle)->kind != TYPE_VECTOR || !bundle->count) return false;
     if (key < OPERAND_COUNT) c->operands[key] = bundle;
@@ -163,8 +162,10 @@ static bool has_sizes(Expander *x, const Codec *c, const Bundle *payload) {
   const Bundle *const *operands = c->operands;
   bool fits = bundle_bits(x, payload) == c->count * c->format.bits &&
               (!c->ggml || c->count % c->ggml->block == 0);
-  if (operands[SCALE])
-    fits &= bundle_bits(x, operands[SCALE]) / c->scale_formats[SCALE].bits * c->group >= c->count;
+  if (operands[SCALE]) {
+    uint64_t given = bundle_bits(x, operands[SCALE]) / c->scale_formats[SCALE].bits;
+    fits &= given * c->group >= c->count;
+  }
   if (operands[SECONDARY_SCALE]) {
     uint32_t given = secondary_count(x, c);
     fits &= c->ggml ? given == c->count / 16 : given && c->count % given == 0;
@@ -304,7 +305,7 @@ static void write_field(Expander *x, Value *words, Field field, Value code) {
 
 static void convert_elements(Expander *x, const Step *s, const Codec *c, bool encodes) {
   Bundle *result = s->out[0];
-  Type element = core_type(bundle_element(x, result));
+  Type element = lane_type(x, result);
   uint32_t word_count = (c->count * c->format.bits + 31) / 32;
   Value *words = NEW_ARRAY(x, Value, word_count);
   Value terms[OPERAND_COUNT];
@@ -344,34 +345,5 @@ void expand_codec(Expander *x, const Step *s) {
                  spec->text);
   } else {
     convert_elements(x, s, &c, encodes);
-  }
-}
-
-// ---- Transforms ----
-
-void expand_hadamard(Expander *x, const Step *s) {
-  const Attr *spec = s->in[1]->spec;
-  const TypeInfo *shape = info_of(x, s->in[0]);
-  uint32_t size = (uint32_t)shape->dims[shape->rank - 1].extent;
-  if (!is_family(spec, "transform.hadamard") || !type_is_float(shape->element) ||
-      (size & (size - 1)) || s->out[0]->type != s->in[0]->type) {
-    report_unsupported(x, s->inst, ", other than a Hadamard transform of 2^n floats,");
-    return;
-  }
-  Value *lanes = s->out[0]->parts;
-  uint32_t count = s->out[0]->count;
-  for (uint32_t i = 0; i < count; i++) lanes[i] = s->in[0]->parts[i];
-  for (uint32_t half = 1; half < size; half *= 2) {
-    for (uint32_t i = 0; i < count; i++) {
-      if (i & half) continue;
-      Value sum = build_binary(&x->b, OP_ADDF, lanes[i], lanes[i + half]);
-      lanes[i + half] = build_binary(&x->b, OP_SUBF, lanes[i], lanes[i + half]);
-      lanes[i] = sum;
-    }
-  }
-  if (!is_word(attr_text(spec->items, "normalization"), "orthonormal")) return;
-  for (uint32_t i = 0; i < count; i++) {
-    Value scale = build_float(&x->b, shape->element, 1 / sqrt(size));
-    lanes[i] = build_binary(&x->b, OP_MULF, lanes[i], scale);
   }
 }

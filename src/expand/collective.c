@@ -1,26 +1,18 @@
 // collective.c: an invocation's place in the grid, and what invocations do together, in terms of
 // the core's reductions, scans and shuffle.
-#include <string.h>
 
 #include "expand/expander.h"
 #include "ir/kinds.h"
 #include "sanitize/sanitize.h"
 
-static bool has_word(const Inst *inst, const char *key, const char *word) {
-  const char *text = attr_text(inst->attrs, key);
-  return text && strcmp(text, word) == 0;
-}
-
 // ---- Positions ----
-
-static Value query(Expander *x, Op op, uint32_t axis) { return build_query(&x->b, op, axis); }
 
 Value flat_workitem_id(Expander *x) {
   Value flat = build_i32(&x->b, 0);
   for (uint32_t axis = 3; axis-- > 0;) {
     if (x->size[axis] == 1) continue;
     flat = multiply_parts(x, flat, build_i32(&x->b, x->size[axis]));
-    flat = add_parts(x, flat, query(x, OP_WORKITEM_ID, axis));
+    flat = add_parts(x, flat, build_query(&x->b, OP_WORKITEM_ID, axis));
   }
   return flat;
 }
@@ -33,15 +25,16 @@ Value subgroup_lane_id(Expander *x) {
 static Value position(Expander *x, Op op, uint32_t axis) {
   Builder *b = &x->b;
   switch (op) {
-    case OP_KERNEL_WORKITEM_ID: return query(x, OP_WORKITEM_ID, axis);
+    case OP_KERNEL_WORKITEM_ID: return build_query(&x->b, OP_WORKITEM_ID, axis);
     case OP_KERNEL_CLUSTER_ID:
-    case OP_KERNEL_WORKGROUP_ID: return query(x, OP_WORKGROUP_ID, axis);
+    case OP_KERNEL_WORKGROUP_ID: return build_query(&x->b, OP_WORKGROUP_ID, axis);
     case OP_KERNEL_CLUSTER_COUNT:
-    case OP_KERNEL_WORKGROUP_COUNT: return query(x, OP_WORKGROUP_COUNT, axis);
+    case OP_KERNEL_WORKGROUP_COUNT: return build_query(&x->b, OP_WORKGROUP_COUNT, axis);
     case OP_KERNEL_WORKGROUP_SIZE: return build_i32(b, x->size[axis]);
     case OP_KERNEL_WORKITEM_DISPATCH_ID: {
-      Value first = multiply_parts(x, query(x, OP_WORKGROUP_ID, axis), build_i32(b, x->size[axis]));
-      return add_parts(x, first, query(x, OP_WORKITEM_ID, axis));
+      Value first =
+          multiply_parts(x, build_query(&x->b, OP_WORKGROUP_ID, axis), build_i32(b, x->size[axis]));
+      return add_parts(x, first, build_query(&x->b, OP_WORKITEM_ID, axis));
     }
     case OP_KERNEL_CLUSTER_SIZE: return build_i32(b, 1);
     case OP_KERNEL_CLUSTER_WORKGROUP_ID:
@@ -112,8 +105,8 @@ static int64_t cluster_bits(Expander *x, const Inst *inst) {
 static void expand_combining(Expander *x, const Step *s, Op op) {
   const Inst *inst = s->inst;
   Inst like = {.op = op, .kind = inst->kind, .flags = inst->flags};
-  if (has_word(inst, "mode", "exclusive")) like.flags |= FLAG_EXCLUSIVE;
-  if (has_word(inst, "direction", "reverse")) like.flags |= FLAG_REVERSE;
+  if (attr_is(inst->attrs, "mode", "exclusive")) like.flags |= FLAG_EXCLUSIVE;
+  if (attr_is(inst->attrs, "direction", "reverse")) like.flags |= FLAG_REVERSE;
   if (op == OP_SUBGROUP_REDUCE || op == OP_SUBGROUP_SCAN) like.immediate = cluster_bits(x, inst);
   for (uint32_t i = 0; i < inst->result_count; i++) {
     for (uint32_t lane = 0; lane < s->out[i]->count; lane++) {
@@ -258,7 +251,7 @@ bool expand_collective(Expander *x, const Step *s) {
     case OP_KERNEL_BARRIER:
       if (x->place != IN_KERNEL) return true;
       build_barrier_of(&x->b, x->options->profile,
-                       has_word(inst, "scope", "subgroup") ? SCOPE_SUBGROUP : SCOPE_WORKGROUP,
+                       attr_is(inst->attrs, "scope", "subgroup") ? SCOPE_SUBGROUP : SCOPE_WORKGROUP,
                        (Space)inst->kind);
       return true;
     case OP_KERNEL_WORKGROUP_REDUCE: expand_combining(x, s, OP_WORKGROUP_REDUCE); return true;

@@ -68,7 +68,7 @@ static void expand_exit(Expander *x, const Inst *inst) {
 
 bool known_case(Expander *x, const Inst *inst, const Bundle *index, uint32_t *position) {
   int64_t number = 0;
-  if (!index || !known_constant(x, index, &number)) return false;
+  if (!known_constant(x, index, &number)) return false;
   const Attr *key = attr_items(inst->attrs, "keys");
   for (*position = 0; key && key->integer != number; key = key->next) ++*position;
   return true;

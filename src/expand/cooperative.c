@@ -57,7 +57,7 @@ static void build_matrix_op(Expander *x, Inst *like, const Matrix *const matrice
     const Matrix *m = *matrices;
     const uint32_t fields[] = {m->variable, m->element, m->rows, m->columns, m->role};
     for (size_t i = 0; i < COUNT_OF(fields); i++)
-      attr_append(&list->items, attr_new_int(x->module, NULL, fields[i]));
+      attr_append_int(x->module, &list->items, NULL, fields[i]);
   }
   like->attrs = list;
   build(&x->b, like, TYPE_NONE, operands);
@@ -102,7 +102,7 @@ static Value is_inside(Expander *x, const Value operands[3], uint32_t lines, uin
   Value end = build_with(b, OP_MULI, resize_integer(x, operands[2], TYPE_I64, false), lines - 1);
   end = build_binary(b, OP_ADDI, end, resize_integer(x, operands[1], TYPE_I64, false));
   end = build_with(b, OP_ADDI, end, bytes);
-  Value length = build(b, LIKE(OP_BUFFER_LENGTH), TYPE_I32, (Values){operands, 1});
+  Value length = build_length(b, operands[0]);
   return build_cmpi(b, CMP_ULE, end, resize_integer(x, length, TYPE_I64, false));
 }
 

@@ -1,5 +1,4 @@
-// elementwise.c: ops that act on each lane by itself, and among them the integer ones that the
-// core lacks.
+// elementwise.c: ops that act on each lane by itself.
 #include "expand/expander.h"
 #include "loom/forms.h"
 
@@ -33,76 +32,12 @@ Value resize_float(Expander *x, Value value, Type to) {
   return build_cast(&x->b, type_bits(from) < type_bits(to) ? OP_EXTF : OP_FPTRUNC, to, value);
 }
 
-static bool is_logical(Op op) { return op == OP_ANDI || op == OP_ORI || op == OP_XORI; }
-
 // True is -1 when read as signed, and all ones is also the larger when read as unsigned.
 Value combine_parts(Expander *x, Op op, Value left, Value right) {
-  if (part_type(x, left) != TYPE_I1 || is_logical(op)) return build_binary(&x->b, op, left, right);
+  if (part_type(x, left) != TYPE_I1 || op_is_logic(op)) return build_binary(&x->b, op, left, right);
   left = resize_integer(x, left, TYPE_I32, true);
   right = resize_integer(x, right, TYPE_I32, true);
   return resize_integer(x, build_binary(&x->b, op, left, right), TYPE_I1, false);
-}
-
-// Shift counts are taken modulo the width.
-Value rotate_part(Expander *x, Op op, Value value, Value count) {
-  Builder *b = &x->b;
-  Value rest = build_binary(b, OP_SUBI, build_zero(b, part_type(x, count)), count);
-  Value high = build_binary(b, OP_SHLI, value, op == OP_ROTLI ? count : rest);
-  Value low = build_binary(b, OP_SHRUI, value, op == OP_ROTLI ? rest : count);
-  return build_binary(b, OP_ORI, high, low);
-}
-
-// The quotient moves by one when there is a remainder and truncation went the wrong way.
-static Value rounded_quotient(Expander *x, Op op, Value left, Value right) {
-  Builder *b = &x->b;
-  bool is_signed = op != OP_CEILDIVUI;
-  Value zero = build_zero(b, part_type(x, left));
-  Value quotient = build_binary(b, is_signed ? OP_DIVSI : OP_DIVUI, left, right);
-  Value moves = build_cmpi(b, CMP_NE, build_binary(b, OP_MULI, quotient, right), left);
-  if (is_signed) {
-    Value signs = build_binary(b, OP_XORI, left, right);
-    Value wrong = build_cmpi(b, op == OP_FLOORDIVSI ? CMP_SLT : CMP_SGE, signs, zero);
-    moves = build_binary(b, OP_ANDI, moves, wrong);
-  }
-  return build_select(b, moves, build_with(b, OP_ADDI, quotient, op == OP_FLOORDIVSI ? -1 : 1),
-                      quotient);
-}
-
-static bool expand_integer_lane(Expander *x, Op op, const Value in[], Value out[]) {
-  Builder *b = &x->b;
-  Type type = part_type(x, in[0]);
-  switch (op) {
-    case OP_FMAI:
-      out[0] = build_binary(b, OP_ADDI, build_binary(b, OP_MULI, in[0], in[1]), in[2]);
-      return true;
-    case OP_CEILDIVSI:
-    case OP_CEILDIVUI:
-    case OP_FLOORDIVSI: out[0] = rounded_quotient(x, op, in[0], in[1]); return true;
-    case OP_ROTLI:
-    case OP_ROTRI: out[0] = rotate_part(x, op, in[0], in[1]); return true;
-    case OP_DIVREMSI:
-    case OP_DIVREMUI:
-      out[0] = build_binary(b, op == OP_DIVREMSI ? OP_DIVSI : OP_DIVUI, in[0], in[1]);
-      out[1] = build_binary(b, op == OP_DIVREMSI ? OP_REMSI : OP_REMUI, in[0], in[1]);
-      return true;
-    case OP_ADDCARRYUI:
-      out[0] = build_binary(b, OP_ADDI, in[0], in[1]);
-      out[1] = build_cmpi(b, CMP_ULT, out[0], in[0]);
-      return true;
-    case OP_SUBBORROWUI:
-      out[0] = build_binary(b, OP_SUBI, in[0], in[1]);
-      out[1] = build_cmpi(b, CMP_ULT, in[0], in[1]);
-      return true;
-    case OP_NEGI:
-    case OP_ABSI:
-      out[0] = build_binary(b, OP_SUBI, build_zero(b, type), in[0]);
-      if (op == OP_ABSI) out[0] = build_binary(b, OP_MAXSI, in[0], out[0]);
-      return true;
-    case OP_SIGNI:
-      out[0] = build_with(b, OP_MAXSI, build_with(b, OP_MINSI, in[0], 1), -1);
-      return true;
-    default: return false;
-  }
 }
 
 static void expand_lane(Expander *x, const Inst *inst, Type to, Value in[], Value out[]) {
@@ -116,18 +51,20 @@ static void expand_lane(Expander *x, const Inst *inst, Type to, Value in[], Valu
     return;
   }
   // The core has only logic on i1.
-  bool widen = part_type(x, in[0]) == TYPE_I1 && !is_logical(op);
+  bool widen = part_type(x, in[0]) == TYPE_I1 && !op_is_logic(op);
   for (uint32_t i = 0; widen && i < inst->operand_count; i++) {
     in[i] = resize_integer(x, in[i], TYPE_I32, op != OP_UITOFP && op != OP_CTPOPI);
   }
   if (widen && (op == OP_CTLZI || op == OP_CTTZI)) {
     out[0] = build_cmpi_with(&x->b, CMP_EQ, in[0], 0);
   } else if (op_is_core(op)) {
-    Type type = to == TYPE_I1 && op != OP_CMPI && op != OP_CMPF && !is_logical(op) ? TYPE_I32 : to;
+    Type type = to == TYPE_I1 && op != OP_CMPI && op != OP_CMPF && !op_is_logic(op) ? TYPE_I32 : to;
     Inst like = {.op = op, .flags = widen ? 0 : inst->flags, .kind = inst->kind};
     out[0] = build(&x->b, &like, type, (Values){in, inst->operand_count});
-  } else if (!expand_integer_lane(x, op, in, out)) {
+  } else if (type_is_float(part_type(x, in[0]))) {
     expand_float_lane(x, inst, in, out);
+  } else {
+    build_formula(&x->b, op, in, out);
   }
 }
 
@@ -153,7 +90,7 @@ bool expand_elementwise(Expander *x, const Step *s) {
     Value in[3] = {0};
     Value out[2] = {0};
     for (uint32_t i = 0; i < inst->operand_count; i++) in[i] = s->in[i]->parts[lane];
-    expand_lane(x, inst, core_type(bundle_element(x, s->out[0])), in, out);
+    expand_lane(x, inst, lane_type(x, s->out[0]), in, out);
     for (uint32_t i = 0; i < inst->result_count && i < COUNT_OF(out); i++) {
       bool is_bit = bundle_element(x, s->out[i]) == TYPE_I1;
       s->out[i]->parts[lane] = is_bit ? resize_integer(x, out[i], TYPE_I1, false) : out[i];

@@ -30,9 +30,8 @@ Bundle *define_encoding(Expander *x, Type type, const Attr *spec, const Attr *us
     bundle->parts = layout->parts;
     bundle->spec = schema->spec;
   } else if (is_family(spec, "encoding.layout.strided")) {
-    const Attr *strides = attr_find(spec->items, "strides");
     uint32_t axis = 0;
-    EACH_ATTR (stride, strides ? strides->items : NULL)
+    EACH_ATTR (stride, attr_items(spec->items, "strides"))
       add_stride(x, bundle, axis++, build_i32(&x->b, stride->integer));
   } else if (spec && !is_family(spec, "encoding.layout.dense")) {
     // Apart from its key and its neighbours, so that equal specs compare equal.
@@ -117,8 +116,7 @@ const char *schema_word(const Attr *spec, const char *key) {
   static const char prefix[] = "encoding.";
   const GgmlSchema *ggml = find_ggml_schema(spec);
   if (ggml) {
-    int position =
-        find_word("element_format secondary_scale_format payload_packing affine", slice_of(key));
+    int position = find_string("element_format secondary_scale_format payload_packing affine", key);
     return position >= 0 ? ggml->words[position] : is_word(key, "scale_format") ? "f16" : "none";
   }
   if (!spec || strncmp(spec->text, prefix, strlen(prefix)) != 0) return NULL;
@@ -146,10 +144,7 @@ static bool same_spec(const Attr *left, const Attr *right) {
   EACH_ATTR (item, left->items) {
     const Attr *found = item->key ? attr_find(right->items, item->key) : NULL;
     if (!found) return attrs_equal(left->items, right->items);
-    Attr a = *item;
-    Attr b = *found;
-    a.next = b.next = NULL;
-    if (!attrs_equal(&a, &b)) return false;
+    if (!attr_equal(item, found)) return false;
   }
   return true;
 }

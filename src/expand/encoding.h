@@ -4,8 +4,8 @@
 
 #include <string.h>
 
+#include "base/words.h"
 #include "expand/expander.h"
-#include "loom/format.h"
 
 static inline bool is_word(const char *text, const char *word) {
   return text && strcmp(text, word) == 0;

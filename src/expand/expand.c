@@ -1,103 +1,6 @@
-// expand.c: makes a core entry of each root, with its launch functions and what the host must know.
+// expand.c: makes a core entry of each root, with its launch functions.
 #include "expand/expander.h"
 #include "ir/entry.h"
-#include "loom/loom.h"
-
-// ---- Attributes ----
-
-// Appends in constant time.
-typedef struct AttrList {
-  Attr *list, **end;
-} AttrList;
-
-APART static AttrList start_list(Module *module, const char *key) {
-  Attr *list = attr_new(module, ATTR_LIST, key);
-  return (AttrList){list, &list->items};
-}
-
-static void add_item(AttrList *list, Attr *item) {
-  *list->end = item;
-  list->end = &item->next;
-}
-
-static Attr *describe_values(Expander *x, const char *key, Values values, Bundles bundles) {
-  Module *module = x->module;
-  AttrList list = start_list(module, key);
-  for (uint32_t i = 0; i < values.count && i < bundles.count; i++) {
-    const Bundle *bundle = bundles.at[i];
-    if (!bundle) continue;
-    TypeKind kind = info_of(x, bundle)->kind;
-    Name name = x->frame->def->values.at[values.at[i]].name;
-    Attr *item = attr_new(module, ATTR_DICT, NULL);
-    // In the order of their keys, as the printer has them.
-    if (kind == TYPE_VECTOR)
-      attr_append(&item->items, attr_new_int(module, "lanes", bundle->count));
-    attr_append(&item->items, attr_new_string(module, "name", name ? name : ""));
-    Type type = kind == TYPE_VIEW ? TYPE_BUFFER : bundle_element(x, bundle);
-    attr_append(&item->items, attr_new_string(module, "type", type_name(type)));
-    add_item(&list, item);
-  }
-  return list.list;
-}
-
-// The buffers of variables come after the arguments that the source names.
-static Attr *describe_arguments(Expander *x, const Block *block, Bundles bundles) {
-  Attr *list = describe_values(x, "arguments", params_of(block), bundles);
-  for (uint32_t i = 0; i < x->states.count; i++) {
-    const Global *global = x->states.at[i];
-    Attr *item = attr_new(x->module, ATTR_DICT, NULL);
-    item->items = attr_new_int(x->module, "globalBytes", global->bytes);
-    attr_append(&item->items, attr_new_string(x->module, "name",
-                                              suffixed_name(x->module, "@", global->def->name)));
-    attr_append(&item->items, attr_new_string(x->module, "type", "buffer"));
-    attr_append(&list->items, item);
-  }
-  return list;
-}
-
-static Attr *describe_predicates(Expander *x, const Attr *predicates) {
-  AttrList list = start_list(x->module, "where");
-  EACH_ATTR (predicate, predicates ? predicates->items : NULL) {
-    add_item(&list,
-             attr_new_string(x->module, NULL, spell_attr(&x->arena, x->frame->def, predicate)));
-  }
-  return list.list;
-}
-
-void add_assertion(Expander *x, Value condition, const char *message) {
-  Location at = locate(&x->module->log, x->b.span.start);
-  spend_work(x, at.column);
-  Text location = {.arena = &x->arena};
-  if (at.file) text_format(&location, "%s:%u:%u", at.file->name, at.line, at.column);
-  Attr *item = attr_new(x->module, ATTR_DICT, NULL);
-  attr_append(&item->items, attr_new_string(x->module, "location", text_string(&location)));
-  attr_append(&item->items, attr_new_string(x->module, "message", message));
-  build(&x->b, LIKE(OP_ASSERT, .immediate = x->assertions.count), TYPE_NONE, VALUES(condition));
-  list_push(&x->arena, x->assertions, item);
-}
-
-static Attr *describe_assertions(Expander *x) {
-  AttrList list = start_list(x->module, "assertions");
-  for (uint32_t i = 0; i < x->assertions.count; i++) add_item(&list, x->assertions.at[i]);
-  return list.list;
-}
-
-static Attr *describe_noalias(Expander *x, const Def *entry) {
-  AttrList list = start_list(x->module, "noalias");
-  const Block *body = body_of(entry);
-  for (uint32_t i = 0; i < body->param_count; i++) {
-    if (table_get(&x->noalias, body->params[i])) add_item(&list, attr_new_int(x->module, NULL, i));
-  }
-  return list.list;
-}
-
-Attr *describe_workgroup(Module *module, const uint32_t size[3], uint32_t subgroup_size) {
-  Attr *list = attr_new(module, ATTR_LIST, "workgroup_size");
-  for (int axis = 0; axis < 3; axis++)
-    attr_append(&list->items, attr_new_int(module, NULL, size[axis]));
-  list->next = attr_new_int(module, "subgroup_size", subgroup_size);
-  return list;
-}
 
 // ---- Parameters and results ----
 
@@ -117,7 +20,7 @@ static void declare_param(Expander *x, Value param, bool with_buffers) {
   Type type = resolve_type(x, info->type);
   if (!type) return;
   Bundle *bundle = new_bundle(x, type);
-  Type part = is_memory ? TYPE_BUFFER : core_type(bundle_element(x, bundle));
+  Type part = is_memory ? TYPE_BUFFER : lane_type(x, bundle);
   for (uint32_t k = 0; k < (is_memory ? 1 : bundle->count); k++) {
     bundle->parts[k] = build_param(&x->b, part, info->name);
   }
@@ -168,10 +71,7 @@ static Values flatten_results(Expander *x, Bundles results) {
 static Attr *start_def(Expander *x, const Def *root, Place place, const char *suffix) {
   Attr *attrs =
       attr_new_string(x->module, "export", suffixed_name(x->module, export_name(root), suffix));
-  if (*suffix) {
-    attrs->next = attr_new(x->module, ATTR_BOOL, "launcher");
-    attrs->next->integer = 1;
-  }
+  if (*suffix) attrs->next = attr_new_mark(x->module, "launcher");
   if (place == IN_KERNEL) attrs->next = describe_workgroup(x->module, x->size, x->subgroup_size);
   builder_start(&x->b, x->module, place == IN_KERNEL ? OP_CORE_KERNEL : OP_CORE_FUNC,
                 suffixed_name(x->module, root->name, suffix), attrs, root->root->span);
@@ -223,12 +123,10 @@ static Def *expand_entry(Expander *x, const Def *root, const Block *body, Attr *
   Def *entry = builder_finish(&x->b, flatten_results(x, results));
   attr_append(&attrs, describe_arguments(x, body, arguments));
   attr_append(&attrs, describe_values(x, "results", results_of(root->root), results));
-  attr_append(&attrs, describe_predicates(x, attr_find(root->root->attrs, "where")));
-  attr_append(&attrs, describe_assertions(x));
-  attr_append(&attrs, describe_noalias(x, entry));
+  describe_entry(x, entry, &attrs);
   if (workload) {
     attr_append(&attrs, workload);
-    attr_append(&attrs, attr_new_int(x->module, "workgroup_bytes", x->workgroup_bytes));
+    attr_append_int(x->module, &attrs, "workgroup_bytes", x->workgroup_bytes);
   }
   entry->root->attrs = attrs;
   return entry;
@@ -254,14 +152,18 @@ uint32_t try_kernel(Expander *outer, const Def *kernel) {
   *log = (Diagnostics){.arena = kept.arena, .files = kept.files};
   start_probe(&x);
   adopt_target(&x, kernel);
-  def_release(
-      expand_entry(&x, kernel, kernel->root->regions[1], start_list(x.module, "workload").list));
+  def_release(expand_entry(&x, kernel, kernel->root->regions[1],
+                           attr_new(x.module, ATTR_LIST, "workload")));
   *log = kept;
   release_expander(&x);
   x.module->work = work + (x.module->work - work) / DISCOUNT;
   x.module->subject = outer->b.def->root->span;
-  return (uint32_t)hash_word(x.choices, x.errors) << 2 | 2 | (x.is_open || x.errors);
+  uint32_t hash = (uint32_t)hash_word(x.choices, x.errors) << 1 | 1;
+  return hash << 1 | (x.is_open || x.errors ? OUTCOME_OPEN : 0);
 }
+
+// The defs that a root may become, in the order in which the module gets them.
+enum { ENTRY, GRID, WHERE, COUNTS, DEFS_OF_ROOT };
 
 static void expand_root(Expander *x, const Def *root, Arena *arena, Defs *out) {
   bool is_kernel = root->root->op == OP_KERNEL_DEF;
@@ -272,13 +174,13 @@ static void expand_root(Expander *x, const Def *root, Arena *arena, Defs *out) {
   adopt_target(x, root);
 
   Attr *workload = NULL;
-  Def *defs[4] = {NULL};
-  if (is_kernel) defs[1] = expand_grid(x, root, &workload, &defs[3]);
-  defs[0] = expand_entry(x, root, body, workload);
+  Def *defs[DEFS_OF_ROOT] = {NULL};
+  if (is_kernel) defs[GRID] = expand_grid(x, root, &workload, &defs[COUNTS]);
+  defs[ENTRY] = expand_entry(x, root, body, workload);
   x->b.span = root->root->span;
   if (is_kernel) check_target_limits(x);
   if (predicates && predicates->items && !x->errors) {
-    defs[2] = expand_where(x, root, body, predicates);
+    defs[WHERE] = expand_where(x, root, body, predicates);
   }
   for (size_t i = 0; i < COUNT_OF(defs); i++) {
     if (defs[i] && (x->errors || x->stopped)) {
@@ -348,8 +250,7 @@ void expand_module(Module *module, Def *const *roots, uint32_t root_count,
   for (uint32_t i = 0; i < module->defs.count; i++) {
     if (!table_get(&kept, (uintptr_t)module->defs.at[i])) def_release(module->defs.at[i]);
   }
-  module->defs.count = 0;
-  module->symbols = (Table){0};
+  module_clear(module);
   module->comment = NULL;
   for (uint32_t i = 0; i < entries.count; i++) module_add(module, entries.at[i]);
   check_exports(module, &arena);

@@ -143,10 +143,20 @@ typedef struct Step {
   Bundle **out;
 } Step;
 
-// ---- expand.c ----
+// ---- describe.c ----
+
+// An ATTR_LIST of the name and type of each value of the current frame.
+Attr *describe_values(Expander *x, const char *key, Values values, Bundles bundles);
+// The same for `arguments`, where the buffers of variables follow the block's parameters.
+Attr *describe_arguments(Expander *x, const Block *block, Bundles bundles);
+// Appends `where`, `assertions` and `noalias`.
+void describe_entry(Expander *x, const Def *entry, Attr **attrs);
 
 // The attributes `workgroup_size` and `subgroup_size` of a core kernel.
 Attr *describe_workgroup(Module *module, const uint32_t size[3], uint32_t subgroup_size);
+
+// ---- expand.c ----
+
 void release_expander(Expander *x);
 
 enum { OUTCOME_OPEN = 1 };  // knowing more of the arguments might give another outcome
@@ -165,16 +175,17 @@ bool spend_work(Expander *x, uint64_t work);
 void *expander_allocate(Expander *x, size_t count, size_t size);
 #define NEW_ARRAY(x, T, count) ((T *)expander_allocate(x, count, sizeof(T)))
 
-static inline const TypeInfo *info_of(const Expander *x, const Bundle *bundle) {
-  return type_info(x->module, bundle->type);
-}
+const TypeInfo *info_of(const Expander *x, const Bundle *bundle);
 Type bundle_element(const Expander *x, const Bundle *bundle);
-static inline bool is_address_type(Type type) { return type == TYPE_INDEX || type == TYPE_OFFSET; }
-static inline Type core_type(Type element) { return is_address_type(element) ? TYPE_I32 : element; }
+static inline Type core_type(Type element) { return type_is_address(element) ? TYPE_I32 : element; }
+// The type of each of the parts of a scalar or vector, unless it is an index that needs 64 bits.
+Type lane_type(const Expander *x, const Bundle *bundle);
 static inline bool is_plain_data(const Expander *x, Type type) {
   return type_is_scalar(type) || type_info(x->module, type)->kind == TYPE_VECTOR;
 }
-static inline Type part_type(const Expander *x, Value part) { return type_of(x->b.def, part); }
+// Of a core value, and of a value of the current frame.
+Type part_type(const Expander *x, Value part);
+Type source_type(const Expander *x, Value value);
 static inline Values parts_of(const Bundle *bundle) {
   return (Values){bundle->parts, bundle->count};
 }
@@ -223,6 +234,7 @@ Range range_of(Expander *x, const Bundle *bundle);
 Range range_either(Range left, Range right);
 // Of `left op right` at an integer type, or exactly when that is TYPE_INDEX.
 Range range_derive(Expander *x, Op op, Type type, Range left, Range right);
+// False also for NULL.
 bool known_constant(Expander *x, const Bundle *bundle, int64_t *number);
 // What the current frame shows of an ATTR_CALL.
 Verdict judge_predicate(Expander *x, const Attr *predicate);
@@ -260,7 +272,7 @@ void assign_matrix(Expander *x, const Matrix *variable, const Bundle *bundle);
 bool expand_insts(Expander *x, const Block *block);
 void report_unsupported(Expander *x, const Inst *inst, const char *what);
 
-// ---- calls.c, templates.c and cfg.c ----
+// ---- calls.c, imports.c, cfg.c, templates.c and targets.c ----
 
 Frame *new_frame(Expander *x, const Def *def);
 // Expands a region of the current frame, whose parameters are bound, and gives what it returns.
@@ -327,11 +339,15 @@ Value resize_integer(Expander *x, Value value, Type to, bool is_signed);
 Value resize_float(Expander *x, Value value, Type to);
 // `left op right` for a core binary op, at any core type.
 Value combine_parts(Expander *x, Op op, Value left, Value right);
-// `op` is OP_ROTLI or OP_ROTRI.
-Value rotate_part(Expander *x, Op op, Value value, Value count);
+// Whether the op is a row of ir/composed_ops.def.
+bool is_composed(Op op);
+// One lane of such an op. The operands have one type, and those that it lacks are 0.
+void build_formula(Builder *b, Op op, const Value in[3], Value out[]);
 // One lane of a float op that the core lacks.
-void expand_float_lane(Expander *x, const Inst *inst, const Value in[], Value out[]);
+void expand_float_lane(Expander *x, const Inst *inst, Value in[3], Value out[2]);
 Type integer_type(uint32_t bits);
+// The bits of an integer or float, as an integer of another width.
+Value part_bits(Expander *x, Value part, Type to, bool is_signed);
 // `width` bits from position `start` of the lanes, read as one stream with lane 0 lowest.
 Value extract_bits(Expander *x, Values lanes, uint32_t start, uint32_t width, Type to,
                    bool is_signed);

@@ -1,10 +1,12 @@
-// floats.c: the float ops that the core lacks. Narrow types are computed in f32 and rounded once.
+// floats.c: the float ops that the core lacks and that no plain formula gives. Narrow types are
+// computed in f32 and rounded once.
 //
 // Without `afn`, each is arranged so that it adds little to the error of the one math function that
 // it calls, over the whole range.
 #include <float.h>
 #include <math.h>
 
+#include "base/precise.h"
 #include "expand/expander.h"
 #include "ir/eval.h"
 #include "ir/kinds.h"
@@ -22,17 +24,11 @@ typedef struct Pair {
   Value high, low;
 } Pair;
 
-// A constant to twice the precision of f64.
-typedef struct Precise {
-  double high, low;
-} Precise;
-
 static const Precise SQRT_HALF = {0.7071067811865476, -4.833646656726457e-17};
 static const Precise GELU_LINEAR = {1.5957691216057308, -9.96930880911092e-17};  // 2 sqrt(2 / pi)
 static const Precise GELU_CUBIC = {0.07135481627260025,
                                    -6.175149918155315e-19};  // 0.044715 times that
-static const double TURN = 6.283185307179586;
-static const double PEAK_DENSITY = 0.3989422804014327;  // 1 / sqrt(2 pi)
+static const double PEAK_DENSITY = 0.3989422804014327;       // 1 / sqrt(2 pi)
 static const double EXP_MINUS_32 = 1.2664165549094176e-14;
 
 static Value number(const Real *r, double real) { return build_float(r->b, r->type, real); }
@@ -147,38 +143,12 @@ static Value gelu_exact(const Real *r, Value a) {
 static Value gelu(const Real *r, const Inst *inst, Value a) {
   if (inst->kind == GELU_ERF) return gelu_exact(r, a);
   if (inst->kind == GELU_LOGISTIC) {
-    const Attr *scale = attr_find(inst->attrs, "scale");
-    double real = !scale ? 1.702 : scale->kind == ATTR_FLOAT ? scale->real : (double)scale->integer;
+    double real = attr_find(inst->attrs, "scale")->real;
     return gate(r, a, scale_pair(r, pair_of(r, (Precise){real, 0}), a));
   }
   // (1 + tanh(u)) / 2 is the logistic function of 2u.
   Pair square = scale_pair(r, scale_pair(r, pair_of(r, GELU_CUBIC), a), a);
   return gate(r, a, scale_pair(r, add_pairs(r, square, pair_of(r, GELU_LINEAR)), a));
-}
-
-static Value softplus(const Real *r, Value a) {
-  Value small = unary(r, OP_EXPF, unary(r, OP_NEGF, unary(r, OP_ABSF, a)));
-  Value rest = unary(r, OP_LOG1PF, small);
-  return add(r, at_least(r, a, 0), rest);
-}
-
-// Both come down to the sine of at most a quarter turn, by steps that are exact where it matters.
-static Value of_turns(const Real *r, bool is_sine, Value a) {
-  Builder *b = r->b;
-  Value quarter = number(r, 0.25);
-  Value turns = subtract(r, a, unary(r, OP_ROUNDEVENF, a));
-  Value size = unary(r, OP_ABSF, turns);
-  if (is_sine) {
-    Value reflected = build_binary(b, OP_COPYSIGNF, subtract(r, number(r, 0.5), size), turns);
-    turns = build_select(b, test(r, size, FCMP_OGT, 0.25), reflected, turns);
-  } else {
-    turns = subtract(r, quarter, size);
-  }
-  Value result = unary(r, OP_SINF, multiply(r, turns, number(r, TURN)));
-  Value peak = build_binary(b, OP_COPYSIGNF, number(r, 1), turns);
-  result = build_select(b, test(r, unary(r, OP_ABSF, turns), FCMP_OEQ, 0.25), peak, result);
-  Value zero = is_sine ? build_binary(b, OP_COPYSIGNF, number(r, 0), a) : number(r, 0);
-  return build_select(b, test(r, turns, FCMP_OEQ, 0), zero, result);
 }
 
 // ---- Exponents ----
@@ -228,18 +198,6 @@ static Value join_exponent(const Real *r, Value a, Value exponent) {
 
 // ---- The rest ----
 
-static Value round_away(const Real *r, Value a) {
-  Value whole = unary(r, OP_TRUNCF, a);
-  Value moves = test(r, unary(r, OP_ABSF, subtract(r, a, whole)), FCMP_OGE, 0.5);
-  Value next = add(r, whole, build_binary(r->b, OP_COPYSIGNF, number(r, 1), a));
-  return build_select(r->b, moves, next, whole);
-}
-
-static Value sign(const Real *r, Value a) {
-  Value rest = build_select(r->b, test(r, a, FCMP_OLT, 0), number(r, -1), number(r, 0));
-  return build_select(r->b, test(r, a, FCMP_OGT, 0), number(r, 1), rest);
-}
-
 static Value clamp(Builder *b, ClampMode mode, const Value in[]) {
   if (mode == CLAMP_ORDERED) {
     Value raised = build_select(b, build_cmpf(b, FCMP_OLT, in[0], in[1]), in[1], in[0]);
@@ -251,23 +209,15 @@ static Value clamp(Builder *b, ClampMode mode, const Value in[]) {
 
 static Value compute(const Real *r, const Inst *inst, Value a, Value exponent, Value *second) {
   switch (inst->op) {
-    case OP_ISNANF: return build_cmpf(r->b, FCMP_UNO, a, a);
-    case OP_ISINFF: return test(r, unary(r, OP_ABSF, a), FCMP_OEQ, INFINITY);
-    case OP_ISFINITEF: return test(r, unary(r, OP_ABSF, a), FCMP_OLT, INFINITY);
-    case OP_ROUNDF: return round_away(r, a);
-    case OP_SIGNF: return sign(r, a);
     case OP_SILUF: return gate(r, a, (Pair){a, 0});
     case OP_LOGISTICF: return gate(r, number(r, 1), (Pair){a, 0});
-    case OP_SOFTPLUSF: return softplus(r, a);
     case OP_GELUF: return gelu(r, inst, a);
-    case OP_SINTURNSF:
-    case OP_COSTURNSF: return of_turns(r, inst->op == OP_SINTURNSF, a);
     case OP_LDEXPF: return join_exponent(r, a, exponent);
     default: return split_exponent(r, a, second);
   }
 }
 
-void expand_float_lane(Expander *x, const Inst *inst, const Value in[], Value out[]) {
+void expand_float_lane(Expander *x, const Inst *inst, Value in[3], Value out[2]) {
   Builder *b = &x->b;
   if (inst->op == OP_CLAMPF) {
     b->float_flags = inst->flags;
@@ -280,6 +230,15 @@ void expand_float_lane(Expander *x, const Inst *inst, const Value in[], Value ou
   Type type = part_type(x, in[0]);
   Real r = type == TYPE_F64 ? (Real){b, TYPE_F64, TYPE_I64, 52, 1023, approximate}
                             : (Real){b, TYPE_F32, TYPE_I32, 23, 127, approximate};
-  out[0] = compute(&r, inst, resize_float(x, in[0], r.type), in[1], &out[1]);
-  if (part_type(x, out[0]) != TYPE_I1) out[0] = resize_float(x, out[0], type);
+  for (int i = 0; i < 3; i++) {
+    if (part_type(x, in[i]) == type) in[i] = resize_float(x, in[i], r.type);
+  }
+  if (is_composed(inst->op)) {
+    build_formula(b, inst->op, in, out);
+  } else {
+    out[0] = compute(&r, inst, in[0], in[1], &out[1]);
+  }
+  for (int i = 0; i < 2; i++) {
+    if (part_type(x, out[i]) == r.type) out[i] = resize_float(x, out[i], type);
+  }
 }

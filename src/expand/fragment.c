@@ -45,7 +45,7 @@ static void access_lanes(Expander *x, const Step *s, const Matrix *m) {
   const Bundle *const *at = s->in + stores;
   const Bundle *view = at[0];
   const uint32_t extents[] = {m->columns, m->rows, m->blocks};
-  Type element = core_type(bundle_element(x, view));
+  Type element = lane_type(x, view);
   Value origin = view_offset(x, at);
   for (uint32_t lane = 0; lane < lanes_held(x, m); lane++) {
     Value rest = position_of(x, m, lane);
@@ -206,7 +206,7 @@ static bool find_product_shape(Expander *x, const Step *s, Matrix *m) {
 static bool check_operand(Expander *x, const Bundle *bundle, const Matrix *m) {
   const TypeInfo *info = info_of(x, bundle);
   if (type_is_float(info->element) != type_is_float(m->element) || info->element == TYPE_I1 ||
-      is_address_type(info->element)) {
+      type_is_address(info->element)) {
     return reject(x, "a fragment op takes either floats or integers of 8 to 64 bits throughout");
   }
   if (info->kind == TYPE_VIEW)

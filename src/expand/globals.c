@@ -58,8 +58,7 @@ static void run_initializers(Expander *x) {
 
 // The value that the extent of `axis` names, or past the last axis that of the layout. 0 if none.
 static Value named_value(const TypeInfo *info, uint32_t axis) {
-  if (axis < info->rank) return info->dims[axis].value;
-  return info->attrs && info->attrs->kind == ATTR_VALUE ? info->attrs->value : 0;
+  return axis < info->rank ? info->dims[axis].value : layout_value(info);
 }
 
 // ---- Variables ----
@@ -77,10 +76,7 @@ static bool has_state(Expander *x, const Global *global) {
 }
 
 static Value lane_bits(Expander *x, const Bundle *bundle, uint32_t lane, Type word) {
-  if (!bundle) return build_zero(&x->b, word);
-  Value part = lane_of(x, bundle, lane);
-  part = build_cast(&x->b, OP_BITCAST, integer_type(type_bits(part_type(x, part))), part);
-  return resize_integer(x, part, word, false);
+  return bundle ? part_bits(x, lane_of(x, bundle, lane), word, false) : build_zero(&x->b, word);
 }
 
 // Stores `stored` if there is one, and otherwise loads.
@@ -89,7 +85,7 @@ static const Bundle *access_state(Expander *x, Global *global, const Bundle *sto
   Type type = resolve_type(x, type_of(global->def, global->def->root->results[0]));
   if (!type || !may_use_memory(x)) return NULL;
   Bundle *loaded = new_bundle(x, type);
-  Type element = core_type(bundle_element(x, loaded));
+  Type element = lane_type(x, loaded);
   Type word = type_bits(element) > 32 ? TYPE_I64 : TYPE_I32;
   if (!global->state) {
     global->state = build_param(b, TYPE_BUFFER, module_name(x->module, "global"));
@@ -128,7 +124,7 @@ static void expand_load(Expander *x, const Inst *inst, Global *global) {
     return;
   }
   bind_bundle(x, inst->results[0], global->value);
-  const TypeInfo *info = type_info(x->module, type_of(x->frame->def, inst->results[0]));
+  const TypeInfo *info = type_info(x->module, source_type(x, inst->results[0]));
   for (uint32_t axis = 0; global->names && axis <= info->rank; axis++) {
     Value name = named_value(info, axis);
     if (name && inst_of(x->frame->def, name) == inst) bind_bundle(x, name, global->names[axis]);
@@ -136,7 +132,7 @@ static void expand_load(Expander *x, const Inst *inst, Global *global) {
 }
 
 static void set_initial_value(Expander *x, Global *global, Value value) {
-  const TypeInfo *info = type_info(x->module, type_of(x->frame->def, value));
+  const TypeInfo *info = type_info(x->module, source_type(x, value));
   global->value = bundle_of(x, value);
   global->names = NEW_ARRAY(x, const Bundle *, info->rank + 1);
   for (uint32_t axis = 0; axis <= info->rank; axis++) {

@@ -4,7 +4,7 @@
 // These are passed alike in C on every machine.
 static bool check_passed(Expander *x, const Def *callee, Values values) {
   for (uint32_t i = 0; i < values.count; i++) {
-    Type type = core_type(type_of(x->frame->def, values.at[i]));
+    Type type = core_type(source_type(x, values.at[i]));
     if (type_is_scalar(type) && type_bits(type) >= 32) continue;
     expand_error(x, "UNSUPPORTED/IMPORT",
                  "the imported @%s may take and give only i32, i64, index, offset, f32 and f64",
@@ -27,11 +27,11 @@ void expand_import(Expander *x, const Inst *call, const Def *callee, Bundles arg
   for (uint32_t i = 0; i < arguments.count; i++) {
     const Bundle *argument = arguments.at[i];
     if (!argument) return;
-    operands[i] = is_address_type(argument->type) ? narrow_part(x, argument) : argument->parts[0];
+    operands[i] = type_is_address(argument->type) ? narrow_part(x, argument) : argument->parts[0];
   }
   const char *name = attr_text(callee->root->attrs, "import_name");
   Attr *symbol = attr_new_string(x->module, "symbol", name ? name : callee->name);
-  Type type = call->result_count ? type_of(x->frame->def, call->results[0]) : TYPE_NONE;
+  Type type = call->result_count ? source_type(x, call->results[0]) : TYPE_NONE;
   Value result = build(&x->b, LIKE(OP_CALL, .attrs = symbol), core_type(type),
                        (Values){operands, arguments.count});
   if (!type) return;

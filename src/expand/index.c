@@ -18,7 +18,7 @@ static bool is_wide(const Expander *x, const Bundle *bundle) {
 static bool is_signed_type(Type type) { return type != TYPE_OFFSET && type != TYPE_I1; }
 
 Value narrow_part(Expander *x, const Bundle *scalar) {
-  if (!is_address_type(scalar->type) || !is_wide(x, scalar)) return scalar->parts[0];
+  if (!type_is_address(scalar->type) || !is_wide(x, scalar)) return scalar->parts[0];
   Range range = range_of(x, scalar);
   Value part = build_cast(&x->b, OP_TRUNCI, TYPE_I32, scalar->parts[0]);
   if (fits(scalar->type, range)) return part;
@@ -64,7 +64,7 @@ Value multiply_parts(Expander *x, Value left, Value right) {
 }
 
 void settle_width(Expander *x, Bundle *scalar) {
-  if (!is_address_type(scalar->type) || !is_wide(x, scalar)) return;
+  if (!type_is_address(scalar->type) || !is_wide(x, scalar)) return;
   if (!fits(scalar->type, range_of(x, scalar))) return;
   Value part = narrow_part(x, scalar);
   scalar->parts = NEW_ARRAY(x, Value, 1);  // a copy of a bundle shares the old ones
@@ -119,11 +119,12 @@ static Value compare(Expander *x, const Step *s) {
 
 // The ops whose results depend on the width.
 static Value at_target_width(Expander *x, const Step *s, Op op) {
-  Value first = narrow_part(x, s->in[0]);
-  if (s->inst->operand_count == 1) return build_unary(&x->b, op, first);
-  Value second = narrow_part(x, s->in[1]);
-  return op == OP_SHRUI ? build_binary(&x->b, op, first, second)
-                        : rotate_part(x, op, first, second);
+  Value in[3] = {narrow_part(x, s->in[0])};
+  if (s->inst->operand_count == 1) return build_unary(&x->b, op, in[0]);
+  in[1] = narrow_part(x, s->in[1]);
+  if (op == OP_SHRUI) return build_binary(&x->b, op, in[0], in[1]);
+  build_formula(&x->b, op, in, in);
+  return in[0];
 }
 
 // ---- Casts ----
@@ -133,7 +134,7 @@ static void cast(Expander *x, Bundle *result, const Bundle *from) {
   Value part = from->parts[0];
   Range range = range_of(x, from);
   bool is_signed = is_signed_type(from->type) && (to != TYPE_OFFSET || from->type == TYPE_INDEX);
-  if (!is_address_type(to)) {
+  if (!type_is_address(to)) {
     result->parts[0] = resize_integer(x, part, to, is_signed);
     if (to == TYPE_I64 || (to == TYPE_I32 && fits(to, range))) result->range = range;
     return;

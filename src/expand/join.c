@@ -125,7 +125,7 @@ static Bundles as_wide_as(Expander *x, Bundles bundles, Bundles others) {
   Bundles wider = {NEW_ARRAY(x, const Bundle *, bundles.count), bundles.count};
   for (uint32_t i = 0; i < bundles.count; i++) {
     const Bundle *bundle = wider.at[i] = bundles.at[i];
-    if (!bundle || !others.at[i] || !is_address_type(bundle->type) ||
+    if (!bundle || !others.at[i] || !type_is_address(bundle->type) ||
         part_type(x, others.at[i]->parts[0]) != TYPE_I64) {
       continue;
     }

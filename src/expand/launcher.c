@@ -62,8 +62,7 @@ static Value test_float(Expander *x, Relation relation, const Bundle *subject) {
   Builder *b = &x->b;
   Type type = subject->type;
   uint32_t width = type_bits(type);
-  Value bits = build_cast(b, OP_BITCAST, integer_type(width), subject->parts[0]);
-  bits = resize_integer(x, bits, TYPE_I64, false);
+  Value bits = part_bits(x, subject->parts[0], TYPE_I64, false);
   Value magnitude = build_with(b, OP_ANDI, bits, INT64_MAX >> (64 - width));
   // A type without infinity gives its largest number here.
   Value top = build_constant(b, TYPE_I64, bits_from_double(type, INFINITY));

@@ -52,31 +52,6 @@ static void expand_subview(Expander *x, const Step *s) {
 
 // ---- Accesses ----
 
-// The operands of every access come in one order: values, the view and its indices, then these.
-typedef enum Extra { HAS_OFFSETS = 1, HAS_MASK = 2 } Extra;
-
-static const struct {
-  uint16_t form, op;
-  uint8_t values, extras;
-} access_forms[] = {
-    {FORM_LOAD, OP_LOAD, 0, 0},
-    {FORM_LOAD_MASK, OP_LOAD, 0, HAS_MASK},
-    {FORM_GATHER, OP_LOAD, 0, HAS_OFFSETS},
-    {FORM_GATHER_MASK, OP_LOAD, 0, HAS_OFFSETS | HAS_MASK},
-    {FORM_STORE, OP_STORE, 1, 0},
-    {FORM_STORE_MASK, OP_STORE, 1, HAS_MASK},
-    {FORM_SCATTER, OP_STORE, 1, HAS_OFFSETS},
-    {FORM_SCATTER_MASK, OP_STORE, 1, HAS_OFFSETS | HAS_MASK},
-    {FORM_ATOMIC_RMW, OP_ATOMIC_RMW, 1, 0},
-    {FORM_ATOMIC_REDUCE, OP_ATOMIC_RMW, 1, 0},
-    {FORM_LANES_RMW, OP_ATOMIC_RMW, 1, HAS_OFFSETS},
-    {FORM_LANES_REDUCE, OP_ATOMIC_RMW, 1, HAS_OFFSETS},
-    {FORM_LANES_RMW_MASK, OP_ATOMIC_RMW, 1, HAS_OFFSETS | HAS_MASK},
-    {FORM_LANES_REDUCE_MASK, OP_ATOMIC_RMW, 1, HAS_OFFSETS | HAS_MASK},
-    {FORM_ATOMIC_CMPXCHG, OP_ATOMIC_CMPXCHG, 2, 0},
-    {FORM_LANES_CMPXCHG, OP_ATOMIC_CMPXCHG, 2, HAS_OFFSETS},
-};
-
 typedef struct Access {
   const Step *step;
   Op op;
@@ -113,7 +88,7 @@ static Value lane_offset(Expander *x, Access *a, uint32_t lane) {
 static Value access_lane(Expander *x, Access *a, uint32_t lane) {
   Builder *b = &x->b;
   const Inst *inst = a->step->inst;
-  Type element = core_type(bundle_element(x, a->view));
+  Type element = lane_type(x, a->view);
   Type type = a->op == OP_ATOMIC_CMPXCHG ? integer_type(type_bits(element)) : element;
   Inst like = {.op = a->op, .flags = op_has(a->op, ATOMIC) ? 0 : inst->flags & FLAG_VOLATILE};
   Value operands[4] = {a->view->parts[VIEW_BUFFER], lane_offset(x, a, lane)};
@@ -148,16 +123,18 @@ static Value access_if_active(Expander *x, Access *a, uint32_t lane) {
   return result;
 }
 
-static void expand_access(Expander *x, const Step *s, Op op, uint32_t values, uint32_t extras) {
+static void expand_access(Expander *x, const Step *s, const AccessForm *form) {
   Op source = s->inst->op;
+  Op op = form->core_op;
+  uint32_t values = form->values;
   if (source == OP_VIEW_ATOMIC_LOAD) op = OP_ATOMIC_LOAD;
   if (source == OP_VIEW_ATOMIC_STORE) op = OP_ATOMIC_STORE;
   Access a = {.step = s, .op = op, .value_count = values, .view = s->in[values]};
   a.shape = values ? s->in[0] : s->out[0];
   a.origin = view_offset(x, s->in + values);
   const Bundle *const *rest = s->in + values + 1 + info_of(x, a.view)->rank;
-  if (extras & HAS_OFFSETS) a.offsets = *rest++;
-  if (extras & HAS_MASK) a.mask = *rest++;
+  if (form->has_offsets) a.offsets = *rest++;
+  if (form->has_mask) a.mask = *rest++;
   if (a.mask && s->inst->result_count) a.fallback = *rest;
   if (source == OP_VECTOR_LOAD_EXPAND || source == OP_VECTOR_STORE_COMPRESS) {
     a.packed = build_i32(&x->b, 0);
@@ -182,10 +159,7 @@ bool expand_memory(Expander *x, const Step *s) {
     case OP_VIEW_SUBVIEW: expand_subview(x, s); return true;
     default: break;
   }
-  for (size_t i = 0; i < COUNT_OF(access_forms); i++) {
-    if (access_forms[i].form != op_form(s->inst->op)) continue;
-    expand_access(x, s, access_forms[i].op, access_forms[i].values, access_forms[i].extras);
-    return true;
-  }
-  return false;
+  const AccessForm *form = access_form(s->inst->op);
+  if (form) expand_access(x, s, form);
+  return form;
 }

@@ -9,17 +9,7 @@
 // Only the latest premises are consulted, which keeps a long function linear.
 enum { MAX_PREMISES = 64 };
 
-// The outcomes of comparing two integers, and those for which each Predicate holds.
-enum { LESS = 1, EQUAL = 2, GREATER = 4, ANY_ORDER = 7 };
-static const uint8_t outcomes[] = {
-    [CMP_EQ] = EQUAL,    [CMP_NE] = LESS | GREATER,   [CMP_SLT] = LESS, [CMP_SLE] = LESS | EQUAL,
-    [CMP_SGT] = GREATER, [CMP_SGE] = GREATER | EQUAL, [CMP_ULT] = LESS, [CMP_ULE] = LESS | EQUAL,
-    [CMP_UGT] = GREATER, [CMP_UGE] = GREATER | EQUAL,
-};
-static const uint8_t negated[] = {CMP_NE,  CMP_EQ,  CMP_SGE, CMP_SGT, CMP_SLE,
-                                  CMP_SLT, CMP_UGE, CMP_UGT, CMP_ULE, CMP_ULT};
-static const uint8_t mirrored[] = {CMP_EQ,  CMP_NE,  CMP_SGT, CMP_SGE, CMP_SLT,
-                                   CMP_SLE, CMP_UGT, CMP_UGE, CMP_ULT, CMP_ULE};
+enum { ANY_ORDER = ORDER_LESS | ORDER_EQUAL | ORDER_GREATER };
 
 static bool is_comparison(uint32_t relation) { return relation <= CMP_UGE; }
 static bool is_unsigned(uint32_t relation) { return relation >= CMP_ULT && relation <= CMP_UGE; }
@@ -52,14 +42,13 @@ static Range from_facts(Facts facts) {
 }
 
 static Facts to_facts(Range range) {
-  uint32_t zeros = 0;
-  while (zeros < 63 && !(range.multiple >> zeros & 1)) zeros++;
+  uint32_t zeros = (uint32_t)least(trailing_zeros(range.multiple), 63);
   return (Facts){.min = range.min, .max = range.max, .zeros = zeros};
 }
 
 Range range_either(Range left, Range right) {
-  return (Range){left.min < right.min ? left.min : right.min,
-                 left.max > right.max ? left.max : right.max, gcd(left.multiple, right.multiple)};
+  return (Range){least(left.min, right.min), most(left.max, right.max),
+                 gcd(left.multiple, right.multiple)};
 }
 
 // Where the two contradict each other the code is dead or wrong, and the first stands.
@@ -104,8 +93,8 @@ static void constrain(Range *range, uint32_t relation, const Range *other) {
     if (other->min == range->min) bound.min = range->min + 1;
     if (other->min == range->max) bound.max = range->max - 1;
   } else if (is_comparison(relation)) {
-    bool below = outcomes[relation] & LESS;
-    bool strict = !(outcomes[relation] & EQUAL);
+    bool below = predicate_outcomes(relation) & ORDER_LESS;
+    bool strict = !(predicate_outcomes(relation) & ORDER_EQUAL);
     if (is_unsigned(relation) && (other->min < 0 || (!below && range->min < 0))) return;
     if (is_unsigned(relation)) bound.min = 0;
     if (below) bound.max = other->max - (strict && other->max > INT64_MIN);
@@ -136,6 +125,7 @@ Range range_of(Expander *x, const Bundle *bundle) {
 }
 
 bool known_constant(Expander *x, const Bundle *bundle, int64_t *number) {
+  if (!bundle) return false;
   Range range = range_of(x, bundle);
   *number = range.min;
   return range.min == range.max;
@@ -173,7 +163,8 @@ static bool concerns(const Premise *premise, const Term *subject, const Term *ot
          premise->range.max == other->range.max;
 }
 
-// Narrows the possible outcomes of a comparison. For another relation, EQUAL means that it holds.
+// Narrows the possible outcomes of a comparison. For another relation, ORDER_EQUAL means that it
+// holds.
 static uint32_t consult(const Premise *premise, uint32_t relation, const Term *subject,
                         const Term *other) {
   bool sign_matters = subject->range.min < 0 || other->range.min < 0;
@@ -183,22 +174,21 @@ static uint32_t consult(const Premise *premise, uint32_t relation, const Term *s
     if (!concerns(premise, subject, other)) continue;
     if (!is_comparison(relation) || !is_comparison(known)) {
       bool implied = known == RELATION_FINITE && relation >= RELATION_NOT_NAN;
-      if (known == relation || implied) possible &= EQUAL;
+      if (known == relation || implied) possible &= ORDER_EQUAL;
     } else if (!sign_matters || known <= CMP_NE || relation <= CMP_NE ||
                is_unsigned(known) == is_unsigned(relation)) {
-      possible &= outcomes[known];
+      possible &= predicate_outcomes(known);
     }
   }
   return possible;
 }
 
 static uint32_t compare_ranges(uint32_t relation, const Term *subject, const Term *other) {
-  if (subject->part == other->part) return EQUAL;
+  if (subject->part == other->part) return ORDER_EQUAL;
   Range a = subject->range;
   Range b = other->range;
   if (is_unsigned(relation) && (a.min < 0 || b.min < 0)) return ANY_ORDER;
-  return (a.min < b.max ? LESS : 0) | (a.max > b.min ? GREATER : 0) |
-         (a.min <= b.max && b.min <= a.max ? EQUAL : 0);
+  return possible_orders(a.min, a.max, b.min, b.max);
 }
 
 static Verdict judge(Expander *x, uint32_t relation, const Term *subject, const Term *other) {
@@ -206,14 +196,14 @@ static Verdict judge(Expander *x, uint32_t relation, const Term *subject, const 
                       consult(x->premises, relation, subject, other);
   if (is_comparison(relation)) {
     possible &= compare_ranges(relation, subject, other);
-    if (!(possible & outcomes[relation])) return REFUTED;
-    return possible & ~outcomes[relation] ? UNDECIDED : PROVEN;
+    if (!(possible & predicate_outcomes(relation))) return REFUTED;
+    return possible & ~predicate_outcomes(relation) ? UNDECIDED : PROVEN;
   }
   if (relation == RELATION_MULTIPLE_OF && other->range.min == other->range.max &&
       other->range.min > 0 && subject->range.multiple % other->range.multiple == 0) {
     return PROVEN;
   }
-  return possible == EQUAL ? PROVEN : UNDECIDED;
+  return possible == ORDER_EQUAL ? PROVEN : UNDECIDED;
 }
 
 static bool all_constant(const Expander *x, const Term terms[], uint32_t count, int64_t bits[]) {
@@ -270,7 +260,7 @@ const Bundle *assume_predicates(Expander *x, Value value, const Attr *predicates
     if (!spend_work(x, 1) || !(is_subject || is_other) || !read_terms(x, predicate, terms))
       continue;
     if (!is_subject) {
-      promise(x, bundle, mirrored[relation], &terms[0]);
+      promise(x, bundle, predicate_mirrored(relation), &terms[0]);
     } else if (relation == RELATION_RANGE) {
       promise(x, bundle, CMP_SGE, &terms[1]);
       promise(x, bundle, CMP_SLE, &terms[2]);
@@ -303,9 +293,9 @@ static void learn(Expander *x, Value condition, bool truth, uint32_t depth) {
   int64_t flip = 0;
   if (!inst || !depth) return;
   if (inst->op == OP_CMPI) {
-    uint32_t relation = truth ? inst->kind : negated[inst->kind];
+    uint32_t relation = truth ? inst->kind : predicate_negated(inst->kind);
     assume_comparison(x, relation, inst->operands[0], inst->operands[1]);
-    assume_comparison(x, mirrored[relation], inst->operands[1], inst->operands[0]);
+    assume_comparison(x, predicate_mirrored(relation), inst->operands[1], inst->operands[0]);
   } else if (inst->op == (truth ? OP_ANDI : OP_ORI)) {
     learn(x, inst->operands[0], truth, depth - 1);
     learn(x, inst->operands[1], truth, depth - 1);

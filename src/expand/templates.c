@@ -1,93 +1,10 @@
-// templates.c: chooses the provider of a template, and holds authored targets against the profile.
+// templates.c: chooses the provider of a template.
 #include <string.h>
 
-#include "expand/expander.h"
+#include "expand/targets.h"
 #include "loom/loom.h"
 
 enum { MAX_REJECTIONS_SHOWN = 8 };
-
-// ---- Targets ----
-
-// Better fits come later. All but the last need retargeting.
-typedef enum Fit { FIT_FOREIGN, FIT_LIKE_ENTRY, FIT_NATIVE } Fit;
-
-// The record that `def` names. NULL also for a target.decl, which the profile fills.
-static const Def *target_of(const Expander *x, const Def *def) {
-  Name name = attr_text(def->root->attrs, "target");
-  const Def *target = name ? module_find(x->module, name) : NULL;
-  return target && target->root->op == OP_TARGET ? target : NULL;
-}
-
-static const char *family_of(const Def *target) { return attr_text(target->root->attrs, "family"); }
-static const char *row_of(const Def *target) { return attr_text(target->root->attrs, "row"); }
-
-static Fit fit_of(const Expander *x, const Def *target) {
-  if (!target || strcmp(family_of(target), "generic") == 0 ||
-      strcmp(family_of(target), x->options->profile->family) == 0) {
-    return FIT_NATIVE;
-  }
-  bool like_entry =
-      x->target && family_of(target) == family_of(x->target) && row_of(target) == row_of(x->target);
-  return like_entry ? FIT_LIKE_ENTRY : FIT_FOREIGN;
-}
-
-// False if it leaves the size open. Of the rows, only AMD's gfx9 family has no subgroups of 32.
-static bool names_subgroup_size(const Def *target, int64_t *size) {
-  if (!target) return false;
-  const Attr *overrides = attr_find(target->root->attrs, "overrides");
-  const Attr *written = overrides ? attr_find(overrides->items, "subgroup_size") : NULL;
-  *size = written ? written->integer : 64;
-  return written || (row_of(target) && strncmp(row_of(target), "gfx9", 4) == 0);
-}
-
-static void report_foreign(Expander *x, const Def *def, const Def *target) {
-  const Profile *profile = x->options->profile;
-  expand_error(x, "TARGET/MISMATCH",
-               "@%s is written for %s:%s, not %s:%s; --retarget (the `retarget` option) sets that "
-               "aside",
-               def->name, family_of(target), row_of(target), profile->family, profile->name);
-  relate_error(x, target->root->span, "the target is defined here");
-}
-
-void adopt_target(Expander *x, const Def *def) {
-  const Def *target = target_of(x, def);
-  if (!x->frame) x->target = target;
-  if (!target) return;
-  if (fit_of(x, target) != FIT_NATIVE && !x->options->retarget) report_foreign(x, def, target);
-  int64_t size = 0;
-  if (!names_subgroup_size(target, &size)) return;
-  if (size < 1 || size > MAX_SUBGROUP_SIZE || (size & (size - 1))) {
-    expand_error(x, "TARGET/SUBGROUP_SIZE",
-                 "@%s asks for subgroups of %lld, which is not a power of two up to %d",
-                 target->name, (long long)size, MAX_SUBGROUP_SIZE);
-  } else if (size != x->subgroup_size && x->subgroup_size_fixed) {
-    expand_error(x, "TARGET/SUBGROUP_SIZE", "@%s needs subgroups of %lld, but here they have %u",
-                 def->name, (long long)size, x->subgroup_size);
-  } else {
-    // What has been built so far may have seen the other size.
-    if (x->frame && size != x->subgroup_size) x->restart = x->stopped = true;
-    x->subgroup_size = (uint32_t)size;
-    x->subgroup_size_fixed = true;
-  }
-}
-
-void check_target_limits(Expander *x) {
-  if (!x->target || strcmp(family_of(x->target), x->options->profile->family) != 0) return;
-  static const char *const KEYS[] = {"max_workgroup_size_x", "max_workgroup_size_y",
-                                     "max_workgroup_size_z", "max_flat_workgroup_size",
-                                     "max_workgroup_storage_bytes"};
-  const uint32_t *size = x->size;
-  int64_t needs[] = {size[0], size[1], size[2], (int64_t)size[0] * size[1] * size[2],
-                     (int64_t)x->workgroup_bytes};
-  const Attr *overrides = attr_find(x->target->root->attrs, "overrides");
-  for (size_t i = 0; overrides && i < COUNT_OF(KEYS); i++) {
-    int64_t limit = attr_int(overrides->items, KEYS[i], INT64_MAX);
-    if (needs[i] <= limit) continue;
-    expand_error(x, "TARGET/LIMIT", "the kernel needs %lld, but %s is %lld (from the target @%s)",
-                 (long long)needs[i], KEYS[i], (long long)limit, x->target->name);
-    relate_error(x, x->target->root->span, "the target is defined here");
-  }
-}
 
 // ---- Candidates ----
 
@@ -113,7 +30,7 @@ void index_providers(Module *module, Arena *arena, Providers *providers) {
 // An extent that is not known on both sides matches anything.
 static bool extents_match(Expander *x, Dim wanted, Dim given) {
   const Bundle *bound = wanted.value ? bundle_of(x, wanted.value) : NULL;
-  if (wanted.value && !(bound && known_constant(x, bound, &wanted.extent))) return true;
+  if (wanted.value && !known_constant(x, bound, &wanted.extent)) return true;
   return given.value || wanted.extent == given.extent;
 }
 
@@ -127,9 +44,7 @@ static bool types_match(Expander *x, Type wanted, Type given) {
   for (uint32_t i = 0; i < a->rank; i++) {
     if (!extents_match(x, a->dims[i], b->dims[i])) return false;
   }
-  bool named =
-      (a->attrs && a->attrs->kind == ATTR_VALUE) || (b->attrs && b->attrs->kind == ATTR_VALUE);
-  return named || attrs_equal(a->attrs, b->attrs);
+  return layout_value(a) || layout_value(b) || attrs_equal(a->attrs, b->attrs);
 }
 
 static bool signature_matches(Expander *x, const Inst *use, Bundles arguments) {
@@ -163,11 +78,11 @@ static void weaken(Candidate *candidate, Verdict verdict, const char *obstacle) 
 
 static void weigh(Expander *x, Candidate *candidate, const Attr *condition, Verdict verdict) {
   if (verdict >= candidate->verdict) return;
-  Text text = {.arena = &x->arena};
-  print_attr(x->frame->def, condition, &text);
-  text_put(&text, verdict == REFUTED ? " is false here" : " is not known to hold here");
-  spend_work(x, text.capacity);
-  weaken(candidate, verdict, text_string(&text));
+  const char *why =
+      format_string(&x->arena, "%s is %s here", spell_attr(&x->arena, x->frame->def, condition),
+                    verdict == REFUTED ? "false" : "not known to hold");
+  spend_work(x, 4 * strlen(why));
+  weaken(candidate, verdict, why);
 }
 
 static Verdict judge_requirement(const Expander *x, const Attr *item) {
@@ -188,8 +103,8 @@ static bool names_result(const Def *def, const Attr *predicate) {
 
 // Holds the candidate to the conditions of `def`, which is itself or its family's declaration.
 static void apply_conditions(Expander *x, Candidate *candidate, const Def *def) {
-  const Def *target = target_of(x, def);
-  Fit fit = fit_of(x, target);
+  const Def *target = named_target(x, def);
+  Fit fit = target_fit(x, target);
   if (fit < candidate->fit) candidate->fit = fit;
   int64_t size = 0;
   if (names_subgroup_size(target, &size) && x->subgroup_size_fixed && size != x->subgroup_size) {
@@ -267,17 +182,15 @@ static void explain_choice(Expander *x, const Candidate *best, Candidates list) 
   report_note(log, x->b.span, "TEMPLATE/CHOICE", "in @%s, @%s provides @%s", entry->def->name,
               best->def->name, attr_text(best->def->root->attrs, "family"));
   for (const Candidate *each = list.at; each < list.at + list.count; each++) {
-    Text why = {.arena = &x->arena};
-    if (each == best) {
-      text_format(&why, "won: it applies, with priority %lld", (long long)best->priority);
-    } else if (each->verdict != PROVEN) {
-      text_format(&why, "lost: %s", each->obstacle);
-    } else if (each->fit != best->fit) {
-      text_put(&why, "lost: it is written for another target");
+    const char *why =
+        each == best ? "won: it applies, with priority " : "lost: it applies, but its priority is ";
+    if (each->verdict == PROVEN && each->fit == best->fit) {
+      report_related(log, each->def->root->span, "@%s %s%lld", each->def->name, why,
+                     (long long)each->priority);
     } else {
-      text_format(&why, "lost: it applies, but its priority is %lld", (long long)each->priority);
+      report_related(log, each->def->root->span, "@%s lost: %s", each->def->name,
+                     each->verdict == PROVEN ? "it is written for another target" : each->obstacle);
     }
-    report_related(log, each->def->root->span, "@%s %s", each->def->name, text_string(&why));
   }
 }
 
@@ -310,8 +223,9 @@ const Def *choose_provider(Expander *x, const Inst *inst, Bundles arguments) {
   }
   if (best->fit != FIT_NATIVE && !x->options->retarget) {
     const Def *family = module_find(x->module, attr_text(best->def->root->attrs, "family"));
-    const Def *author = fit_of(x, target_of(x, best->def)) != FIT_NATIVE ? best->def : family;
-    report_foreign(x, author, target_of(x, author));
+    const Def *author =
+        target_fit(x, named_target(x, best->def)) != FIT_NATIVE ? best->def : family;
+    report_foreign_target(x, author, named_target(x, author));
     return NULL;
   }
   if (rival) {

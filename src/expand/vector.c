@@ -1,5 +1,4 @@
 // vector.c: making vectors and moving their lanes. Most of it builds no instruction.
-#include <string.h>
 
 #include "expand/expander.h"
 
@@ -35,7 +34,7 @@ static void expand_mask_range(Expander *x, const Step *s) {
   Range step = range_of(x, s->in[2]);
   bool is_small = step.min >= 0 && step.max <= INT32_MAX && first.min >= INT32_MIN &&
                   first.max <= INT32_MAX - step.max * s->out[0]->count;
-  bool wide = type == TYPE_I1 || (is_address_type(type) && !is_small);
+  bool wide = type == TYPE_I1 || (type_is_address(type) && !is_small);
   Value parts[3];
   for (int i = 0; i < 3; i++) wide = wide || part_type(x, s->in[i]->parts[0]) == TYPE_I64;
   for (int i = 0; i < 3; i++) parts[i] = wide ? wide_part(x, s->in[i]) : s->in[i]->parts[0];
@@ -128,11 +127,7 @@ static void expand_insert(Expander *x, const Step *s) {
   for (uint32_t lane = 0; lane < vector->count; lane++) {
     Value matches = build_cmpi_with(&x->b, CMP_EQ, position, lane / part->count);
     Value fresh = lane_of(x, part, lane % part->count);
-    int64_t truth = 0;
-    s->out[0]->parts[lane] = !match_constant(x->b.def, matches, &truth)
-                                 ? build_select(&x->b, matches, fresh, vector->parts[lane])
-                             : truth ? fresh
-                                     : vector->parts[lane];
+    s->out[0]->parts[lane] = build_select(&x->b, matches, fresh, vector->parts[lane]);
   }
 }
 
@@ -171,18 +166,15 @@ static void expand_lookup(Expander *x, const Step *s) {
 
 static void expand_quantize(Expander *x, const Step *s) {
   Builder *b = &x->b;
-  const char *nan = attr_text(s->inst->attrs, "nan");
-  const char *tie = attr_text(s->inst->attrs, "tie");
-  uint32_t predicate = tie && strcmp(tie, "upper") == 0 ? FCMP_OLE : FCMP_OLT;
-  if (nan && strcmp(nan, "max") == 0) predicate |= FCMP_UNO;
+  uint32_t predicate = attr_is(s->inst->attrs, "tie", "upper") ? FCMP_OLE : FCMP_OLT;
+  if (attr_is(s->inst->attrs, "nan", "max")) predicate |= FCMP_UNO;
   for (uint32_t lane = 0; lane < s->out[0]->count; lane++) {
     Value code = build_i32(b, 0);
     for (uint32_t i = 0; i < s->in[1]->count && spend_work(x, 1); i++) {
       Value passed = build_cmpf(b, predicate, s->in[1]->parts[i], s->in[0]->parts[lane]);
       code = add_parts(x, code, resize_integer(x, passed, TYPE_I32, false));
     }
-    s->out[0]->parts[lane] =
-        resize_integer(x, code, core_type(bundle_element(x, s->out[0])), false);
+    s->out[0]->parts[lane] = resize_integer(x, code, lane_type(x, s->out[0]), false);
   }
 }
 

@@ -27,7 +27,7 @@ static const Bundle *config_value(Expander *x, Type type, const Attr *value) {
 static void expand_config(Expander *x, const Inst *inst) {
   Name name = attr_text(inst->attrs, "symbol");
   const Inst *symbol = module_find(x->module, name)->root;
-  Type type = type_of(x->frame->def, inst->results[0]);
+  Type type = source_type(x, inst->results[0]);
   if (symbol->op == OP_CONFIG_DEF) {
     bind_bundle(x, inst->results[0], config_value(x, type, attr_find(symbol->attrs, "value")));
     return;
@@ -127,7 +127,7 @@ static bool (*const families[])(Expander *x, const Step *s) = {
 static Type *resolve_types(Expander *x, Values values, bool *changed) {
   Type *types = NEW_ARRAY(x, Type, values.count);
   for (uint32_t i = 0; i < values.count; i++) {
-    Type written = type_of(x->frame->def, values.at[i]);
+    Type written = source_type(x, values.at[i]);
     types[i] = resolve_type(x, written);
     if (!types[i]) return NULL;
     *changed = *changed || types[i] != written;

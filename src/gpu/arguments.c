@@ -106,17 +106,17 @@ static Attr *add_buffer(Binder *s, Root *root, Name name, uint32_t binding) {
   Module *module = s->r.b.module;
   root->array = add_member(s, TYPE_BUFFER, name, "");
   Attr *buffer = attr_new(module, ATTR_DICT, NULL);
-  attr_append(&buffer->items, attr_new_string(module, "name", name ? name : ""));
+  attr_append_string(module, &buffer->items, "name", name ? name : "");
   if (!s->is_drop_in) {
     root->offset = add_member(s, TYPE_I32, name, "_offset");
     root->length = add_member(s, TYPE_I32, name, "_length");
   }
   if (!s->is_drop_in && !uses_addresses(s->arrays.profile)) {
     root->binding = add_member(s, TYPE_I32, name, "_binding");
-    attr_append(&buffer->items, attr_new_int(module, "binding", binding));
+    attr_append_int(module, &buffer->items, "binding", binding);
   }
   uint32_t alignment = s->is_drop_in ? BINDING_ALIGNMENT : root->alignment;
-  attr_append(&buffer->items, attr_new_int(module, "alignment", alignment));
+  attr_append_int(module, &buffer->items, "alignment", alignment);
   return buffer;
 }
 

@@ -77,10 +77,9 @@ static uint32_t describe_buffers(const Def *def, const Profile *profile, const A
     count += (use.element && !is_block(&use)) || !buffer;
     if (!buffer) break;  // this is the status buffer
     const char *access = use.is_written ? "read_write" : "read";
-    attr_append(&buffer->items,
-                attr_new_string(def->module, "access", use.element ? access : "none"));
+    attr_append_string(def->module, &buffer->items, "access", use.element ? access : "none");
     if (use.element && !uses_addresses(profile)) {
-      attr_append(&buffer->items, attr_new_string(def->module, "element", element_name(use)));
+      attr_append_string(def->module, &buffer->items, "element", element_name(use));
     }
     buffer = buffer->next;
   }
@@ -106,9 +105,9 @@ static void describe_features(const Def *def, const Profile *profile) {
   attr_append(&layout_of(def)->items, features);
   if (any_inst(def, uses_f16)) features->items = attr_new_string(module, NULL, "shader-f16");
   if (!any_inst(def, uses_subgroups)) return;
-  attr_append(&features->items, attr_new_string(module, NULL, "subgroups"));
-  attr_append(&layout_of(def)->items,
-              attr_new_int(module, "subgroupSize", device_subgroup_size(profile->device)));
+  attr_append_string(module, &features->items, NULL, "subgroups");
+  attr_append_int(module, &layout_of(def)->items, "subgroupSize",
+                  device_subgroup_size(profile->device));
 }
 
 static uint64_t workgroup_bytes(const Def *def) {
@@ -151,13 +150,13 @@ static void describe_limits(const Def *def, const Profile *profile, uint32_t buf
   attr_append(&layout_of(def)->items, limits);
   for (const Need *need = needs; need < needs + COUNT_OF(needs); need++) {
     if (!need->amount) continue;
-    attr_append(&limits->items, attr_new_int(def->module, need->name, (int64_t)need->amount));
+    attr_append_int(def->module, &limits->items, need->name, (int64_t)need->amount);
     if (!checks) continue;
     require_limit(log, def->root->span, profile->device, need->limit, need->amount, need->unit);
   }
   if (!binds && block > device_limit(profile->device, LIMIT_MAX_PUSH_CONSTANT_BYTES,
                                      LEAST_PUSH_CONSTANT_BYTES)) {
-    attr_append(&layout_of(def)->items, attr_new_int(def->module, "indirect", 1));
+    attr_append_int(def->module, &layout_of(def)->items, "indirect", 1);
   }
 }
 

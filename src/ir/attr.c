@@ -39,6 +39,30 @@ void attr_append(Attr **list, Attr *attr) {
   *list = attr;
 }
 
+Attr *attr_new_mark(Module *module, const char *key) {
+  Attr *attr = attr_new_int(module, key, true);
+  attr->kind = ATTR_BOOL;
+  return attr;
+}
+
+void attr_append_int(Module *module, Attr **list, const char *key, int64_t integer) {
+  attr_append(list, attr_new_int(module, key, integer));
+}
+
+void attr_append_string(Module *module, Attr **list, const char *key, const char *text) {
+  attr_append(list, attr_new_string(module, key, text));
+}
+
+Attr *attr_take(Attr **list, const char *key) {
+  while (*list && (!(*list)->key || strcmp((*list)->key, key) != 0)) list = &(*list)->next;
+  Attr *attr = *list;
+  if (attr) {
+    *list = attr->next;
+    attr->next = NULL;
+  }
+  return attr;
+}
+
 Attr *attr_copy(Module *module, const Attr *attr) {
   Attr *copy = arena_new(&module->arena, Attr);
   *copy = *attr;
@@ -80,6 +104,10 @@ const char *attr_text_or_blank(const Attr *list, const char *key) {
   return text ? text : "";
 }
 
+bool attr_is(const Attr *list, const char *key, const char *word) {
+  return !strcmp(attr_text_or_blank(list, key), word);
+}
+
 uint32_t attr_count(const Attr *list) {
   uint32_t count = 0;
   EACH_ATTR (attr, list) count++;
@@ -99,10 +127,16 @@ static bool same_payload(const Attr *left, const Attr *right) {
   }
 }
 
+double attr_real(const Attr *number) {
+  return number->kind == ATTR_FLOAT ? number->real : (double)number->integer;
+}
+
+bool attr_equal(const Attr *left, const Attr *right) {
+  if (!left || !right) return left == right;
+  return left->kind == right->kind && left->key == right->key && same_payload(left, right);
+}
+
 bool attrs_equal(const Attr *left, const Attr *right) {
-  for (; left && right; left = left->next, right = right->next) {
-    if (left->kind != right->kind || left->key != right->key) return false;
-    if (!same_payload(left, right)) return false;
-  }
-  return left == right;
+  for (; left && attr_equal(left, right); left = left->next) right = right->next;
+  return !left && !right;
 }

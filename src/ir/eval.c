@@ -120,8 +120,8 @@ static uint32_t count_ones(uint64_t bits) {
   return count;
 }
 
-// Outcomes are as in FloatPredicate: equal is 1, greater 2, less 4 and unordered 8.
-#define OUTCOME(x, y) ((x) == (y) ? 1U : (x) > (y) ? 2U : (x) < (y) ? 4U : 8U)
+#define OUTCOME(x, y) \
+  ((x) == (y) ? ORDER_EQUAL : (x) > (y) ? ORDER_GREATER : (x) < (y) ? ORDER_LESS : ORDER_NONE)
 
 static inline double fused_multiply_add(Type type, double x, double y, double z) {
   // Some libraries add a zero to the rounded product, and so lose the sign of one that underflows.
@@ -244,17 +244,14 @@ static bool eval_float(Op op, Lanes l) {
 
 // The ops that go between integers, floats and truth.
 static bool eval_mixed(Op op, Lanes l) {
-  static const uint8_t outcomes[] = {
-      [CMP_EQ] = 1,  [CMP_NE] = 6,  [CMP_SLT] = 4, [CMP_SLE] = 5, [CMP_SGT] = 2,
-      [CMP_SGE] = 3, [CMP_ULT] = 4, [CMP_ULE] = 5, [CMP_UGT] = 2, [CMP_UGE] = 3,
-  };
+  uint32_t outcomes = op == OP_CMPI ? predicate_outcomes(l.kind) : l.kind;
   uint32_t width = type_bits(l.from);
   uint64_t mask = mask_of(width);
   // Flipping the sign bit turns the signed order into the unsigned one.
   uint64_t flip = l.kind < CMP_ULT ? UINT64_C(1) << (width - 1) : 0;
   switch (op) {
-    case OP_CMPI: EACH((outcomes[l.kind] & OUTCOME(UX ^ flip, UY ^ flip)) != 0);
-    case OP_CMPF: EACH((l.kind & OUTCOME(FX, FY)) != 0);
+    case OP_CMPI: EACH((outcomes & OUTCOME(UX ^ flip, UY ^ flip)) != 0);
+    case OP_CMPF: EACH((outcomes & OUTCOME(FX, FY)) != 0);
     case OP_SITOFP: EACH_FLOAT(from_signed(l.to, X));
     case OP_UITOFP: EACH_FLOAT(from_unsigned(l.to, UX));
     case OP_FPTOSI: EACH(to_signed(FX, type_bits(l.to)));

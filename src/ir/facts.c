@@ -127,23 +127,16 @@ static Facts extreme(Op op, Type type, Facts x, Facts y) {
              : wrapped(type, most(x.min, y.min), most(x.max, y.max), zeros);
 }
 
-static Facts truth(bool always, bool never) { return (Facts){.min = always, .max = !never}; }
+uint32_t possible_orders(int64_t x_min, int64_t x_max, int64_t y_min, int64_t y_max) {
+  return (x_min < y_max ? ORDER_LESS : 0) | (x_max > y_min ? ORDER_GREATER : 0) |
+         (x_min <= y_max && y_min <= x_max ? ORDER_EQUAL : 0);
+}
 
 static Facts compared(Predicate predicate, Facts x, Facts y) {
-  if (predicate >= CMP_ULT) {
-    if (x.min < 0 || y.min < 0) return truth(false, false);
-    predicate -= CMP_ULT - CMP_SLT;
-  }
-  bool apart = x.max < y.min || y.max < x.min;
-  bool same = x.min == y.max && x.max == y.min;
-  switch (predicate) {
-    case CMP_EQ: return truth(same, apart);
-    case CMP_NE: return truth(apart, same);
-    case CMP_SLT: return truth(x.max < y.min, x.min >= y.max);
-    case CMP_SLE: return truth(x.max <= y.min, x.min > y.max);
-    case CMP_SGT: return compared(CMP_SLT, y, x);
-    default: return compared(CMP_SLE, y, x);
-  }
+  if (predicate >= CMP_ULT && (x.min < 0 || y.min < 0)) return facts_unknown(TYPE_I1);
+  uint32_t possible = possible_orders(x.min, x.max, y.min, y.max);
+  uint32_t holds = predicate_outcomes(predicate);
+  return (Facts){.min = !(possible & ~holds), .max = (possible & holds) != 0};
 }
 
 static Facts loaded(const Inst *load, Type type) {

@@ -13,4 +13,7 @@ Facts facts_derive(const Def *def, const Inst *inst, Type element);
 // Of the counter of an scf.for.
 Facts facts_of_counter(Facts lower, Facts upper, Facts step);
 
+// The ORDER bits that comparing an x and a y of these ranges may give.
+uint32_t possible_orders(int64_t x_min, int64_t x_max, int64_t y_min, int64_t y_max);
+
 #endif

@@ -173,12 +173,9 @@ static Value fold_mask(Builder *b, Value x, int64_t mask) {
 }
 
 static Value fold_not(Builder *b, Value x) {
-  static const Predicate opposite[] = {
-      [CMP_EQ] = CMP_NE,   [CMP_NE] = CMP_EQ,   [CMP_SLT] = CMP_SGE,
-      [CMP_SLE] = CMP_SGT, [CMP_ULT] = CMP_UGE, [CMP_ULE] = CMP_UGT,
-  };
   const Inst *test = match_op(b->def, x, OP_CMPI);
-  return test ? build_cmpi(b, opposite[test->kind], test->operands[0], test->operands[1]) : 0;
+  return test ? build_cmpi(b, predicate_negated(test->kind), test->operands[0], test->operands[1])
+              : 0;
 }
 
 static Value fold_bitwise(Builder *b, Op op, Value x, Value y) {
@@ -210,17 +207,10 @@ static Value fold_extreme(const Builder *b, Op op, Value x, Value y) {
 static Value fold_compare(Builder *b, Predicate predicate, Value x, Value y, Type type) {
   int64_t bits = 0;
   bool is_equality = predicate == CMP_EQ || predicate == CMP_NE;
-  switch (predicate) {
-    case CMP_SGT: return build_cmpi(b, CMP_SLT, y, x);
-    case CMP_SGE: return build_cmpi(b, CMP_SLE, y, x);
-    case CMP_UGT: return build_cmpi(b, CMP_ULT, y, x);
-    case CMP_UGE: return build_cmpi(b, CMP_ULE, y, x);
-    default: break;
-  }
-  if (x == y) {
-    return build_constant(b, type,
-                          predicate == CMP_EQ || predicate == CMP_SLE || predicate == CMP_ULE);
-  }
+  uint32_t outcomes = predicate_outcomes(predicate);
+  if (!is_equality && outcomes & ORDER_GREATER)
+    return build_cmpi(b, predicate_mirrored(predicate), y, x);
+  if (x == y) return build_constant(b, type, outcomes & ORDER_EQUAL);
   if (is_equality && match_constant(b->def, x, &bits)) return build_cmpi(b, predicate, y, x);
 
   // A condition that was widened to an integer and is tested again.

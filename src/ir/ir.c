@@ -25,12 +25,11 @@ Name module_name(Module *module, const char *string) {
 }
 
 Name format_name(Module *module, const char *format, ...) {
-  Text text = {.arena = &module->arena};
   va_list arguments;
   va_start(arguments, format);
-  text_vformat(&text, format, arguments);
+  const char *text = vformat_string(&module->arena, format, arguments);
   va_end(arguments);
-  return module_name(module, text_string(&text));
+  return module_name(module, text);
 }
 
 Name suffixed_name(Module *module, Name name, const char *suffix) {
@@ -42,6 +41,11 @@ void module_add(Module *module, Def *def) {
   if (def->name && !module_find(module, def->name)) {
     table_set(&module->arena, &module->symbols, (uintptr_t)def->name, module->defs.count);
   }
+}
+
+void module_clear(Module *module) {
+  memset(&module->defs, 0, sizeof module->defs);
+  module->symbols = (Table){0};
 }
 
 Def *module_find(const Module *module, Name name) {
@@ -88,6 +92,12 @@ void block_append(Block *block, Inst *inst) {
     block->first = inst;
   }
   block->last = inst;
+}
+
+bool is_vector_op(const Def *def, const Inst *inst) {
+  Value first = inst->operand_count ? inst->operands[0] : inst->result_count ? inst->results[0] : 0;
+  return first < def->values.count &&
+         type_info(def->module, type_of(def, first))->kind == TYPE_VECTOR;
 }
 
 const Inst *match_op(const Def *def, Value value, Op op) {

@@ -77,7 +77,13 @@ Attr *attr_new(Module *module, AttrKind kind, const char *key);
 Attr *attr_new_int(Module *module, const char *key, int64_t integer);
 Attr *attr_new_string(Module *module, const char *key, const char *text);
 Attr *attr_new_word(Module *module, AttrKind kind, const char *key, const char *word);
+// An ATTR_BOOL that is true.
+Attr *attr_new_mark(Module *module, const char *key);
 void attr_append(Attr **list, Attr *attr);
+void attr_append_int(Module *module, Attr **list, const char *key, int64_t integer);
+void attr_append_string(Module *module, Attr **list, const char *key, const char *text);
+// Unlinks the first with that key and gives it, or NULL. Only for a list that no def shares.
+Attr *attr_take(Attr **list, const char *key);
 // Apart from its neighbours.
 Attr *attr_copy(Module *module, const Attr *attr);
 // A copy of `list` in which `attr`, or nothing if that is NULL, has this key.
@@ -88,7 +94,13 @@ int64_t attr_int(const Attr *list, const char *key, int64_t absent);
 const char *attr_text(const Attr *list, const char *key);
 const Attr *attr_items(const Attr *list, const char *key);
 const char *attr_text_or_blank(const Attr *list, const char *key);
+// Whether the attribute is there, and is this word.
+bool attr_is(const Attr *list, const char *key, const char *word);
 uint32_t attr_count(const Attr *list);
+// Of an ATTR_FLOAT or ATTR_INT.
+double attr_real(const Attr *number);
+// Of two attributes apart from their neighbours, and of two lists. Either may be NULL.
+bool attr_equal(const Attr *left, const Attr *right);
 bool attrs_equal(const Attr *left, const Attr *right);
 
 // ---- Types ----
@@ -139,6 +151,9 @@ typedef struct TypeInfo {
   const Attr *attrs;  // of a shaped type: its layout, an ATTR_ENCODING or ATTR_VALUE; NULL is dense
 } TypeInfo;
 
+// The value that a shaped type names as its layout, or 0.
+Value layout_value(const TypeInfo *info);
+
 // Copies `dims`.
 Type type_intern(Module *module, const TypeInfo *info);
 const TypeInfo *type_info(const Module *module, Type type);
@@ -153,6 +168,7 @@ static inline bool type_is_scalar(Type type) { return type >= TYPE_I1 && type <=
 // i1 to i64. `index` and `offset` have ops of their own.
 static inline bool type_is_integer(Type type) { return type >= TYPE_I1 && type <= TYPE_I64; }
 static inline bool type_is_float(Type type) { return type >= TYPE_F8E4M3 && type <= TYPE_F64; }
+static inline bool type_is_address(Type type) { return type == TYPE_INDEX || type == TYPE_OFFSET; }
 // Of a scalar. Source text may hold 64-bit `index` and `offset` literals; the core has neither.
 uint32_t type_bits(Type type);
 static inline uint32_t type_bytes(Type type) { return type_bits(type) / 8; }
@@ -162,6 +178,8 @@ static inline bool type_is_vector(Type type) { return type > TYPE_LABEL; }
 uint32_t type_lanes(const Module *module, Type type);
 // The spelling of a scalar, `buffer` or `label`.
 const char *type_name(Type type);
+// The word that starts a type of any kind but TYPE_OPAQUE.
+const char *type_kind_name(TypeKind kind);
 
 // ---- Instructions ----
 
@@ -269,6 +287,8 @@ PRINTF_LIKE(2) Name format_name(Module *module, const char *format, ...);
 // NULL for no name.
 Name suffixed_name(Module *module, Name name, const char *suffix);
 void module_add(Module *module, Def *def);
+// Forgets all defs, without releasing them or touching the array that held them.
+void module_clear(Module *module);
 // The first def of that name, or NULL.
 Def *module_find(const Module *module, Name name);
 
@@ -293,6 +313,8 @@ static inline uint32_t value_depth(const Def *def, Value value) {
 }
 static inline Block *body_of(const Def *def) { return def->root->regions[0]; }
 
+// Which of its two names an op that is spelled `*.name` has. It takes even a faulty Inst.
+bool is_vector_op(const Def *def, const Inst *inst);
 // The instruction that defines `value`, if it is an `op`.
 const Inst *match_op(const Def *def, Value value, Op op);
 // True for a scalar constant or a splat of one, whose bits are then in `*bits`.

@@ -75,7 +75,16 @@ typedef enum Predicate {
   CMP_UGE,
 } Predicate;
 
-// The outcomes for which the comparison holds: equal is 1, greater 2, less 4 and unordered 8.
+// How a comparison can come out.
+enum { ORDER_EQUAL = 1, ORDER_GREATER = 2, ORDER_LESS = 4, ORDER_NONE = 8 };
+
+// The ORDER bits for which it holds.
+uint32_t predicate_outcomes(Predicate predicate);
+// What holds when it does not, and what holds of the operands the other way round.
+Predicate predicate_negated(Predicate predicate);
+Predicate predicate_mirrored(Predicate predicate);
+
+// Each is the sum of the ORDER bits for which it holds.
 typedef enum FloatPredicate {
   FCMP_OEQ = 1,
   FCMP_OGT,
@@ -122,6 +131,8 @@ static inline bool op_is_shift(Op op) { return op >= OP_SHLI && op <= OP_SHRUI; 
 // These two are of integers. Remainders count as divisions, and an extreme is a minimum or maximum.
 static inline bool op_is_division(Op op) { return op >= OP_DIVSI && op <= OP_REMUI; }
 static inline bool op_is_extreme(Op op) { return op >= OP_MINSI && op <= OP_MAXUI; }
+// The only arithmetic that the core has on i1.
+static inline bool op_is_logic(Op op) { return op >= OP_ANDI && op <= OP_XORI; }
 static inline bool op_is_matrix(Op op) { return op >= OP_MATRIX_FILL && op <= OP_MATRIX_STORE; }
 static inline bool op_is_core(Op op) { return op < OP_CORE_END; }
 

@@ -19,3 +19,14 @@ void trace_origin(const Module *module, Text *out, Span span) {
     module->trace->has_marked = true;
   }
 }
+
+bool read_origin(const char **at, uint32_t *position) {
+  const char *end = *at;
+  if (*end++ != ORIGIN_MARK) return false;
+  uint32_t marked = 0;
+  while (*end >= '0' && *end <= '9') marked = marked * 10 + (uint32_t)(*end++ - '0');
+  if (*end != ORIGIN_MARK) return false;
+  *at = end + 1;
+  *position = marked;
+  return true;
+}

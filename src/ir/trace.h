@@ -42,4 +42,7 @@ void trace_origin(const Module *module, Text *out, Span span);
 // A mark is a decimal position between two of these, which no output holds otherwise.
 enum { ORIGIN_MARK = 1 };
 
+// If a mark starts at `*at`, reads it and moves past it.
+bool read_origin(const char **at, uint32_t *position);
+
 #endif

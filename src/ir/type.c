@@ -4,19 +4,37 @@
 #include "ir/ir.h"
 
 static const struct {
-  const char *name;
-  uint32_t bits;
-} plain_types[] = {
-    [TYPE_NONE] = {"none", 0},     [TYPE_I1] = {"i1", 1},          [TYPE_I8] = {"i8", 8},
-    [TYPE_I16] = {"i16", 16},      [TYPE_I32] = {"i32", 32},       [TYPE_I64] = {"i64", 64},
-    [TYPE_INDEX] = {"index", 64},  [TYPE_OFFSET] = {"offset", 64}, [TYPE_F8E4M3] = {"f8E4M3", 8},
-    [TYPE_F8E5M2] = {"f8E5M2", 8}, [TYPE_F16] = {"f16", 16},       [TYPE_BF16] = {"bf16", 16},
-    [TYPE_F32] = {"f32", 32},      [TYPE_F64] = {"f64", 64},       [TYPE_BUFFER] = {"buffer", 64},
+  char name[11];
+  uint8_t bits;
+} kinds[] = {
+    [TYPE_NONE] = {"none", 0},
+    [TYPE_I1] = {"i1", 1},
+    [TYPE_I8] = {"i8", 8},
+    [TYPE_I16] = {"i16", 16},
+    [TYPE_I32] = {"i32", 32},
+    [TYPE_I64] = {"i64", 64},
+    [TYPE_INDEX] = {"index", 64},
+    [TYPE_OFFSET] = {"offset", 64},
+    [TYPE_F8E4M3] = {"f8E4M3", 8},
+    [TYPE_F8E5M2] = {"f8E5M2", 8},
+    [TYPE_F16] = {"f16", 16},
+    [TYPE_BF16] = {"bf16", 16},
+    [TYPE_F32] = {"f32", 32},
+    [TYPE_F64] = {"f64", 64},
+    [TYPE_BUFFER] = {"buffer", 64},
     [TYPE_LABEL] = {"label", 0},
+    [TYPE_VECTOR] = {"vector", 0},
+    [TYPE_VIEW] = {"view", 0},
+    [TYPE_TENSOR] = {"tensor", 0},
+    [TYPE_TILE] = {"tile", 0},
+    [TYPE_ENCODING] = {"encoding", 0},
 };
 
-uint32_t type_bits(Type type) { return type <= TYPE_LABEL ? plain_types[type].bits : 0; }
-APART const char *type_name(Type type) { return plain_types[type <= TYPE_LABEL ? type : 0].name; }
+uint32_t type_bits(Type type) { return type <= TYPE_LABEL ? kinds[type].bits : 0; }
+
+APART const char *type_name(Type type) { return kinds[type <= TYPE_LABEL ? type : 0].name; }
+
+const char *type_kind_name(TypeKind kind) { return kinds[kind].name; }
 
 static uint64_t hash_attrs(uint64_t hash, const Attr *list) {
   EACH_ATTR (attr, list) {
@@ -62,7 +80,11 @@ Type type_intern(Module *module, const TypeInfo *info) {
   return module->types.count - 1;
 }
 
-const TypeInfo *type_info(const Module *module, Type type) { return module->types.at[type]; }
+APART Value layout_value(const TypeInfo *info) {
+  return info->attrs && info->attrs->kind == ATTR_VALUE ? info->attrs->value : 0;
+}
+
+APART const TypeInfo *type_info(const Module *module, Type type) { return module->types.at[type]; }
 
 Type type_vector(Module *module, Type element, uint32_t lanes) {
   Dim dim = {.extent = lanes};
@@ -80,8 +102,8 @@ Type type_substitute(Module *module, Type type, Value (*replace)(void *data, Val
     if (dims[i].value) dims[i].value = replace(data, dims[i].value);
   }
   info.dims = dims;
-  if (info.attrs && info.attrs->kind == ATTR_VALUE) {
-    Attr *layout = arena_copy(&module->arena, info.attrs, 1, sizeof(Attr));
+  if (layout_value(&info)) {
+    Attr *layout = attr_copy(module, info.attrs);
     layout->value = replace(data, layout->value);
     info.attrs = layout;
   }

@@ -24,12 +24,6 @@ static Name symbol_of(Module *module, const char *key) {
   return module_name(module, name + (name[0] == '@'));
 }
 
-// Unlike source, a binding may write a float as an integer, since JSON does not tell them apart.
-static bool read_scalar(Module *module, const char *text, Type type, int64_t *bits) {
-  if (parse_scalar(text, type, bits)) return true;
-  return type_is_float(type) && parse_scalar(suffixed_name(module, text, ".0"), type, bits);
-}
-
 static Attr *scalar_attr(Module *module, Type type, int64_t bits) {
   Attr *attr = attr_new_int(module, "value", bits);
   if (type == TYPE_I1) attr->kind = ATTR_BOOL;
@@ -42,16 +36,15 @@ static Attr *scalar_attr(Module *module, Type type, int64_t bits) {
 
 // An alias is the one place where an encoding stands alone, so the text is parsed as one.
 static Attr *parse_encoding(Module *module, const char *text) {
-  Text line = {.arena = &module->arena};
-  text_format(&line, "#value = %s", text);
+  const char *line = format_string(&module->arena, "#value = %s", text);
   SourceFile file;
   uint32_t defs = module->defs.count;
   uint32_t errors = module->log.error_count;
-  if (!add_source_file(&module->log, "<config>", line.at, line.count, &file)) return NULL;
+  if (!add_source_file(&module->log, "<config>", line, strlen(line), &file)) return NULL;
   parse_module(module, &file);
   if (module->log.error_count > errors || module->defs.count != defs + 1) return NULL;
   const Attr *spec = attr_find(module->defs.at[--module->defs.count]->root->attrs, "spec");
-  return arena_copy(&module->arena, spec, 1, sizeof *spec);
+  return attr_copy(module, spec);
 }
 
 static const char *expected_value(Type type) {
@@ -79,8 +72,7 @@ static void check_predicates(const Def *def, const char *text, int64_t bits) {
 // The predicates stay on the def, unprinted, and so hold for a later binding too.
 static void define(Def *def, Attr *value) {
   const Attr *where = attr_find(def->root->attrs, "where");
-  value->next = where ? arena_copy(&def->module->arena, where, 1, sizeof *where) : NULL;
-  if (where) value->next->next = NULL;
+  value->next = where ? attr_copy(def->module, where) : NULL;
   def->root->op = OP_CONFIG_DEF;
   def->root->attrs = value;
 }
@@ -101,16 +93,15 @@ bool bind_config(Module *module, const char *key, const char *value) {
   Attr *attr = NULL;
   if (!type_is_scalar(type)) {
     attr = parse_encoding(module, text);
-  } else if (read_scalar(module, text, type, &bits)) {
+  } else if (parse_scalar(text, type, &bits)) {
     attr = scalar_attr(module, type, bits);
   }
   if (!attr) {
-    Text message = {.arena = &module->arena};
-    print_type(def, type, &message);
-    text_format(&message, ", so it takes %s, not ", expected_value(type));
-    text_quote(&message, text, strlen(text));
-    report_error(&module->log, def->root->span, "CONFIG/VALUE", "config @%s has the type %s",
-                 def->name, text_string(&message));
+    Text quoted = {.arena = &module->arena};
+    text_quote(&quoted, text, strlen(text));
+    report_error(&module->log, def->root->span, "CONFIG/VALUE",
+                 "config @%s has the type %s, so it takes %s, not %s", def->name,
+                 spell_type(&module->arena, def, type), expected_value(type), text_string(&quoted));
     return true;
   }
   attr->key = module_name(module, "value");
@@ -129,12 +120,11 @@ void check_linked_configs(Module *module) {
                    "config @%s has two values; bind it to settle which", def->name);
       report_related(&module->log, def->root->span, "the other is here");
     }
-    Text text = {.arena = &module->arena};
-    print_attr(def, attr_find(def->root->attrs, "value"), &text);
+    const char *text = spell_attr(&module->arena, def, attr_find(def->root->attrs, "value"));
     uint32_t errors = module->log.error_count;
     int64_t bits = 0;
-    if (read_scalar(module, text_string(&text), type_of(def, def->root->results[0]), &bits))
-      check_predicates(def, text.at, bits);
+    if (parse_scalar(text, type_of(def, def->root->results[0]), &bits))
+      check_predicates(def, text, bits);
     if (module->log.error_count > errors)
       report_related(&module->log, def->root->span, "given here");
   }

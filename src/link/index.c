@@ -48,7 +48,7 @@ static const char *family_key(Arena *arena, const char *name) {
   size_t length = strlen(name);
   size_t cut = sizeof SUFFIX - 1;
   while (length > cut && !memcmp(name + length - cut, SUFFIX, cut)) length -= cut;
-  return memcpy(arena_array(arena, char, length + 1), name, length);
+  return format_string(arena, "%.*s", (int)length, name);
 }
 
 LinkSymbol describe_symbol(const Def *def, Arena *arena) {

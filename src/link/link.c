@@ -393,8 +393,7 @@ static void fill_module(Linker *l) {
   give_names(l);
   for (uint32_t i = 0; i < l->references.count; i++)
     l->references.at[i].attr->text = l->references.at[i].entry->def->name;
-  module->defs.count = 0;
-  module->symbols = (Table){0};
+  module_clear(module);
   l->link->origins = arena_array(&module->arena, const LinkSymbol *, l->entries.count);
   for (uint32_t i = 0; i < l->entries.count; i++) {
     module_add(module, l->entries.at[i]->def);

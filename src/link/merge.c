@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "loom/format.h"
+#include "base/words.h"
 #include "loom/loom.h"
 
 typedef struct Merger {
@@ -19,13 +19,7 @@ static void differ(const Merger *m, const char *what, const char *here, const ch
   report_related(log, m->def->root->span, "the other is here");
 }
 
-void drop_attr(Def *def, const char *key) {
-  for (Attr **at = (Attr **)&def->root->attrs; *at; at = &(*at)->next) {
-    if (strcmp((*at)->key, key) != 0) continue;
-    *at = (*at)->next;
-    return;
-  }
-}
+void drop_attr(Def *def, const char *key) { attr_take((Attr **)&def->root->attrs, key); }
 
 static void add_attr(Def *def, Attr *attr) {
   attr->next = NULL;
@@ -95,19 +89,11 @@ static Attr *counterpart(const Merger *m, const Attr *attr) {
   for (Attr *own = (Attr *)m->def->root->attrs; own; own = own->next) {
     if (own->key == attr->key) return own;
     for (size_t i = 0; i < COUNT_OF(RIVALS); i++) {
-      if (find_word(RIVALS[i], slice_of(own->key)) >= 0 &&
-          find_word(RIVALS[i], slice_of(attr->key)) >= 0)
+      if (find_string(RIVALS[i], own->key) >= 0 && find_string(RIVALS[i], attr->key) >= 0)
         return own;
     }
   }
   return NULL;
-}
-
-static bool same_attr(const Attr *left, const Attr *right) {
-  if (!left || !right) return left == right;
-  Attr pair[2] = {*left, *right};
-  pair[0].next = pair[1].next = NULL;
-  return attrs_equal(pair, pair + 1);
 }
 
 // Values that differ are no error yet, because a binding replaces both.
@@ -117,7 +103,7 @@ static void merge_attr(const Merger *m, Attr *attr) {
   rebind(m, attr);
   if (!own) {
     add_attr(m->def, attr);
-  } else if (same_attr(own, attr)) {
+  } else if (attr_equal(own, attr)) {
     return;
   } else if (!is_config) {
     differ(m, attr->kind == ATTR_BOOL ? "the modifier" : attr->key, attr_shown(m, attr),
@@ -146,11 +132,11 @@ void merge_defs(Def *def, Def *other, Arena *scratch) {
   const Attr *tied = attr_find(theirs->attrs, "tied");
   if (!signatures_match(&m)) {
     if (attr_find(theirs->attrs, "overloaded") || attr_find(ours->attrs, "overloaded")) {
-      merge_attr(&m, (Attr *)overloaded_family(def->module, NULL, ours->span)->root->attrs);
+      merge_attr(&m, attr_new_mark(def->module, "overloaded"));
     } else {
       differ(&m, "the type", signature_text(&m, other), signature_text(&m, def));
     }
-  } else if (!same_attr(tied, attr_find(ours->attrs, "tied"))) {
+  } else if (!attr_equal(tied, attr_find(ours->attrs, "tied"))) {
     differ(&m, "results tied to", attr_shown(&m, tied),
            attr_shown(&m, attr_find(ours->attrs, "tied")));
   } else {

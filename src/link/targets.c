@@ -21,11 +21,11 @@ static void fill_record(Def *record, const Profile *profile) {
 // Defs that are given the same profile share a record.
 static Name record_for(Module *module, const Profile *profile, Span span) {
   Name row = row_of(module, profile);
-  Name name = suffixed_name(module, suffixed_name(module, profile->family, "."), row);
+  Name name = format_name(module, "%s.%s", profile->family, row);
   for (const Def *taken; (taken = module_find(module, name)) != NULL;) {
     const Attr *attrs = taken->root->attrs;
     if (taken->root->op == OP_TARGET && attr_count(attrs) == 2 && attr_text(attrs, "row") == row &&
-        !strcmp(attr_text(attrs, "family"), profile->family)) {
+        attr_is(attrs, "family", profile->family)) {
       return name;
     }
     name = suffixed_name(module, name, "_");

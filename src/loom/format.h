@@ -2,19 +2,8 @@
 #ifndef LOOMC_LOOM_FORMAT_H
 #define LOOMC_LOOM_FORMAT_H
 
+#include "base/words.h"
 #include "loom/forms.h"
-
-// A run of characters within a longer text.
-typedef struct Slice {
-  const char *at;
-  uint32_t count;
-} Slice;
-
-// For "%.*s".
-#define SLICE_ARGUMENTS(slice) (int)(slice).count, (slice).at
-
-Slice slice_of(const char *string);
-bool slice_is(Slice slice, const char *string);
 
 // Those up to VALUE_DICT are one attribute each.
 // clang-format off
@@ -76,13 +65,10 @@ Op implied_terminator(Op op);
 
 // ---- words.c ----
 
-// Each set is a string of words with spaces between them.
+// One of the sets that formats name.
 const char *word_set(Slice name);
-// False after the last.
-bool next_word(const char **set, Slice *word);
-// The position of a word in a set, or -1.
-int find_word(const char *set, Slice word);
-
+// The core op that is spelled `*.name`, or OP_NONE.
+Op find_lanewise_op(Slice name);
 // The name of the set from which a core op of the generic form takes its kind, or NULL.
 const char *generic_kinds(Op op);
 bool kind_from_word(Slice set_name, Slice word, uint32_t *kind);

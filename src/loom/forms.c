@@ -1,5 +1,4 @@
 // forms.c: the form of each op, and reading its format piece by piece.
-#include <string.h>
 
 #include "loom/format.h"
 
@@ -33,17 +32,8 @@ static const char directives[][12] = {
 #undef SPELL
 };
 
-Form op_form(Op op) { return (Form)forms[op]; }
+APART Form op_form(Op op) { return (Form)forms[op]; }
 const char *op_format(Op op) { return (const char *)&formats + starts[forms[op]]; }
-
-Slice slice_of(const char *string) { return (Slice){string, (uint32_t)strlen(string)}; }
-
-bool slice_is(Slice slice, const char *string) {
-  for (uint32_t i = 0; i < slice.count; i++) {
-    if (slice.at[i] != string[i]) return false;
-  }
-  return !string[slice.count];
-}
 
 static bool skip(const char **format, char mark) {
   bool found = **format == mark;
@@ -129,4 +119,29 @@ Op implied_terminator(Op op) {
     case FORM_SCHEDULE: return op >= OP_COMMAND_SERIAL ? OP_COMMAND_YIELD : OP_KERNEL_LAUNCH_YIELD;
     default: return OP_NONE;
   }
+}
+
+const AccessForm *access_form(Op op) {
+  static const AccessForm ROWS[] = {
+      {FORM_LOAD, OP_LOAD, 0, false, false},
+      {FORM_LOAD_MASK, OP_LOAD, 0, false, true},
+      {FORM_GATHER, OP_LOAD, 0, true, false},
+      {FORM_GATHER_MASK, OP_LOAD, 0, true, true},
+      {FORM_STORE, OP_STORE, 1, false, false},
+      {FORM_STORE_MASK, OP_STORE, 1, false, true},
+      {FORM_SCATTER, OP_STORE, 1, true, false},
+      {FORM_SCATTER_MASK, OP_STORE, 1, true, true},
+      {FORM_ATOMIC_RMW, OP_ATOMIC_RMW, 1, false, false},
+      {FORM_ATOMIC_REDUCE, OP_ATOMIC_RMW, 1, false, false},
+      {FORM_LANES_RMW, OP_ATOMIC_RMW, 1, true, false},
+      {FORM_LANES_REDUCE, OP_ATOMIC_RMW, 1, true, false},
+      {FORM_LANES_RMW_MASK, OP_ATOMIC_RMW, 1, true, true},
+      {FORM_LANES_REDUCE_MASK, OP_ATOMIC_RMW, 1, true, true},
+      {FORM_ATOMIC_CMPXCHG, OP_ATOMIC_CMPXCHG, 2, false, false},
+      {FORM_LANES_CMPXCHG, OP_ATOMIC_CMPXCHG, 2, true, false},
+  };
+  if (op < OP_VIEW_LOAD || op > OP_VECTOR_ATOMIC_CMPXCHG) return NULL;
+  const AccessForm *row = ROWS;
+  while (row->form != forms[op]) row++;
+  return row;
 }

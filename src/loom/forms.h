@@ -13,4 +13,16 @@ typedef enum Form {
 
 Form op_form(Op op);
 
+// The operands of a load, store or atomic through a view come in one order: so many values, the
+// view and its indices, then offsets and a mask if it has them.
+typedef struct AccessForm {
+  uint8_t form;
+  uint8_t core_op;  // that each lane becomes
+  uint8_t values;
+  bool has_offsets, has_mask;
+} AccessForm;
+
+// NULL for any other op.
+const AccessForm *access_form(Op op);
+
 #endif

@@ -35,20 +35,9 @@ static const struct {
 
 static Name renew_word(Parser *p, const char *pairs, Name word) {
   for (Slice old, new; next_word(&pairs, &old) && next_word(&pairs, &new);) {
-    if (slice_is(old, word)) return token_name(p, (Token){.text = new});
+    if (slice_is(old, word)) return slice_name(p, new);
   }
   return word;
-}
-
-// Unlinks the attribute with that key, and gives it or NULL.
-static Attr *take_attr(Attr **list, const char *key) {
-  while (*list && (!(*list)->key || strcmp((*list)->key, key) != 0)) list = &(*list)->next;
-  Attr *attr = *list;
-  if (attr) {
-    *list = attr->next;
-    attr->next = NULL;
-  }
-  return attr;
 }
 
 // ---- Attributes ----
@@ -70,25 +59,24 @@ static void renew_ggml(Parser *p, Attr *encoding) {
     encoding->text = format_name(p->module, "ggml.%s", name);
     const char *keys = "block block_elems storage_bytes";
     for (Slice word; next_word(&keys, &word);) {
-      Name key = token_name(p, (Token){.text = word});
+      Name key = slice_name(p, word);
       int64_t implied = *keys ? ggml_blocks[i].elements : ggml_blocks[i].bytes;
-      if (attr_int(encoding->items, key, 0) == implied) take_attr(&encoding->items, key);
+      if (attr_int(encoding->items, key, 0) == implied) attr_take(&encoding->items, key);
     }
   }
 }
 
 void renew_encoding(Parser *p, Attr *encoding) {
   Attr *only = encoding->items && !encoding->items->next ? encoding->items : NULL;
-  const char *family = attr_text(encoding->items, "family");
   if (strcmp(encoding->text, "strided") == 0 && attr_find(only, "stride")) {
     encoding->items = attr_new(p->module, ATTR_LIST, "strides");
-    encoding->items->items = take_attr(&only, "stride");
+    encoding->items->items = attr_take(&only, "stride");
     encoding->items->span = encoding->items->items->span;
     encoding->items->items->key = NULL;
-  } else if (strcmp(encoding->text, "numeric_transform") == 0 && family &&
-             strcmp(family, "hadamard") == 0) {
+  } else if (strcmp(encoding->text, "numeric_transform") == 0 &&
+             attr_is(encoding->items, "family", "hadamard")) {
     encoding->text = module_name(p->module, "transform.hadamard");
-    take_attr(&encoding->items, "family");
+    attr_take(&encoding->items, "family");
   }
   encoding->text = renew_word(p, encoding_names, encoding->text);
   renew_ggml(p, encoding);
@@ -135,7 +123,7 @@ void choose_old_form(Parser *p) {
 // Moves a required entry of an old dictionary to the draft, unless `key` is NULL.
 static const Attr *move_entry(Parser *p, Attr **entries, const char *old_key, AttrKind kind,
                               const char *key) {
-  Attr *entry = take_attr(entries, old_key);
+  Attr *entry = attr_take(entries, old_key);
   if (!entry || entry->kind != kind) {
     fail(p, entry ? entry->span : p->draft->inst.span, "SYNTAX/KEY", "%.*s needs %s as its '%s'",
          SLICE_ARGUMENTS(p->draft->name.text), kind == ATTR_INT ? "an integer" : "a word", old_key);

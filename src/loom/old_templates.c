@@ -111,14 +111,12 @@ static void share_comment(Parser *p, Inst *decl, Inst *next) {
   const char *comment = next->comment ? next->comment : "";
   const char *split = *comment == ' ' || *comment == '\n' ? strchr(comment, '\n') + 1 : comment;
   for (const char *at = comment; (at = find_text(at, "\n\n")) != NULL;) split = at += 2;
-  decl->comment = token_name(p, (Token){.text = {comment, (uint32_t)(split - comment)}});
+  decl->comment = slice_name(p, (Slice){comment, (uint32_t)(split - comment)});
   next->comment = split;
 }
 
 static void mark_overloaded(Def *decl) {
-  Attr *mark = attr_new(decl->module, ATTR_BOOL, "overloaded");
-  mark->integer = true;
-  prepend_attr(decl->root, mark);
+  prepend_attr(decl->root, attr_new_mark(decl->module, "overloaded"));
 }
 
 Def *overloaded_family(Module *module, Name name, Span span) {

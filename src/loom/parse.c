@@ -151,7 +151,7 @@ static void keep_location(Parser *p) {
 static void add_word(Parser *p, const char *key, Slice word) {
   Attr *attr = new_attr(p, ATTR_WORD);
   attr->span = span_of(p, word);
-  attr->text = token_name(p, (Token){.text = word});
+  attr->text = slice_name(p, word);
   add_attr(p, key, attr);
 }
 

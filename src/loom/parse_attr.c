@@ -23,7 +23,7 @@ Attr *new_attr(Parser *p, AttrKind kind) {
 }
 
 APART static Attr *end_attr(Parser *p, Attr *attr) {
-  uint32_t end = span_of(p, (Slice){p->previous_end, 0}).end;
+  uint32_t end = span_at_end(p).end;
   if (end > attr->span.end) attr->span.end = end;
   return attr;
 }
@@ -55,7 +55,7 @@ static Attr *accept_number(Parser *p) {
   if (p->failed || !read_number(p->token, &number, &too_large)) return NULL;
   if (too_large) fail(p, number.span, "SYNTAX/NUMBER", "this integer does not fit in 64 bits");
   advance(p);
-  return arena_copy(&p->module->arena, &number, 1, sizeof number);
+  return attr_copy(p->module, &number);
 }
 
 static Attr *parse_number(Parser *p) {
@@ -168,8 +168,7 @@ static Attr *parse_entry(Parser *p, ParseAttr *parse_item) {
 static int compare_entries(const void *left, const void *right) {
   const Attr *a = *(const Attr *const *)left;
   const Attr *b = *(const Attr *const *)right;
-  int order = strcmp(a->key, b->key);
-  return order ? order : (a->span.start > b->span.start) - (a->span.start < b->span.start);
+  return strcmp(a->key, b->key);
 }
 
 // In source, entries are held sorted. The core keeps the order that a pass gave them.

@@ -45,7 +45,7 @@ static int64_t check_nan(Parser *p, const Attr *number, Type type) {
 // Types that have no literals at all are the verifier's to refuse.
 static void check_literals(Parser *p) {
   Draft *draft = p->draft;
-  Type type = draft->results.count ? type_of(p->def, draft->results.at[0]) : TYPE_NONE;
+  Type type = draft->results.count ? parsed_type(p, draft->results.at[0]) : TYPE_NONE;
   Type element = type_element(p->module, type);
   if (!type_is_scalar(element)) return;
   Form form = op_form(draft->inst.op);
@@ -62,7 +62,7 @@ static void check_literals(Parser *p) {
 
 static Type leading_type(const Parser *p) {
   const ValueList *values = p->draft->operands.count ? &p->draft->operands : &p->draft->results;
-  return values->count ? type_of(p->def, values->at[0]) : TYPE_NONE;
+  return values->count ? parsed_type(p, values->at[0]) : TYPE_NONE;
 }
 
 static void check_dialect(Parser *p, Type type) {

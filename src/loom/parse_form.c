@@ -58,8 +58,8 @@ static void parse_operands(Parser *p, Piece piece, const char *rest) {
 }
 
 static void fail_type_count(Parser *p, uint32_t count) {
-  fail(p, span_of(p, (Slice){p->previous_end, 0}), "SYNTAX/TYPE_COUNT",
-       "expected %u type%s, one for each operand", count, count == 1 ? "" : "s");
+  fail(p, span_at_end(p), "SYNTAX/TYPE_COUNT", "expected %u type%s, one for each operand", count,
+       count == 1 ? "" : "s");
 }
 
 static void parse_list_types(Parser *p, Piece piece, Group group, const char *rest) {
@@ -99,7 +99,7 @@ static void parse_type_piece(Parser *p, Piece piece, const char *rest) {
 }
 
 static Type first_result_type(const Parser *p) {
-  return p->draft->results.count ? type_of(p->def, p->draft->results.at[0]) : TYPE_NONE;
+  return p->draft->results.count ? parsed_type(p, p->draft->results.at[0]) : TYPE_NONE;
 }
 
 static void add_implied_result(Parser *p, Piece piece) {

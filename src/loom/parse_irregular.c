@@ -14,9 +14,7 @@ static void add_list(Parser *p, const char *key, AttrList items, Token first) {
 
 static void parse_generic_words(Parser *p) {
   const char *kinds = generic_kinds(p->draft->inst.op);
-  Text format = {.arena = &p->scratch};
-  if (kinds) text_format(&format, "<KIND:%s{, FLAGS}>", kinds);
-  parse_form(p, kinds ? text_string(&format) : "{<FLAGS>}");
+  parse_form(p, kinds ? format_string(&p->scratch, "<KIND:%s{, FLAGS}>", kinds) : "{<FLAGS>}");
 }
 
 // Takes an integer out of the op's dictionary.

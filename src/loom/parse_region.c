@@ -41,14 +41,14 @@ static void add_carried(Parser *p) {
   Draft *draft = p->draft;
   uint32_t count = draft->carried.count;
   for (uint32_t i = 0; i < count; i++) {
-    add_param(p, draft->carried.at[i].name, type_of(p->def, draft->carried.at[i].initial));
+    add_param(p, draft->carried.at[i].name, parsed_type(p, draft->carried.at[i].initial));
   }
   draft->carried.count = 0;
   uint32_t counters = draft->inst.op == OP_FOR;
   if (count <= counters || count - counters != draft->results.count) return;
   Twins twins = {{draft->results.at, draft->results.count}, draft->params.at + counters};
   for (uint32_t i = 0; i < twins.results.count; i++) {
-    Type outside = type_of(p->def, twins.results.at[i]);
+    Type outside = parsed_type(p, twins.results.at[i]);
     Type inside = type_substitute(p->module, outside, twin_of, &twins);
     if (inside != outside) p->def->values.at[twins.params[i]].type = inside;
   }
@@ -120,8 +120,7 @@ static void parse_ops(Parser *p, Block *block, Span opening) {
     if (has_given_up(p)) {
       p->failed = p->unclosed = true;
     } else if (at_kind(p, TOKEN_END) || starts_def(p, p->token)) {
-      complain(p, span_of(p, (Slice){p->previous_end, 0}), "SYNTAX/UNCLOSED",
-               "expected '}' before %s",
+      complain(p, span_at_end(p), "SYNTAX/UNCLOSED", "expected '}' before %s",
                at_kind(p, TOKEN_END) ? "the end of the file" : "the next top-level op");
       report_related(&p->module->log, p->misclosed.start ? p->misclosed : opening,
                      "this region seems to lack it");

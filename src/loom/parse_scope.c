@@ -2,6 +2,8 @@
 // one for each name.
 #include "loom/parser.h"
 
+APART Type parsed_type(const Parser *p, Value value) { return type_of(p->def, value); }
+
 Value new_value(Parser *p, Name name, Type type) {
   Value value = def_add_value(p->def, type);
   p->def->values.at[value].name = name;
@@ -31,7 +33,7 @@ Value define(Parser *p, Value value, Span span) {
     p->def->values.at[earlier->value] = info;
     return earlier->value;
   }
-  if (earlier && !p->failed && type_of(p->def, earlier->value)) {
+  if (earlier && !p->failed && parsed_type(p, earlier->value)) {
     complain(p, span, "NAME/DUPLICATE_VALUE", "%%%s is already defined in this region", info.name);
     report_related(&p->module->log, earlier->span, "it was first defined here");
   }

@@ -28,10 +28,10 @@ APART void add_param(Parser *p, Token name, Type type) {
 }
 
 // Adds the list `key` when its first item is worth keeping, filled up to `index` with defaults.
-static AttrList start_sparse_list(Parser *p, const char *key, uint32_t index, Attr absent,
+static AttrList start_sparse_list(Parser *p, const char *key, uint32_t index, const Attr *absent,
                                   Attr *item) {
   AttrList items = {0};
-  while (index--) attrs_push(&items, arena_copy(&p->module->arena, &absent, 1, sizeof absent));
+  while (index--) attrs_push(&items, attr_copy(p->module, absent));
   attrs_push(&items, item);
   Attr *list = new_attr(p, ATTR_LIST);
   list->items = items.first;
@@ -40,10 +40,10 @@ static AttrList start_sparse_list(Parser *p, const char *key, uint32_t index, At
 }
 
 // Keeps a list with an item for each position, or no list while all are `absent`.
-static void add_sparse(Parser *p, AttrList *items, const char *key, uint32_t index, Attr absent,
-                       Attr *item) {
+static void add_sparse(Parser *p, AttrList *items, const char *key, uint32_t index,
+                       const Attr *absent, Attr *item) {
   if (items->first) {
-    attrs_push(items, item ? item : arena_copy(&p->module->arena, &absent, 1, sizeof absent));
+    attrs_push(items, item ? item : attr_copy(p->module, absent));
   } else if (item) {
     *items = start_sparse_list(p, key, index, absent, item);
   }
@@ -63,7 +63,7 @@ void parse_params(Parser *p) {
     expect(p, ":");
     add_param(p, name, parse_type(p));
     Attr *dict = takes_dicts && at(p, "{") ? parse_attr(p) : NULL;
-    add_sparse(p, &dicts, "params", i, (Attr){.kind = ATTR_DICT}, dict);
+    add_sparse(p, &dicts, "params", i, &(Attr){.kind = ATTR_DICT}, dict);
   }
   check_forward_uses(p, first);
 }
@@ -108,7 +108,7 @@ static void parse_tie(Parser *p, Ties *ties, uint32_t index) {
     }
     advance(p);
   }
-  add_sparse(p, &ties->items, "tied", index, (Attr){.kind = ATTR_INT, .integer = -1}, tie);
+  add_sparse(p, &ties->items, "tied", index, &(Attr){.kind = ATTR_INT, .integer = -1}, tie);
 }
 
 void parse_result_types(Parser *p) {
@@ -162,9 +162,7 @@ static Type role_in(Parser *p, Type shaped, Value value) {
   for (uint32_t i = 0; i < info->rank; i++) {
     if (info->dims[i].value == value) return TYPE_INDEX;
   }
-  if (!info->attrs || info->attrs->kind != ATTR_VALUE || info->attrs->value != value) {
-    return TYPE_NONE;
-  }
+  if (layout_value(info) != value) return TYPE_NONE;
   Name role = p->draft->inst.op == OP_VIEW_SUBVIEW ? module_name(p->module, "layout") : NULL;
   return type_intern(p->module, &(TypeInfo){.kind = TYPE_ENCODING, .name = role});
 }
@@ -186,7 +184,7 @@ void parse_declared_type(Parser *p) {
 void infer_extent_results(Parser *p) {
   Draft *draft = p->draft;
   while (draft->typed_results < draft->results.count) {
-    Type shaped = type_of(p->def, draft->results.at[0]);
+    Type shaped = parsed_type(p, draft->results.at[0]);
     Type role = role_in(p, shaped, draft->results.at[draft->typed_results]);
     if (!role) return;
     add_result(p, role);

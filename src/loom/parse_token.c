@@ -16,10 +16,13 @@ Span span_from(const Parser *p, Token first) {
   return span_of(p, (Slice){first.text.at, (uint32_t)(p->previous_end - first.text.at)});
 }
 
+APART Name slice_name(Parser *p, Slice text) {
+  return names_intern(&p->module->arena, &p->module->names, text.at, text.count);
+}
+
 APART Name token_name(Parser *p, Token token) {
   uint32_t sigil = token.kind >= TOKEN_VALUE && token.kind <= TOKEN_LABEL;
-  return names_intern(&p->module->arena, &p->module->names, token.text.at + sigil,
-                      token.text.count - sigil);
+  return slice_name(p, (Slice){token.text.at + sigil, token.text.count - sigil});
 }
 
 Token peek_after(Token token) { return lex(token_end(token), false); }
@@ -69,12 +72,10 @@ bool next_item(Parser *p, const char *close, uint32_t index) {
 void report_fault(Parser *p, bool fails, uint64_t span, const char *code, const char *format, ...) {
   if (p->failed) return;
   p->failed = fails;
-  Text message = {.arena = &p->scratch};
   va_list arguments;
   va_start(arguments, format);
-  text_vformat(&message, format, arguments);
+  log_list(&p->module->log, SEVERITY_ERROR, span, code, format, arguments);
   va_end(arguments);
-  log_error(&p->module->log, span, code, "%s", text_string(&message));
 }
 
 static void describe_token(Token token, Text *out) {
@@ -102,7 +103,7 @@ void fail_expecting(Parser *p, const char *what) {
   bool is_cut_short = is_inside && p->token.newlines &&
                       (at_kind(p, TOKEN_END) || at(p, "}") || starts_op(p, p->token));
   if (is_cut_short) {
-    span = span_of(p, (Slice){p->previous_end, 0});
+    span = span_at_end(p);
     text_put(&found, "the end of the line");
   } else {
     describe_token(p->token, &found);
@@ -113,11 +114,4 @@ void fail_expecting(Parser *p, const char *what) {
 
 const char *type_text(Parser *p, Type type) { return spell_type(&p->scratch, p->def, type); }
 
-const char *words_text(Parser *p, const char *set) {
-  Text text = {.arena = &p->scratch};
-  for (Slice word; next_word(&set, &word);) {
-    if (text.count) text_put(&text, *set ? ", " : " or ");
-    text_append(&text, word.at, word.count);
-  }
-  return text_string(&text);
-}
+const char *words_text(Parser *p, const char *set) { return spell_words(&p->scratch, set, " or "); }

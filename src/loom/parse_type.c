@@ -141,10 +141,9 @@ static bool at_opaque(Parser *p) {
 Type parse_type(Parser *p) {
   Type plain = accept_plain_type(p, p->in_core ? TYPE_LABEL : TYPE_BUFFER);
   if (plain) return plain;
-  if (accept(p, "vector")) return parse_shaped(p, TYPE_VECTOR);
-  if (accept(p, "view")) return parse_shaped(p, TYPE_VIEW);
-  if (accept(p, "tensor")) return parse_shaped(p, TYPE_TENSOR);
-  if (accept(p, "tile")) return parse_shaped(p, TYPE_TILE);
+  for (TypeKind kind = TYPE_VECTOR; kind <= TYPE_TILE; kind++) {
+    if (accept(p, type_kind_name(kind))) return parse_shaped(p, kind);
+  }
   if (accept(p, "encoding")) {
     Name role = at(p, "<") ? parse_choice(p, "layout schema storage transform")->text : NULL;
     return finish(p, &(TypeInfo){.kind = TYPE_ENCODING, .name = role});
@@ -159,10 +158,9 @@ Type parse_type(Parser *p) {
 static bool is_broken(const Parser *p, Type type) {
   const TypeInfo *info = type_info(p->module, type);
   for (uint32_t i = 0; i < info->rank; i++) {
-    if (info->dims[i].value && !type_of(p->def, info->dims[i].value)) return true;
+    if (info->dims[i].value && !parsed_type(p, info->dims[i].value)) return true;
   }
-  bool has_layout = info->attrs && info->attrs->kind == ATTR_VALUE;
-  return !type || (has_layout && !type_of(p->def, info->attrs->value));
+  return !type || (layout_value(info) && !parsed_type(p, layout_value(info)));
 }
 
 void check_annotation(Parser *p, Value value, Type type, Span span) {

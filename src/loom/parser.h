@@ -105,8 +105,11 @@ uint64_t packed_span_of(const Parser *p, const char *at, uint32_t count);
 static inline Span span_of(const Parser *p, Slice text) {
   return unpack_span(packed_span_of(p, text.at, text.count));
 }
+// Of no width, just after the last token taken.
+static inline Span span_at_end(const Parser *p) { return span_of(p, (Slice){p->previous_end, 0}); }
 // From the start of `first` to the end of the last token taken.
 Span span_from(const Parser *p, Token first);
+Name slice_name(Parser *p, Slice text);
 // Without its sigil.
 Name token_name(Parser *p, Token token);
 Token peek_after(Token token);
@@ -138,6 +141,7 @@ const char *words_text(Parser *p, const char *set);
 
 // ---- parse_scope.c ----
 
+Type parsed_type(const Parser *p, Value value);
 Value new_value(Parser *p, Name name, Type type);
 // Makes a name mean a value, whatever it meant before.
 void bind(Parser *p, Name name, Value value, Span span);

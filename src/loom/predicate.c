@@ -4,13 +4,13 @@
 #include <math.h>
 
 #include "base/bits.h"
+#include "base/words.h"
 #include "ir/eval.h"
-#include "loom/format.h"
 
 Relation relation_of(const Attr *predicate) {
-  int position = find_word(
+  int position = find_string(
       "eq ne lt le gt ge ult ule ugt uge range multiple_of power_of_two not_nan not_inf finite",
-      slice_of(predicate->text));
+      predicate->text);
   return position < 0 ? RELATION_UNKNOWN : (Relation)position;
 }
 

@@ -33,19 +33,13 @@ static void print_comments(Printer *p, const char *comments) {
   }
 }
 
-static bool is_vector(const Printer *p, const Inst *inst) {
-  Values values = inst->operand_count ? operands_of(inst) : results_of(inst);
-  return values.count &&
-         type_info(p->def->module, type_of(p->def, values.at[0]))->kind == TYPE_VECTOR;
-}
-
 static void print_op_name(Printer *p, const Inst *inst) {
   const char *spelling = op_spelling(inst->op);
   if (inst->op == OP_TARGET) {
     const char *family = attr_text(inst->attrs, "family");
     text_format(p->out, strcmp(family, "generic") == 0 ? "target.%s" : "%s.target", family);
   } else if (*spelling == '*') {
-    put(p, is_vector(p, inst) ? "vector" : "scalar");
+    put(p, is_vector_op(p->def, inst) ? "vector" : "scalar");
     put(p, spelling + 1);
   } else {
     put(p, spelling);
@@ -60,9 +54,7 @@ static void print_location(Printer *p, const Inst *inst) {
   if (!start.file) return;
   text_put(p->out, " loc(");
   p->wants_space = false;
-  put_attr(p, &(Attr){.kind = ATTR_STRING,
-                      .text = start.file->name,
-                      .length = (uint32_t)strlen(start.file->name)});
+  text_quote(p->out, start.file->name, strlen(start.file->name));
   text_format(p->out, ":%u:%u to %u:%u)", start.line, start.column, end.line, end.column);
 }
 

@@ -107,8 +107,8 @@ static void put_dim(Printer *p, Dim dim) {
 }
 
 static void put_shaped(Printer *p, const TypeInfo *info) {
-  static const char *const names[] = {"vector<", "view<", "tensor<", "tile<"};
-  put(p, names[info->kind - TYPE_VECTOR]);
+  put(p, type_kind_name(info->kind));
+  put(p, "<");
   for (uint32_t i = 0; i < info->rank; i++) {
     put_dim(p, info->dims[i]);
     put(p, "x");
@@ -133,7 +133,7 @@ static void put_opaque(Printer *p, const TypeInfo *info) {
   put(p, ">");
 }
 
-void put_type(Printer *p, Type type) {
+static void put_type(Printer *p, Type type) {
   const TypeInfo *info = type_info(p->def->module, type);
   if (type <= TYPE_LABEL) {
     put(p, type_name(type));

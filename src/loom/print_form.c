@@ -10,11 +10,6 @@ static const Attr *find_attr(const Inst *inst, Slice key) {
   return NULL;
 }
 
-// The items of a list that may be absent.
-static const Attr *items_of(const Inst *inst, const char *key) {
-  return attr_items(inst->attrs, key);
-}
-
 static Values next_params(const Cursor *cursor) {
   const Inst *inst = cursor->inst;
   return cursor->region < inst->region_count ? params_of(inst->regions[cursor->region]) : NO_VALUES;
@@ -65,7 +60,7 @@ static void print_next_result(Printer *p, Cursor *cursor) {
 }
 
 static void print_results(Printer *p, const Inst *inst, Values targets, bool with_names) {
-  const Attr *tie = items_of(inst, "tied");
+  const Attr *tie = attr_items(inst->attrs, "tied");
   for (uint32_t i = 0; i < inst->result_count; i++, tie = tie ? tie->next : NULL) {
     Value result = inst->results[i];
     put_comma(p, i);
@@ -217,7 +212,7 @@ static void print_else(Printer *p, Cursor *cursor) {
 static void print_cases(Printer *p, Cursor *cursor) {
   put(p, "{");
   p->indent++;
-  EACH_ATTR (key, items_of(cursor->inst, "keys")) {
+  EACH_ATTR (key, attr_items(cursor->inst->attrs, "keys")) {
     start_line(p);
     text_format(p->out, "case %" PRId64, key->integer);
     print_form(p, cursor, " REGION");
@@ -233,7 +228,7 @@ static void print_rows(Printer *p, const Inst *inst) {
   Values row = {inst->operands + 1, inst->result_count};
   put(p, "{");
   p->indent++;
-  EACH_ATTR (key, items_of(inst, "keys")) {
+  EACH_ATTR (key, attr_items(inst->attrs, "keys")) {
     start_line(p);
     text_format(p->out, "%" PRId64 " = (", key->integer);
     put_values(p, row);
@@ -250,7 +245,7 @@ static void print_rows(Printer *p, const Inst *inst) {
 
 // With `all_but_last`, those before the default of a cfg.switch.
 static void print_targets(Printer *p, Cursor *cursor, bool all_but_last) {
-  if (!cursor->target) cursor->target = items_of(cursor->inst, "targets");
+  if (!cursor->target) cursor->target = attr_items(cursor->inst->attrs, "targets");
   for (uint32_t i = 0; all_but_last ? cursor->target->next != NULL : i == 0; i++) {
     put_comma(p, i);
     text_format(output(p), "^%s", cursor->target->text);
@@ -261,7 +256,7 @@ static void print_targets(Printer *p, Cursor *cursor, bool all_but_last) {
 static void print_ranges(Printer *p, Cursor *cursor) {
   const Value *length = cursor->inst->operands;
   put(p, "[");
-  EACH_ATTR (alignment, items_of(cursor->inst, "align")) {
+  EACH_ATTR (alignment, attr_items(cursor->inst->attrs, "align")) {
     text_format(p->out, "align(%" PRId64 ") ", alignment->integer);
     put_value(p, *length++);
     if (alignment->next) put(p, ", ");
@@ -319,7 +314,7 @@ static void print_piece(Printer *p, Cursor *cursor, Piece piece) {
     case PIECE_NAME: text_format(output(p), "@%s", p->def->name ? p->def->name : "_"); break;
     case PIECE_PARAMS:
       put(p, "(");
-      print_params(p, params, op_is_core(inst->op) ? NULL : items_of(inst, "params"));
+      print_params(p, params, op_is_core(inst->op) ? NULL : attr_items(inst->attrs, "params"));
       put(p, ")");
       break;
     case PIECE_RESULT:

@@ -45,7 +45,6 @@ void put_comma(Printer *p, uint32_t index);
 void start_naming(Printer *p);
 void put_value(Printer *p, Value value);
 void put_values(Printer *p, Values values);
-void put_type(Printer *p, Type type);
 void put_type_of(Printer *p, Value value);
 void put_attr(Printer *p, const Attr *attr);
 // With commas, and `key = ` before those that have one.

@@ -44,10 +44,10 @@ typedef struct Verifier {
 // Reports "<op> <message>" at the op.
 PRINTF_LIKE(3) bool reject(Verifier *v, const char *code, const char *format, ...);
 bool reject_attr(Verifier *v, const Attr *attr, const char *expected);
+// Where a message about the attribute points: at it, or if a pass made it, at the op.
+Span span_of_attr(const Verifier *v, const Attr *attr);
 bool reject_count(Verifier *v, const char *noun, int64_t expected, int64_t found);
-PRINTF_LIKE(2) const char *show(Verifier *v, const char *format, ...);
-// Which of its two names an op that is spelled `*.name` has.
-bool is_vector_op(const Verifier *v);
+#define show(v, ...) format_string((v)->scratch, __VA_ARGS__)
 const char *show_op(Verifier *v);
 const char *show_type(Verifier *v, Type type);
 const char *show_attr(Verifier *v, const Attr *attr);
@@ -82,7 +82,10 @@ bool match_values(Verifier *v, const char *noun, Values formal, Values actual);
 // The def that the attribute `key` names, if it is one of the ops before OP_NONE in `ops`.
 const Def *find_symbol(Verifier *v, const char *key, const Op ops[]);
 
-// ---- verify_flow.c ----
+// ---- verify_dominators.c and verify_flow.c ----
+
+// The positions of the blocks that it branches to, as ATTR_INT.
+const Attr *block_successors(const Block *block);
 
 // Fills `nodes` for the blocks from `entry` on.
 bool find_dominators(Verifier *v, const Block *entry);
@@ -96,11 +99,9 @@ bool check_core(Verifier *v);
 bool check_test_op(Verifier *v);
 
 static inline bool is_test_op(Op op) { return op >= OP_CHECK_CASE && op <= OP_CHECK_ENTROPY_READ; }
-static inline bool is_address(Type type) { return type == TYPE_INDEX || type == TYPE_OFFSET; }
 
-static inline const TypeInfo *info_of(const Verifier *v, Type type) {
-  return type_info(v->module, type);
-}
+const TypeInfo *checked_type(const Verifier *v, Type type);
+Type value_type(const Verifier *v, Value value);
 static inline Type element_of(const Verifier *v, Type type) {
   return type_element(v->module, type);
 }

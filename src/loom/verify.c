@@ -5,6 +5,12 @@
 #include "loom/loom.h"
 #include "loom/verifier.h"
 
+APART const TypeInfo *checked_type(const Verifier *v, Type type) {
+  return type_info(v->module, type);
+}
+
+APART Type value_type(const Verifier *v, Value value) { return type_of(v->def, value); }
+
 static bool dominates(const Verifier *v, uint32_t block) {
   if (block == v->node) return true;
   const Node *from = &v->nodes[block];
@@ -49,7 +55,7 @@ static void set_scope(Verifier *v, Values values, const Inst *owner) {
 }
 
 static bool check_value_type(Verifier *v, Type type) {
-  const TypeInfo *info = info_of(v, type);
+  const TypeInfo *info = checked_type(v, type);
   for (uint32_t i = 0; i < info->rank; i++) {
     if (info->dims[i].value && !check_use(v, info->dims[i].value)) return false;
   }
@@ -58,13 +64,13 @@ static bool check_value_type(Verifier *v, Type type) {
 
 static void check_value_types(Verifier *v, Values values) {
   for (uint32_t i = 0; i < values.count; i++) {
-    if (!check_value_type(v, type_of(v->def, values.at[i]))) return;
+    if (!check_value_type(v, value_type(v, values.at[i]))) return;
   }
 }
 
 static const Type *types_of(Verifier *v, Values values) {
   Type *types = arena_array(v->scratch, Type, values.count);
-  for (uint32_t i = 0; i < values.count; i++) types[i] = type_of(v->def, values.at[i]);
+  for (uint32_t i = 0; i < values.count; i++) types[i] = value_type(v, values.at[i]);
   return types;
 }
 

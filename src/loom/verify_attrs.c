@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/words.h"
 #include "loom/predicate.h"
 #include "loom/verifier.h"
 
@@ -47,7 +48,7 @@ typedef enum Domain {
 
 typedef struct Key {
   KeySet set;
-  const char *names;  // separated by ", " as `words` are
+  const char *names;  // a set of words, as `words` is
   Domain domain;
   bool is_required;
   const char *words;
@@ -55,60 +56,60 @@ typedef struct Key {
 
 enum { OPTIONAL, REQUIRED };
 
-#define LOAD_ORDERS "relaxed, acquire, seq_cst"
-#define ORDERS "relaxed, acquire, release, acq_rel, seq_cst"
+#define LOAD_ORDERS "relaxed acquire seq_cst"
+#define ORDERS "relaxed acquire release acq_rel seq_cst"
 
 static const Key keys[] = {
-    {KEYS_CACHE, "cache_scope", ONE_OF, OPTIONAL, "workgroup, cluster, device, system, cu, se"},
+    {KEYS_CACHE, "cache_scope", ONE_OF, OPTIONAL, "workgroup cluster device system cu se"},
     {KEYS_CACHE, "cache_temporal", WORD, OPTIONAL, NULL},
-    {KEYS_SCOPE, "scope", ONE_OF, REQUIRED, "thread, subgroup, workgroup, device, system"},
+    {KEYS_SCOPE, "scope", ONE_OF, REQUIRED, "thread subgroup workgroup device system"},
     {KEYS_ORDER, "ordering", ONE_OF, REQUIRED, ORDERS},
     {KEYS_LOAD_ORDER, "ordering", ONE_OF, REQUIRED, LOAD_ORDERS},
-    {KEYS_STORE_ORDER, "ordering", ONE_OF, REQUIRED, "relaxed, release, seq_cst"},
+    {KEYS_STORE_ORDER, "ordering", ONE_OF, REQUIRED, "relaxed release seq_cst"},
     {KEYS_EXCHANGE_ORDER, "success_ordering", ONE_OF, REQUIRED, ORDERS},
     {KEYS_EXCHANGE_ORDER, "failure_ordering", ONE_OF, REQUIRED, LOAD_ORDERS},
-    {KEYS_FENCE_ORDER, "ordering", ONE_OF, REQUIRED, "acquire, release, acq_rel, seq_cst"},
-    {KEYS_BARRIER, "scope", ONE_OF, REQUIRED, "subgroup, workgroup"},
-    {KEYS_BARRIER, "ordering", ONE_OF, REQUIRED, "acquire, release, acq_rel"},
+    {KEYS_FENCE_ORDER, "ordering", ONE_OF, REQUIRED, "acquire release acq_rel seq_cst"},
+    {KEYS_BARRIER, "scope", ONE_OF, REQUIRED, "subgroup workgroup"},
+    {KEYS_BARRIER, "ordering", ONE_OF, REQUIRED, "acquire release acq_rel"},
     {KEYS_FIELD, "offset", NATURAL, REQUIRED, NULL},
     {KEYS_FIELD, "width", POSITIVE, REQUIRED, NULL},
     {KEYS_SCALE, "scale", REAL, REQUIRED, NULL},
-    {KEYS_QUANTIZE, "nan", ONE_OF, REQUIRED, "zero, max"},
-    {KEYS_QUANTIZE, "tie", ONE_OF, REQUIRED, "lower, upper"},
+    {KEYS_QUANTIZE, "nan", ONE_OF, REQUIRED, "zero max"},
+    {KEYS_QUANTIZE, "tie", ONE_OF, REQUIRED, "lower upper"},
     {KEYS_MINIMUM_ALIGNMENT, "minimum_alignment", POWER_OF_TWO, REQUIRED, NULL},
-    {KEYS_PREFETCH, "intent", ONE_OF, REQUIRED, "read, write"},
-    {KEYS_PREFETCH, "locality", ONE_OF, REQUIRED, "none, l1, l2, l3"},
-    {KEYS_CLUSTER, "cluster_size, cluster_stride", POWER_OF_TWO, OPTIONAL, NULL},
-    {KEYS_SCAN, "mode", ONE_OF, REQUIRED, "inclusive, exclusive"},
-    {KEYS_SCAN, "direction", ONE_OF, REQUIRED, "forward, reverse"},
+    {KEYS_PREFETCH, "intent", ONE_OF, REQUIRED, "read write"},
+    {KEYS_PREFETCH, "locality", ONE_OF, REQUIRED, "none l1 l2 l3"},
+    {KEYS_CLUSTER, "cluster_size cluster_stride", POWER_OF_TWO, OPTIONAL, NULL},
+    {KEYS_SCAN, "mode", ONE_OF, REQUIRED, "inclusive exclusive"},
+    {KEYS_SCAN, "direction", ONE_OF, REQUIRED, "forward reverse"},
     {KEYS_RANK, "rank", NATURAL, REQUIRED, NULL},
-    {KEYS_FRAGMENT | KEYS_WRITTEN, "shape, blocks", INDEX_VALUES, OPTIONAL, NULL},
+    {KEYS_FRAGMENT | KEYS_WRITTEN, "shape blocks", INDEX_VALUES, OPTIONAL, NULL},
     {KEYS_FRAGMENT, "using", VALUE_DICT, OPTIONAL, NULL},
-    {KEYS_DIRECTION, "direction", ONE_OF, REQUIRED, "global_to_workgroup, workgroup_to_global"},
+    {KEYS_DIRECTION, "direction", ONE_OF, REQUIRED, "global_to_workgroup workgroup_to_global"},
     {KEYS_WAIT, "newer_groups", NATURAL, REQUIRED, NULL},
-    {KEYS_PARAMETER, "access", ONE_OF, OPTIONAL, "none, read, write, read_write"},
+    {KEYS_PARAMETER, "access", ONE_OF, OPTIONAL, "none read write read_write"},
     {KEYS_TARGET,
-     "subgroup_size, max_workgroup_size_x, max_workgroup_size_y, max_workgroup_size_z, "
-     "max_flat_workgroup_size, max_workgroup_storage_bytes, max_workgroup_count_x, "
-     "max_workgroup_count_y, max_workgroup_count_z, max_grid_size_x, max_grid_size_y, "
-     "max_grid_size_z, max_flat_grid_size, default_pointer_bitwidth, index_bitwidth, "
-     "offset_bitwidth, contract_feature_bits, memory_space_generic, memory_space_global, "
-     "memory_space_workgroup, memory_space_constant, memory_space_private, memory_space_host, "
+     "subgroup_size max_workgroup_size_x max_workgroup_size_y max_workgroup_size_z "
+     "max_flat_workgroup_size max_workgroup_storage_bytes max_workgroup_count_x "
+     "max_workgroup_count_y max_workgroup_count_z max_grid_size_x max_grid_size_y "
+     "max_grid_size_z max_flat_grid_size default_pointer_bitwidth index_bitwidth "
+     "offset_bitwidth contract_feature_bits memory_space_generic memory_space_global "
+     "memory_space_workgroup memory_space_constant memory_space_private memory_space_host "
      "memory_space_descriptor",
      NATURAL, OPTIONAL, NULL},
-    {KEYS_TARGET, "export_symbol, contract_set_key, processor, triple, data_layout", STRING,
-     OPTIONAL, NULL},
-    {KEYS_TARGET, "codegen_format, artifact_format, linkage, abi", WORD, OPTIONAL, NULL},
+    {KEYS_TARGET, "export_symbol contract_set_key processor triple data_layout", STRING, OPTIONAL,
+     NULL},
+    {KEYS_TARGET, "codegen_format artifact_format linkage abi", WORD, OPTIONAL, NULL},
     {KEYS_WRITTEN, "align", POWER_OF_TWO, OPTIONAL, NULL},
-    {KEYS_WRITTEN, "unroll, pipeline, cluster_size, workgroup_size", INDEX_VALUES, OPTIONAL, NULL},
-    {KEYS_WRITTEN, "schedule", ONE_OF, OPTIONAL, "linear, interleaved, recurrence"},
-    {KEYS_WRITTEN, "linkage", ONE_OF, OPTIONAL, "default, dso_local"},
-    {KEYS_WRITTEN, "count, period", POSITIVE, OPTIONAL, NULL},
+    {KEYS_WRITTEN, "unroll pipeline cluster_size workgroup_size", INDEX_VALUES, OPTIONAL, NULL},
+    {KEYS_WRITTEN, "schedule", ONE_OF, OPTIONAL, "linear interleaved recurrence"},
+    {KEYS_WRITTEN, "linkage", ONE_OF, OPTIONAL, "default dso_local"},
+    {KEYS_WRITTEN, "count period", POSITIVE, OPTIONAL, NULL},
     {KEYS_WRITTEN, "max_distance", NATURAL, OPTIONAL, NULL},
-    {KEYS_WRITTEN, "atol, rtol", TOLERANCE, OPTIONAL, NULL},
-    {KEYS_WRITTEN, "nan", ONE_OF, OPTIONAL, "same, different"},
-    {KEYS_WRITTEN, "subnormal", ONE_OF, OPTIONAL, "flush, preserve"},
-    {KEYS_WRITTEN, "mode", ONE_OF, OPTIONAL, "always, on_failure"},
+    {KEYS_WRITTEN, "atol rtol", TOLERANCE, OPTIONAL, NULL},
+    {KEYS_WRITTEN, "nan", ONE_OF, OPTIONAL, "same different"},
+    {KEYS_WRITTEN, "subnormal", ONE_OF, OPTIONAL, "flush preserve"},
+    {KEYS_WRITTEN, "mode", ONE_OF, OPTIONAL, "always on_failure"},
 };
 
 static uint32_t access_keys(Op op) {
@@ -123,7 +124,7 @@ static uint32_t access_keys(Op op) {
 
 static uint32_t keys_of(const Inst *inst) {
   Op op = inst->op;
-  if (op >= OP_VIEW_LOAD && op <= OP_VECTOR_ATOMIC_CMPXCHG) return access_keys(op);
+  if (access_form(op)) return access_keys(op);
   switch (op_form(op)) {
     case FORM_BITFIELD_EXTRACT:
     case FORM_BITFIELD_INSERT: return KEYS_FIELD;
@@ -151,16 +152,6 @@ static uint32_t keys_of(const Inst *inst) {
   }
 }
 
-static bool is_listed(const char *word, const char *list) {
-  size_t length = strlen(word);
-  while (*list) {
-    size_t item = strcspn(list, ",");
-    if (item == length && memcmp(list, word, length) == 0) return true;
-    list += item + strspn(list + item, ", ");
-  }
-  return false;
-}
-
 bool check_range(Verifier *v, const Attr *attr, int64_t min, int64_t max) {
   if (attr->kind == ATTR_INT && attr->integer >= min && attr->integer <= max) return true;
   return reject_attr(v, attr,
@@ -184,8 +175,8 @@ bool check_number(Verifier *v, const Attr *attr, Type type) {
 static bool check_domain(Verifier *v, const Key *key, const Attr *attr) {
   switch (key->domain) {
     case ONE_OF:
-      return (attr->kind == ATTR_WORD && is_listed(attr->text, key->words)) ||
-             reject_attr(v, attr, show(v, "one of %s", key->words));
+      return (attr->kind == ATTR_WORD && find_string(key->words, attr->text) >= 0) ||
+             reject_attr(v, attr, show(v, "one of %s", spell_words(v->scratch, key->words, ", ")));
     case NATURAL: return check_range(v, attr, 0, INT64_MAX);
     case POSITIVE: return check_range(v, attr, 1, INT64_MAX);
     case POWER_OF_TWO:
@@ -198,7 +189,7 @@ static bool check_domain(Verifier *v, const Key *key, const Attr *attr) {
     case STRING: return attr->kind == ATTR_STRING || reject_attr(v, attr, "a string");
     case WORD: return attr->kind == ATTR_WORD || reject_attr(v, attr, "a word");
     case INDEX_VALUES:
-      return (attr->kind == ATTR_VALUE && type_of(v->def, attr->value) == TYPE_INDEX) ||
+      return (attr->kind == ATTR_VALUE && value_type(v, attr->value) == TYPE_INDEX) ||
              reject_attr(v, attr, "a value of type index");
     default: return attr->kind == ATTR_DICT || reject_attr(v, attr, "a dictionary of values");
   }
@@ -206,7 +197,7 @@ static bool check_domain(Verifier *v, const Key *key, const Attr *attr) {
 
 static bool check_entry(Verifier *v, uint32_t sets, const Attr *attr) {
   for (const Key *key = keys; key < keys + COUNT_OF(keys); key++) {
-    if (!(key->set & sets) || !is_listed(attr->key, key->names)) continue;
+    if (!(key->set & sets) || find_string(key->names, attr->key) < 0) continue;
     bool takes_list = key->domain == INDEX_VALUES || v->inst->op == OP_BUFFER_PACK;
     if (!takes_list || attr->kind != ATTR_LIST) return check_domain(v, key, attr);
     EACH_ATTR (item, attr->items) {
@@ -215,8 +206,8 @@ static bool check_entry(Verifier *v, uint32_t sets, const Attr *attr) {
     return true;
   }
   if (sets == KEYS_WRITTEN) return true;
-  report_error(&v->module->log, attr->span.start ? attr->span : v->inst->span, "TYPE/ATTRIBUTE",
-               "%s has no attribute '%s'", show_op(v), attr->key);
+  report_error(&v->module->log, span_of_attr(v, attr), "TYPE/ATTRIBUTE", "%s has no attribute '%s'",
+               show_op(v), attr->key);
   return false;
 }
 
@@ -240,7 +231,7 @@ static bool check_predicate(Verifier *v, const Attr *predicate) {
   bool wants_float = relation >= RELATION_NOT_NAN;
   EACH_ATTR (argument, subject) {
     if (argument->kind != ATTR_VALUE) continue;
-    Type type = type_of(v->def, argument->value);
+    Type type = value_type(v, argument->value);
     if (!type_is_scalar(type) || type_is_float(type) != wants_float) {
       return reject(v, "TYPE/PREDICATE", "expects %s in %s to be %s, found %s",
                     show_value(v, argument->value), show_attr(v, predicate),
@@ -274,7 +265,7 @@ static bool check_space(Verifier *v) {
       if (space != SPACE_WORKGROUP) {
         return reject(v, "TYPE/ATTRIBUTE", "expects the memory space workgroup or global");
       }
-      return strcmp(attr_of(v, "ordering")->text, "acq_rel") == 0 ||
+      return attr_is(v->inst->attrs, "ordering", "acq_rel") ||
              reject_attr(v, attr_of(v, "ordering"), "acq_rel for workgroup memory");
     default: return true;
   }

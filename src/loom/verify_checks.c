@@ -3,13 +3,9 @@
 
 #include "loom/verifier.h"
 
-static double real_of(const Attr *number) {
-  return number->kind == ATTR_FLOAT ? number->real : (double)number->integer;
-}
-
 static bool is_ordered(const Attr *low, const Attr *high) {
   bool is_exact = low->kind != ATTR_FLOAT && high->kind != ATTR_FLOAT;
-  return is_exact ? low->integer <= high->integer : real_of(low) <= real_of(high);
+  return is_exact ? low->integer <= high->integer : attr_real(low) <= attr_real(high);
 }
 
 static bool check_bounds(Verifier *v, Type type) {
@@ -35,7 +31,7 @@ static bool check_range_param(Verifier *v, Type type) {
            reject(v, "TYPE/ATTRIBUTE", "has no power of two within its bounds");
   }
   if (!step) return !type_is_float(type) || reject(v, "TYPE/ATTRIBUTE", "needs a step for floats");
-  return check_number(v, step, type) && (real_of(step) > 0 || reject_attr(v, step, "positive"));
+  return check_number(v, step, type) && (attr_real(step) > 0 || reject_attr(v, step, "positive"));
 }
 
 static bool check_choices(Verifier *v, Type type) {
@@ -48,7 +44,7 @@ static bool check_choices(Verifier *v, Type type) {
 }
 
 static int64_t byte_count(const Verifier *v, Type type) {
-  int64_t count = element_count(info_of(v, type));
+  int64_t count = element_count(checked_type(v, type));
   return count < 0 ? UNKNOWN : count * ((type_bits(element_of(v, type)) + 7) / 8);
 }
 
@@ -69,8 +65,8 @@ static bool is_action(const Inst *inst) {
 static bool check_entropy_params(Verifier *v) {
   const Block *block = v->inst->regions[0];
   if (v->inst->op == OP_CHECK_SCENARIO && block->param_count == 0) return true;
-  if (block->param_count == 2 && type_of(v->def, block->params[0]) == TYPE_INDEX &&
-      strcmp(show_type(v, type_of(v->def, block->params[1])), "check.entropy") == 0) {
+  if (block->param_count == 2 && value_type(v, block->params[0]) == TYPE_INDEX &&
+      strcmp(show_type(v, value_type(v, block->params[1])), "check.entropy") == 0) {
     return true;
   }
   return reject(v, "TYPE/MISMATCH", "expects the parameters (index, check.entropy)");

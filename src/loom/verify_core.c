@@ -5,15 +5,16 @@
 #include "ir/eval.h"
 #include "loom/verifier.h"
 #include "loom/verify.h"
+#include "target/profile.h"
 
-enum { MAX_CORE_LANES = 64, MAX_SUBGROUP_SIZE = 64, MAX_CORE_WORKGROUP_SIZE = 1 << 16 };
+enum { MAX_CORE_LANES = 64, MAX_CORE_WORKGROUP_SIZE = 1 << 16 };
 
 static bool is_number(Type type) { return type_is_integer(type) || type_is_float(type); }
 
 static bool check_core_values(Verifier *v, Values values) {
   for (uint32_t i = 0; i < values.count; i++) {
-    Type type = type_of(v->def, values.at[i]);
-    const TypeInfo *info = info_of(v, type);
+    Type type = value_type(v, values.at[i]);
+    const TypeInfo *info = checked_type(v, type);
     int64_t lanes = element_count(info);
     bool is_vector = info->kind == TYPE_VECTOR && info->rank == 1 && is_number(info->element) &&
                      lanes >= 1 && lanes <= MAX_CORE_LANES;
@@ -40,8 +41,6 @@ static bool expect_kind(Verifier *v, uint32_t min, uint32_t max) {
   return expect_field(v, "kind", v->inst->kind, min, max);
 }
 
-static bool is_logic(Op op) { return op == OP_ANDI || op == OP_ORI || op == OP_XORI; }
-
 static bool refuse_i1(Verifier *v, Type type) {
   return element_of(v, type) != TYPE_I1 ||
          reject(v, "TYPE/MISMATCH", "cannot work on i1 in the core");
@@ -54,7 +53,7 @@ static bool check_core_combiner(Verifier *v, bool is_atomic) {
   bool is_special =
       is_atomic ? op == COMBINE_EXCHANGE || op == OP_SUBI : op == OP_MULI || op == OP_MULF;
   if (!is_shared && !is_special) return reject(v, "TYPE/ATTRIBUTE", "cannot combine by this kind");
-  return is_logic(op) || refuse_i1(v, v->results[0]);
+  return op_is_logic(op) || refuse_i1(v, v->results[0]);
 }
 
 static bool check_access_width(Verifier *v) {
@@ -69,8 +68,8 @@ static bool check_access_width(Verifier *v) {
 }
 
 static bool check_lane_shuffle(Verifier *v) {
-  int64_t lanes = element_count(info_of(v, v->results[0]));
-  int64_t sources = 2 * element_count(info_of(v, v->operands[0]));
+  int64_t lanes = element_count(checked_type(v, v->results[0]));
+  int64_t sources = 2 * element_count(checked_type(v, v->operands[0]));
   if (!expect_field(v, "lane count", lanes, 1, 8)) return false;
   for (int64_t i = 0; i < lanes; i++) {
     int64_t lane = (uint8_t)((uint64_t)v->inst->immediate >> (8 * i));
@@ -81,12 +80,12 @@ static bool check_lane_shuffle(Verifier *v) {
 
 static bool check_lanewise(Verifier *v) {
   Op op = v->inst->op;
-  if (is_logic(op) || op == OP_SELECT || op == OP_VECTOR_SELECT) return true;
+  if (op_is_logic(op) || op == OP_SELECT || op == OP_VECTOR_SELECT) return true;
   if (!refuse_i1(v, v->operands[0])) return false;
   if (op == OP_CMPI) return expect_kind(v, CMP_EQ, CMP_UGE);
   if (op == OP_CMPF) return expect_kind(v, FCMP_OEQ, FCMP_UNE);
-  bool keeps_lanes =
-      element_count(info_of(v, v->operands[0])) == element_count(info_of(v, v->results[0]));
+  bool keeps_lanes = element_count(checked_type(v, v->operands[0])) ==
+                     element_count(checked_type(v, v->results[0]));
   return refuse_i1(v, v->results[0]) &&
          (keeps_lanes || reject(v, "TYPE/SHAPE", "cannot change the number of lanes in the core"));
 }
@@ -137,7 +136,7 @@ bool check_core(Verifier *v) {
       int64_t bits = bits_wrap(v->results[0], inst->immediate);
       return expect_immediate(v, bits, bits);
     }
-    case OP_LANE: return expect_immediate(v, 0, element_count(info_of(v, v->operands[0])) - 1);
+    case OP_LANE: return expect_immediate(v, 0, element_count(checked_type(v, v->operands[0])) - 1);
     case OP_SHUFFLE: return check_lane_shuffle(v);
     case OP_ALLOCATE: return expect_immediate(v, 0, INT32_MAX);
     case OP_ASSERT: return expect_immediate(v, 0, INT32_MAX - 1);
@@ -164,7 +163,7 @@ bool check_core(Verifier *v) {
 
 static bool has_vectors(const Verifier *v, Values values) {
   for (uint32_t i = 0; i < values.count; i++) {
-    if (type_of(v->def, values.at[i]) > TYPE_LABEL) return true;
+    if (value_type(v, values.at[i]) > TYPE_LABEL) return true;
   }
   return false;
 }
@@ -217,7 +216,7 @@ static bool check_reflected(Verifier *v, const char *key, Values values) {
     }
     if (strcmp(name, "index") == 0 || strcmp(name, "offset") == 0) name = "i32";
     for (; lanes > 0; lanes--, at++) {
-      const char *declared = type_name(type_of(v->def, values.at[at]));
+      const char *declared = type_name(value_type(v, values.at[at]));
       if (strcmp(name, declared) != 0)
         return reject_attr(v, item, show(v, "the type %s", declared));
     }

@@ -1,104 +1,6 @@
-// verify_flow.c: regions, what ends them, branches, and which blocks dominate which.
+// verify_flow.c: regions, what ends them, and branches.
+#include "loom/format.h"
 #include "loom/verifier.h"
-
-// Finding dominators takes more than linear time on contrived graphs.
-// Passes unroll and guard what the source has, so the core may have more.
-enum { MAX_SOURCE_BLOCKS = 1 << 12, MAX_CORE_BLOCKS = 1 << 15 };
-
-// ---- Dominators, as in Cooper, Harvey and Kennedy, "A Simple, Fast Dominance Algorithm" ----
-
-typedef struct Vertex {
-  const Attr *unvisited;  // the successors that the search has yet to follow
-  uint32_t rank;          // in postorder, from 1; 0 when unreachable
-  uint32_t parent;        // in the search, and later the immediate dominator
-  uint32_t free_end;      // of the part of its interval that no block below it has taken
-  bool is_seen;
-} Vertex;
-
-static const Attr *successors(const Block *block) {
-  bool branches = block->last && block->last->op >= OP_CFG_BR && block->last->op <= OP_CFG_SWITCH;
-  return branches ? items_of(block->last, "targets") : NULL;
-}
-
-// Fills `order` with the reachable blocks in postorder, and counts them.
-static uint32_t search(const Node *nodes, Vertex *vertices, uint32_t *order) {
-  uint32_t count = 0;
-  vertices[0] = (Vertex){.unvisited = successors(nodes[0].block), .is_seen = true};
-  for (uint32_t at = 0; !vertices[0].rank;) {
-    const Attr *edge = vertices[at].unvisited;
-    if (!edge) {
-      order[count++] = at;
-      vertices[at].rank = count;
-      at = vertices[at].parent;
-      continue;
-    }
-    vertices[at].unvisited = edge->next;
-    uint32_t next = (uint32_t)edge->integer;
-    if (vertices[next].is_seen) continue;
-    vertices[next] =
-        (Vertex){.unvisited = successors(nodes[next].block), .parent = at, .is_seen = true};
-    at = next;
-  }
-  return count;
-}
-
-static uint32_t common_dominator(const Vertex *vertices, uint32_t a, uint32_t b) {
-  while (a != b) {
-    if (vertices[a].rank < vertices[b].rank) {
-      a = vertices[a].parent;
-    } else {
-      b = vertices[b].parent;
-    }
-  }
-  return a;
-}
-
-// Starts from the tree of the search, and lifts each block until all its edges agree.
-static void lift_parents(const Node *nodes, Vertex *vertices, const uint32_t *order,
-                         uint32_t count) {
-  for (bool changed = true; changed;) {
-    changed = false;
-    for (uint32_t i = count; i-- > 0;) {
-      EACH_ATTR (edge, successors(nodes[order[i]].block)) {
-        Vertex *to = &vertices[edge->integer];
-        uint32_t parent = common_dominator(vertices, order[i], to->parent);
-        changed |= parent != to->parent;
-        to->parent = parent;
-      }
-    }
-  }
-}
-
-bool find_dominators(Verifier *v, const Block *entry) {
-  uint32_t count = 0;
-  for (const Block *block = entry; block; block = block->next) count++;
-  Node *nodes = v->nodes = arena_array(v->scratch, Node, count);
-  for (uint32_t i = 0; i < count; i++, entry = entry->next) nodes[i].block = entry;
-  uint32_t limit = v->in_core ? MAX_CORE_BLOCKS : MAX_SOURCE_BLOCKS;
-  if (count > limit) {
-    return reject(v, "LIMIT/BLOCKS", "has %u blocks, and at most %u are allowed", count, limit);
-  }
-  Vertex *vertices = arena_array(v->scratch, Vertex, count);
-  uint32_t *order = arena_array(v->scratch, uint32_t, count);
-  count = search(nodes, vertices, order);
-  lift_parents(nodes, vertices, order, count);
-
-  // A block comes after those that it dominates, so sizes add up in postorder. Then, in reverse,
-  // each block takes the last free part of its dominator's interval.
-  for (uint32_t i = 0; i < count; i++) {
-    nodes[order[i]].size++;
-    if (order[i]) nodes[vertices[order[i]].parent].size += nodes[order[i]].size;
-  }
-  vertices[0].free_end = nodes[0].size;
-  for (uint32_t i = count - 1; i-- > 0;) {
-    Vertex *vertex = &vertices[order[i]];
-    Vertex *parent = &vertices[vertex->parent];
-    vertex->free_end = parent->free_end;
-    parent->free_end -= nodes[order[i]].size;
-    nodes[order[i]].first = parent->free_end;
-  }
-  return true;
-}
 
 // ---- Ops with regions or successors ----
 
@@ -107,7 +9,7 @@ static bool expect_params(Verifier *v, const Block *block, uint32_t count, Type 
     return reject_count(v, "region parameter", count, block->param_count);
   }
   for (uint32_t i = 0; i < count; i++) {
-    Type found = type_of(v->def, block->params[i]);
+    Type found = value_type(v, block->params[i]);
     if (found != type) {
       return reject(v, "TYPE/MISMATCH", "expects its region to take %s, found %s",
                     show_type(v, type), show_type(v, found));
@@ -129,11 +31,11 @@ static bool check_for(Verifier *v) {
   const Inst *inst = v->inst;
   const Block *body = inst->regions[0];
   Type counter = v->operands[0];
-  if (v->in_core ? counter != TYPE_I32 : !is_address(counter)) {
+  if (v->in_core ? counter != TYPE_I32 : !type_is_address(counter)) {
     return reject(v, "TYPE/MISMATCH", "expects bounds of type %s, found %s",
                   v->in_core ? "i32" : "index or offset", show_type(v, counter));
   }
-  if (body->param_count == 0 || type_of(v->def, body->params[0]) != counter) {
+  if (body->param_count == 0 || value_type(v, body->params[0]) != counter) {
     return expect_params(v, body, 1, counter);
   }
   return match_values(v, "initial value", results_of(inst), values_after(operands_of(inst), 3)) &&
@@ -232,15 +134,12 @@ static Op terminator_of(const Verifier *v, const Inst *owner, uint32_t region) {
     case OP_KERNEL_DEF: return region == 0 ? OP_KERNEL_LAUNCH_CONFIG : OP_KERNEL_RETURN;
     case OP_FUNC_EXIT: return terminator_of(v, v->def->root, 1);
     case OP_WHILE: return region == 0 ? OP_CONDITION : OP_YIELD;
-    case OP_SWITCH: return OP_YIELD;
-    case OP_KERNEL_LAUNCH_SERIAL:
-    case OP_KERNEL_LAUNCH_CONCURRENT: return OP_KERNEL_LAUNCH_YIELD;
+
     case OP_COMMAND_DEF: return region == 0 ? OP_NONE : OP_COMMAND_RETURN;
-    case OP_COMMAND_SERIAL:
-    case OP_COMMAND_CONCURRENT: return OP_COMMAND_YIELD;
+
     case OP_CHECK_CASE:
     case OP_CHECK_SCENARIO: return OP_CHECK_RETURN;
-    default: return op_is_core(owner->op) ? OP_YIELD : OP_NONE;
+    default: return implied_terminator(owner->op);
   }
 }
 
@@ -269,7 +168,7 @@ void check_ending(Verifier *v, const Inst *owner, uint32_t region, const Block *
   const Inst *last = block->last;
   Op found = last && op_has(last->op, TERMINATOR) ? last->op : OP_NONE;
   bool is_body = owner == v->def->root && !v->in_check && !v->in_launch_config;
-  if (is_body && (successors(block) || found == OP_FUNC_UNREACHABLE)) return;
+  if (is_body && (block_successors(block) || found == OP_FUNC_UNREACHABLE)) return;
   v->inst = found ? last : owner;
   if (found == expected) {
     if (found) check_given_values(v, owner);

@@ -4,33 +4,16 @@
 #include "loom/loom.h"
 #include "loom/verifier.h"
 
-const char *show(Verifier *v, const char *format, ...) {
-  Text text = {.arena = v->scratch};
-  va_list arguments;
-  va_start(arguments, format);
-  text_vformat(&text, format, arguments);
-  va_end(arguments);
-  return text_string(&text);
-}
-
-bool is_vector_op(const Verifier *v) {
-  const Inst *inst = v->inst;
-  Value first = inst->operand_count ? inst->operands[0] : inst->result_count ? inst->results[0] : 0;
-  return first < v->def->values.count && info_of(v, type_of(v->def, first))->kind == TYPE_VECTOR;
-}
-
 const char *show_op(Verifier *v) {
   const char *spelling = op_spelling(v->inst->op);
   if (spelling[0] != '*') return spelling;
-  return show(v, "%s%s", is_vector_op(v) ? "vector" : "scalar", spelling + 1);
+  return show(v, "%s%s", is_vector_op(v->def, v->inst) ? "vector" : "scalar", spelling + 1);
 }
 
 APART const char *show_type(Verifier *v, Type type) { return spell_type(v->scratch, v->def, type); }
 
 const char *show_attr(Verifier *v, const Attr *attr) {
-  Attr unkeyed = *attr;
-  unkeyed.key = NULL;
-  return spell_attr(v->scratch, v->def, &unkeyed);
+  return spell_attr(v->scratch, v->def, attr);
 }
 
 const char *show_value(Verifier *v, Value value) {
@@ -38,17 +21,20 @@ const char *show_value(Verifier *v, Value value) {
 }
 
 bool reject(Verifier *v, const char *code, const char *format, ...) {
-  Text text = {.arena = v->scratch};
   va_list arguments;
   va_start(arguments, format);
-  text_vformat(&text, format, arguments);
+  const char *text = vformat_string(v->scratch, format, arguments);
   va_end(arguments);
-  report_error(&v->module->log, v->inst->span, code, "%s %s", show_op(v), text_string(&text));
+  report_error(&v->module->log, v->inst->span, code, "%s %s", show_op(v), text);
   return false;
 }
 
+Span span_of_attr(const Verifier *v, const Attr *attr) {
+  return attr->span.start ? attr->span : v->inst->span;
+}
+
 bool reject_attr(Verifier *v, const Attr *attr, const char *expected) {
-  report_error(&v->module->log, attr->span.start ? attr->span : v->inst->span, "TYPE/ATTRIBUTE",
+  report_error(&v->module->log, span_of_attr(v, attr), "TYPE/ATTRIBUTE",
                "%s expects %s%s%s, found %s", show_op(v), attr->key ? attr->key : "",
                attr->key ? " to be " : "", expected, show_attr(v, attr));
   return false;

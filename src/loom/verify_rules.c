@@ -394,7 +394,7 @@ static Slot container_of(const Verifier *v, Slot slot) {
   Slot container = slot & CONTAINER_BITS;
   if (container == LANES) {
     const char *spelling = op_spelling(v->inst->op);
-    if (spelling[0] == '*') return is_vector_op(v) ? VECTOR : SCALAR;
+    if (spelling[0] == '*') return is_vector_op(v->def, v->inst) ? VECTOR : SCALAR;
     if (strncmp(spelling, "vector.", 7) == 0) return VECTOR;
     if (strncmp(spelling, "view.", 5) == 0 || strncmp(spelling, "index.", 6) == 0) return SCALAR;
   }
@@ -403,7 +403,7 @@ static Slot container_of(const Verifier *v, Slot slot) {
 }
 
 static bool check_class(Verifier *v, Slot slot, uint32_t place) {
-  const TypeInfo *info = info_of(v, type_at(v, place));
+  const TypeInfo *info = checked_type(v, type_at(v, place));
   const Class *container = &containers[container_of(v, slot) >> 4];
   bool allows_address = (slot & ELEMENT_BITS) == ARITH && info->kind == TYPE_VECTOR;
   const Class *element = &elements[slot & ELEMENT_BITS];
@@ -436,7 +436,7 @@ static bool check_tie(Verifier *v, Slot slot, uint32_t place, Type other) {
       return type == other ||
              reject_place(v, place, "TYPE/MISMATCH", show(v, "be %s", show_type(v, other)));
     case SAME_SHAPE:
-      return same_shape(info_of(v, type), info_of(v, other)) ||
+      return same_shape(checked_type(v, type), checked_type(v, other)) ||
              reject_place(v, place, "TYPE/SHAPE",
                           show(v, "have the shape of %s", show_type(v, other)));
     default:

@@ -28,15 +28,15 @@ int64_t element_count(const TypeInfo *type) {
 }
 
 APART static const TypeInfo *operand(const Verifier *v, uint32_t i) {
-  return info_of(v, v->operands[i]);
+  return checked_type(v, v->operands[i]);
 }
-APART static const TypeInfo *result(const Verifier *v) { return info_of(v, v->results[0]); }
+APART static const TypeInfo *result(const Verifier *v) { return checked_type(v, v->results[0]); }
 static uint32_t element_bits(const Verifier *v, Type type) {
   return type_bits(element_of(v, type));
 }
 
 static int64_t total_bits(const Verifier *v, Type type) {
-  return times(element_count(info_of(v, type)), element_bits(v, type));
+  return times(element_count(checked_type(v, type)), element_bits(v, type));
 }
 
 static bool reject_pair(Verifier *v, const char *expected, Type from, Type to) {
@@ -49,7 +49,7 @@ static bool expect_of_cast(Verifier *v, bool holds, const char *expected) {
 }
 
 static bool expect_rank(Verifier *v, Type type, uint32_t rank) {
-  return info_of(v, type)->rank == rank ||
+  return checked_type(v, type)->rank == rank ||
          reject(v, "TYPE/SHAPE", "expects rank %u, found %s", rank, show_type(v, type));
 }
 
@@ -66,7 +66,7 @@ static Shape shape_of(Verifier *v, const TypeInfo *type, uint32_t first_axis) {
 }
 
 static bool expect_shape(Verifier *v, Type type, Shape shape) {
-  const TypeInfo *info = info_of(v, type);
+  const TypeInfo *info = checked_type(v, type);
   bool fits = info->rank == shape.rank;
   for (uint32_t i = 0; fits && i < shape.rank; i++) fits = agree(extent(info, i), shape.extents[i]);
   if (fits) return true;
@@ -81,7 +81,7 @@ static bool expect_shape(Verifier *v, Type type, Shape shape) {
 
 // That `wide` is `narrow` with one axis `factor` times as long.
 static bool expect_stretched(Verifier *v, Type wide, Type narrow, int64_t axis, int64_t factor) {
-  Shape shape = shape_of(v, info_of(v, narrow), 0);
+  Shape shape = shape_of(v, checked_type(v, narrow), 0);
   shape.extents[axis] = times(shape.extents[axis], factor);
   return expect_shape(v, wide, shape);
 }
@@ -112,9 +112,7 @@ static bool check_same_bits(Verifier *v) {
 }
 
 // Expansion judges a layout that is a value.
-static bool may_be_dense(const TypeInfo *view) {
-  return !view->attrs || view->attrs->kind == ATTR_VALUE;
-}
+static bool may_be_dense(const TypeInfo *view) { return !view->attrs || layout_value(view); }
 
 static bool check_field(Verifier *v, Type whole, Type field) {
   int64_t bits = element_bits(v, whole);
@@ -127,7 +125,7 @@ static bool check_field(Verifier *v, Type whole, Type field) {
 static bool check_packing(Verifier *v, Type fields, Type stream) {
   const Attr *width = attr_of(v, "width");
   if (!check_range(v, width, 1, element_bits(v, fields))) return false;
-  int64_t bits = times(element_count(info_of(v, fields)), width->integer);
+  int64_t bits = times(element_count(checked_type(v, fields)), width->integer);
   return agree(bits, total_bits(v, stream)) ||
          reject(v, "TYPE/SHAPE", "expects %" PRId64 " packed bits for %s, found %s", bits,
                 show_type(v, fields), show_type(v, stream));
@@ -159,7 +157,7 @@ static Values indices_after(const Verifier *v, uint32_t base) {
 
 // Why a block of `part`'s shape, on the last axes, cannot lie at `indices` in `whole`; or NULL.
 static const char *overrun(Verifier *v, Type whole, Values indices, const TypeInfo *part) {
-  const TypeInfo *info = info_of(v, whole);
+  const TypeInfo *info = checked_type(v, whole);
   for (uint32_t axis = 0; axis < indices.count; axis++) {
     const ValueInfo *index = &v->def->values.at[indices.at[axis]];
     int64_t start = index->is_literal ? index->facts.min : 0;
@@ -191,12 +189,12 @@ static bool check_part(Verifier *v, uint32_t base, Type part) {
   uint32_t count = indices_after(v, base).count;
   if (count > operand(v, base)->rank) return reject_indices(v, base, "at most one");
   return expect_shape(v, part, shape_of(v, operand(v, base), count)) &&
-         expect_inside(v, base, info_of(v, TYPE_INDEX));
+         expect_inside(v, base, checked_type(v, TYPE_INDEX));
 }
 
 static bool check_block_access(Verifier *v, uint32_t base, Type value, bool is_masked) {
   if (!expect_full_indices(v, base)) return false;
-  if (info_of(v, value)->rank > operand(v, base)->rank) {
+  if (checked_type(v, value)->rank > operand(v, base)->rank) {
     return reject_pair(v, "a view of at least the vector's rank", v->operands[base], value);
   }
   if (v->inst->op == OP_VECTOR_LOAD_EXPAND || v->inst->op == OP_VECTOR_STORE_COMPRESS) {
@@ -204,7 +202,8 @@ static bool check_block_access(Verifier *v, uint32_t base, Type value, bool is_m
   }
   // Only a warning, because the access may never run and is harmless if it does.
   const char *fault =
-      is_masked ? NULL : overrun(v, v->operands[base], indices_after(v, base), info_of(v, value));
+      is_masked ? NULL
+                : overrun(v, v->operands[base], indices_after(v, base), checked_type(v, value));
   if (fault) {
     report_warning(&v->module->log, v->inst->span, "TYPE/BOUNDS", "%s %s", show_op(v), fault);
   }
@@ -216,6 +215,13 @@ static bool check_lane_access(Verifier *v, uint32_t base) {
          (operand(v, base)->rank > 0 ||
           reject(v, "TYPE/SHAPE", "expects a view with an axis for the offsets, found %s",
                  show_type(v, v->operands[base])));
+}
+
+static bool check_access(Verifier *v, const AccessForm *form) {
+  if (form->core_op == OP_ATOMIC_RMW && !check_combiner(v, 0, 1)) return false;
+  if (form->has_offsets) return check_lane_access(v, form->values);
+  return check_block_access(v, form->values, form->values ? v->operands[0] : v->results[0],
+                            form->has_mask);
 }
 
 // ---- Rearrangements ----
@@ -330,34 +336,6 @@ static bool check_by_op(Verifier *v) {
   }
 }
 
-static bool check_memory(Verifier *v) {
-  switch (op_form(v->inst->op)) {
-    case FORM_SUBVIEW:
-      return expect_full_indices(v, 0) && expect_rank(v, v->results[0], operand(v, 0)->rank);
-    case FORM_PREFETCH:
-    case FORM_FRAGMENT_LOAD: return expect_full_indices(v, 0);
-    case FORM_FRAGMENT_STORE: return expect_full_indices(v, 1);
-    case FORM_LOAD: return check_block_access(v, 0, v->results[0], false);
-    case FORM_LOAD_MASK: return check_block_access(v, 0, v->results[0], true);
-    case FORM_STORE: return check_block_access(v, 1, v->operands[0], false);
-    case FORM_STORE_MASK: return check_block_access(v, 1, v->operands[0], true);
-    case FORM_ATOMIC_RMW:
-    case FORM_ATOMIC_REDUCE:
-      return check_combiner(v, 0, 1) && check_block_access(v, 1, v->operands[0], false);
-    case FORM_ATOMIC_CMPXCHG: return check_block_access(v, 2, v->operands[0], false);
-    case FORM_GATHER:
-    case FORM_GATHER_MASK: return check_lane_access(v, 0);
-    case FORM_SCATTER:
-    case FORM_SCATTER_MASK: return check_lane_access(v, 1);
-    case FORM_LANES_RMW:
-    case FORM_LANES_REDUCE:
-    case FORM_LANES_RMW_MASK:
-    case FORM_LANES_REDUCE_MASK: return check_combiner(v, 0, 1) && check_lane_access(v, 1);
-    case FORM_LANES_CMPXCHG: return check_lane_access(v, 2);
-    default: return check_by_op(v);
-  }
-}
-
 bool check_shapes(Verifier *v) {
   const Inst *inst = v->inst;
   const Type *in = v->operands;
@@ -369,7 +347,7 @@ bool check_shapes(Verifier *v) {
     case FORM_FLOAT_NARROW: return check_resize(v, false);
     case FORM_BITCAST: return check_same_bits(v);
     case FORM_INDEX_CAST:
-      return is_address(element_of(v, in[0])) || is_address(element_of(v, out[0])) ||
+      return type_is_address(element_of(v, in[0])) || type_is_address(element_of(v, out[0])) ||
              reject(v, "TYPE/MISMATCH", "expects index or offset on one side, found %s and %s",
                     show_type(v, in[0]), show_type(v, out[0]));
     case FORM_BITFIELD_EXTRACT: return check_field(v, in[0], out[0]);
@@ -411,7 +389,12 @@ bool check_shapes(Verifier *v) {
     case FORM_SUBGROUP_SHUFFLE:
     case FORM_BROADCAST:
     case FORM_BROADCAST_FIRST: return check_payloads(v, 1);
-    default: return check_memory(v);
+    case FORM_SUBVIEW:
+      return expect_full_indices(v, 0) && expect_rank(v, out[0], operand(v, 0)->rank);
+    case FORM_PREFETCH:
+    case FORM_FRAGMENT_LOAD: return expect_full_indices(v, 0);
+    case FORM_FRAGMENT_STORE: return expect_full_indices(v, 1);
+    default: return access_form(inst->op) ? check_access(v, access_form(inst->op)) : check_by_op(v);
   }
 }
 
@@ -424,7 +407,7 @@ static bool reject_type(Verifier *v, Type type, const char *expected) {
 static bool check_layout(Verifier *v, Type type, const Attr *layout) {
   uint32_t strides = 0;
   if (layout->kind == ATTR_VALUE) {
-    const TypeInfo *info = info_of(v, type_of(v->def, layout->value));
+    const TypeInfo *info = checked_type(v, value_type(v, layout->value));
     if (info->kind != TYPE_ENCODING || (info->name && strcmp(info->name, "transform") == 0)) {
       return reject_type(v, type, show(v, "%s to be a layout", show_value(v, layout->value)));
     }
@@ -442,17 +425,17 @@ static bool check_layout(Verifier *v, Type type, const Attr *layout) {
       strides++;
     }
   }
-  return strides == info_of(v, type)->rank || reject_type(v, type, "one stride for each axis");
+  return strides == checked_type(v, type)->rank || reject_type(v, type, "one stride for each axis");
 }
 
 bool check_type(Verifier *v, Type type) {
-  const TypeInfo *info = info_of(v, type);
+  const TypeInfo *info = checked_type(v, type);
   for (uint32_t axis = 0; axis < info->rank; axis++) {
     Value value = info->dims[axis].value;
-    if (value && type_of(v->def, value) != TYPE_INDEX) {
+    if (value && value_type(v, value) != TYPE_INDEX) {
       return reject_type(v, type,
                          show(v, "%s to be an index, not %s", show_value(v, value),
-                              show_type(v, type_of(v->def, value))));
+                              show_type(v, value_type(v, value))));
     }
   }
   return !info->element || !info->attrs || check_layout(v, type, info->attrs);

@@ -7,17 +7,17 @@
 
 // ---- Names ----
 
+static bool check_c_string(Verifier *v, const Attr *attr) {
+  return (attr->kind == ATTR_STRING && attr->length && strlen(attr->text) == attr->length) ||
+         reject_attr(v, attr, "a string that is not empty and holds no NUL");
+}
+
 static void check_export(Verifier *v, Table *exports, uint32_t position) {
   const Attr *export = attr_of(v, "export");
   Op op = v->inst->op;
   bool is_entry = op == OP_KERNEL_DEF || op_is_core(op) ||
                   (op == OP_FUNC_DEF && (export || attr_of(v, "public")));
-  if (!is_entry) return;
-  if (export &&
-      (export->kind != ATTR_STRING || !export->length || strlen(export->text) != export->length)) {
-    reject_attr(v, export, "a string that is not empty and holds no NUL");
-    return;
-  }
+  if (!is_entry || (export && !check_c_string(v, export))) return;
   Name name = export ? module_name(v->module, export->text) : v->def->name;
   // Launch functions go to a module of their own.
   uint64_t key = (uint64_t)(uintptr_t)name << 1 | (attr_of(v, "launcher") != NULL);
@@ -53,7 +53,7 @@ static bool point_at(Verifier *v, const Def *def) {
 
 const Def *find_symbol(Verifier *v, const char *key, const Op ops[]) {
   const Attr *symbol = attr_of(v, key);
-  Span span = symbol->span.start ? symbol->span : v->inst->span;
+  Span span = span_of_attr(v, symbol);
   const Def *def = module_find(v->module, symbol->text);
   if (!def) {
     report_error(&v->module->log, span, "NAME/UNDEFINED", "no %s in this file is named @%s",
@@ -79,8 +79,8 @@ static Value bound_value(void *data, Value formal) {
 
 // A check's data is bytes, which any parameter that refers to memory can take.
 static bool binds_bytes(const Verifier *v, Type formal, Type actual) {
-  TypeKind to = info_of(v, formal)->kind;
-  TypeKind from = info_of(v, actual)->kind;
+  TypeKind to = checked_type(v, formal)->kind;
+  TypeKind from = checked_type(v, actual)->kind;
   return v->in_check && (to == TYPE_BUFFER || to == TYPE_VIEW) &&
          (from == TYPE_TENSOR || from == TYPE_VIEW);
 }
@@ -94,7 +94,7 @@ static bool match_list(Verifier *v, const char *noun, const Def *owner, Values f
   }
   for (uint32_t i = 0; i < formal.count; i++) {
     Type expected = type_substitute(v->module, type_of(owner, formal.at[i]), bound_value, v);
-    Type found = type_of(v->def, actual.at[i]);
+    Type found = value_type(v, actual.at[i]);
     if (expected != found && !binds_bytes(v, expected, found)) {
       return reject(v, "TYPE/MISMATCH", "expects %s %u to be %s, found %s", noun, i + 1,
                     show_type(v, expected), show_type(v, found));
@@ -151,7 +151,7 @@ static bool check_launch(Verifier *v, const Op ops[], Values results) {
 
 static bool check_dispatch(Verifier *v) {
   uint32_t counts = (uint32_t)v->inst->immediate;
-  const TypeInfo *first = counts == 1 ? info_of(v, v->operands[0]) : NULL;
+  const TypeInfo *first = counts == 1 ? checked_type(v, v->operands[0]) : NULL;
   bool fits = counts >= 1 && counts <= 3;
   for (uint32_t i = 0; i < counts; i++) fits &= v->operands[i] == TYPE_INDEX;
   if (!fits && !(first && first->kind == TYPE_VIEW && first->element == TYPE_I32 &&
@@ -185,14 +185,14 @@ static bool check_access(Verifier *v, const Op ops[], Type found) {
   }
   // The names that a global's type declares stand for whatever the access has in their places.
   Type declared = root->result_count ? type_of(def, root->results[0]) : TYPE_BUFFER;
-  TypeInfo info = *info_of(v, declared);
-  const TypeInfo *given = info_of(v, found);
+  TypeInfo info = *checked_type(v, declared);
+  const TypeInfo *given = checked_type(v, found);
   Dim *dims = arena_copy(v->scratch, info.dims, info.rank, sizeof(Dim));
   for (uint32_t i = 0; i < info.rank && i < given->rank; i++) {
     if (dims[i].value) dims[i] = given->dims[i];
   }
   info.dims = dims;
-  if (info.attrs && info.attrs->kind == ATTR_VALUE) info.attrs = given->attrs;
+  if (layout_value(&info)) info.attrs = given->attrs;
   if (type_intern(v->module, &info) == found) return true;
 
   Verifier there = *v;
@@ -205,7 +205,7 @@ static bool check_access(Verifier *v, const Op ops[], Type found) {
 static bool check_initial_value(Verifier *v) {
   Type type = v->results[0];
   const Attr *value = attr_of(v, "value");
-  if (op_form(v->inst->op) != FORM_GLOBAL && info_of(v, type)->kind == TYPE_ENCODING) {
+  if (op_form(v->inst->op) != FORM_GLOBAL && checked_type(v, type)->kind == TYPE_ENCODING) {
     return !value || value->kind == ATTR_ENCODING || reject_attr(v, value, "an encoding");
   }
   if (op_form(v->inst->op) == FORM_GLOBAL && !value) return true;
@@ -219,8 +219,8 @@ static bool check_kernel_params(Verifier *v) {
   for (uint32_t region = 0; region < v->inst->region_count; region++) {
     const Block *block = v->inst->regions[region];
     for (uint32_t i = 0; i < block->param_count; i++) {
-      Type type = type_of(v->def, block->params[i]);
-      TypeKind kind = info_of(v, type)->kind;
+      Type type = value_type(v, block->params[i]);
+      TypeKind kind = checked_type(v, type)->kind;
       if (type > TYPE_BUFFER && kind != TYPE_VIEW && kind != TYPE_VECTOR) {
         return reject(v, "KERNEL/ARGUMENT",
                       "expects %s to be a scalar, vector, buffer or view, found %s",
@@ -235,9 +235,9 @@ static bool check_command_params(Verifier *v) {
   for (uint32_t region = 0; region < 2; region++) {
     const Block *block = v->inst->regions[region];
     for (uint32_t i = 0; i < block->param_count; i++) {
-      Type type = type_of(v->def, block->params[i]);
-      if (region ? type == TYPE_BUFFER || info_of(v, type)->kind == TYPE_VIEW
-                 : type_is_scalar(type) || info_of(v, type)->kind == TYPE_ENCODING)
+      Type type = value_type(v, block->params[i]);
+      if (region ? type == TYPE_BUFFER || checked_type(v, type)->kind == TYPE_VIEW
+                 : type_is_scalar(type) || checked_type(v, type)->kind == TYPE_ENCODING)
         continue;
       return reject(v, "COMMAND/ARGUMENT", "expects %s to be a %s, found %s",
                     show_value(v, block->params[i]), region ? "buffer or view" : "scalar",
@@ -249,8 +249,7 @@ static bool check_command_params(Verifier *v) {
 
 static bool check_parameter_key(Verifier *v) {
   const Attr *key = attr_of(v, "key");
-  if (!key->length || strlen(key->text) != key->length)
-    return reject_attr(v, key, "a string that is not empty and holds no NUL");
+  if (!check_c_string(v, key)) return false;
   uint32_t holes = 0;
   for (const char *at = key->text; *at; at++) holes += at[0] == '{' && at[1] == '}';
   return holes + 1 == v->inst->operand_count ||

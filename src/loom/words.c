@@ -59,22 +59,6 @@ const char *word_set(Slice name) {
   return "";
 }
 
-bool next_word(const char **set, Slice *word) {
-  const char *at = *set;
-  while (*at && *at != ' ' && *at != '|') at++;
-  *word = (Slice){*set, (uint32_t)(at - *set)};
-  *set = at + (*at != '\0');
-  return word->count != 0;
-}
-
-int find_word(const char *set, Slice word) {
-  Slice each;
-  for (int position = 0; next_word(&set, &each); position++) {
-    if (each.count == word.count && memcmp(each.at, word.at, word.count) == 0) return position;
-  }
-  return -1;
-}
-
 const char *generic_kinds(Op op) {
   switch (op) {
     case OP_ALLOCATE: return "space";
@@ -99,29 +83,30 @@ static uint32_t first_kind(Slice set_name) {
   return slice_is(set_name, "float_predicate") ? FCMP_OEQ : 0;
 }
 
-static const char *combiner_word(Op op) { return op_spelling(op) + strlen("*."); }
+static const char *short_spelling(Op op) { return op_spelling(op) + strlen("*."); }
+
+Op find_lanewise_op(Slice name) {
+  for (Op op = OP_ADDI; op <= OP_BITCAST; op++) {
+    if (slice_is(name, short_spelling(op))) return op;
+  }
+  return OP_NONE;
+}
 
 bool kind_from_word(Slice set_name, Slice word, uint32_t *kind) {
   int position = find_word(word_set(set_name), word);
   if (position < 0) return false;
   *kind = first_kind(set_name) + (uint32_t)position;
-  if (!names_ops(set_name)) return true;
-  *kind = COMBINE_EXCHANGE;
-  for (Op op = OP_ADDI; op < OP_CORE_END; op++) {
-    if (slice_is(word, combiner_word(op))) *kind = op;
-  }
+  // An exchange is no op, and so comes out as COMBINE_EXCHANGE.
+  if (names_ops(set_name)) *kind = find_lanewise_op(word);
   return true;
 }
 
 Slice kind_to_word(Slice set_name, uint32_t kind, bool is_float) {
   if (names_ops(set_name)) {
-    if (kind != COMBINE_EXCHANGE) return slice_of(combiner_word(kind));
+    if (kind != COMBINE_EXCHANGE) return slice_of(short_spelling(kind));
     return slice_of(is_float ? "xchgf" : "xchgi");
   }
-  const char *set = word_set(set_name);
-  Slice word;
-  for (uint32_t each = first_kind(set_name); next_word(&set, &word) && each != kind;) each++;
-  return word;
+  return word_at(word_set(set_name), kind - first_kind(set_name));
 }
 
 uint32_t flag_from_word(Slice word) {

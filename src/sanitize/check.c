@@ -17,9 +17,9 @@ Attr *describe_site(Module *module, Span span) {
   Location place = locate(&module->log, span.start);
   if (!place.file) return NULL;
   Attr *attrs = attr_new_int(module, "column", place.column);
-  attr_append(&attrs, attr_new_string(module, "file", place.file->name));
-  attr_append(&attrs, attr_new_int(module, "line", place.line));
-  attr_append(&attrs, attr_new_string(module, "text", quote_line(module, place)));
+  attr_append_string(module, &attrs, "file", place.file->name);
+  attr_append_int(module, &attrs, "line", place.line);
+  attr_append_string(module, &attrs, "text", quote_line(module, place));
   return attrs;
 }
 
@@ -46,14 +46,13 @@ const char *check_code(Check kind) {
 void build_check(Builder *b, Check kind, Value holds, Values shown, const char *buffer,
                  const char *format, ...) {
   if (facts_of(b->def, holds).min) return;
-  Text message = {.arena = &b->scratch};
   va_list arguments;
   va_start(arguments, format);
-  text_vformat(&message, format, arguments);
+  const char *message = vformat_string(&b->scratch, format, arguments);
   va_end(arguments);
-  Attr *attrs = attr_new_string(b->module, "message", text_string(&message));
+  Attr *attrs = attr_new_string(b->module, "message", message);
   attrs->next = describe_site(b->module, b->span);
-  if (buffer) attr_append(&attrs, attr_new_string(b->module, "buffer", buffer));
+  if (buffer) attr_append_string(b->module, &attrs, "buffer", buffer);
   Value operands[3] = {holds};
   for (uint32_t i = 0; i < 2; i++)
     operands[1 + i] = i < shown.count ? shown.at[i] : build_i32(b, 0);

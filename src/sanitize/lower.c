@@ -30,9 +30,9 @@ static uint32_t record_of(Lowerer *l, const Inst *check) {
     Attr *item = *l->end =
         new_item(module, attrs, suffixed_name(module, attr_text(attrs, "message"), CHECK_ORIGIN));
     l->end = &item->next;
-    attr_append(&item->items, attr_new_string(module, "code", check_code(check->kind)));
+    attr_append_string(module, &item->items, "code", check_code(check->kind));
     const char *buffer = attr_text(attrs, "buffer");
-    if (buffer) attr_append(&item->items, attr_new_string(module, "buffer", buffer));
+    if (buffer) attr_append_string(module, &item->items, "buffer", buffer);
   }
   return table_get(&l->records, key) - 1;
 }

@@ -5,10 +5,10 @@
 
 #include "target/target_env.h"
 
-static const char SCALARS[] = "unknown f16 f32 f64 bf16 s8 s16 s32 s64 u8 u16 u32 u64 ";
+static const char SCALARS[] = "unknown f16 f32 f64 bf16 s8 s16 s32 s64 u8 u16 u32 u64";
 static const char COMPONENTS[] =
-    "f16 f32 f64 s8 s16 s32 s64 u8 u16 u32 u64 s8Packed u8Packed e4m3 e5m2 ";
-static const char STORAGE_CLASSES[] = "workgroup storageBuffer physicalStorageBuffer ";
+    "f16 f32 f64 s8 s16 s32 s64 u8 u16 u32 u64 s8Packed u8Packed e4m3 e5m2";
+static const char STORAGE_CLASSES[] = "workgroup storageBuffer physicalStorageBuffer";
 
 // Positions and bits among the words.
 enum { V_F16 = 0, V_S8 = 3, V_S32 = 5, V_U32 = 9, V_S8_PACKED = 11, V_E4M3 = 13 };
@@ -22,17 +22,17 @@ const RowField ROW_FIELDS[ROW_KIND_COUNT][MAX_ROW_FIELDS] = {
   {{.key = "m"}, {.key = "n"}, {.key = "k"},
    {"lhs", SCALARS, false}, {"rhs", SCALARS, false},
    {"accumulator", SCALARS, false}, {"result", SCALARS, false},
-   {"scope", "crossDevice device workgroup subgroup invocation queueFamily shaderCall ", false},
-   {"layouts", "rowMajor columnMajor ", true},
+   {"scope", "crossDevice device workgroup subgroup invocation queueFamily shaderCall", false},
+   {"layouts", "rowMajor columnMajor", true},
    {"storageClasses", STORAGE_CLASSES, true},
-   {"operands", "aSigned bSigned cSigned resultSigned saturating ", true}},
+   {"operands", "aSigned bSigned cSigned resultSigned saturating", true}},
   {{.key = "m"}, {.key = "k"},
    {"input", COMPONENTS, false}, {"inputInterpretation", COMPONENTS, false},
    {"matrixInterpretation", COMPONENTS, false}, {"biasInterpretation", COMPONENTS, false},
    {"result", COMPONENTS, false},
-   {"layouts", "rowMajor columnMajor inferencingOptimal trainingOptimal ", true},
+   {"layouts", "rowMajor columnMajor inferencingOptimal trainingOptimal", true},
    {"storageClasses", STORAGE_CLASSES, true},
-   {"flags", "transpose training ", true}},
+   {"flags", "transpose training", true}},
 };
 
 #define F(id) FEATURE_BIT(FEATURE_##id)
@@ -65,15 +65,10 @@ static const CooperativeRow BUILT_IN[] = {
 };
 // clang-format on
 
-const char *word_at(const char *words, uint32_t position) {
-  for (; *words && position; position--) words = strchr(words, ' ') + 1;
-  return *words ? words : NULL;
-}
-
 bool field_accepts(const RowField *field, uint64_t value) {
   if (!field->words) return value >= 1 && value <= UINT16_MAX;
   uint32_t count = 0;
-  while (word_at(field->words, count)) count++;
+  while (word_at(field->words, count).count) count++;
   if (field->is_set) return value >> count == 0;
   return value < count && (value || field->words != SCALARS);
 }

@@ -2,6 +2,7 @@
 #ifndef LOOMC_TARGET_COOPERATIVE_H
 #define LOOMC_TARGET_COOPERATIVE_H
 
+#include "base/words.h"
 #include "target/device.h"
 
 typedef enum RowKind { MATRIX_ROW, VECTOR_ROW, ROW_KIND_COUNT } RowKind;
@@ -29,7 +30,7 @@ typedef struct CooperativeRow {
 // A size if it has no words. Otherwise it holds the position of a word, or a bit for each.
 typedef struct RowField {
   const char *key;    // NULL past the last field
-  const char *words;  // each ends in a space
+  const char *words;  // a set, as in base/words.h
   bool is_set;
 } RowField;
 
@@ -37,8 +38,6 @@ extern const RowField ROW_FIELDS[ROW_KIND_COUNT][MAX_ROW_FIELDS];
 // What saved profiles call the two lists.
 extern const char *const ROW_LIST_KEYS[ROW_KIND_COUNT];
 
-// The word at that position, up to its space, or NULL.
-const char *word_at(const char *words, uint32_t position);
 bool field_accepts(const RowField *field, uint64_t value);
 // Whether the two describe one operation, whatever they call it and say of it.
 bool rows_match(const CooperativeRow *a, const CooperativeRow *b);

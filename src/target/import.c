@@ -5,7 +5,7 @@
 
 static const char DIGITS[] = "0123456789";
 
-const char DEVICE_TYPE_WORDS[] = "other integrated discrete virtual cpu ";
+const char DEVICE_TYPE_WORDS[] = "other integrated discrete virtual cpu";
 
 void import_profile(Survey *survey, const SourceFile *file, ImportChoice choice) {
   const Json *root = read_json(survey->log->arena, survey->log, file);
@@ -61,13 +61,10 @@ bool read_minor_version(Survey *survey, const Json *json, uint32_t *out) {
 
 bool read_word(Survey *survey, const Json *json, const char *field, const char *words,
                uint32_t *out) {
-  Text expected = {.arena = survey->log->arena};
-  const char *word;
-  for (*out = 0; (word = word_at(words, *out)); ++*out) {
-    size_t length = strcspn(word, " ");
-    if (json->kind == JSON_STRING && !strncmp(json->text, word, length) && !json->text[length])
-      return true;
-    text_format(&expected, "%s%.*s", *out ? ", " : "one of ", (int)length, word);
-  }
-  return bad_field(survey, json, field, text_string(&expected));
+  int position = json->kind == JSON_STRING ? find_string(words, json->text) : -1;
+  *out = (uint32_t)position;
+  if (position >= 0) return true;
+  Arena *arena = survey->log->arena;
+  return bad_field(survey, json, field,
+                   format_string(arena, "one of %s", spell_words(arena, words, ", ")));
 }

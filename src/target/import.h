@@ -7,7 +7,7 @@
 
 enum { SAVED_PROFILE_VERSION = 1 };
 
-// In the order of Vulkan's numbers, each followed by a space.
+// In the order of Vulkan's numbers.
 extern const char DEVICE_TYPE_WORDS[];
 
 // Which device of a file that holds several.

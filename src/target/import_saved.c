@@ -159,7 +159,7 @@ void read_saved_profile(Survey *survey, const Json *root, const char *file_name)
   }
   const Json *preset = json_member(root, "preset");
   uint32_t choice;
-  if (preset && read_word(survey, preset, "preset", "vulkan1.3+bda webgpu ", &choice)) {
+  if (preset && read_word(survey, preset, "preset", "vulkan1.3+bda webgpu", &choice)) {
     if (!survey->device.identifier) state_identifier(survey, preset->text);
     state_device(survey, choice ? &webgpu_preset : &vulkan_bda_preset);
   }

@@ -135,9 +135,9 @@ static void note(Vulkan *v, Finding *finding, Rule rule, const Json *json, const
                  uint64_t value) {
   uint64_t old = finding->fact.value;
   if (finding->fact.state && (rule == LEAST ? value >= old : value <= old)) return;
-  Text provenance = {.arena = v->survey->log->arena};
-  text_format(&provenance, "vulkaninfo:%s", field);
-  *finding = (Finding){{KNOWN_TRUE, text_string(&provenance), value}, json->span};
+  *finding =
+      (Finding){{KNOWN_TRUE, format_string(v->survey->log->arena, "vulkaninfo:%s", field), value},
+                json->span};
 }
 
 static void read_triple(Vulkan *v, const Json *json, FactId first) {
@@ -149,11 +149,10 @@ static void read_triple(Vulkan *v, const Json *json, FactId first) {
   }
   uint32_t axis = 0;
   EACH_JSON (item, json) {
-    Text field = {.arena = v->survey->log->arena};
-    text_format(&field, "%s[%u]", json->key, axis);
+    const char *field = format_string(v->survey->log->arena, "%s[%u]", json->key, axis);
     uint64_t value;
-    if (read_unsigned(v->survey, item, text_string(&field), &value))
-      note(v, &v->findings[first + axis], GREATEST, item, text_string(&field), value);
+    if (read_unsigned(v->survey, item, field, &value))
+      note(v, &v->findings[first + axis], GREATEST, item, field, value);
     axis++;
   }
 }
@@ -210,7 +209,7 @@ static void read_api_version(Vulkan *v, const Json *json) {
 }
 
 static void read_device_type(Vulkan *v, const Json *json) {
-  static const char WORDS[] = "OTHER INTEGRATED_GPU DISCRETE_GPU VIRTUAL_GPU CPU ";
+  static const char WORDS[] = "OTHER INTEGRATED_GPU DISCRETE_GPU VIRTUAL_GPU CPU";
   const char *suffix = after(json->text, "VK_PHYSICAL_DEVICE_TYPE_");
   Json word = *json;
   if (suffix) word.text = suffix;
@@ -225,14 +224,13 @@ static void read_device_type(Vulkan *v, const Json *json) {
 
 // ---- Cooperative matrices ----
 
-// A number, or the name of one among `words`. False for another name, which a later Vulkan may add.
+// The position among `words` of a name such as VK_SCOPE_DEVICE_KHR, whose prefix and suffix do not
+// count. False for another name, which a later Vulkan may add.
 static bool read_enum(const Json *json, const char *prefix, const char *words, uint32_t *out) {
-  const char *name = json->kind == JSON_STRING ? after(json->text, prefix) : NULL;
-  for (*out = 0; name && word_at(words, *out); ++*out) {
-    const char *word = word_at(words, *out);
-    if (!strncmp(name, word, strcspn(word, " ")) && name[strcspn(word, " ")] == '_') return true;
-  }
-  return false;
+  const char *name = after(json->text, prefix);
+  int position = name ? find_word(words, (Slice){name, (uint32_t)strcspn(name, "_")}) : -1;
+  *out = (uint32_t)position;
+  return position >= 0;
 }
 
 // Of a VkCooperativeMatrixPropertiesKHR. False if it is of no use to us.
@@ -251,10 +249,10 @@ static bool read_matrix_field(Vulkan *v, const Json *json, uint32_t field, Coope
   if (field < ROW_LHS || json->kind != JSON_STRING) {
     if (!read_unsigned(v->survey, json, json->key, &number)) return false;
   } else if (field == ROW_SCOPE
-                 ? read_enum(json, "VK_SCOPE_", "- DEVICE WORKGROUP SUBGROUP ", &word)
+                 ? read_enum(json, "VK_SCOPE_", "- DEVICE WORKGROUP SUBGROUP", &word)
                  : read_enum(json, "VK_COMPONENT_TYPE_",
                              "FLOAT16 FLOAT32 FLOAT64 SINT8 SINT16 SINT32 SINT64 UINT8 UINT16 "
-                             "UINT32 UINT64 BFLOAT16 ",
+                             "UINT32 UINT64 BFLOAT16",
                              &word)) {
     number = word;
   } else {

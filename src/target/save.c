@@ -2,7 +2,6 @@
 // web/compiler/profile.ts declares both shapes.
 #include "target/save.h"
 
-#include <string.h>
 #include "target/import.h"
 #include "target/target_env.h"
 
@@ -10,9 +9,9 @@
 #define LARGEST_JSON_NUMBER ((uint64_t)1 << 53)
 
 static void write_word(Text *json, const char *key, const char *words, uint32_t position) {
-  const char *word = word_at(words, position);
+  Slice word = word_at(words, position);
   json_key(json, key);
-  text_quote(json, word, strcspn(word, " "));
+  text_quote(json, word.at, word.count);
 }
 
 static void write_version(Text *json, const char *key, uint32_t version) {

@@ -123,16 +123,15 @@ static Attr *add_list(Module *module, Attr **attrs, const char *key) {
 static void describe_buffer(Module *module, Shader *s, Attr **arguments, const Syntax *variable) {
   Attr **fields = &add_list(module, arguments, NULL)->items;
   DataType view = variable->view;
-  attr_append(fields, attr_new_string(module, "access", wgsl_access_text(s, view->access)));
+  attr_append_string(module, fields, "access", wgsl_access_text(s, view->access));
   if (view->space != IN_IMMEDIATE) {
-    attr_append(fields,
-                attr_new_int(module, "binding", wgsl_attribute(variable, AT_BINDING)->number));
-    attr_append(fields, attr_new_int(module, "group", wgsl_attribute(variable, AT_GROUP)->number));
+    attr_append_int(module, fields, "binding", wgsl_attribute(variable, AT_BINDING)->number);
+    attr_append_int(module, fields, "group", wgsl_attribute(variable, AT_GROUP)->number);
   }
-  attr_append(fields, attr_new_int(module, "minSize", variable->type->size));
-  attr_append(fields, attr_new_string(module, "name", variable->word->text));
-  attr_append(fields, attr_new_string(module, "space", wgsl_space_text(s, view->space)));
-  attr_append(fields, attr_new_string(module, "type", "buffer"));
+  attr_append_int(module, fields, "minSize", variable->type->size);
+  attr_append_string(module, fields, "name", variable->word->text);
+  attr_append_string(module, fields, "space", wgsl_space_text(s, view->space));
+  attr_append_string(module, fields, "type", "buffer");
 }
 
 static Attr *describe_entry(Module *module, Shader *s, const Syntax *entry, SyntaxList used,
@@ -145,10 +144,10 @@ static Attr *describe_entry(Module *module, Shader *s, const Syntax *entry, Synt
   for (char axis[] = "x"; *axis <= 'z'; ++*axis, size = size ? size->next : NULL) {
     uint32_t extent = size ? (uint32_t)*size->value : 1;
     invocations *= extent;
-    attr_append(&sizes->items, attr_new_int(module, NULL, extent));
+    attr_append_int(module, &sizes->items, NULL, extent);
     Attr **fields = &add_list(module, &workload->items, NULL)->items;
-    attr_append(fields, attr_new_string(module, "name", axis));
-    attr_append(fields, attr_new_string(module, "type", "i32"));
+    attr_append_string(module, fields, "name", axis);
+    attr_append_string(module, fields, "type", "i32");
   }
   if (invocations > profile->max_invocations) {
     report_error(&module->log, wgsl_attribute(entry, AT_WORKGROUP_SIZE)->span,
@@ -156,10 +155,9 @@ static Attr *describe_entry(Module *module, Shader *s, const Syntax *entry, Synt
                  profile->max_invocations);
     return NULL;
   }
-  attr_append(&attrs, attr_new_int(module, "subgroup_size", profile->subgroup_size));
-  attr_append(&attrs, attr_new_int(module, "robust", 1));
-  if (profile->device && !uses_addresses(profile))
-    attr_append(&attrs, attr_new_int(module, "drop_in", 1));
+  attr_append_int(module, &attrs, "subgroup_size", profile->subgroup_size);
+  attr_append_int(module, &attrs, "robust", 1);
+  if (profile->device && !uses_addresses(profile)) attr_append_int(module, &attrs, "drop_in", 1);
   Attr **arguments = &add_list(module, &attrs, "arguments")->items;
   // WebGPU refuses a binding that may be written if it overlaps another.
   Attr **noalias = &add_list(module, &attrs, "noalias")->items;
@@ -223,7 +221,7 @@ void wgsl_lower_entry(Module *module, Shader *s, Syntax *entry, const Profile *p
   }
   if (module->log.error_count == errors) wgsl_inline(&l, entry);
   Def *kernel = builder_finish(b, NO_VALUES);
-  attr_append(&attrs, attr_new_int(module, "workgroup_bytes", (int64_t)l.workgroup_bytes));
+  attr_append_int(module, &attrs, "workgroup_bytes", (int64_t)l.workgroup_bytes);
   check_memory(kernel, "workgroup", l.workgroup_bytes, profile->max_workgroup_bytes);
   check_memory(kernel, "private", l.private_bytes, profile->max_private_bytes);
   module_add(module, kernel);

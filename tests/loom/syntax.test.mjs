@@ -59,9 +59,11 @@ for (const path of inputs("errors")) {
 test("the canonical files use every form", () => {
   const text = inputs("canonical").map(readText).join("");
   const words = new Set(text.match(/^#|(?<=\.)target(?=<)|[a-z]\w*(\.(?!target<)\w+)*/gm));
-  const tables = readText("src/ir/core_ops.def") + readText("src/ir/source_ops.def");
+  const tables = ["core", "composed", "source"]
+    .map((part) => readText(`src/ir/${part}_ops.def`))
+    .join("");
   const unused = new Set(readText("src/loom/forms.def").match(/(?<=^FORM\()\w+/gm));
-  for (const [, spelling, form] of tables.matchAll(/^OP\(\w+,\s*"(.*)",\s*(\w+)/gm)) {
+  for (const [, spelling, form] of tables.matchAll(/^(?:OP|COMPOSED)\(\w+,\s*"(.*?)",\s*(\w+)/gm)) {
     const names = ["scalar", "vector"].map((dialect) => spelling.replace("*", dialect));
     if (names.some((name) => words.has(name))) unused.delete(form);
   }

@@ -58,10 +58,9 @@ static Attr *make_seal(Call *call, const Progress *progress) {
   Name target = format_name(module, "%s:%s", profile->family, profile->name);
   Attr *seal = attr_new(module, ATTR_DICT, "lowered");
   if (*after) seal->items = attr_new_string(module, "after", after);
-  attr_append(&seal->items,
-              attr_new_int(module, "checksum", checksum(call, progress->plan, after)));
-  attr_append(&seal->items, attr_new_string(module, "target", target));
-  attr_append(&seal->items, attr_new_int(module, "version", LOW_TEXT_VERSION));
+  attr_append_int(module, &seal->items, "checksum", checksum(call, progress->plan, after));
+  attr_append_string(module, &seal->items, "target", target);
+  attr_append_int(module, &seal->items, "version", LOW_TEXT_VERSION);
   return seal;
 }
 

@@ -200,9 +200,7 @@ void expand_plan(Call *call, const Plan *plan, bool retarget) {
 
 // Makes these the module's only defs.
 static void show_defs(Module *module, Def *const *defs, uint32_t count) {
-  module->defs.at = NULL;
-  module->defs.count = module->defs.capacity = 0;
-  module->symbols = (Table){0};
+  module_clear(module);
   for (uint32_t i = 0; i < count; i++) module_add(module, defs[i]);
 }
 
