@@ -2,8 +2,8 @@
 // @ts-check
 
 import assert from "node:assert/strict";
-import { createCompiler } from "loomc";
 import { createRuntime } from "loomc/runtime";
+import { watchedCompiler } from "../tests/support/watched.mjs";
 import { assertValid } from "../tests/targets/spirv/validate.mjs";
 import { bestTimes, repeat, succeeded } from "./measure.mjs";
 import { printTable } from "./table.mjs";
@@ -105,23 +105,6 @@ async function checkLastKernel(artifact, { kernels, steps }) {
   await runtime.dispose();
 }
 
-/** A compiler, and the memory of its instance, which never shrinks and so shows the peak. */
-async function watchedCompiler() {
-  const { Instance } = WebAssembly;
-  /** @type {WebAssembly.Memory[]} */
-  const memories = [];
-  WebAssembly.Instance = class extends Instance {
-    /** @param {[WebAssembly.Module, WebAssembly.Imports?]} values */
-    constructor(...values) {
-      super(...values);
-      memories.push(/** @type {WebAssembly.Memory} */ (this.exports.memory));
-    }
-  };
-  const compiler = await createCompiler({ workers: 0, cacheBytes: 0 });
-  WebAssembly.Instance = Instance;
-  return { compiler, memory: memories[memories.length - 1] };
-}
-
 /**
  * Checks one compile, and gives its peak in MiB and a function that does another.
  * @param {string} language
@@ -131,10 +114,10 @@ async function watchedCompiler() {
 async function prepare(language, target, shape) {
   const { head, kernel, filename } = LANGUAGES[language];
   const source = head + repeat(shape.kernels, (k) => kernel(k, shape.steps));
-  const { compiler, memory } = await watchedCompiler();
+  const { compiler, peakMib } = await watchedCompiler();
   const run = async () => succeeded(await compiler.compile(source, { filename, target }));
   const { artifact } = await run();
-  const peak = memory.buffer.byteLength / 2 ** 20;
+  const peak = peakMib();
   if (target === TARGETS.wasm) await checkLastKernel(artifact, shape);
   else assertValid(artifact);
   return { run, peak };

@@ -19,6 +19,7 @@ const SECTIONS = {
   "--webgpu": { file: "latency", run: "benchmarkLatency" },
   "--naga": { file: "naga", run: "benchmarkNaga" },
   "--growth": { file: "growth", run: "benchmarkGrowth", picksRows: true },
+  "--limits": { file: "limits", run: "benchmarkLimits" },
   "--commands": { file: "commands", run: "benchmarkCommands" },
   "--pool": { file: "pool", run: "benchmarkPool" },
 };

@@ -7,7 +7,7 @@
 #include "ir/rewrite.h"
 
 // As deep as regions may nest in core text.
-enum { MAX_CONSTRUCT_DEPTH = 1024 };
+enum { MAX_CONSTRUCT_DEPTH = 640 };
 
 typedef struct OpenScope {
   Value label;

@@ -2,7 +2,8 @@
 #include "loom/parser.h"
 
 // Passes wrap what the source nests, so the core may go deeper.
-enum { MAX_SOURCE_NESTING = 256, MAX_CORE_NESTING = 1024 };
+// Passes may double the depth of the source. More would overflow the stack of a browser's worker.
+enum { MAX_SOURCE_NESTING = 256, MAX_CORE_NESTING = 640 };
 
 struct OpenBlocks {
   Table positions;  // label to position, counted from 1

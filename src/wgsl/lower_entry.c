@@ -4,7 +4,7 @@
 
 enum {
   MAX_OPEN_REGIONS = 240,  // passes add a few
-  MAX_INLINED_DEPTH = 2000,
+  MAX_INLINED_DEPTH = 800,  // which fits in the 500 KB of stack that a Chromium worker has
   STEP_WORK = 128,
 };
 

@@ -5,6 +5,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
+import { CASES } from "../limits/cases.mjs";
 import { closeBrowser, openPage, serve } from "../support/browser.mjs";
 import { product } from "./page/product.mjs";
 
@@ -139,4 +140,26 @@ test("a policy that blocks WebAssembly is reported", async (t) => {
   const [compiler, runtime] = await startBoth(await open(t, { policy: "default-src 'self'" }));
   assert.match(compiler, /^COMPILER\/UNSUPPORTED: .*add 'wasm-unsafe-eval'/);
   assert.match(runtime, /^RUNTIME\/UNSUPPORTED: .*add 'wasm-unsafe-eval'/);
+});
+
+test("a worker's small stack suffices for all that nests", async (t) => {
+  const jobs = CASES.filter(({ code }) => code.endsWith("NESTING")).flatMap((row) => {
+    const { name, action, targets, code, most, below, above } = row;
+    return [
+      { name, action, target: targets[0], options: above(20 * most).options, code },
+      ...targets.map((target) => ({ name, action, target, options: below() })),
+    ];
+  });
+  const page = await open(t);
+  const codes = await page.evaluate(async (all) => {
+    const compiler = await loomc.createCompiler({ workers: 1 });
+    const run = async ({ action, target, options: { source, ...options } }) =>
+      (await compiler[action](source, { ...options, target })).diagnostics[0]?.code;
+    return Promise.all(all.map((job) => run(job).catch(String)));
+  }, jobs);
+  for (const [i, { name, target, code }] of jobs.entries())
+    assert.ok(
+      code ? codes[i]?.endsWith("NESTING") : !codes[i],
+      `${name} on ${target}: ${codes[i]}`,
+    );
 });

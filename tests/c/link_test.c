@@ -259,21 +259,6 @@ static size_t bytes_to_link(int unused_count) {
   return bytes;
 }
 
-static void test_refusals(void) {
-  for (size_t request = 1;; request++) {
-    Ledger ledger = {.failing = request};
-    Session s;
-    loomc_status_t status = open_session(&s, (loomc_allocator_t){&ledger, ledger_ctl}, LIBRARY);
-    close_session(&s);
-    EXPECT(ledger.live == 0);
-    if (ledger.requests < request) {
-      EXPECT_OK(status);
-      return;
-    }
-    EXPECT_CODE(RESOURCE_EXHAUSTED, status);
-  }
-}
-
 int main(void) {
   Session s;
   EXPECT_OK(open_session(&s, SYSTEM, LIBRARY));
@@ -283,6 +268,5 @@ int main(void) {
   test_threads(&s);
   close_session(&s);
   test_places();
-  test_refusals();
   EXPECT(bytes_to_link(0) == bytes_to_link(5000));
 }

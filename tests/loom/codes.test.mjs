@@ -11,10 +11,12 @@ function codesIn(paths, quote) {
 
 const without = (codes, others) => [...codes].filter((code) => !others.has(code));
 
-test("docs/diagnostics.md lists every code, and no others", () => {
+test("the manual lists every code, and no others", () => {
   const sources = ["src", "targets"].flatMap((folder) => filesUnder(folder, ".c"));
   const reported = codesIn(sources, '"');
-  const listed = codesIn(["docs/diagnostics.md"], "`");
+  // The one that the runtime reports.
+  reported.add("LIMIT/GRID");
+  const listed = codesIn(["docs/diagnostics.md", "docs/limits.md"], "`");
   assert.ok(reported.has("TYPE/MISMATCH"));
   assert.deepEqual(
     { unlisted: without(reported, listed), unused: without(listed, reported) },

@@ -71,14 +71,3 @@ test("dominance in random graphs agrees with its definition", () => {
   }
   assert.ok(total > 50);
 });
-
-test("a body may have 4096 blocks and no more", () => {
-  const chain = (count) => {
-    const links = Array.from({ length: count - 1 }, (_, i) => `cfg.br ^b${i}\n^b${i}:\n`);
-    return diagnose(`func.def @f() {\n${links.join("")}func.return\n}`).map(({ text }) => text);
-  };
-  assert.deepEqual(chain(4096), []);
-  assert.deepEqual(chain(4097), [
-    "error: func.def has 4097 blocks, and at most 4096 are allowed [LIMIT/BLOCKS]",
-  ]);
-});

@@ -42,22 +42,6 @@ test("a pointer to a global is followed down a long chain of calls", async () =>
   assert.deepEqual(await codesOf(chain("g")), ["TYPE/ALIAS"]);
 });
 
-test("nesting is accepted as far as WGSL demands, and refused beyond the limits", async () => {
-  const nests = [
-    (n) => inFunction(`_ = ${"(".repeat(n)}x${")".repeat(n)};`),
-    (n) => inFunction(`_ = ${"abs(x + ".repeat(n)}x${")".repeat(n)};`),
-    (n) => inFunction(`_ = ${"~".repeat(n)}x;`),
-    (n) => inFunction(`_ = vec2(x)${".yx".repeat(n)};`),
-    (n) => inFunction(`${"for (var i = 0; i < x; i++) {".repeat(n)} v++; ${"}".repeat(n)}`),
-    (n) => `alias A = ${"array<".repeat(n)}f32${", 1>".repeat(n)};`,
-    (n) => `struct S0 { a: f32 } ${linesOf(n, (i) => `struct S${i + 1} { a: S${i} }`)}`,
-  ];
-  for (const nest of nests) {
-    assert.deepEqual(await codesOf(nest(127)), [], nest(2));
-    assert.deepEqual(await codesOf(nest(5000)), ["LIMIT/NESTING"], nest(2));
-  }
-});
-
 test("a value that doubles at each level is refused before it is built", async () => {
   const main = (body) => `@compute @workgroup_size(1) fn main() { ${body} }`;
   const sources = [
@@ -73,12 +57,6 @@ test("a value that doubles at each level is refused before it is built", async (
       ["LIMIT/MEMORY"],
     );
   }
-});
-
-test("a function has at most 255 parameters", async () => {
-  const taking = (count) => `fn f(${linesOf(count, (i) => `p${i}: f32,`)}) {}`;
-  assert.deepEqual(await codesOf(taking(255)), []);
-  assert.deepEqual(await codesOf(taking(256)), ["LIMIT/PARAMETERS"]);
 });
 
 test("every kind of blank divides tokens, and every line break ends a comment", async () => {
