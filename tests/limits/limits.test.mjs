@@ -40,9 +40,10 @@ for (const { name, code, action, targets, heavy, most, below, above } of CASES) 
 test("the native build refuses at the same places", () => {
   const folder = temporaryFolder();
   for (const { name, code, targets, heavy, above } of CASES) {
+    // The tool reads no JSON and emits no launch functions.
+    if (/^JSON|launch function/.test(name)) continue;
     // With sanitizers, one heavy case takes as long as all the others.
-    if (name.startsWith("JSON") || (heavy && name !== "Loom: vectors in calls that double"))
-      continue;
+    if (heavy && name !== "Loom: vectors in calls that double") continue;
     const { options, line, column } = above();
     const path = join(folder, `case.${options.language}`);
     writeFileSync(path, options.source);
