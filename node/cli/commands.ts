@@ -2,7 +2,7 @@
 
 import { writeOutput } from "../host/files.js";
 import { compileImport, isWgsl } from "../import/compile.js";
-import { declarationsPath, generateDeclarations } from "../import/generate.js";
+import { declarationsPath, generateDeclarations } from "../import/declarations.js";
 import type { Compiler, LowerOptions } from "../index.js";
 import { compile } from "./compile.js";
 import { eachFile, refuseOverwrite } from "./inputs.js";

@@ -2,7 +2,7 @@
 
 import { CompilerError, type Diagnostic, RuntimeError } from "../index.js";
 import { FileError } from "../host/files.js";
-import { printable } from "../printable.js";
+import { printable } from "../host/printable.js";
 
 const STYLES = { bold: "1", error: "1;31", warning: "1;35", note: "1;36", caret: "1;32" };
 

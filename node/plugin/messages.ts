@@ -3,8 +3,8 @@
 import type { Location, PartialMessage } from "esbuild";
 import type { UnpluginMessage } from "unplugin";
 import type { Compiler, WebpackError } from "webpack";
+import { printable } from "../host/printable.js";
 import type { Diagnostic, Message } from "../index.js";
-import { printable } from "../printable.js";
 
 /** The text of a file, by line, for bundlers that count columns in their own units. */
 export function splitLines(source: Uint8Array): string[] {
