@@ -76,7 +76,7 @@ function(add_program name)
 endfunction()
 
 if(EMSCRIPTEN)
-  add_program(loomc_wasm web/wasm_entry.c)
+  add_program(loomc_wasm web/wasm_libc.c web/wasm_entry.c)
   set_target_properties(loomc_wasm PROPERTIES OUTPUT_NAME loomc SUFFIX .wasm)
   # The stack comes first, so that overflowing it traps instead of overwriting data.
   target_link_options(loomc_wasm PRIVATE

@@ -1,7 +1,6 @@
 // wasm_entry.c: the exports of loomc.wasm, each a whole job over the public API.
 // web/compiler/binding.ts is the other side. No state outlives a call but what the host holds.
 #include <stdlib.h>
-#include <time.h>
 
 #include "loomc/loomc.h"
 #include "loomc/target/cmd/program.h"
@@ -23,61 +22,6 @@ typedef enum Delivery { DIAGNOSTIC, OUTPUT, STATUS_MESSAGE } Delivery;
 
 // The host copies the bytes before it returns.
 IMPORT(deliver) void deliver(Delivery kind, const void *bytes, size_t count);
-
-IMPORT(milliseconds) double milliseconds(void);
-
-#ifdef __wasm__
-// The clock of compile reports, which the C library would ask WASI for.
-int timespec_get(struct timespec *now, int base) {
-  int64_t nanoseconds = (int64_t)(milliseconds() * 1e6);
-  *now = (struct timespec){nanoseconds / 1000000000, (long)(nanoseconds % 1000000000)};
-  return base;
-}
-
-// The C library's go a word at a time, which makes them several times as large, and gains nothing
-// on strings as short as ours.
-#define REPLACES __attribute__((used, noinline))
-
-REPLACES char *strchr(const char *text, int c) {
-  for (; *text != (char)c; text++) {
-    if (!*text) return NULL;
-  }
-  return (char *)text;
-}
-
-REPLACES size_t strspn(const char *text, const char *set) {
-  size_t length = 0;
-  while (text[length] && strchr(set, text[length])) length++;
-  return length;
-}
-
-REPLACES size_t strcspn(const char *text, const char *set) {
-  size_t length = 0;
-  while (!strchr(set, text[length])) length++;
-  return length;
-}
-
-REPLACES void *memchr(const void *bytes, int byte, size_t count) {
-  for (const unsigned char *at = bytes; count; at++, count--) {
-    if (*at == (unsigned char)byte) return (void *)at;
-  }
-  return NULL;
-}
-
-// One instruction.
-REPLACES void *memset(void *to, int byte, size_t count) {
-  return __builtin_memset(to, byte, count);
-}
-#endif
-
-// The host makes new views of memory at each use, so it needs no notice. The allocator asks for
-// just what it lacks, and each growth costs the engine a collection, so we ask for more.
-void emscripten_notify_memory_growth(size_t index) {
-  (void)index;
-#ifdef __wasm__
-  __builtin_wasm_memory_grow(0, __builtin_wasm_memory_size(0) / 8);
-#endif
-}
 
 EXPORT(allocate) void *allocate(size_t size) { return calloc(size ? size : 1, 1); }
 EXPORT(release) void release(void *memory) { free(memory); }
