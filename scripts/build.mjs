@@ -1,13 +1,28 @@
 // Builds what has changed. Usage: build.mjs [--dev] [wasm] [js] [native]
 // The default is the package: wasm and js. --dev, or LOOMC_DEV=1, trades optimization for time.
 
-import { chmodSync, cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, cpSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { embed } from "./embed.mjs";
-import { Failure, cores, execute, findProgram, main, root, step, together } from "./steps.mjs";
+import {
+  Failure,
+  cores,
+  execute,
+  findProgram,
+  listFiles,
+  main,
+  root,
+  step,
+  together,
+} from "./steps.mjs";
 import { emscripten, installPackages, packageCommand, tool } from "./toolchain.mjs";
 
-/** Configures a folder when its options have changed, and builds it. */
+/**
+ * Configures a folder when its options have changed, and builds it.
+ * @param {string} folder
+ * @param {string[]} options
+ * @param {{ wrapper?: string[], env?: NodeJS.ProcessEnv, target?: string }} [how]
+ */
 async function buildWithCmake(folder, options, { wrapper = [], env, target = "all" } = {}) {
   const cmake = await tool("cmake");
   const ninja = findProgram("ninja") ?? (findProgram("make") ? undefined : await tool("ninja"));
@@ -21,6 +36,7 @@ async function buildWithCmake(folder, options, { wrapper = [], env, target = "al
   await execute([cmake, "--build", folder, "--target", target, "--parallel", `${cores}`], { env });
 }
 
+/** @param {{ dev: boolean }} options */
 async function buildWasm({ dev }) {
   const { emcmake, env } = await emscripten();
   const folder = dev ? "build/wasm-dev" : "build/wasm";
@@ -31,6 +47,7 @@ async function buildWasm({ dev }) {
   });
 }
 
+/** @param {{ dev: boolean }} options */
 async function buildNative({ dev }) {
   await tool("cc");
   const strict = dev ? "OFF" : "ON";
@@ -50,7 +67,10 @@ export async function buildThreadsTest() {
   return join(root, "build/threads/threads_test");
 }
 
-/** Gives the path of the fuzzer. Optimized, it takes three times as long to build. */
+/**
+ * Gives the path of the fuzzer. Optimized, it takes three times as long to build.
+ * @param {{ optimized: boolean }} options
+ */
 export async function buildFuzzer({ optimized }) {
   const folder = optimized ? "build/fuzzer" : "build/fuzzer-quick";
   const options = [
@@ -68,8 +88,15 @@ export async function buildFuzzer({ optimized }) {
 async function joinCompilerModules() {
   const { build: bundle } = await import("esbuild");
   // Every entry point must have the same RuntimeError, and these two the same Buffer.
-  const shared = { path: "../web/runtime/arguments.js", external: true };
-  const setup = ({ onResolve }) => onResolve({ filter: /\/arguments\.js$/ }, () => shared);
+  const shared = "web/runtime/errors.js";
+  /** @param {import("esbuild").PluginBuild} build */
+  const setup = ({ onResolve }) =>
+    onResolve({ filter: /\.js$/ }, ({ resolveDir, path }) =>
+      join(resolveDir, path) === join(root, shared)
+        ? { path: `../${shared}`, external: true }
+        : undefined,
+    );
+  /** @type {import("esbuild").BuildOptions} */
   const options = {
     absWorkingDir: root,
     outdir: "dist/node",
@@ -84,6 +111,17 @@ async function joinCompilerModules() {
   await bundle({ ...options, entryPoints: ["node/compile-worker.ts"] });
 }
 
+/**
+ * Whether a file of dist/ was compiled from a source that has moved or gone. tsc leaves those, and
+ * the package would ship them.
+ * @param {string} output
+ */
+export function isOrphan(output) {
+  const isMadeOtherwise = /\.data\.js$|^dist\/node\/shared\.js$/.test(output);
+  const source = output.replace(/^dist\/(.*?)\.(js|d\.ts)$/, "$1.ts");
+  return !isMadeOtherwise && !existsSync(join(root, source));
+}
+
 async function buildJs() {
   await installPackages();
   // tsc trusts its record of the last build even when the output is gone.
@@ -91,11 +129,13 @@ async function buildJs() {
   await step("compile TypeScript", () =>
     execute(packageCommand("typescript/bin/tsc", "--build", ...force)),
   );
+  for (const output of listFiles(["dist"], /\.(js|d\.ts)$/).filter(isOrphan))
+    rmSync(join(root, output));
   await joinCompilerModules();
-  const cli = join(root, "dist/node/cli.js");
-  if (existsSync(cli)) chmodSync(cli, 0o755);
+  chmodSync(join(root, "dist/node/cli.js"), 0o755);
 }
 
+/** @type {Record<string, (options: { dev: boolean }) => Promise<void>>} */
 const PARTS = { wasm: buildWasm, js: buildJs, native: buildNative };
 
 export async function build(parts = ["wasm", "js"], dev = process.env.LOOMC_DEV === "1") {

@@ -7,7 +7,10 @@ import { parseArgs } from "node:util";
 import { build, buildFuzzer } from "./build.mjs";
 import { Failure, execute, main, root, step, together } from "./steps.mjs";
 
-// The longest input of each, and how many a short run tries.
+/**
+ * The longest input of each, and how many a short run tries.
+ * @type {Record<string, { bytes: number, runs: number }>}
+ */
 const SUBJECTS = {
   loom: { bytes: 4096, runs: 2500 },
   wgsl: { bytes: 3072, runs: 1500 },
@@ -19,10 +22,19 @@ const SUBJECTS = {
   vm: { bytes: 4096, runs: 500 },
 };
 
-/** Writes the seeds and dictionaries. A short run takes a sample, and nothing from outside. */
+/**
+ * Writes the seeds and dictionaries. A short run takes a sample, and nothing from outside.
+ * @param {string} fuzzer
+ * @param {string} folder
+ * @param {{ isShort: boolean }} options
+ */
 export async function plant(fuzzer, folder, { isShort }) {
-  const { seedsOf, wordsOf } = await import("../tests/fuzz/seeds.mjs");
+  /** @type {Record<"seedsOf" | "wordsOf", (subject: string, options?: object) => string[]>} */
+  const { seedsOf, wordsOf } = await import(
+    new URL("../tests/fuzz/seeds.mjs", import.meta.url).href
+  );
   const seeds = join(folder, "seeds");
+  /** @type {string[]} */
   const sowers = [];
   rmSync(seeds, { recursive: true, force: true });
   for (const [subject, { bytes }] of Object.entries(SUBJECTS)) {
@@ -43,6 +55,12 @@ export async function plant(fuzzer, folder, { isShort }) {
   await execute([fuzzer, ...sowers], { env: { FUZZ_SUBJECT: "loom", FUZZ_SEEDS: seeds } });
 }
 
+/**
+ * @param {string} fuzzer
+ * @param {string} folder
+ * @param {string} subject
+ * @param {string[]} options
+ */
 async function fuzz(fuzzer, folder, subject, options) {
   const own = join(folder, subject);
   const seeds = join(folder, "seeds", subject);
@@ -63,9 +81,9 @@ async function fuzz(fuzzer, folder, subject, options) {
   const env = { FUZZ_SUBJECT: subject, FUZZ_WORDS: `${own}/words.txt` };
   await step(`fuzz ${subject}`, async () => {
     try {
-      console.log(`${subject}: ${/^#\d+\s+DONE.*/m.exec(await execute(command, { env }))[0]}`);
+      console.log(`${subject}: ${/^#\d+\s+DONE.*/m.exec(await execute(command, { env }))?.[0]}`);
     } catch (error) {
-      error.message = error.message.replace(/^#\d+\t.*\n/gm, "");
+      if (error instanceof Failure) error.message = error.message.replace(/^#\d+\t.*\n/gm, "");
       throw error;
     }
   });
@@ -87,10 +105,10 @@ export async function fuzzBriefly() {
 }
 
 await main(import.meta.url, async (args) => {
-  const options = { minutes: { type: "string", default: "20" } };
+  const options = /** @type {const} */ ({ minutes: { type: "string", default: "20" } });
   const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
   const subjects = positionals.length > 0 ? positionals : Object.keys(SUBJECTS);
-  const seconds = Math.ceil(values.minutes * 60);
+  const seconds = Math.ceil(Number(values.minutes) * 60);
   if (!(seconds > 0) || !subjects.every((subject) => Object.hasOwn(SUBJECTS, subject)))
     throw new Failure(
       `usage: npm run fuzz -- [--minutes N] [${Object.keys(SUBJECTS).join("|")}]...`,

@@ -11,6 +11,7 @@ import { test } from "node:test";
 import { inspect } from "node:util";
 
 import { GPU_VARIANTS, hasDoubles } from "../support/gpu-variants.mjs";
+import { times } from "../support/lists.mjs";
 import { Random } from "../support/numbers.mjs";
 import { run, TARGETS } from "../support/run.mjs";
 import * as n from "./numbers.mjs";
@@ -133,14 +134,14 @@ function makeRows({ inputs, domains = [], gpuDomains }, onGpu) {
   if (onGpu && gpuDomains) domains = gpuDomains;
   const random = new Random(1);
   const makeCell = (row) => (column, operand) => {
-    const lanes = n.sequence(column.lanes, (lane) => {
+    const lanes = times(column.lanes, (lane) => {
       const shifted = (row + 37 * lane) % ROWS;
       const x = domains[operand]?.(random, lane) ?? anyValue(column, random, shifted, operand);
       return onGpu && mayFlush(column.element, x) ? 2 : n.fit(column.element, x);
     });
     return column.kind ? lanes : lanes[0];
   };
-  return n.sequence(ROWS, (row) => inputs.map(makeCell(row)));
+  return times(ROWS, (row) => inputs.map(makeCell(row)));
 }
 
 // What each column should hold afterwards, the operands included.
@@ -204,7 +205,7 @@ function prepare(cases, onGpu) {
 }
 
 const batchesOf = (cases, size) =>
-  n.sequence(Math.ceil(cases.length / size), (i) => cases.slice(i * size, (i + 1) * size));
+  times(Math.ceil(cases.length / size), (i) => cases.slice(i * size, (i + 1) * size));
 
 async function failuresOf({ cases, bytes }, name, options, test) {
   const { data } = await run(

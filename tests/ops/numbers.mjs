@@ -90,4 +90,3 @@ export const COMBINERS = {
 
 export const combine = (kind, type) => (a, b) => fit(type, COMBINERS[kind][0](a, b, type));
 export const typesOf = (op) => (op.endsWith("f") ? FLOATS : INTEGERS);
-export { times as sequence } from "../support/lists.mjs";
