@@ -38,7 +38,8 @@ test("each op that computes has a case in this folder", () => {
 });
 
 test("each op of whole programs is in the tests that run them", () => {
-  const isRun = (path) => !/^tests.loom\b|\b(errors|reference)\b/.test(relative(root, path));
+  const isRun = (path) =>
+    !/^tests.(loom|fuzz|limits)\b|\b(errors|reference)\b/.test(relative(root, path));
   const paths = [".loom", ".mjs"].flatMap((suffix) => filesUnder("tests", suffix)).filter(isRun);
   assertUsed((support) => ["program", "host"].includes(support), paths.map(readText).join("\n"));
 });

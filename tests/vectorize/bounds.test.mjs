@@ -3,10 +3,10 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Random } from "../support/numbers.mjs";
+import { Random, seeds } from "../support/numbers.mjs";
 import { TARGETS, compile, runtimeFor } from "../support/run.mjs";
 
-const KERNELS = Number(process.env.RANDOM_COUNT ?? 120);
+const SEEDS = seeds(120);
 const MARGIN = 256;
 const ROOM = 8192;
 const OPS = "addi addi addi subi muli minsi maxsi minui maxui andi divui remui shrui shrsi shli";
@@ -101,7 +101,7 @@ async function prepare(source, target) {
 
 test("stores land inside their slice, and nowhere else", async () => {
   let tight = 0;
-  for (let seed = 1; seed <= KERNELS; seed++) {
+  for (const seed of SEEDS) {
     const random = new Random(seed);
     const source = generate(random);
     const [reference, vectorized] = await Promise.all(TARGETS.map((t) => prepare(source, t)));
@@ -121,5 +121,5 @@ test("stores land inside their slice, and nowhere else", async () => {
       }
     }
   }
-  assert.ok(tight > KERNELS, "too few of the kernels store anything");
+  assert.ok(tight > SEEDS.length, "too few of the kernels store anything");
 });
