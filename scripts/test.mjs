@@ -3,6 +3,7 @@
 
 import { dirname, join } from "node:path";
 import { build, buildThreadsTest } from "./build.mjs";
+import { fuzzBriefly } from "./fuzz.mjs";
 import { lint } from "./lint.mjs";
 import { checkSizes } from "./package.mjs";
 import { Failure, cores, execute, listFiles, main, step, together } from "./steps.mjs";
@@ -44,6 +45,7 @@ await main(import.meta.url, async (words) => {
       [
         runNativeTests,
         runThreadsTest,
+        fuzzBriefly,
         () => runNodeTests(files),
         lint,
         () => step("sizes", checkSizes),

@@ -53,14 +53,20 @@ function opKernels() {
   return [...new Map(cases).values()];
 }
 
+/** A module beside itself as a library, in which the linker finds each symbol twice. */
+const withLibrary = (text) => `// fuzz: wasm:simd128 link\n${text}// library\n${text}`;
+
 function loomSeeds(folders) {
   const texts = [...textsUnder(folders, ".loom"), ...literals(/^\s*(func|kernel|command)\.\w+ /m)];
   const [programs, kernels] = ["programs", "kernels"].map((name) =>
     readText(`tests/command/inputs/${name}.loom`),
   );
   texts.push(programs.replace(/^kernel\.decl .*\n/gm, "") + kernels);
+  const sliced = texts.flatMap((text) => slices(text, LOOM));
   return [
-    ...texts.flatMap((text) => slices(text, LOOM)),
+    ...readText("tests/fuzz/inputs/seeds.txt").split(/^(?=\/\/ fuzz:)/m),
+    ...sliced,
+    ...sliced.filter((text) => /^(template|config|global|target)\./m.test(text)).map(withLibrary),
     ...opKernels(),
     ...range(150).map((seed) => generate(seed).source),
   ];
@@ -139,6 +145,7 @@ export function seedsOf(subject, { withCorpus }) {
   const random = new Random(1);
   const seeds = (SEEDS[subject]?.(["examples", "tests", ...others]) ?? []).map((text) => {
     const choices = [random.pick(targets), ...options.filter(() => random.chance(0.1))];
+    if (/subgroup|atomic/.test(text) && random.chance(0.5)) choices.push("device");
     return text.startsWith("// fuzz:") ? text : `// fuzz: ${choices.join(" ")}\n${text}`;
   });
   return unique(seeds);

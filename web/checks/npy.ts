@@ -51,11 +51,17 @@ function decode(path: string, bytes: Uint8Array, type: ElementType): Tensor {
   if (!DTYPES[type].includes(dtype))
     throw fault(`holds ${dtype}, not ${DTYPES[type][0]} (${type})`);
   const shape = Array.from(sizes.match(/\d+/g) ?? [], Number);
+  if (shape.some((extent) => extent >= 2 ** 31)) throw fault("has an extent of 2^31 or more");
   if (shape.length > 1 && /["']fortran_order["']: *True/.test(header))
     throw fault("is in column-major order");
   const [found, needed] = [Math.max(bytes.length - start, 0), byteLength(type, product(shape))];
   if (found !== needed) throw fault(`has ${found} bytes of data, but its shape needs ${needed}`);
-  return { shape, elements: new Elements(type, new Uint8Array(bytes.subarray(start)).buffer) };
+  const data = new Uint8Array(bytes.subarray(start));
+  // NumPy takes any byte but 0 for true.
+  return {
+    shape,
+    elements: new Elements(type, (type === "i1" ? data.map(Math.sign) : data).buffer),
+  };
 }
 
 function encode({ shape, elements: { type, bytes } }: Tensor): Uint8Array {

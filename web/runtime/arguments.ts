@@ -23,7 +23,9 @@ function checkRange<T extends number | bigint>(subject: string, value: T, least:
 }
 
 /** `noun` says what the values are, as in `saxpy: argument`. */
-function checkKnown(noun: string, names: string[], values: object, needed: string[]): void {
+function checkKnown(noun: string, names: string[], values: unknown, needed: string[]): void {
+  if (typeof values !== "object" || !values || Symbol.iterator in values)
+    throw mismatch(`${noun}s`, "an object with a property for each name", values);
   const fail = (code: ErrorCode, name: string, problem: string): never => {
     const known = names.join(", ") || "none";
     throw new RuntimeError(code, `${noun} "${name}" is ${problem} (it takes ${known})`);
@@ -44,8 +46,6 @@ export function checkOptions(subject: string, options: object, names: string[]):
 }
 
 export function checkNames(noun: string, parameters: { name: string }[], values: unknown): void {
-  if (typeof values !== "object" || !values || Symbol.iterator in values)
-    throw mismatch(`${noun}s`, "an object with a property for each name", values);
   const names = parameters.map(({ name }) => name);
   checkKnown(noun, names, values, names);
 }

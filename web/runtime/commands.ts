@@ -1,7 +1,7 @@
 // Binds a command program to a runtime once, and replays it.
 
 import { checkInteger, checkNames, checkOptions, dictionary } from "./arguments.js";
-import { mismatch } from "./errors.js";
+import { mismatch, trusting } from "./errors.js";
 import { type Artifact, type Entry, type ScalarType, bytesOf } from "./artifact.js";
 import { Buffer, type Device } from "./buffer.js";
 import { type Command, type Extent, PRODUCT_VERSION, type Product } from "./product.js";
@@ -117,21 +117,22 @@ export async function loadCommands(
 
   return {
     destroy,
-    async run(bindings = {}, stop = {}) {
-      checkNames(`${name}: binding`, open, bindings);
-      const all = { ...bound, ...bindings };
-      for (const root of roots) {
-        const subject = `${name}: binding "${root.name}"`;
-        const { length } = Buffer.bind(device, subject, all[root.name]);
-        checkInteger(`${subject}: the byte length`, length, root.length, 2 ** 31 - 1);
-        // The launches are checked and laid out again only when a binding changes.
-        if (all[root.name] !== last[root.name]) launches = undefined;
-      }
-      last = all;
-      launches ??= program.commands.map((command) =>
-        prepare(command, ...entries[command.requirement], all),
-      );
-      return Promise.all(launches.map((launch) => launch(stop)));
-    },
+    run: (bindings = {}, stop = {}) =>
+      trusting(async () => {
+        checkNames(`${name}: binding`, open, bindings);
+        const all = { ...bound, ...bindings };
+        for (const root of roots) {
+          const subject = `${name}: binding "${root.name}"`;
+          const { length } = Buffer.bind(device, subject, all[root.name]);
+          checkInteger(`${subject}: the byte length`, length, root.length, 2 ** 31 - 1);
+          // The launches are checked and laid out again only when a binding changes.
+          if (all[root.name] !== last[root.name]) launches = undefined;
+        }
+        last = all;
+        launches ??= program.commands.map((command) =>
+          prepare(command, ...entries[command.requirement], all),
+        );
+        return Promise.all(launches.map((launch) => launch(stop)));
+      }, stop),
   };
 }

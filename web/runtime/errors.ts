@@ -1,6 +1,7 @@
 // How a runtime fails.
 
 import type { SanitizerReport } from "./reports.js";
+import type { StopOptions } from "./stop.js";
 
 export type ErrorCode =
   | SanitizerReport["code"]
@@ -52,6 +53,23 @@ export function disposed(): RuntimeError {
 /** For a runtime that can stop a kernel only by ending its worker. */
 export function lostByStopping(): RuntimeError {
   return new RuntimeError("RUNTIME/LOST", "stopping a kernel ended the runtime; create another");
+}
+
+/**
+ * Runs work that follows an artifact or a product. Callers' values are checked, so if the engine
+ * itself objects, the stored data is not as the compiler wrote it.
+ */
+export async function trusting<T>(work: () => Promise<T>, stop?: StopOptions): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    const isEngine = /^(Type|Range|Syntax|InvalidCharacter)Error$/.test((error as Error)?.name);
+    throw isEngine && error !== stop?.signal?.reason ? damaged(error) : error;
+  }
+}
+
+export function damaged(cause: unknown, subject = "artifact"): RuntimeError {
+  return new RuntimeError("ARTIFACT/INVALID", `the ${subject} is damaged: ${String(cause)}`);
 }
 
 /** A value as a message shows it. */

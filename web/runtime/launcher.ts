@@ -1,6 +1,6 @@
 // Runs an artifact's launcher: the small wasm module that checks predicates and works out grids.
 
-import { RuntimeError } from "./errors.js";
+import { damaged } from "./errors.js";
 import { type Parameter, type Reflection, bytesOf, laneTypes } from "./artifact.js";
 import type { Dispatch, Grid } from "./backend.js";
 import { type Scalar, decodeScalar } from "./scalars.js";
@@ -19,10 +19,10 @@ export async function loadLauncher({ launcher }: Reflection): Promise<Launcher> 
       exports = instance.exports as Exports;
     }
   } catch (error) {
-    throw new RuntimeError("ARTIFACT/INVALID", `the launcher is damaged: ${String(error)}`);
+    throw damaged(error, "launcher");
   }
   const call = (name: string, parameters: Parameter[], bits: Dispatch["parameters"]): unknown => {
-    if (!exports[name]) throw new RuntimeError("ARTIFACT/INVALID", `the launcher lacks ${name}`);
+    if (!exports[name]) throw damaged(`the launcher lacks ${name}`);
     const values: Scalar[] = [];
     laneTypes(parameters).forEach((type, i) => {
       if (type === "buffer") return;

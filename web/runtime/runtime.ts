@@ -4,10 +4,12 @@ import { type Artifact, type CompiledEntry, REFLECTION_VERSION } from "./artifac
 import type { Backend } from "./backend.js";
 import { Buffer, type Device, createBuffer, open } from "./buffer.js";
 import { type CommandOptions, type Commands, loadCommands } from "./commands.js";
-import { RuntimeError, describe } from "./errors.js";
+import { RuntimeError, damaged, describe, trusting } from "./errors.js";
 import type { GpuBuffer, GpuDevice } from "./gpu/types.js";
 import type { Product } from "./product.js";
 import { type Arguments, type LaunchOptions, Program } from "./program.js";
+
+const MAXIMUM_LANES = 1 << 14;
 
 function checkArtifact(artifact: Artifact | undefined): void {
   const { version = REFLECTION_VERSION, entries } = artifact?.reflection ?? {};
@@ -21,6 +23,10 @@ function checkArtifact(artifact: Artifact | undefined): void {
       "ARTIFACT/INVALID",
       `load takes an artifact or several, not ${describe(artifact)}`,
     );
+  // Anything else that is wrong fails soon, but this would first fill all memory.
+  for (const entry of entries)
+    for (const { lanes } of [...entry.arguments, ...entry.results, ...(entry.workload ?? [])])
+      if (lanes! > MAXIMUM_LANES) throw damaged(`${lanes} lanes`);
 }
 
 function narrow({ reflection, ...rest }: Artifact, name: string): Artifact {
@@ -62,15 +68,17 @@ export class Runtime {
   load(artifacts: Artifact | readonly Artifact[]): Promise<Program>;
   /** Loads an import of the bundler plugin, and gives a function that launches or calls it. */
   load<Run>(entry: CompiledEntry<Run>): Promise<Run & { program: Program }>;
-  async load(code: Artifact | readonly Artifact[] | CompiledEntry): Promise<unknown> {
-    const { name, artifacts } = (code ?? {}) as CompiledEntry;
-    if (!artifacts) return this.#loadFirst([code as Artifact].flat());
-    // The file's other entries then cost no pipelines, and ask nothing of the device.
-    const program = await this.#loadFirst(artifacts.map((artifact) => narrow(artifact, name)));
-    const method = program.reflection.entries[0]?.kind === "kernel" ? "launch" : "call";
-    const run = (values?: Arguments, options?: LaunchOptions): unknown =>
-      program[method](name, values, options);
-    return Object.assign(run, { program });
+  load(code: Artifact | readonly Artifact[] | CompiledEntry): Promise<unknown> {
+    return trusting(async () => {
+      const { name, artifacts } = (code ?? {}) as CompiledEntry;
+      if (!artifacts) return this.#loadFirst([code as Artifact].flat());
+      // The file's other entries then cost no pipelines, and ask nothing of the device.
+      const program = await this.#loadFirst(artifacts.map((artifact) => narrow(artifact, name)));
+      const method = program.reflection.entries[0]?.kind === "kernel" ? "launch" : "call";
+      const run = (values?: Arguments, options?: LaunchOptions): unknown =>
+        program[method](name, values, options);
+      return Object.assign(run, { program });
+    });
   }
 
   /** Of products of one program for several targets, takes the first that the device can run. */
@@ -78,7 +86,7 @@ export class Runtime {
     product: Product<Bindings> | readonly Product<Bindings>[],
     options: CommandOptions = {},
   ): Promise<Commands<Bindings>> {
-    return loadCommands(this, this.#device, [product].flat(), options) as Promise<
+    return trusting(() => loadCommands(this, this.#device, [product].flat(), options)) as Promise<
       Commands<Bindings>
     >;
   }

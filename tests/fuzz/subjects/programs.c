@@ -2,6 +2,8 @@
 #include "loomc/target/cmd/program.h"
 #include "trial.h"
 
+#define DEVICE_PATH "tests/fuzz/inputs/device.json"
+
 enum { MOST_CONFIGS = 16, MOST_REQUESTS = 4 };
 
 typedef struct Settings {
@@ -23,22 +25,23 @@ static void choose_settings(const Trial *trial, Settings *out) {
   if (chooses(trial, "trap")) out->sanitizer.reporting_mode = LOOMC_SANITIZER_REPORTING_MODE_TRAP;
   // Without a value, open config would end the compile early.
   loomc_string_view_t rest = trial->input;
+  const char *mark = contains(rest, "override ") ? "override " : "\nconfig.decl @";
   for (size_t *count = &out->config.binding_count; *count < MOST_CONFIGS;) {
-    loomc_string_view_t key = next_after(&rest, "\nconfig.decl @", " :\n");
+    loomc_string_view_t key = next_after(&rest, mark, " :=;\n");
     if (!key.size) break;
-    out->bindings[(*count)++] = (loomc_config_binding_t){key, VIEW("4")};
+    size_t at = 0;
+    while (at < *count && !loomc_string_view_equal(out->bindings[at].key, key)) at++;
+    out->bindings[at] = (loomc_config_binding_t){key, VIEW("4")};
+    *count += at == *count;
   }
 }
 
 static loomc_target_profile_t *choose_profile(Trial *trial) {
   static loomc_source_t *device;
-  if (!device) EXPECT_OK(loomc_source_create_from_path(VIEW(SAVED_PATH), NULL, SYSTEM, &device));
+  if (!device) EXPECT_OK(loomc_source_create_from_path(VIEW(DEVICE_PATH), NULL, SYSTEM, &device));
   const char *target = chosen_target(trial);
-  bool has_device = chooses(trial, "device") && chooses(trial, "spirv:");
-  loomc_target_profile_options_t options = {.source = has_device ? device : NULL,
-                                            .target = VIEW(has_device ? NULL
-                                                           : target   ? target
-                                                                      : "vm:core")};
+  loomc_target_profile_options_t options = {.source = chooses(trial, "device") ? device : NULL,
+                                            .target = VIEW(target ? target : "vm:core")};
   loomc_target_profile_t *profile;
   loomc_result_t *result;
   loomc_status_t status =
@@ -211,24 +214,51 @@ static void query(Trial *trial, loomc_module_t *module) {
     succeeds(trial, loomc_module_query_checks(module, trial->allocator, &result), &result);
 }
 
+// Empty on failure.
+static loomc_string_view_t image_of(Trial *trial, loomc_string_view_t text, bool is_library) {
+  const loomc_module_t *module =
+      parse(trial, is_library ? "library.loom" : "input.loom", text, false);
+  loomc_link_index_provider_options_t options = {.role = is_library};
+  loomc_result_t *result;
+  return module && succeeds(trial,
+                            loomc_link_index_image_from_module(module, &options, trial->allocator,
+                                                               &result),
+                            &result)
+             ? text_of_artifact(result, 0)
+             : loomc_string_view_empty();
+}
+
+// What follows a line `// library` is one.
+static void link_parts(Trial *trial) {
+  loomc_string_view_t input = trial->input;
+  loomc_string_view_t library = input;
+  bool has_library = next_after(&library, "\n// librar", "\n").size;
+  if (has_library) input.size -= library.size;
+  loomc_string_view_t first = image_of(trial, input, false);
+  if (!first.size) return;
+  loomc_string_view_t second = has_library ? image_of(trial, library, true) : VIEW("");
+  if (!second.data) return;
+  char *both = malloc(first.size + second.size);
+  hold(trial, both, free);
+  memcpy(both, first.data, first.size);
+  memcpy(both + first.size, second.data, second.size);
+  loomc_string_view_t image = {both, first.size + second.size};
+  sow(trial, "index", image);
+  link_and_compile(trial, image, true);
+}
+
 void try_loom(Trial *trial) {
+  if (chooses(trial, "link")) {
+    link_parts(trial);
+    return;
+  }
   loomc_module_t *module = parse(trial, "input.loom", trial->input, false);
   if (module) check_formatting(trial, module);
   if (trial->is_exhausted || !verifies(trial, module, false)) return;
   query(trial, module);
   if (!trial->is_exhausted && contains(trial->input, "command.")) build_commands(trial, module);
   if (trial->is_exhausted) return;
-  if (!chooses(trial, "link")) {
-    compile_and_use(trial, module, NULL, NULL);
-    return;
-  }
-  loomc_result_t *result;
-  if (!succeeds(trial, loomc_link_index_image_from_module(module, NULL, trial->allocator, &result),
-                &result)) {
-    return;
-  }
-  sow(trial, "index", text_of_artifact(result, 0));
-  link_and_compile(trial, text_of_artifact(result, 0), true);
+  compile_and_use(trial, module, NULL, NULL);
 }
 
 void try_wgsl(Trial *trial) {

@@ -50,18 +50,27 @@ static void put_word(char *at, uint32_t word) {
   for (int i = 0; i < 4; i++) at[i] = (char)(word >> 8 * i);
 }
 
-// The head is given the length and checksum of what follows, or no changed image would get past it.
+// Gives each head the length and checksum of what follows, or no changed image would get past it.
 // One that claims 16 MiB or more is left as it is.
+static void repair(char *image, size_t size) {
+  while (size > IMAGE_HEAD_BYTES && !image[LENGTH_END - 1]) {
+    char *body = image + IMAGE_HEAD_BYTES;
+    size -= IMAGE_HEAD_BYTES;
+    size_t length = 0;
+    while (length < size && (size - length < 4 || memcmp(body + length, image, 4) != 0)) length++;
+    put_word(image + LENGTH_END - 4, (uint32_t)length);
+    put_word(image + LENGTH_END, (uint32_t)hash_bytes(body, length));
+    image = body + length;
+    size -= length;
+  }
+}
+
 void try_index(Trial *trial) {
   size_t size = trial->input.size;
   char *image = malloc(size + !size);
   hold(trial, image, free);
   if (size) memcpy(image, trial->input.data, size);
-  if (size > IMAGE_HEAD_BYTES && !image[LENGTH_END - 1]) {
-    put_word(image + LENGTH_END - 4, (uint32_t)(size - IMAGE_HEAD_BYTES));
-    put_word(image + LENGTH_END,
-             (uint32_t)hash_bytes(image + IMAGE_HEAD_BYTES, size - IMAGE_HEAD_BYTES));
-  }
+  repair(image, size);
   link_and_compile(trial, loomc_make_string_view(image, size), false);
 }
 

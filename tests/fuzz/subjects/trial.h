@@ -56,10 +56,11 @@ const char *chosen_target(const Trial *trial);
 // Releases `handle` when the trial ends. `kind` is as in loomc_KIND_release.
 #define HOLD(trial, kind, handle) hold(trial, handle, release_##kind)
 void hold(Trial *trial, void *handle, void (*release)(void *handle));
-#define HELD_KINDS(X)                                                                      \
-  X(result)                                                                                \
-  X(source) X(module) X(target_profile) X(pass_program) X(linker) X(link_index) X(product) \
-      X(request) X(vm_program)
+#define HELD_KINDS(X) \
+  X(result)           \
+  X(source)           \
+  X(module)           \
+  X(target_profile) X(pass_program) X(linker) X(link_index) X(product) X(request) X(vm_program)
 #define DECLARE_RELEASE(kind) void release_##kind(void *handle);
 HELD_KINDS(DECLARE_RELEASE)
 
