@@ -1,4 +1,5 @@
 // wasm_libc.c: what replaces parts of the C library in loomc.wasm, to be small and need no WASI.
+#include <math.h>
 #include <stdint.h>
 #include <string.h>
 #include <time.h>
@@ -41,6 +42,17 @@ REPLACES void *memchr(const void *bytes, int byte, size_t count) {
     if (*at == (unsigned char)byte) return (void *)at;
   }
   return NULL;
+}
+
+// Long division, in which every step is exact. The library's is several times as large.
+REPLACES double fmod(double x, double y) {
+  double rest = fabs(x), divisor = fabs(y), multiple = divisor;
+  if (!(divisor > 0) || !isfinite(x)) return x * y / (x * y);
+  while (2 * multiple <= rest) multiple *= 2;
+  for (; rest >= divisor; multiple /= 2) {
+    if (rest >= multiple) rest -= multiple;
+  }
+  return copysign(rest, x);
 }
 
 // One instruction.

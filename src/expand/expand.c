@@ -210,6 +210,42 @@ static void check_exports(Module *module, Arena *arena) {
   }
 }
 
+// An entry that is core already stays as it is, with the functions that were made beside it.
+static void keep_core_entry(Module *module, const Def *entry, Arena *arena, Defs *entries,
+                            Table *kept) {
+  static const struct {
+    const char *suffix, *mark;
+  } parts[] = {{"", NULL}, {".grid", "launcher"}, {".where", "launcher"}, {".counts", "is_counts"}};
+  for (size_t i = 0; i < COUNT_OF(parts); i++) {
+    Def *def = module_find(module, suffixed_name(module, entry->name, parts[i].suffix));
+    if (!def || (parts[i].mark && !attr_find(def->root->attrs, parts[i].mark))) continue;
+    list_push(arena, *entries, def);
+    table_set(arena, kept, (uintptr_t)def, 1);
+  }
+}
+
+// Expansion may find midway that the code needs another subgroup size, or emulated fragments. It
+// then starts again with that settled, which can happen once for each.
+static void expand_until_settled(Module *module, const ExpandOptions *options, Providers *providers,
+                                 Def *root, Arena *arena, Defs *entries) {
+  Expander fresh = {.module = module,
+                    .options = options,
+                    .providers = providers,
+                    .arena = {.heap = &module->heap},
+                    .size = {1, 1, 1},
+                    .subgroup_size = options->profile->subgroup_size};
+  for (bool again = true; again;) {
+    Expander x = fresh;
+    expand_root(&x, root, arena, entries);
+    again = x.restart;
+    if (x.emulates_fragments == fresh.emulates_fragments) {
+      fresh.subgroup_size = x.subgroup_size;
+      fresh.subgroup_size_fixed = true;
+    }
+    fresh.emulates_fragments = x.emulates_fragments;
+  }
+}
+
 void expand_module(Module *module, Def *const *roots, uint32_t root_count,
                    const ExpandOptions *options) {
   Arena arena = {.heap = &module->heap};
@@ -218,33 +254,12 @@ void expand_module(Module *module, Def *const *roots, uint32_t root_count,
   Table kept = {0};
   index_providers(module, &arena, &providers);
   for (uint32_t i = 0; i < root_count; i++) {
-    if (op_is_core(roots[i]->root->op)) {
-      static const char *const suffixes[] = {"", ".grid", ".where", ".counts"};
-      for (size_t k = 0; k < COUNT_OF(suffixes); k++) {
-        Def *def = module_find(module, suffixed_name(module, roots[i]->name, suffixes[k]));
-        if (!def || (k && !attr_find(def->root->attrs, k < 3 ? "launcher" : "is_counts"))) continue;
-        list_push(&arena, entries, def);
-        table_set(&arena, &kept, (uintptr_t)def, 1);
-      }
-      continue;
-    }
     ExpandOptions own = *options;
     if (own.root_profiles) own.profile = own.root_profiles[i];
-    Expander fresh = {.module = module,
-                      .options = &own,
-                      .providers = &providers,
-                      .arena = {.heap = &module->heap},
-                      .size = {1, 1, 1},
-                      .subgroup_size = own.profile->subgroup_size};
-    for (bool again = true; again;) {
-      Expander x = fresh;
-      expand_root(&x, roots[i], &arena, &entries);
-      again = x.restart;
-      if (x.emulates_fragments == fresh.emulates_fragments) {
-        fresh.subgroup_size = x.subgroup_size;
-        fresh.subgroup_size_fixed = true;
-      }
-      fresh.emulates_fragments = x.emulates_fragments;
+    if (op_is_core(roots[i]->root->op)) {
+      keep_core_entry(module, roots[i], &arena, &entries, &kept);
+    } else {
+      expand_until_settled(module, &own, &providers, roots[i], &arena, &entries);
     }
   }
   for (uint32_t i = 0; i < module->defs.count; i++) {

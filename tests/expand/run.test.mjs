@@ -122,3 +122,14 @@ for (const target of TARGETS) {
     });
   });
 }
+
+test("scales for 2^32 elements are enough for 32", async () => {
+  const source = `
+    func.def public @f(%payload: vector<4xi32>, %word: i64) -> (vector<32xf32>) {
+      %scale = vector.splat %word : vector<16384xi64>
+      %schema = encoding.define #encoding.f4e2m1<affine=scale_only, payload_elements=32, scale_format=f4e2m1, scale_group_elements=16384, scale_operands=1, scale_topology=block_1d> : encoding<schema>
+      %numbers = vector.decode %payload using %schema {scale = %scale : vector<16384xi64>} : vector<4xi32>, encoding<schema> -> vector<32xf32>
+      func.return %numbers : vector<32xf32>
+    }`;
+  await assert.doesNotReject(load(source, { target: "vm:core" }));
+});

@@ -24,9 +24,10 @@ uint64_t loomc_byte_sequence_length(const loomc_byte_sequence_t *sequence);
 // Every sequence of this implementation is contiguous.
 bool loomc_byte_sequence_try_get_contiguous_span(const loomc_byte_sequence_t *sequence,
                                                  loomc_byte_span_t *out_span);
+// Gives the bytes to `callback` in order, and returns the first failure that it returns.
 loomc_status_t loomc_byte_sequence_enumerate(const loomc_byte_sequence_t *sequence,
                                              loomc_byte_sequence_callback_t callback);
-// The caller frees `data`.
+// Copies the bytes. The caller frees `data` with `allocator`.
 loomc_status_t loomc_byte_sequence_clone(const loomc_byte_sequence_t *sequence,
                                          loomc_allocator_t allocator, loomc_byte_span_t *out_span);
 

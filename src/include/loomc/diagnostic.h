@@ -38,10 +38,10 @@ typedef struct loomc_diagnostic_t {
   loomc_string_view_t message;
   loomc_string_view_t formatted_text;  // with the source line, carets and a final newline
   loomc_source_range_t range;
-  const loomc_diagnostic_related_location_t *related_locations;
+  const loomc_diagnostic_related_location_t *related_locations;  // such as an earlier definition
   loomc_host_size_t related_location_count;
-  loomc_host_size_t related_location_omitted_count;
-  const loomc_diagnostic_parameter_t *parameters;
+  loomc_host_size_t related_location_omitted_count;  // always 0
+  const loomc_diagnostic_parameter_t *parameters;    // always none
   loomc_host_size_t parameter_count;
   loomc_string_view_t formatted_json;  // one object
 } loomc_diagnostic_t;

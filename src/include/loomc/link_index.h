@@ -143,9 +143,11 @@ typedef struct loomc_link_index_symbol_t {
   loomc_string_view_t name;
   loomc_link_symbol_kind_t kind;
   loomc_link_symbol_identity_t identity;
-  uint32_t flags;
+  uint32_t flags;  // loomc_link_symbol_flags
 } loomc_link_index_symbol_t;
 
+// Ordinals count from 0 across the whole index. A query is false if there is no such item, and the
+// names that it gives last as long as the index.
 loomc_host_size_t loomc_link_index_provider_count(const loomc_link_index_t *index);
 loomc_host_size_t loomc_link_index_module_count(const loomc_link_index_t *index);
 loomc_host_size_t loomc_link_index_symbol_count(const loomc_link_index_t *index);
@@ -158,9 +160,11 @@ bool loomc_link_index_symbol_at(const loomc_link_index_t *index, loomc_host_size
 // Searches the inputs and then the libraries, each in order. It does not settle duplicates.
 bool loomc_link_index_lookup_global(const loomc_link_index_t *index, loomc_string_view_t name,
                                     loomc_link_index_symbol_t *out_symbol);
+// The global after `symbol` that has the same name, in the order of that search.
 bool loomc_link_index_next_global_duplicate(const loomc_link_index_t *index,
                                             const loomc_link_index_symbol_t *symbol,
                                             loomc_link_index_symbol_t *out_symbol);
+// Searches only the private symbols of `module`.
 bool loomc_link_index_lookup_private(const loomc_link_index_t *index,
                                      const loomc_link_index_module_t *module,
                                      loomc_string_view_t name,

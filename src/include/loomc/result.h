@@ -17,7 +17,7 @@ void loomc_result_release(loomc_result_t *handle);
 typedef enum loomc_result_state_t {
   LOOMC_RESULT_STATE_SUCCEEDED = 0,
   LOOMC_RESULT_STATE_FAILED = 1,
-  LOOMC_RESULT_STATE_CANCELLED = 2,
+  LOOMC_RESULT_STATE_CANCELLED = 2,  // never given
 } loomc_result_state_t;
 
 loomc_result_state_t loomc_result_state(const loomc_result_t *result);

@@ -62,6 +62,7 @@ loomc_status_t loomc_source_create_from_path(loomc_string_view_t path,
                                              loomc_allocator_t allocator,
                                              loomc_source_t **out_source);
 
+// The identifier and the contents last as long as the source.
 loomc_source_format_t loomc_source_format(const loomc_source_t *source);
 loomc_string_view_t loomc_source_identifier(const loomc_source_t *source);
 loomc_byte_span_t loomc_source_contents(const loomc_source_t *source);
