@@ -1,6 +1,6 @@
 // `loomc compile`: the code, the files that go beside it, and what --dump-ir-after and --report print.
 
-import { isStream, readInput, writeOutput, writeOutputs } from "../host/files.js";
+import { decodeFile, isStream, readInput, writeOutput, writeOutputs } from "../host/files.js";
 import type { CompileOptions, CompileReport, Compiler, Stage } from "../index.js";
 import { eachFile, refuseOverwrite } from "./inputs.js";
 import type { CommandLine } from "./options.js";
@@ -38,7 +38,7 @@ export async function compile(compiler: Compiler, line: CommandLine): Promise<nu
       dumpIrAfter: line.values["dump-ir-after"],
       report: line.values.report,
       llvmRuntime: llvmRuntime as CompileOptions["llvmRuntime"],
-      llvmRuntimeModule: runtimePath && new TextDecoder().decode(await readInput(runtimePath)),
+      llvmRuntimeModule: runtimePath && decodeFile(await readInput(runtimePath)),
     });
     if (!line.report.add(diagnostics) || !artifact) return false;
     if (stages) process.stderr.write(renderStages(stages));

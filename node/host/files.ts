@@ -48,6 +48,14 @@ export async function isSameFile(input: string, output: string): Promise<boolean
   return paths[0] !== "" && paths[0] === paths[1];
 }
 
+/** As the compiler reads a file: UTF-8 or UTF-16, with or without a mark, and any line ends. */
+export function decodeFile(bytes: Uint8Array): string {
+  const isBigEndian = bytes[0] === 0xfe || bytes[0] === 0;
+  const isLittleEndian = bytes[0] === 0xff || bytes[1] === 0;
+  const encoding = isBigEndian ? "utf-16be" : isLittleEndian ? "utf-16le" : "utf-8";
+  return new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, "\n");
+}
+
 /** Whether the path names something like a device or a pipe, which must not be replaced. */
 export async function isStream(path: string): Promise<boolean> {
   const status = await stat(path).catch(() => undefined);

@@ -2,13 +2,12 @@
 
 import { readFile } from "node:fs/promises";
 import { relative, resolve, sep } from "node:path";
-import { FileError, readInput, writeOutputs } from "../host/files.js";
+import { FileError, decodeFile, readInput, writeOutputs } from "../host/files.js";
 import { type Imported, compileImport, isWgsl } from "../import/compile.js";
 import { declarationsPath, generateDeclarations } from "../import/declarations.js";
 import { generateModule } from "../import/module.js";
 import type { Compiler, Diagnostic, Message, NamedSource, TargetChoice } from "../index.js";
 import { CompilerError, createCompiler } from "../index.js";
-import { splitLines } from "./messages.js";
 import type { Options } from "./options.js";
 
 const DEFAULT_TARGETS = ["wgsl:webgpu", "wasm:simd128"];
@@ -121,7 +120,7 @@ export async function compileFile(path: string, root: string, options: Options):
   }));
   const errors = diagnostics.filter(({ severity }) => severity === "error");
   const warnings = diagnostics.filter(({ severity }) => severity !== "error");
-  const lines = splitLines(source);
+  const lines = decodeFile(source).split("\n");
   if (errors.length > 0) return { errors, warnings, lines, watched };
   if (declarations) warnings.push(...(await updateDeclarations(path, results[0])));
   return { code: generateModule(results), errors, warnings, lines, watched };

@@ -6,14 +6,6 @@ import type { Compiler, WebpackError } from "webpack";
 import { printable } from "../host/printable.js";
 import type { Diagnostic, Message } from "../index.js";
 
-/** The text of a file, by line, for bundlers that count columns in their own units. */
-export function splitLines(source: Uint8Array): string[] {
-  const isBigEndian = source[0] === 0xfe || source[0] === 0;
-  const isLittleEndian = source[0] === 0xff || source[1] === 0;
-  const encoding = isBigEndian ? "utf-16be" : isLittleEndian ? "utf-16le" : "utf-8";
-  return new TextDecoder(encoding).decode(source).split(/\r\n?|\n/);
-}
-
 /** The text before a column, which counts code points from 1. */
 function before(text = "", column = 1): string {
   return [...text].slice(0, column - 1).join("");

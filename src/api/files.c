@@ -125,7 +125,12 @@ static loomc_status_t store(loomc_byte_span_t bytes, FILE *file, loomc_string_vi
   bool written = fwrite(bytes.data, 1, bytes.data_length, file) == bytes.data_length;
   written &= (opens ? fclose(file) : fflush(file)) == 0;
   if (written) return loomc_ok_status();
-  return status_of_errno("write", opens ? path : loomc_make_cstring_view("<file>"));
+  loomc_status_t status =
+      status_of_errno("write", opens ? path : loomc_make_cstring_view("<file>"));
+  // An empty file is not mistaken for a whole one. The path may name a device, so it stays.
+  if (opens && !loomc_status_consume_code(open_path(path, "wb", allocator, &file)))
+    (void)fclose(file);
+  return status;
 }
 
 static loomc_status_t store_artifact(const loomc_artifact_t *artifact, FILE *file,

@@ -243,3 +243,21 @@ test("profile imports, refines and shows, and --profile holds a kernel to the re
     /^scale.loom:6:1: .*maxWorkgroupSizeX is 4 \(from --set\)/,
   );
 });
+
+test("a write that fails halfway leaves the old files, and nothing else", () => {
+  const { path, list } = workplace();
+  const old = { "out.ll": "code", "out.h": "header", "out.ll.json": "reflection" };
+  for (const [name, text] of Object.entries(old)) writeFileSync(path(name), text);
+  const before = list();
+  const words = "compile scale.loom --config scale.factor=3 --target llvm:host -o out.ll".split(
+    " ",
+  );
+  const command = [process.execPath, join(root, manifest.bin.loomc), ...words];
+  // The reflection is written first, and is small enough.
+  const limited = ["-c", 'ulimit -f 4 && exec "$@"', "sh", ...command];
+  const { status, stderr } = spawnSync("sh", limited, { cwd: path(""), encoding: "utf8" });
+  assert.match(stderr, /cannot write out\.(h|ll): file too large/);
+  assert.deepEqual([status, list()], [1, before]);
+  for (const [name, text] of Object.entries(old))
+    assert.equal(readFileSync(path(name), "utf8"), text);
+});

@@ -219,3 +219,12 @@ test("the native build and the wasm build write the same bytes", async () => {
     }
   }
 });
+
+test("a config or a profile that contains itself is a wrong option", async () => {
+  const cyclic = {};
+  cyclic[""] = cyclic;
+  const refusal = { code: "COMPILER/OPTION", message: /contains itself/ };
+  await assert.rejects(compiler.compile(scale, { config: cyclic }), refusal);
+  await assert.rejects(compiler.compile(scale, { profile: cyclic }), refusal);
+  await assert.rejects(compiler.importProfile(cyclic), refusal);
+});

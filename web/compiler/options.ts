@@ -5,6 +5,9 @@ import type { TargetChoice } from "./types.js";
 
 const CHOICE_OPTIONS = ["target", "profile", "profileFilename"];
 
+/** As in JSON files. */
+const MOST_LEVELS = 64;
+
 export const DEFAULT_TARGET = "wasm:simd128";
 
 export interface Choice {
@@ -53,15 +56,20 @@ export function checkOptionNames(options: object, names: readonly string[]): voi
   }
 }
 
+function endless(subject: string): CompilerError {
+  return new CompilerError("COMPILER/OPTION", `${subject} contains itself, or nests too deep`);
+}
+
 function spellNumber(value: number): string {
   if (Number.isNaN(value)) return "nan";
   return Object.is(value, -0) ? "-0" : `${value}`.replace("Infinity", "inf");
 }
 
-export function bindingsOf(config: unknown, prefix = ""): Pair[] {
+export function bindingsOf(config: unknown, prefix = "", depth = 0): Pair[] {
+  if (depth >= MOST_LEVELS) throw endless("config");
   return checkedObject(`config${prefix && ` "${prefix}"`}`, config).flatMap(([name, value]) => {
     const key = checkedString("a config key", prefix ? `${prefix}.${name}` : name);
-    if (value && typeof value === "object") return bindingsOf(value, key);
+    if (value && typeof value === "object") return bindingsOf(value, key, depth + 1);
     if (typeof value === "number") return [[key, spellNumber(value)]];
     if (typeof value === "bigint" || typeof value === "boolean") return [[key, `${value}`]];
     if (typeof value === "string") return [[key, checkedString(`config "${key}"`, value)]];
@@ -78,7 +86,11 @@ export function checkedProfile(subject: string, value: unknown): string | Uint8A
     typeof item === "bigint" || (typeof item === "number" && !Number.isFinite(item))
       ? `${item}`
       : item;
-  return JSON.stringify(value, spell, 2);
+  try {
+    return JSON.stringify(value, spell, 2);
+  } catch {
+    throw endless(subject);
+  }
 }
 
 export function choiceOf({ target, profile, profileFilename = "<profile>" }: TargetChoice): Choice {

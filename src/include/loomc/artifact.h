@@ -35,6 +35,7 @@ loomc_status_t loomc_artifact_create_source(const loomc_artifact_t *artifact,
                                             loomc_allocator_t allocator,
                                             loomc_source_t **out_source);
 loomc_status_t loomc_artifact_write_to_file(const loomc_artifact_t *artifact, FILE *file);
+// A write that fails leaves the file empty.
 loomc_status_t loomc_artifact_write_to_path(const loomc_artifact_t *artifact,
                                             loomc_string_view_t path, loomc_allocator_t allocator);
 
