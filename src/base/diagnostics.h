@@ -18,6 +18,7 @@ typedef struct SourceFile {
   uint32_t length;
   uint32_t start;        // the position of text[0]
   LIST(uint32_t) lines;  // the offset at which each begins
+  bool is_ascii;         // so a column is found at once, however long the line
   const void *owner;     // a handle that holds the text and never changes; may be NULL
 } SourceFile;
 

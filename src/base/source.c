@@ -47,10 +47,12 @@ typedef struct Fault {
 // Finds the lines, and replaces bad bytes so that a diagnostic can still show the text.
 static Fault scan(Arena *arena, SourceFile *file, char *text) {
   Fault fault = {0};
+  file->is_ascii = true;
   list_push(arena, file->lines, 0);
   for (uint32_t i = 0; i < file->length;) {
     uint32_t point = (uint8_t)text[i];
     uint32_t length = point < 0x80 ? 1 : read_utf8(text + i, &point);
+    if (length > 1) file->is_ascii = false;
     if (!length || !point) {
       if (!fault.position) fault.position = file->start + i;
       fault.is_binary |= !text[i];
@@ -116,7 +118,9 @@ Location locate(const Diagnostics *log, uint32_t position) {
       last = middle;
     }
   }
-  for (uint32_t i = file->lines.at[place.line - 1]; i < place.offset; i++) {
+  uint32_t start = file->lines.at[place.line - 1];
+  if (file->is_ascii) place.column += place.offset - start;
+  for (uint32_t i = start; i < place.offset && !file->is_ascii; i++) {
     place.column += !continues_utf8(file->text[i]);
   }
   return place;

@@ -1,4 +1,6 @@
 // describe.c: the attributes that tell the host about an entry. docs/architecture.md lists them.
+#include <string.h>
+
 #include "expand/expander.h"
 #include "loom/loom.h"
 
@@ -61,7 +63,7 @@ static Attr *describe_predicates(Expander *x, const Attr *predicates) {
 
 void add_assertion(Expander *x, Value condition, const char *message) {
   Location at = locate(&x->module->log, x->b.span.start);
-  spend_work(x, at.column);
+  spend_work(x, at.column + 4ULL * strlen(message));
   Attr *item = attr_new(x->module, ATTR_DICT, NULL);
   attr_append_string(x->module, &item->items, "location", spell_location(&x->arena, at));
   attr_append_string(x->module, &item->items, "message", message);

@@ -44,7 +44,11 @@ static const char *clean_name(Printer *p, const char *stem) {
 }
 
 static const char *choose_name(Printer *p, Name wanted) {
-  const char *stem = wanted && *wanted ? clean_name(p, wanted) : NULL;
+  // Every lane and every inlined copy repeats its name, so a very long one gives way to a number.
+  enum { MAX_NAME_BYTES = 256 };
+  size_t length = 0;
+  while (wanted && wanted[length] && length <= MAX_NAME_BYTES) length++;
+  const char *stem = length && length <= MAX_NAME_BYTES ? clean_name(p, wanted) : NULL;
   uint32_t suffix = stem ? table_get(&p->taken, hash_text(stem)) : 0;
   Text name = {.arena = &p->scratch};
   do {

@@ -21,13 +21,21 @@ void wgsl_parse_module(Module *module, const SourceFile *file) {
 
 // ---- Overrides ----
 
+static Word *word_of(Shader *s, const char *text) { return wgsl_word(s, text, strlen(text)); }
+
+// The latest binding of a key stands first.
+static void note_bindings(Shader *s) {
+  EACH_ATTR (binding, s->module->overrides) word_of(s, binding->key)->bound = NULL;
+  EACH_ATTR (binding, s->module->overrides) {
+    Word *key = word_of(s, binding->key);
+    if (!key->bound) key->bound = binding->text;
+  }
+}
+
 static const char *bound_text(Shader *s, const Syntax *declaration) {
-  const Module *module = s->module;
   const Syntax *id = wgsl_attribute(declaration, AT_ID);
-  Text key = {.arena = s->arena};
-  if (id) text_format(&key, "%u", id->number);
-  const char *text = id ? attr_text(module->overrides, text_string(&key)) : NULL;
-  return text ? text : attr_text(module->overrides, declaration->word->text);
+  const char *text = id ? word_of(s, format_string(s->arena, "%u", id->number))->bound : NULL;
+  return text ? text : declaration->word->bound;
 }
 
 bool wgsl_is_overridden(Shader *s, const Syntax *declaration) {
@@ -69,6 +77,7 @@ const int64_t *wgsl_override_value(Shader *s, const Syntax *declaration) {
 }
 
 void wgsl_check_overrides(Module *module) {
+  note_bindings(module->shader);
   for (const Syntax *node = module->shader->declarations; node; node = node->next) {
     if (node->kind == SYNTAX_OVERRIDE) bound_value(module->shader, node);
   }
@@ -109,7 +118,7 @@ void wgsl_expand_entry(Module *module, const char *name, const Profile *profile)
   bool has_overrides = false;
   for (uint32_t i = 0; i < used.count; i++) has_overrides |= used.at[i]->kind == SYNTAX_OVERRIDE;
   if (has_overrides) {
-    if (!s->overridden) s->overridden = new_shader(module);
+    if (!s->overridden) note_bindings(s->overridden = new_shader(module));
     s = s->overridden;
     s->entry = name;
     wgsl_check(s, module->log.files.at);

@@ -31,6 +31,7 @@ const char *wgsl_sign_text(Shader *s, Sign sign);
 typedef struct Word {
   Syntax *declaration;  // the innermost one in scope
   DataType type;        // the predeclared type of this name, once it has been asked for
+  const char *bound;    // the text that config gives to this key
   uint32_t id;
   uint8_t token;  // 0 for a name
   uint8_t family;

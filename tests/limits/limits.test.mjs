@@ -60,6 +60,17 @@ test("each limit of the manual has a case", () => {
   assert.deepEqual(new Set(codes), new Set(CASES.map(({ code }) => code)));
 });
 
+test("a very long name is not repeated for each lane", async () => {
+  const [name, type] = [`%${"a".repeat(100_000)}`, "vector<1000xi32>"];
+  const source = `func.def public @f(${name}: ${type}) -> (${type}) {
+    func.return ${name} : ${type}
+  }`;
+  const { compiler } = await watchedCompiler();
+  const { artifact } = await compiler.compile(source, { target: "vm:core" });
+  assert.ok(artifact.code.length < source.length);
+  await compiler.dispose();
+});
+
 // The work of each would be the product of its two sizes, and so pass LIMIT/EXPANSION.
 test("what many parts of a shader share is worked on once", async () => {
   const count = 8000;
