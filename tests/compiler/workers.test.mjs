@@ -9,6 +9,7 @@ import { pathToFileURL } from "node:url";
 import { createCompiler } from "loomc";
 import { Compiler } from "../../dist/web/compiler/compiler.js";
 import { spawnerOf } from "../../dist/node/host/spawn.js";
+import { crampedModule } from "../support/cramped.mjs";
 import { readText, root } from "../support/files.mjs";
 import { TARGETS, compile, compiler, load } from "../support/run.mjs";
 
@@ -109,17 +110,8 @@ test("the reference runtime refuses other artifacts and damaged ones", async () 
   await runtime.dispose();
 });
 
-/** loomc.wasm with its largest memory lowered from 4 GiB to 16 MiB. */
-function crampedModule() {
-  const bytes = Buffer.from(wasm);
-  // The memory section: one memory, with a minimum of under 128 pages and a maximum of 65536.
-  const { index } = bytes.toString("hex", 0, 1 << 14).match(/05060101..808004/);
-  bytes.set([0x80, 0x82, 0x00], index / 2 + 5);
-  return new WebAssembly.Module(bytes);
-}
-
 test("running out of memory fails one call, and the next works", async () => {
-  const own = await Compiler.start({ spawn, module: crampedModule() });
+  const own = await Compiler.start({ spawn, module: crampedModule(wasm, 16) });
   const body = (i) => `func.def @f${i}() {\n  func.return\n}\n`;
   const many = Array.from({ length: 20_000 }, (_, i) => body(i)).join("");
   await assert.rejects(own.compile(many), { code: "LIMIT/MEMORY" });

@@ -147,3 +147,13 @@ test("a wrong thread count is refused", async () => {
   await assert.rejects(createRuntime({ threads: 0 }), /threads must be from 1 to 256, not 0/);
   await assert.rejects(createRuntime({ threads: "2" }), /threads must be an integer, not "2"/);
 });
+
+test("Node's event loop is never empty during a load, since Node can deadlock then", async (t) => {
+  const { runtime } = await start(t, 1);
+  const timers = () => process.getActiveResourcesInfo().filter((kind) => kind === "Timeout").length;
+  const before = timers();
+  const loading = runtime.load(artifact);
+  assert.equal(timers(), before + 1);
+  await loading;
+  assert.equal(timers(), before);
+});

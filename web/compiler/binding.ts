@@ -6,7 +6,7 @@ import { IMAGE_MARK, type Unpacked, freeze } from "./frozen.js";
 import type { Choice } from "./options.js";
 import { type Reply, decodeJson, decodeText } from "./reply.js";
 import { ACTIONS } from "./request.js";
-import { locateUnits } from "./shader.js";
+import { locateUnits } from "./units.js";
 
 interface Exports {
   memory: WebAssembly.Memory;

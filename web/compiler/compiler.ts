@@ -12,7 +12,7 @@ import { Pool } from "./pool.js";
 import { readProduct } from "./product.js";
 import type { Profile } from "./profile.js";
 import { ReferenceBackend } from "./reference.js";
-import { type Outputs, type Reply, decodeJson, decodeText } from "./reply.js";
+import { type Outputs, type Reply, copyReply, decodeJson, decodeText } from "./reply.js";
 import { readArtifacts, readProfile, readReport, readText } from "./reply.js";
 import type { ConfigSymbol } from "./report.js";
 import { type Request, librariesOf, makeBuildRequest, makeLinkRequest } from "./request.js";
@@ -67,7 +67,7 @@ export class Compiler {
     this.#pool = new Pool(host, workers);
     this.#replies = new Cache(cacheBytes);
     this.#libraries = new Cache(cacheBytes);
-    abandoned.register(this, this.#pool);
+    abandoned.register(this, this.#pool, this);
   }
 
   /** @internal For `createCompiler`. Resolves when a worker is ready. */
@@ -218,6 +218,8 @@ export class Compiler {
 
   async #close(): Promise<void> {
     const runtimes = [...this.#runtimes].map((runtime) => runtime.dispose());
+    // The closed pool keeps an error, whose stack would keep this compiler for good.
+    abandoned.unregister(this);
     this.#replies.clear();
     this.#libraries.clear();
     await Promise.all([this.#pool.close(disposed()), ...runtimes]);
@@ -257,9 +259,9 @@ export class Compiler {
     const key = this.#replies.capacity > 0 ? contentKey(request) : "";
     const known = this.#replies.find(key);
     // A loop over cached results must not starve a page any more than a loop over new ones.
-    if (known) return nextTask().then(() => (this.#checkWanted(signal), structuredClone(known)));
+    if (known) return nextTask().then(() => (this.#checkWanted(signal), copyReply(known)));
     const reply = await this.#pool.perform(request, { signal, timeout });
-    if (key) this.#replies.add(key, structuredClone(reply), reply);
+    if (key) this.#replies.add(key, copyReply(reply), reply);
     return reply;
   }
 }

@@ -15,6 +15,14 @@ export interface Reply {
 }
 
 /** A name may begin with U+FEFF. */
+/** `structuredClone` takes several times as long. */
+export function copyReply({ diagnostics, outputs }: Reply): Reply {
+  return {
+    diagnostics: JSON.parse(JSON.stringify(diagnostics)) as Diagnostic[],
+    outputs: outputs.map((output) => output.slice()),
+  };
+}
+
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
 export function decodeText(bytes: Uint8Array): string {

@@ -42,7 +42,9 @@ export class Device extends EventTarget implements Omit<GPUDevice, keyof EventTa
     this.#info = info;
     this.#limits = new SupportedLimits(equipment.limits);
     this.#queue = new Queue(new State(this.#core, "queue", queueLabel));
-    abandoned.register(this, equipment);
+    abandoned.register(this, equipment, this);
+    // The closed machine keeps an error, whose stack would keep this device for good.
+    void this.#core.lost.then(() => abandoned.unregister(this));
   }
 
   get label(): string {

@@ -129,13 +129,13 @@ class CpuBackend implements Backend<number> {
     // Without shared memory, nothing reaches a busy worker but its end.
     const ticket = onStop && this.#memory && createTicket();
     onStop?.(() =>
-      ticket ? stopRun(ticket, this.#memory!) : void this.#queue.close(lostByStopping()),
+      ticket ? stopRun(ticket, this.#memory) : void this.#queue.close(lostByStopping()),
     );
     const steps = dispatch.steps;
     const run = this.#queue.request<RunReply>({ op: "run", steps, ...(onStop && { ticket }) });
     const logged = log && this.read({ ...log, offset: 0 });
     log?.destroy();
-    const [reply, records] = await Promise.all([run, logged]);
+    const [reply, records] = logged ? await Promise.all([run, logged]) : [await run];
     const reports = records && readReports(checks!, records);
     return "assertion" in reply
       ? { status: "assertion", index: reply.assertion, reports }

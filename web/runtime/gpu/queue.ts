@@ -47,8 +47,12 @@ export class GpuQueue {
   #failure?: RuntimeError;
 
   constructor(readonly device: GPUDevice) {
+    // The app's device may outlive any number of runtimes.
+    const queue = new WeakRef(this);
     void device.lost.then(({ reason, message }) =>
-      this.close(new RuntimeError("RUNTIME/LOST", `the device is lost (${reason}): ${message}`)),
+      queue
+        .deref()
+        ?.close(new RuntimeError("RUNTIME/LOST", `the device is lost (${reason}): ${message}`)),
     );
   }
 
