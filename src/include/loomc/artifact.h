@@ -25,15 +25,17 @@ typedef enum loomc_artifact_kind_t {
 
 typedef struct loomc_artifact_t {
   loomc_artifact_kind_t kind;
-  loomc_string_view_t format;
-  loomc_string_view_t identifier;
-  loomc_byte_sequence_t *contents;
+  loomc_string_view_t format;       // a LOOMC_ARTIFACT_FORMAT_* of this or another header
+  loomc_string_view_t identifier;   // a name for its file
+  loomc_byte_sequence_t *contents;  // retain it to keep it after the result is released
 } loomc_artifact_t;
 
+// Copies the contents into a source that has the artifact's identifier.
 loomc_status_t loomc_artifact_create_source(const loomc_artifact_t *artifact,
                                             loomc_source_format_t format,
                                             loomc_allocator_t allocator,
                                             loomc_source_t **out_source);
+// Leaves the file open.
 loomc_status_t loomc_artifact_write_to_file(const loomc_artifact_t *artifact, FILE *file);
 // A write that fails leaves the file empty.
 loomc_status_t loomc_artifact_write_to_path(const loomc_artifact_t *artifact,
