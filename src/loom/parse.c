@@ -64,7 +64,9 @@ static void fail_unknown_op(Parser *p, Slice name) {
   Slice dialect;
   Slice rest;
   split_name(name, &dialect, &rest);
-  if (!at_kind(p, TOKEN_WORD) || !rest.count) {
+  if (!p->region_depth && find_word("@group @compute const enable fn override struct", name) >= 0) {
+    fail_expecting(p, "Loom (for WGSL, set the language or a .wgsl file name)");
+  } else if (!at_kind(p, TOKEN_WORD) || !rest.count) {
     fail_expecting(p, p->region_depth ? "an op" : "a top-level op, such as kernel.def or func.def");
   } else if (find_word("pipeline low", dialect) >= 0) {
     fail(p, span_of(p, name), "UNSUPPORTED/OP", "the %.*s ops are not supported",

@@ -131,6 +131,13 @@ test("only a compute entry point without textures is compiled", async () => {
   assert.match(await firstError(""), /^NAME\/ENTRY/);
 });
 
+test("WGSL that is taken for Loom gets a hint", async () => {
+  for (const source of ["@group(0) @binding(0) var<uniform> a: f32;", "struct A { a: f32 }"]) {
+    const { diagnostics } = await compiler.compile(source);
+    assert.match(diagnostics[0].message, /for WGSL, set the language/);
+  }
+});
+
 test("diagnostics have WebGPU's offsets", async () => {
   const source = "\r\n/* \u{1F600} */ const x = 1i + 1u;";
   const [{ line, linePos, offset, length }] = (await compiler.check(source, { filename: "a.wgsl" }))
