@@ -1,4 +1,4 @@
-// arguments.c: gives an entry the parameters and the status buffer of docs/targets.md.
+// arguments.c: gives an entry the parameters and the status buffer of docs/gpu-hosts.md.
 #include <string.h>
 
 #include "base/bits.h"

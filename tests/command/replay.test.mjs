@@ -207,10 +207,10 @@ test("what is wrong with a load or a run is named, and then nothing runs", async
     await refusal({ parameters: short }),
     /"layer2.w": the byte length must be from 32 to 32, not 28/,
   );
-  assert.match(await refusal({ program: "layer" }), /in a product of version 1, not "layer"/);
+  assert.match(await refusal({ program: "layer" }), /in a product, not "layer"/);
   assert.match(await refusal({ weights: {} }), /option "weights" is unknown/);
-  assert.match(await refusal({}, { ...product, version: 2 }), /must be in a product of version 1/);
-  assert.match(await refusal({}, null), /must be in a product of version 1/);
+  assert.match(await refusal({}, { ...product, version: 2 }), /the product has version 2/);
+  assert.match(await refusal({}, null), /must be in a product/);
   const foreign = await build(programs, { target: "wgsl:webgpu" });
   assert.match(await refusal({ parameters }, foreign), /is for wgsl:webgpu, but this runtime/);
 

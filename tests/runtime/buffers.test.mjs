@@ -43,10 +43,7 @@ test("wrong uses of a buffer are named", async () => {
     () => buffer.write(new Int16Array(2), 4),
     /write: the byte length must be from 0 to 2/,
   );
-  assert.throws(
-    () => buffer.write([1]),
-    /a typed array or an ArrayBuffer, not an instance of Array/,
-  );
+  assert.throws(() => buffer.write([1]), /a typed array or an ArrayBuffer, not an array of /);
   assert.throws(() => runtime.createBuffer(1.5), /must be an integer, not 1.5/);
   assert.throws(() => runtime.createBuffer(-1), { code: "ARGUMENT/RANGE" });
   assert.throws(() => runtime.createBuffer(), { code: "ARGUMENT/TYPE" });

@@ -1,7 +1,7 @@
 // Binds a command program to a runtime once, and replays it.
 
 import { checkInteger, checkNames, checkOptions, dictionary } from "./arguments.js";
-import { mismatch, trusting } from "./errors.js";
+import { checkVersion, mismatch, trusting } from "./errors.js";
 import { type Artifact, type Entry, type ScalarType, bytesOf } from "./artifact.js";
 import { Buffer, type Device } from "./buffer.js";
 import { type Command, type Extent, PRODUCT_VERSION, type Product } from "./product.js";
@@ -56,12 +56,12 @@ export async function loadCommands(
 ): Promise<Commands> {
   checkOptions("loadCommands", options, ["program", "parameters", "buffers", "kernels"]);
   const product = products.find((each) => runtime.targets.includes(each?.target)) ?? products[0];
-  const programs = product?.version === PRODUCT_VERSION ? product.programs : [];
+  checkVersion("product", PRODUCT_VERSION, product?.version);
+  const programs = product?.programs ?? [];
   const { program: name = programs[0]?.name, kernels = [] } = options;
   const [parameters, buffers] = [dictionary(options.parameters), dictionary(options.buffers)];
   const program = programs.find((each) => each.name === name);
-  if (!program)
-    throw mismatch("loadCommands: the program", `in a product of version ${PRODUCT_VERSION}`, name);
+  if (!program) throw mismatch("loadCommands: the program", "in a product", name);
 
   const owned: { destroy(): void }[] = [];
   const own = <T extends Buffer | Program>(thing: T): T => (owned.push(thing), thing);

@@ -77,7 +77,17 @@ export function describe(value: unknown): string {
   if (typeof value === "string") return JSON.stringify(value);
   if (typeof value === "bigint") return `${value}n`;
   if (Object(value) !== value) return String(value);
+  if (Array.isArray(value)) return `an array of ${value.length}`;
   return `an instance of ${(value as object).constructor?.name ?? "Object"}`;
+}
+
+/** What has no version at all fails later, as damaged or of the wrong type. */
+export function checkVersion(format: string, known: number, version = known): void {
+  if (version !== known)
+    throw new RuntimeError(
+      "ARTIFACT/VERSION",
+      `the ${format} has version ${version}, but this runtime reads ${known}: compile it again`,
+    );
 }
 
 export function mismatch(subject: string, expected: string, value: unknown): RuntimeError {
