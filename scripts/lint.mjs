@@ -11,7 +11,7 @@ import { Failure, execute, listFiles, main, root, step, together } from "./steps
 import { installPackages, packageCommand, tool, vulkanHeaders } from "./toolchain.mjs";
 
 /** The folders with a tsconfig.json that the build does not check. */
-const TYPED = ["playground", "bench"];
+const TYPED = ["playground", "scripts", "bench"];
 
 /** @param {RegExp} pattern */
 const cFiles = (pattern) =>

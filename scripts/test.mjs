@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { build, buildThreadsTest } from "./build.mjs";
 import { fuzzBriefly } from "./fuzz.mjs";
 import { lint } from "./lint.mjs";
-import { checkSizes } from "./package.mjs";
+import { checkSizes } from "./sizes.mjs";
 import { Failure, cores, execute, listFiles, main, step, together } from "./steps.mjs";
 import { tool, useLavapipe } from "./toolchain.mjs";
 
@@ -24,6 +24,7 @@ async function runThreadsTest() {
   });
 }
 
+/** @param {string[]} files */
 async function runNodeTests(files) {
   const options = ["--test", "--test-reporter=spec", `--test-concurrency=${cores}`];
   const command = [process.execPath, ...options, ...files];
@@ -31,6 +32,7 @@ async function runNodeTests(files) {
 }
 
 await main(import.meta.url, async (words) => {
+  /** @param {string} file */
   const isWanted = (file) => words.length === 0 || words.some((word) => file.includes(word));
   const files = listFiles(["tests"], /\.test\.mjs$/).filter(isWanted);
   if (files.length === 0) throw new Failure(`no test file's path holds ${words.join(" or ")}`);
@@ -38,18 +40,9 @@ await main(import.meta.url, async (words) => {
   await useLavapipe();
   // Test files run side by side, and must not install side by side.
   await Promise.all(["chromium", "firefox", "vulkan.h", "spirv-val"].map((name) => tool(name)));
-  if (words.length > 0) await runNodeTests(files);
-  // Each of these fills the cores on its own.
-  else
-    await together(
-      [
-        runNativeTests,
-        runThreadsTest,
-        fuzzBriefly,
-        () => runNodeTests(files),
-        lint,
-        () => step("sizes", checkSizes),
-      ],
-      1,
-    );
+  const runFiles = () => runNodeTests(files);
+  const sizes = () => step("sizes", checkSizes);
+  const all = [runNativeTests, runThreadsTest, fuzzBriefly, runFiles, lint, sizes];
+  // One at a time, because each fills the cores on its own.
+  await together(words.length > 0 ? [runFiles] : all, 1);
 });

@@ -7,7 +7,7 @@ import { dirname, join } from "node:path";
 import { getSystemErrorMap } from "node:util";
 
 /** Only ends an endless stream. The compiler has a lower limit, with a diagnostic. */
-const LARGEST_INPUT_BYTES = 256 << 20;
+const MAXIMUM_INPUT_BYTES = 256 << 20;
 
 export class FileError extends Error {
   constructor(
@@ -28,7 +28,7 @@ export async function readInput(path: string): Promise<Uint8Array> {
     for await (const chunk of path === "-" ? process.stdin : createReadStream(path)) {
       chunks.push(chunk as Buffer);
       length += (chunk as Buffer).length;
-      if (length > LARGEST_INPUT_BYTES) throw new Error("it is too large");
+      if (length > MAXIMUM_INPUT_BYTES) throw new Error("it is too large");
     }
   } catch (error) {
     throw new FileError("read", path, error);

@@ -7,7 +7,7 @@ export interface Timing {
   runs: number;
 }
 
-const [FEWEST_ROUNDS, MOST_ROUNDS] = [5, 10_000];
+const [MINIMUM_ROUNDS, MAXIMUM_ROUNDS] = [5, 10_000];
 
 /** A page's clock may be too coarse for one run, so runs are timed in rounds at least this long. */
 const ROUND_MILLISECONDS = 2;
@@ -23,7 +23,10 @@ export async function measure(run: () => Promise<void>, milliseconds: number): P
   while ((await round()) < ROUND_MILLISECONDS) length *= 2;
   const times: number[] = [];
   const end = performance.now() + milliseconds;
-  while (times.length < FEWEST_ROUNDS || (performance.now() < end && times.length < MOST_ROUNDS))
+  while (
+    times.length < MINIMUM_ROUNDS ||
+    (performance.now() < end && times.length < MAXIMUM_ROUNDS)
+  )
     times.push((await round()) / length);
   times.sort((a, b) => a - b);
   const runs = times.length * length;

@@ -17,9 +17,9 @@ const SPARE_PAGES = 1024;
 /** The collector of garbage runs its finalizers in a task of its own. */
 const FINALIZER_MS = 10;
 
-const MOST_BINDINGS =
+const MAXIMUM_BINDINGS =
   ADAPTER_LIMITS.maxStorageBuffersPerShaderStage + ADAPTER_LIMITS.maxUniformBuffersPerShaderStage;
-const BLOCK_BYTES = padded(4 * BLOCK.parameters + 8 * (MOST_BINDINGS + 1));
+const BLOCK_BYTES = padded(4 * BLOCK.parameters + 8 * (MAXIMUM_BINDINGS + 1));
 
 /** Memory that goes back to the heap when it is freed, or when nothing refers to this. */
 export type Allocation = Readonly<Span>;

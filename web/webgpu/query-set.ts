@@ -7,7 +7,7 @@ import { Handle, stateOf, toLabel } from "./object.js";
 import { Storage } from "./storage.js";
 
 export const QUERY_BYTES = 8;
-const MOST_QUERIES = 4096;
+const MAXIMUM_QUERIES = 4096;
 
 export class QuerySetState extends Storage {
   constructor(
@@ -37,7 +37,8 @@ export class QuerySet extends Handle<QuerySetState> implements GPUQuerySet {
       throw new TypeError('createQuerySet: timestamps need the feature "timestamp-query"');
     const state = new QuerySetState(core, toLabel(given), type, count);
     state.create("createQuerySet", () => {
-      if (count > MOST_QUERIES) refuse(`the count must be at most ${MOST_QUERIES}, not ${count}`);
+      if (count > MAXIMUM_QUERIES)
+        refuse(`the count must be at most ${MAXIMUM_QUERIES}, not ${count}`);
       return state.allocate(QUERY_BYTES * count);
     });
     return new QuerySet(state);
