@@ -63,9 +63,13 @@ static uint64_t root_bit(uint64_t family, uint32_t nth) {
   return UINT64_C(1) << (first + nth % (bit_length(family) - first));
 }
 
+// Far more buffers than there are root bits gain nothing, and the search would be quadratic.
 static bool is_noalias(const Def *def, uint32_t position) {
+  enum { MAX_SEARCHED = 256 };
+  uint32_t searched = 0;
   EACH_ATTR (item, attr_items(def->root->attrs, "noalias")) {
     if (item->integer == position) return true;
+    if (++searched == MAX_SEARCHED) break;
   }
   return false;
 }
