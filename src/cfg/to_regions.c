@@ -20,8 +20,8 @@ typedef struct Reader {
   Rewriter r;
   LIST(const Block *) blocks;
   uint32_t at;
-  LIST(Value) visible;  // of the old def, in the open regions
-  Table skipped;        // the instructions that step a counter
+  ValueList visible;  // of the old def, in the open regions
+  Table skipped;      // the instructions that step a counter
   LIST(const Inst *) unguarded;
   OpenScope *scope;
   bool is_trusted, failed;
@@ -71,7 +71,7 @@ static Values passed_by(Reader *s, const Inst *inst) {
 static void define(Reader *s, Values old, Values values) {
   if (s->failed) return;
   rewrite_bind(&s->r, old, values);
-  for (uint32_t i = 0; i < old.count; i++) list_push(&s->r.b.scratch, s->visible, old.at[i]);
+  for (uint32_t i = 0; i < old.count; i++) values_push(&s->r.b.scratch, &s->visible, old.at[i]);
 }
 
 // Moves to the next block, which must hold nothing but a branch.

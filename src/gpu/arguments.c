@@ -1,16 +1,14 @@
 // arguments.c: gives an entry the parameters and the status buffer of docs/gpu-hosts.md.
-#include <string.h>
-
 #include "base/bits.h"
 #include "gpu/arrays.h"
 #include "gpu/gpu.h"
+#include "ir/entry.h"
 #include "ir/rewrite.h"
 #include "math/reals.h"
 
 enum {
-  FIRST_RESULT_WORD = 2,
-  // No device has as many bindings, and each written one nests the general variant deeper.
-  MAX_BUFFER_ARGUMENTS = 64,
+  FIRST_RESULT_WORD = 2,  // of the status buffer, whose first word tells of a failed assertion
+  BLOCK_ALIGNMENT = 16,
   BINDING_ALIGNMENT = 256,
 };
 
@@ -24,67 +22,7 @@ typedef struct Binder {
   Attr *layout;
 } Binder;
 
-static bool is_general(const Def *def) { return attr_int(def->root->attrs, "is_general", 0); }
-
-// The def's attributes after `first`, with one of their keys changed.
-static const Attr *amended(const Def *def, Attr *first, const char *key, const char *new_key) {
-  Attr **end = &first->next;
-  EACH_ATTR (attr, def->root->attrs) {
-    *end = arena_copy(&def->module->arena, attr, 1, sizeof *attr);
-    if (strcmp(attr->key, key) == 0) (*end)->key = module_name(def->module, new_key);
-    end = &(*end)->next;
-  }
-  return first;
-}
-
-// ---- The general variant ----
-
-static bool needs_general_variant(const Def *def, const Profile *profile) {
-  Arena arena = {.heap = &def->module->heap};
-  Arrays arrays = plan_arrays(def, profile, false, &arena);
-  uint32_t reached = 0;
-  bool is_written = false;
-  bool is_strict = false;
-  for (uint32_t i = 0; i < arrays.arguments.count; i++) {
-    const Root *root = arrays.arguments.at[i];
-    reached += root->is_reached;
-    is_written |= root->is_written;
-    is_strict |= root->alignment > root->smallest;
-  }
-  arena_release(&arena);
-  if (reached > MAX_BUFFER_ARGUMENTS && !uses_addresses(profile)) {
-    report_error(&def->module->log, def->root->span, "LIMIT/BINDINGS",
-                 "this uses %u buffers, and an entry on WebGPU may use %d", reached,
-                 MAX_BUFFER_ARGUMENTS);
-    return false;
-  }
-  return is_strict || (is_written && reached > 1 && !uses_addresses(profile));
-}
-
-Def *add_general_variant(const Def *def, const Profile *profile) {
-  Module *module = def->module;
-  if (is_general(def) || is_drop_in(def) || !needs_general_variant(def, profile)) return NULL;
-  Rewriter r = {0};
-  rewrite_start(&r, def);
-  Def *variant = rewrite_finish(&r);
-  variant->name = suffixed_name(module, def->name, ".general");
-  while (module_find(module, variant->name))
-    variant->name = suffixed_name(module, variant->name, "_");
-  variant->root->attrs =
-      amended(def, attr_new_int(module, "is_general", 1), "export", "variant_of");
-  Attr *link = attr_new_string(module, "general", variant->name);
-  prepend_attr(def->root, link);
-  module_add(module, variant);
-  return NULL;
-}
-
 // ---- Parameters ----
-
-static Attr *add_list(Binder *s, const char *key) {
-  Attr *list = attr_new(s->r.b.module, ATTR_LIST, key);
-  attr_append(&s->layout->items, list);
-  return list;
-}
 
 static void align_block(Binder *s, uint32_t bytes) {
   for (; s->bytes % bytes; s->bytes += 4) {
@@ -123,8 +61,8 @@ static Attr *add_buffer(Binder *s, Root *root, Name name, uint32_t binding) {
 static void add_arguments(Binder *s) {
   const Def *def = s->r.from;
   Builder *b = &s->r.b;
-  Attr **offsets = &add_list(s, "offsets")->items;
-  Attr **buffers = &add_list(s, "buffers")->items;
+  Attr **offsets = attr_append_items(b->module, &s->layout->items, ATTR_LIST, "offsets");
+  Attr **buffers = attr_append_items(b->module, &s->layout->items, ATTR_LIST, "buffers");
   Values params = params_of(body_of(def));
   for (uint32_t i = 0, binding = 0; i < params.count; i++) {
     const ValueInfo *old = &def->values.at[params.at[i]];
@@ -148,15 +86,14 @@ static void add_status(Binder *s) {
   Module *module = s->r.b.module;
   uint32_t results = s->r.from->root->result_count;
   if (!results && !s->has_assertions) return;
-  Attr *status = attr_new(module, ATTR_DICT, "status");
+  Attr **status = attr_append_items(module, &s->layout->items, ATTR_DICT, "status");
   if (uses_addresses(s->arrays.profile)) {
     align_block(s, 8);
-    status->items = attr_new_int(module, "offset", s->bytes);
+    attr_append_int(module, status, "offset", s->bytes);
   } else {
-    status->items = attr_new_int(module, "binding", s->arrays.arguments.count + 1);
+    attr_append_int(module, status, "binding", s->arrays.arguments.count + 1);
   }
-  status->items->next = attr_new_int(module, "bytes", 4 * FIRST_RESULT_WORD + 8 * (int64_t)results);
-  attr_append(&s->layout->items, status);
+  attr_append_int(module, status, "bytes", WORD * (FIRST_RESULT_WORD + 2 * (int64_t)results));
   s->status = add_member(s, TYPE_BUFFER, "status", "");
 }
 
@@ -171,8 +108,8 @@ static void add_parameters(Binder *s) {
   }
   add_arguments(s);
   add_status(s);
-  Attr *bytes = attr_new_int(s->r.b.module, "parameterBytes", (s->bytes + 15) & ~15U);
-  attr_append(&s->layout->items, bytes);
+  uint32_t padded = (s->bytes + BLOCK_ALIGNMENT - 1) & -BLOCK_ALIGNMENT;
+  attr_append_int(s->r.b.module, &s->layout->items, "parameterBytes", padded);
 }
 
 // A drop-in's argument is the whole of its binding.
@@ -252,9 +189,8 @@ static bool visit(Rewriter *r, const Inst *inst) {
 }
 
 static Attr *start_layout(const Def *def) {
-  const char *name = attr_text(def->root->attrs, "export");
   Attr *layout = attr_new(def->module, ATTR_DICT, "layout");
-  layout->items = attr_new_string(def->module, "entryPoint", name ? name : def->name);
+  layout->items = attr_new_string(def->module, "entryPoint", export_name(def));
   return layout;
 }
 
@@ -262,8 +198,9 @@ Def *bind_arguments(const Def *def, const Profile *profile) {
   Binder s = {.r = {.visit = visit, .adds_writes = true}, .layout = start_layout(def)};
   Builder *b = &s.r.b;
   // `noalias` counts the old parameters, so it goes under a name that the builder does not read.
-  rewrite_start_bare(&s.r, def, amended(def, s.layout, "noalias", "noalias_arguments"));
-  s.arrays = plan_arrays(def, profile, is_general(def), &b->scratch);
+  s.layout->next = attrs_renamed(def->module, def->root->attrs, "noalias", "noalias_arguments");
+  rewrite_start_bare(&s.r, def, s.layout);
+  s.arrays = plan_arrays(def, profile, def_is_variant(def), &b->scratch);
   s.has_assertions = has_op(def->root, OP_ASSERT);
   s.is_drop_in = is_drop_in(def);
   add_parameters(&s);

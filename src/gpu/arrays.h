@@ -5,7 +5,7 @@
 #include "gpu/gpu.h"
 #include "ir/build.h"
 
-enum { WORD = 4, MATRIX_ALIGNMENT = 16 };  // bytes
+enum { MATRIX_ALIGNMENT = 16 };  // bytes
 
 // A buffer parameter or an allocation. Its array holds it, and may hold other arguments too.
 typedef struct Root {

@@ -62,12 +62,11 @@ PassFunction lower_wide_integers;
 PassFunction describe_layout;
 
 // The pass list of a GPU target, with a pass of its own near the end.
-#define GPU_PASSES(own)                                                                            \
-  PASS(remove_exits), PASS(simplify), PASS(unroll_loops), PASS(promote_private), PASS(simplify),   \
-      PASS(check_convergence), PASS(check_features), PASS(use_subgroups), PASS(lower_collectives), \
-      PASS(lower_atomics), PASS(lower_narrow_types), PASS(lower_math), PASS(lower_gpu_arithmetic), \
-      PASS(resolve_roots), PASS(add_general_variant), PASS(bind_arguments),                        \
-      PASS(lower_wide_integers), PASS(own), PASS(describe_layout)
+#define GPU_PASSES(own)                                                                      \
+  OPTIMIZING_PASSES, PASS(check_convergence), PASS(check_features), PASS(use_subgroups),     \
+      LEGALIZING_PASSES, PASS(lower_gpu_arithmetic), PASS(resolve_roots),                    \
+      PASS(add_general_variant), PASS(bind_arguments), PASS(lower_wide_integers), PASS(own), \
+      PASS(describe_layout)
 
 // ---- For emitters ----
 
@@ -93,6 +92,8 @@ bool is_drop_in(const Def *def);
 
 // By value.
 const ArrayUse *find_array_uses(const Def *def, Arena *arena);
+// The elements of an ALLOCATE's array, which has at least one.
+uint32_t array_length(const Inst *allocation, Type element);
 // The name of the def's entry point: its export, or `<symbol>.general` for a general variant.
 const char *entry_point_name(const Def *def);
 // For an emitter whose language does not allow that name. The reflection follows.

@@ -1,50 +1,8 @@
 // layout.c: records what a finished entry needs of its host and its device, and checks the limits.
-#include <string.h>
-
 #include "gpu/gpu.h"
+#include "ir/entry.h"
 
 enum { LEAST_PUSH_CONSTANT_BYTES = 128, WORKGROUP_VARIABLE_ALIGNMENT = 16 };
-// WGSL allows no array in an immediate variable, but only Vulkan has room for more than this.
-enum { MAX_IMMEDIATE_WORDS = 64 };
-
-static void note_uses(const Def *def, const Block *block, ArrayUse *uses) {
-  EACH_INST (inst, block) {
-    for (uint32_t i = 0; i < inst->region_count; i++) note_uses(def, inst->regions[i], uses);
-    if (!op_has(inst->op, READS | WRITES)) continue;
-    ArrayUse *use = &uses[inst->operands[0]];
-    use->element = accessed_type(def, inst);
-    use->is_atomic |= op_has(inst->op, ATOMIC);
-    use->is_written |= op_has(inst->op, WRITES | ATOMIC);
-  }
-}
-
-static bool has_text(const Attr *fields, const char *key, const char *text) {
-  return strcmp(attr_text_or_blank(fields, key), text) == 0;
-}
-
-bool is_drop_in(const Def *def) { return attr_find(def->root->attrs, "drop_in") != NULL; }
-
-static void note_variable(ArrayUse *use, const Attr *variable) {
-  use->variable = variable;
-  use->element = TYPE_I32;
-  use->is_written = has_text(variable, "access", "read_write");
-  use->least_bytes = (uint32_t)attr_int(variable, "minSize", 0);
-  if (has_text(variable, "space", "storage")) return;
-  uint32_t words = (use->least_bytes + 3) / 4;
-  use->is_immediate = has_text(variable, "space", "immediate");
-  use->rows = use->is_immediate && words <= MAX_IMMEDIATE_WORDS ? 0 : words / 4;
-  use->loose_words = words - 4 * use->rows;
-}
-
-const ArrayUse *find_array_uses(const Def *def, Arena *arena) {
-  ArrayUse *uses = arena_array(arena, ArrayUse, def->values.count);
-  const Attr *argument = is_drop_in(def) ? attr_items(def->root->attrs, "arguments") : NULL;
-  Values params = params_of(body_of(def));
-  for (uint32_t i = 0; argument && i < params.count; i++, argument = argument->next)
-    note_variable(&uses[params.at[i]], argument->items);
-  note_uses(def, body_of(def), uses);
-  return uses;
-}
 
 // Each lowered def has a layout of its own, so unlike other attributes it may still change.
 static Attr *layout_of(const Def *def) { return (Attr *)attr_find(def->root->attrs, "layout"); }
@@ -101,13 +59,12 @@ static bool uses_subgroups(const Def *def, const Inst *inst) {
 
 static void describe_features(const Def *def, const Profile *profile) {
   Module *module = def->module;
-  Attr *features = attr_new(module, ATTR_LIST, "features");
-  attr_append(&layout_of(def)->items, features);
-  if (any_inst(def, uses_f16)) features->items = attr_new_string(module, NULL, "shader-f16");
+  Attr **layout = &layout_of(def)->items;
+  Attr **features = attr_append_items(module, layout, ATTR_LIST, "features");
+  if (any_inst(def, uses_f16)) attr_append_string(module, features, NULL, "shader-f16");
   if (!any_inst(def, uses_subgroups)) return;
-  attr_append_string(module, &features->items, NULL, "subgroups");
-  attr_append_int(module, &layout_of(def)->items, "subgroupSize",
-                  device_subgroup_size(profile->device));
+  attr_append_string(module, features, NULL, "subgroups");
+  attr_append_int(module, layout, "subgroupSize", device_subgroup_size(profile->device));
 }
 
 static uint64_t workgroup_bytes(const Def *def) {
@@ -145,12 +102,11 @@ static void describe_limits(const Def *def, const Profile *profile, uint32_t buf
   };
   Diagnostics *log = &def->module->log;
   // A general variant would only repeat what its entry has reported.
-  bool checks = !log->error_count || !attr_find(def->root->attrs, "is_general");
-  Attr *limits = attr_new(def->module, ATTR_DICT, "limits");
-  attr_append(&layout_of(def)->items, limits);
+  bool checks = !log->error_count || !def_is_variant(def);
+  Attr **limits = attr_append_items(def->module, &layout_of(def)->items, ATTR_DICT, "limits");
   for (const Need *need = needs; need < needs + COUNT_OF(needs); need++) {
     if (!need->amount) continue;
-    attr_append_int(def->module, &limits->items, need->name, (int64_t)need->amount);
+    attr_append_int(def->module, limits, need->name, (int64_t)need->amount);
     if (!checks) continue;
     require_limit(log, def->root->span, profile->device, need->limit, need->amount, need->unit);
   }

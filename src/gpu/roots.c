@@ -7,8 +7,8 @@
 #include "ir/rewrite.h"
 
 typedef struct Class {
-  Value parent;       // 0 in the value that stands for the class
-  LIST(Value) roots;  // new values, by number
+  Value parent;     // 0 in the value that stands for the class
+  ValueList roots;  // new values, by number
 } Class;
 
 typedef struct Resolver {
@@ -41,7 +41,7 @@ static void add_root(Resolver *s, Value old, Value root) {
   Class *class = &s->classes[leader_of(s->classes, old)];
   s->r.map[old] = build_i32(&s->r.b, class->roots.count);
   builder_name(&s->r.b, root, value_name(s->r.from, old));
-  list_push(&s->r.b.scratch, class->roots, root);
+  values_push(&s->r.b.scratch, &class->roots, root);
 }
 
 static void hoist_allocation(void *resolver, const Inst *inst) {
@@ -101,7 +101,7 @@ Def *resolve_roots(const Def *def, const Profile *profile) {
   if (is_resolved(def)) return NULL;
   Resolver s = {.r = {.visit = visit, .adds_writes = true}};
   rewrite_start(&s.r, def);
-  s.classes = arena_array(&s.r.b.scratch, Class, def->values.count);
+  s.classes = per_value(&s.r, Class);
   EACH_INST (inst, body_of(def)) each_inst(inst, unite_around, &s);
   Values params = params_of(body_of(def));
   for (uint32_t i = 0; i < params.count; i++) {

@@ -237,8 +237,8 @@ Def *use_subgroups(const Def *def, const Profile *profile) {
   s.count = (invocation_count(def) + size - 1) / size;
   s.id = build_flat_id(b);
   s.lane = build_with(b, OP_ANDI, s.id, size - 1);
-  s.partials = build_allocate(b, SPACE_WORKGROUP, 8 * s.count);
+  s.partials = build_shared_array(b, s.count * 2 * WORD, "partials");
   builder_name(b, s.lane, module_name(def->module, "lane"));
-  builder_name(b, s.partials, module_name(def->module, "partials"));
+
   return rewrite_finish(&s.r);
 }

@@ -90,7 +90,7 @@ Def *lower_wide_integers(const Def *def, const Profile *profile) {
   Splitter s = {.r.visit = visit};
   Builder *b = &s.r.b;
   rewrite_start_bare(&s.r, def, def->root->attrs);
-  s.high = arena_array(&b->scratch, Value, def->values.count);
+  s.high = per_value(&s.r, Value);
   const Block *body = body_of(def);
   for (uint32_t i = 0; i < body->param_count; i++) {
     Value old = body->params[i];

@@ -53,6 +53,12 @@ void attr_append_string(Module *module, Attr **list, const char *key, const char
   attr_append(list, attr_new_string(module, key, text));
 }
 
+Attr **attr_append_items(Module *module, Attr **list, AttrKind kind, const char *key) {
+  Attr *attr = attr_new(module, kind, key);
+  attr_append(list, attr);
+  return &attr->items;
+}
+
 Attr *attr_take(Attr **list, const char *key) {
   while (*list && (!(*list)->key || strcmp((*list)->key, key) != 0)) list = &(*list)->next;
   Attr *attr = *list;
@@ -75,6 +81,15 @@ Attr *attrs_with(Module *module, const Attr *list, const char *key, Attr *attr) 
     if (strcmp(old->key, key) != 0) attr_append(&attr, attr_copy(module, old));
   }
   return attr;
+}
+
+Attr *attrs_renamed(Module *module, const Attr *list, const char *key, const char *new_key) {
+  Attr *copy = NULL;
+  for (Attr **end = &copy; list; list = list->next, end = &(*end)->next) {
+    *end = attr_copy(module, list);
+    if (strcmp(list->key, key) == 0) (*end)->key = module_name(module, new_key);
+  }
+  return copy;
 }
 
 const Attr *attr_find(const Attr *list, const char *key) {

@@ -12,6 +12,9 @@
 
 #include "ir/constructs.h"
 
+// The bytes of an i32 or an f32.
+enum { WORD = 4 };
+
 typedef struct OpenRegion OpenRegion;
 typedef struct History History;
 
@@ -92,6 +95,7 @@ Value build_query(Builder *b, Op op, uint32_t axis);
 Value build_flat_id(Builder *b);
 
 Value build_allocate(Builder *b, Space space, uint32_t bytes);
+Value build_shared_array(Builder *b, uint32_t bytes, const char *name);  // in workgroup memory
 Value build_length(Builder *b, Value buffer);
 // Of an access of so many `bytes`, a power of two for the second.
 Value build_fits(Builder *b, Value offset, uint32_t bytes, Value length);

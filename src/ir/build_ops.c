@@ -137,6 +137,12 @@ Value build_allocate(Builder *b, Space space, uint32_t bytes) {
   return build(b, LIKE(OP_ALLOCATE, .kind = space, .immediate = bytes), TYPE_BUFFER, NO_VALUES);
 }
 
+Value build_shared_array(Builder *b, uint32_t bytes, const char *name) {
+  Value array = build_allocate(b, SPACE_WORKGROUP, bytes);
+  builder_name(b, array, module_name(b->module, name));
+  return array;
+}
+
 Value build_length(Builder *b, Value buffer) {
   return build(b, LIKE(OP_BUFFER_LENGTH), TYPE_I32, VALUES(buffer));
 }

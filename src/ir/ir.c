@@ -12,6 +12,8 @@ const Value *join_arrays(Arena *arena, Values first, Values rest) {
   return all;
 }
 
+void values_push(Arena *arena, ValueList *list, Value value) { list_push(arena, *list, value); }
+
 void module_init(Module *module) {
   module->arena.heap = &module->heap;
   module->log.arena = &module->arena;

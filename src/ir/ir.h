@@ -37,6 +37,11 @@ static inline Values values_join(Arena *arena, Values first, Values rest) {
   return (Values){join_arrays(arena, first, rest), first.count + rest.count};
 }
 
+typedef LIST(Value) ValueList;
+
+void values_push(Arena *arena, ValueList *list, Value value);
+static inline Values values_in(const ValueList *list) { return (Values){list->at, list->count}; }
+
 // ---- Attributes ----
 
 typedef enum AttrKind {
@@ -82,12 +87,16 @@ Attr *attr_new_mark(Module *module, const char *key);
 void attr_append(Attr **list, Attr *attr);
 void attr_append_int(Module *module, Attr **list, const char *key, int64_t integer);
 void attr_append_string(Module *module, Attr **list, const char *key, const char *text);
+// Gives where the new one's items go.
+Attr **attr_append_items(Module *module, Attr **list, AttrKind kind, const char *key);
 // Unlinks the first with that key and gives it, or NULL. Only for a list that no def shares.
 Attr *attr_take(Attr **list, const char *key);
 // Apart from its neighbours.
 Attr *attr_copy(Module *module, const Attr *attr);
 // A copy of `list` in which `attr`, or nothing if that is NULL, has this key.
 Attr *attrs_with(Module *module, const Attr *list, const char *key, Attr *attr);
+// A copy of `list` in which one key is changed.
+Attr *attrs_renamed(Module *module, const Attr *list, const char *key, const char *new_key);
 const Attr *attr_find(const Attr *list, const char *key);
 int64_t attr_int(const Attr *list, const char *key, int64_t absent);
 // Both give NULL when it is absent.

@@ -14,7 +14,7 @@ void rewrite_start_bare(Rewriter *r, const Def *from, const Attr *attrs) {
   builder_reserve(&r->b, from->values.count + from->values.count / 8);
   r->b.optimize = true;
   r->from = from;
-  r->map = arena_array(&r->b.scratch, Value, from->values.count);
+  r->map = per_value(r, Value);
 }
 
 void rewrite_start(Rewriter *r, const Def *from) {
@@ -28,6 +28,15 @@ void rewrite_start(Rewriter *r, const Def *from) {
 
 Def *rewrite_finish(Rewriter *r) {
   return builder_finish(&r->b, rewrite_block(r, body_of(r->from), NO_VALUES));
+}
+
+Def *rewrite_whole(Rewriter *r, const Def *from) {
+  rewrite_start(r, from);
+  return rewrite_finish(r);
+}
+
+void *rewrite_side_array(Rewriter *r, size_t size) {
+  return arena_allocate(&r->b.scratch, r->from->values.count, size);
 }
 
 Value *rewrite_array(Rewriter *r, const Value *old, uint32_t count) {
@@ -197,8 +206,7 @@ void rewrite_copy(Rewriter *r, const Inst *inst) {
 Def *rewrite_with(const Def *from, const struct Profile *profile,
                   bool (*visit)(Rewriter *r, const Inst *inst)) {
   Rewriter r = {.visit = visit, .profile = profile};
-  rewrite_start(&r, from);
-  return rewrite_finish(&r);
+  return rewrite_whole(&r, from);
 }
 
 typedef struct OpReplacer {
@@ -220,6 +228,5 @@ Def *replace_ops(const Def *from, const struct Profile *profile, InstTest *test,
                  Replacer *replace) {
   if (!any_inst(from, test)) return NULL;
   OpReplacer ops = {{.visit = visit_op, .profile = profile}, test, replace};
-  rewrite_start(&ops.r, from);
-  return rewrite_finish(&ops.r);
+  return rewrite_whole(&ops.r, from);
 }

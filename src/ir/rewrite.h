@@ -27,7 +27,13 @@ void rewrite_start_bare(Rewriter *r, const Def *from, const Attr *attrs);
 // Rewrites the body and finishes the def.
 Def *rewrite_finish(Rewriter *r);
 
-// Both steps, for a pass with no state of its own.
+// Both steps at once.
+Def *rewrite_whole(Rewriter *r, const Def *from);
+// A zeroed array with an item for each value of `from`, which lasts until the def is finished.
+void *rewrite_side_array(Rewriter *r, size_t size);
+#define per_value(r, T) ((T *)rewrite_side_array(r, sizeof(T)))
+
+// As rewrite_whole, for a pass with no state of its own.
 Def *rewrite_with(const Def *from, const struct Profile *profile,
                   bool (*visit)(Rewriter *r, const Inst *inst));
 

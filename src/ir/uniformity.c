@@ -17,7 +17,7 @@ typedef struct Graph {
   uint32_t size[3];
   uint32_t *first;  // by value: the position of its latest edge, plus one
   LIST(Edge) edges;
-  LIST(Value) reached;
+  ValueList reached;
   const bool *is_doubted;  // may be NULL
   bool *varying;
   const Inst **source;  // by varying value: where its variation starts
@@ -27,7 +27,7 @@ static void reach(Graph *g, Value value, const Inst *source) {
   if (g->varying[value]) return;
   g->varying[value] = true;
   g->source[value] = source;
-  list_push(&g->arena, g->reached, value);
+  values_push(&g->arena, &g->reached, value);
 }
 
 static void feed(void *graph, Value from, Value to) {

@@ -259,10 +259,7 @@ static void build_shared_values(Lowering *l) {
   }
   l->capacity = power_of_two_from(l->invocations);
   uint32_t bytes = l->capacity * (any_inst(l->r.from, is_wide_collective) ? 8 : 4);
-  for (int i = 0; i < 2; i++) {
-    l->arrays[i] = build_allocate(b, SPACE_WORKGROUP, bytes);
-    builder_name(b, l->arrays[i], module_name(b->module, "slots"));
-  }
+  for (int i = 0; i < 2; i++) l->arrays[i] = build_shared_array(b, bytes, "slots");
 }
 
 static Def *exchange_through_memory(const Def *def, const Profile *profile) {

@@ -24,6 +24,9 @@ PassFunction lower_math;
 // Turns i32 division and remainder by constants and loop invariants into multiplies and shifts.
 PassFunction lower_constant_division;
 
+#define LEGALIZING_PASSES \
+  PASS(lower_collectives), PASS(lower_atomics), PASS(lower_narrow_types), PASS(lower_math)
+
 // ---- Parts, for other passes and for emitters ----
 
 // Runs these passes on a def that stays as it is, up to one that reports an error. As any pass, it

@@ -299,8 +299,8 @@ Def *lower_narrow_types(const Def *def, const Profile *profile) {
   if (!has_narrow_value(def)) return NULL;
   Narrowing n = {.r = {.visit = visit, .retype = retype, .profile = profile}};
   rewrite_start(&n.r, def);
-  n.read_signed = arena_array(&n.r.b.scratch, bool, def->values.count);
-  n.decoded = arena_array(&n.r.b.scratch, Value, def->values.count);
+  n.read_signed = per_value(&n.r, bool);
+  n.decoded = per_value(&n.r, Value);
   each_inst(def->root, note_signed_reads, n.read_signed);
   return rewrite_finish(&n.r);
 }

@@ -84,7 +84,7 @@ static bool needs_guard(const Predicator *p, const Inst *inst) {
 static const Inst *guard_piece(Predicator *p, const Inst *inst, Value active) {
   Builder *b = &p->r.b;
   LIST(const Inst *) guarded = {0};
-  LIST(Value) escaping = {0};
+  ValueList escaping = {0};
   for (; !ends_piece(inst); inst = inst->next) {
     if (!needs_guard(p, inst)) {
       rewrite_inst(&p->r, inst);
@@ -95,11 +95,11 @@ static const Inst *guard_piece(Predicator *p, const Inst *inst, Value active) {
     for (uint32_t i = 0; i < inst->result_count; i++) {
       Note *note = &p->notes[inst->results[i]];
       note->guarded = note->loose = true;
-      if (note->escapes) list_push(&b->scratch, escaping, inst->results[i]);
+      if (note->escapes) values_push(&b->scratch, &escaping, inst->results[i]);
     }
   }
   if (!guarded.count) return inst;
-  Values old = {escaping.at, escaping.count};
+  Values old = values_in(&escaping);
   Values zeros = zeros_like(p, old);
   build_if(b, active);
   for (uint32_t i = 0; i < guarded.count; i++) rewrite_inst(&p->r, guarded.at[i]);
@@ -224,8 +224,7 @@ Def *predicate_subgroup_ops(const Def *def, const Profile *profile) {
   if (diverges_around(def->root, p.varying, OP_NONE, CONVERGENT)) {
     p.notes = arena_array(&arena, Note, def->values.count);
     find_pieces(&p, body_of(def), true);
-    rewrite_start(&p.r, def);
-    result = rewrite_finish(&p.r);
+    result = rewrite_whole(&p.r, def);
   }
   arena_release(&arena);
   return result;

@@ -48,9 +48,6 @@ Def *share_control(const Def *def, const bool *doubted, bool through_memory) {
   if (!diverges_around(def->root, doubted, OP_BARRIER, 0)) return NULL;
   Sharer s = {.r = {.visit = visit, .adds_writes = true}, .doubted = doubted};
   rewrite_start(&s.r, def);
-  if (through_memory) {
-    s.slot = build_allocate(&s.r.b, SPACE_WORKGROUP, 4);
-    builder_name(&s.r.b, s.slot, module_name(def->module, "decision"));
-  }
+  if (through_memory) s.slot = build_shared_array(&s.r.b, WORD, "decision");
   return rewrite_finish(&s.r);
 }

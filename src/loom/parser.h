@@ -8,8 +8,6 @@
 #include "loom/lexer.h"
 #include "loom/loom.h"
 
-typedef LIST(Value) ValueList;
-
 typedef struct Binding {
   Name name;
   Value value;

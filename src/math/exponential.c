@@ -75,9 +75,6 @@ Value build_exp_of_pair(Builder *b, Pair x) {
 
 // ---- Near zero, and hyperbolic ----
 
-// From here on, e^-x is lost beside 1 in either type.
-#define NEGLIGIBLE_EXPONENT 40
-
 // power * (e^r - 1) + (power - one)
 static Value restore_less(Builder *b, Value r, Value power, double one) {
   Value scaled = mul(b, power, small_expm1(b, r));
@@ -90,7 +87,7 @@ Value build_expm1(Builder *b, const Value x[], uint32_t flags) {
   Reduced reduced = reduce(b, clamp(b, x[0], -NEGLIGIBLE_EXPONENT, overflow));
   Value result = times(b, restore_less(b, reduced.r, half_power(b, reduced), 0.5), 2);
   // Halving would cost a subnormal its last bit, and the sum would cost -0 its sign.
-  return build_select(b, compare(b, magnitude(b, x[0]), FCMP_OLT, 0x1p-60), x[0], result);
+  return if_below(b, magnitude(b, x[0]), 0x1p-60, x[0], result);
 }
 
 Value build_tanh(Builder *b, const Value x[], uint32_t flags) {
@@ -118,7 +115,7 @@ Value build_sinh(Builder *b, const Value x[], uint32_t flags) {
   Value size = magnitude(b, x[0]);
   Value near = odd_polynomial(b, SINH_TERMS, size);
   Value far = hyperbolic(b, size, -1);
-  return with_sign_of(b, build_select(b, compare(b, size, FCMP_OLT, 1), near, far), x[0]);
+  return with_sign_of(b, if_below(b, size, 1, near, far), x[0]);
 }
 
 // ---- Error functions ----
@@ -129,6 +126,7 @@ static Value erfc_excess(Builder *b, Value x) {
   return mul(b, u, polynomial(b, ERFC_TERMS, plus(b, u, -0.375)));
 }
 
+// Beyond the limits on `size`, erf has rounded to 1 and erfc to 0.
 Value build_erf(Builder *b, const Value x[], uint32_t flags) {
   Value size = at_most(b, magnitude(b, x[0]), is_single(b, x[0]) ? 4 : 6);
   Value square = mul(b, size, size);
@@ -136,7 +134,7 @@ Value build_erf(Builder *b, const Value x[], uint32_t flags) {
   Value bell = build_exp(b, (Value[]){build_unary(b, OP_NEGF, square)}, flags | FLAG_AFN);
   Value tail = mul(b, bell, plus(b, erfc_excess(b, size), 1));
   Value far = subtract_from(b, 1, divide(b, tail, plus(b, times(b, size, 2), 1)));
-  return with_sign_of(b, build_select(b, compare(b, size, FCMP_OLT, 1), near, far), x[0]);
+  return with_sign_of(b, if_below(b, size, 1, near, far), x[0]);
 }
 
 Value build_erfc(Builder *b, const Value x[], uint32_t flags) {
@@ -149,5 +147,5 @@ Value build_erfc(Builder *b, const Value x[], uint32_t flags) {
   Value quotient = divide(b, bell, divisor.high);
   Value tail = add(b, quotient, mul(b, quotient, excess));
   Value mirrored = subtract_from(b, 2, tail);
-  return build_select(b, compare(b, x[0], FCMP_OLT, 0), mirrored, tail);
+  return if_below(b, x[0], 0, mirrored, tail);
 }

@@ -4,10 +4,6 @@
 #include "math/formulas.h"
 #include "math/polynomials.h"
 
-static Value is_below(Builder *b, Value x, double limit) {
-  return compare(b, magnitude(b, x), FCMP_OLT, limit);
-}
-
 static Value exponential(Builder *b, Value x) { return build_unary(b, OP_EXPF, x); }
 
 static Value logarithm(Builder *b, Op op, Value x, uint32_t flags) {
@@ -17,13 +13,14 @@ static Value logarithm(Builder *b, Op op, Value x, uint32_t flags) {
 static Value exp_less_one(Builder *b, Value x) {
   Value near = small_expm1(b, x);
   Value far = plus(b, exponential(b, x), -1);
-  return with_sign_of(b, build_select(b, is_below(b, x, LN_2 / 2), near, far), x);
+  return with_sign_of(b, if_below(b, magnitude(b, x), LN_2 / 2, near, far), x);
 }
 
+// small_log1p serves down to sqrt(1/2) - 1.
 static Value log_of_one_plus(Builder *b, Value x, uint32_t flags) {
   Value near = small_log1p(b, x);
   Value far = logarithm(b, OP_LOGF, plus(b, x, 1), flags);
-  return with_sign_of(b, build_select(b, is_below(b, x, 0.29), near, far), x);
+  return with_sign_of(b, if_below(b, magnitude(b, x), 0.29, near, far), x);
 }
 
 // (e^|x| + sign * e^-|x|) / 2
@@ -35,14 +32,15 @@ static Value hyperbolic(Builder *b, Value x, double sign) {
 static Value hyperbolic_sine(Builder *b, Value x) {
   Value near = odd_polynomial(b, SINH_TERMS, x);
   Value far = hyperbolic(b, x, -1);
-  return with_sign_of(b, build_select(b, is_below(b, x, 1), near, far), x);
+  return with_sign_of(b, if_below(b, magnitude(b, x), 1, near, far), x);
 }
 
 static Value hyperbolic_tangent(Builder *b, Value x) {
-  Value less_one = exp_less_one(b, at_most(b, times(b, magnitude(b, x), 2), 40));
+  Value less_one = exp_less_one(b, at_most(b, times(b, magnitude(b, x), 2), NEGLIGIBLE_EXPONENT));
   return with_sign_of(b, divide(b, less_one, plus(b, less_one, 2)), x);
 }
 
+// From 11 on, the result is 0 in f32.
 static Value error_complement(Builder *b, Value x) {
   Value size = at_most(b, magnitude(b, x), 11);
   Value u = divide(b, size, plus(b, size, 4));
@@ -50,14 +48,14 @@ static Value error_complement(Builder *b, Value x) {
   Value bell = exponential(b, mul(b, size, build_unary(b, OP_NEGF, size)));
   Value tail = mul(b, bell, divide(b, scaled, plus(b, times(b, size, 2), 1)));
   Value mirrored = subtract_from(b, 2, tail);
-  return build_select(b, compare(b, x, FCMP_OLT, 0), mirrored, tail);
+  return if_below(b, x, 0, mirrored, tail);
 }
 
 Value build_gpu_math(Builder *b, Op op, const Value x[], uint32_t flags) {
   switch (op) {
     case OP_LOGF:
     case OP_LOG2F: return logarithm(b, op, x[0], flags);
-    case OP_LOG10F: return times(b, logarithm(b, OP_LOG2F, x[0], flags), 0.3010299956639812);
+    case OP_LOG10F: return times(b, logarithm(b, OP_LOG2F, x[0], flags), LOG10_2);
     case OP_LOG1PF: return log_of_one_plus(b, x[0], flags);
     case OP_EXPM1F: return exp_less_one(b, x[0]);
     case OP_SINHF: return hyperbolic_sine(b, x[0]);

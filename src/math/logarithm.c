@@ -5,12 +5,14 @@
 #include "math/formulas.h"
 #include "math/polynomials.h"
 
+#define SQRT_HALF 0.7071067811865476
+
 typedef struct Reduced {
   Value n, f;  // both floats
 } Reduced;
 
 static Reduced reduce(Builder *b, Value x, uint32_t flags) {
-  Scaled parts = split_exponent(b, x, 0.7071067811865476, !(flags & FLAG_AFN));
+  Scaled parts = split_exponent(b, x, SQRT_HALF, !(flags & FLAG_AFN));
   Value n = build_cast(b, OP_TRUNCI, TYPE_I32, parts.exponent);
   n = build_cast(b, OP_SITOFP, type_of(b->def, x), n);
   return (Reduced){n, plus(b, parts.fraction, -1)};
@@ -26,7 +28,7 @@ Value small_log1p(Builder *b, Value f) {
 
 Value handle_log_edges(Builder *b, Value x, Value result, uint32_t flags) {
   if ((flags & FLAG_NNAN) && (flags & FLAG_NINF)) return result;
-  result = build_select(b, compare(b, x, FCMP_OLT, INFINITY), result, x);
+  result = if_below(b, x, INFINITY, result, x);
   result = replace_if(b, compare(b, x, FCMP_OEQ, 0), -INFINITY, result);
   return flags & FLAG_NNAN ? result : replace_if(b, compare(b, x, FCMP_OLT, 0), NAN, result);
 }

@@ -81,7 +81,7 @@ Value build_pow(Builder *b, const Value x[], uint32_t flags) {
   Value power = ordinary_power(b, size, y, flags);
   // Zero and infinity give themselves or each other.
   Value inverse = divide_into(b, 1, size);
-  Value extreme = build_select(b, compare(b, y, FCMP_OLT, 0), inverse, size);
+  Value extreme = if_below(b, y, 0, inverse, size);
   power = apply_sign(b, build_select(b, is_ordinary(b, base), power, extreme), base, y, flags);
   Value is_unit = compare(b, base, FCMP_OEQ, 1);
   return replace_if(b, either(b, is_unit, compare(b, y, FCMP_OEQ, 0)), 1, power);

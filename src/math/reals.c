@@ -23,12 +23,16 @@ Value replace_if(Builder *b, Value condition, double real, Value x) {
   return build_select(b, condition, real_like(b, x, real), x);
 }
 
+Value if_below(Builder *b, Value x, double limit, Value below, Value otherwise) {
+  return build_select(b, compare(b, x, FCMP_OLT, limit), below, otherwise);
+}
+
 Value at_most(Builder *b, Value x, double limit) {
   return replace_if(b, compare(b, x, FCMP_OGT, limit), limit, x);
 }
 
 Value clamp(Builder *b, Value x, double low, double high) {
-  return at_most(b, replace_if(b, compare(b, x, FCMP_OLT, low), low, x), high);
+  return at_most(b, if_below(b, x, low, real_like(b, x, low), x), high);
 }
 
 Value clamp_integer(Builder *b, Value x, int64_t low, int64_t high) {

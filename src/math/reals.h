@@ -30,6 +30,8 @@ Value divide_into(Builder *b, double real, Value x);
 Value compare(Builder *b, Value x, FloatPredicate predicate, double real);
 // `real` where the condition holds, and `x` elsewhere.
 Value replace_if(Builder *b, Value condition, double real, Value x);
+// `below` where x is less than the limit, and `otherwise` elsewhere, as for a NaN.
+Value if_below(Builder *b, Value x, double limit, Value below, Value otherwise);
 // These two keep a NaN.
 Value at_most(Builder *b, Value x, double limit);
 Value clamp(Builder *b, Value x, double low, double high);

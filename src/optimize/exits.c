@@ -70,11 +70,11 @@ static bool always_exits(const Def *def, const Block *block) {
 }
 
 // Whether none of these scopes has been left.
-static Value stays(Exits *x, Labels labels) {
+static Value stays(Exits *x, const Labels *labels) {
   Builder *b = &x->r.b;
   Value left = build_bool(b, false);
-  for (uint32_t i = 0; i < labels.count; i++) {
-    left = build_binary(b, OP_ORI, left, variable_get(&x->v, labels.at[i]->flag));
+  for (uint32_t i = 0; i < labels->count; i++) {
+    left = build_binary(b, OP_ORI, left, variable_get(&x->v, labels->at[i]->flag));
   }
   return build_not(b, left);
 }
@@ -113,22 +113,22 @@ static Values lower_if(Exits *x, const Inst *branch) {
   return variables_get(&x->v, results, branch->result_count);
 }
 
-static VarList variables_of(Exits *x, Labels labels) {
+static VarList variables_of(Exits *x, const Labels *labels) {
   VarList vars = {0};
-  for (uint32_t i = 0; i < labels.count; i++) {
-    for (uint32_t n = 0; n <= labels.at[i]->result_count; n++) {
-      list_push(&x->r.b.scratch, vars, labels.at[i]->flag + n);
+  for (uint32_t i = 0; i < labels->count; i++) {
+    for (uint32_t n = 0; n <= labels->at[i]->result_count; n++) {
+      values_push(&x->r.b.scratch, &vars, labels->at[i]->flag + n);
     }
   }
   return vars;
 }
 
 // A loop's body starts only while no exit has been taken.
-static void forget_exits(Exits *x, Labels labels) {
-  for (uint32_t i = 0; i < labels.count; i++) {
-    Var flag = labels.at[i]->flag;
+static void forget_exits(Exits *x, const Labels *labels) {
+  for (uint32_t i = 0; i < labels->count; i++) {
+    Var flag = labels->at[i]->flag;
     variable_set(&x->v, flag, build_bool(&x->r.b, false));
-    for (uint32_t n = 1; n <= labels.at[i]->result_count; n++) variable_set(&x->v, flag + n, 0);
+    for (uint32_t n = 1; n <= labels->at[i]->result_count; n++) variable_set(&x->v, flag + n, 0);
   }
 }
 
@@ -140,7 +140,7 @@ static Value next_counter(Builder *b, Value counter, const Value bounds[3]) {
   return build_binary(b, OP_ADDI, counter, step);
 }
 
-static Values lower_for(Exits *x, const Inst *loop, Labels exits) {
+static Values lower_for(Exits *x, const Inst *loop, const Labels *exits) {
   Builder *b = &x->r.b;
   Variables *v = &x->v;
   Values operands = rewrite_operands(&x->r, loop);
@@ -148,15 +148,14 @@ static Values lower_for(Exits *x, const Inst *loop, Labels exits) {
   Value step = operands.at[2];
   VarList vars = variables_of(x, exits);
   Var counter = variable_new(v, TYPE_I32);
-  list_push(&b->scratch, vars, counter);
+  values_push(&b->scratch, &vars, counter);
   variable_set(v, counter, operands.at[0]);
 
-  Values params = build_while(b, variables_append(v, values_after(operands, 3), vars));
+  Values carried = carry_region(v, OP_WHILE, 0, values_after(operands, 3), &vars);
   rewrite_limit_writes(&x->r, loop);
-  variables_take(v, params, vars);
   Value in_range = build_cmpi(b, CMP_SLT, variable_get(v, counter), upper);
   Value goes_on = build_binary(b, OP_ANDI, in_range, stays(x, exits));
-  Values carried = variables_take(v, build_do(b, goes_on, params), vars);
+  carried = carry_region(v, OP_WHILE, 1, values_join(&b->scratch, VALUES(goes_on), carried), &vars);
 
   Value now = variable_get(v, counter);
   b->def->values.at[now].facts = facts_of_counter(facts_of(b->def, operands.at[0]),
@@ -167,7 +166,7 @@ static Values lower_for(Exits *x, const Inst *loop, Labels exits) {
   forget_exits(x, exits);
   Values yielded = lower_to_values(x, body, NULL);
   variable_set(v, counter, next_counter(b, now, operands.at));
-  return variables_take(v, build_end(b, variables_append(v, yielded, vars)), vars);
+  return carry_end(v, yielded, &vars);
 }
 
 static bool is_pure(const Block *block) {
@@ -178,28 +177,27 @@ static bool is_pure(const Block *block) {
 }
 
 // An exit from the body comes round to the test, which it skips unless that is harmless.
-static Values lower_while(Exits *x, const Inst *loop, Labels exits) {
+static Values lower_while(Exits *x, const Inst *loop, const Labels *exits) {
   Builder *b = &x->r.b;
   Variables *v = &x->v;
   const Block *test = loop->regions[0];
   const Block *body = loop->regions[1];
   Labels body_exits = {0};
   find_block_exits(x, body, &body_exits);
-  VarList carried = variables_of(x, body_exits);
+  VarList carried = variables_of(x, &body_exits);
   VarList forwarded = variables_of(x, exits);
 
-  Values initial = variables_append(v, rewrite_operands(&x->r, loop), carried);
-  Values params = build_while(b, initial);
+  Values params = carry_region(v, OP_WHILE, 0, rewrite_operands(&x->r, loop), &carried);
   rewrite_limit_writes(&x->r, loop);
-  rewrite_bind(&x->r, params_of(test), variables_take(v, params, carried));
+  rewrite_bind(&x->r, params_of(test), params);
   Values tested = lower_to_values(x, test, is_pure(test) ? NULL : &body_exits);
-  Value goes_on = build_binary(b, OP_ANDI, tested.at[0], stays(x, exits));
-  params = build_do(b, goes_on, variables_append(v, values_after(tested, 1), forwarded));
+  Value *goes_on = (Value *)tested.at;
+  *goes_on = build_binary(b, OP_ANDI, *goes_on, stays(x, exits));
 
-  rewrite_bind(&x->r, params_of(body), variables_take(v, params, forwarded));
+  rewrite_bind(&x->r, params_of(body), carry_region(v, OP_WHILE, 1, tested, &forwarded));
   forget_exits(x, exits);
-  Values yielded = lower_to_values(x, body, NULL);
-  return variables_take(v, build_end(b, variables_append(v, yielded, carried)), forwarded);
+  Values yielded = variables_append(v, lower_to_values(x, body, NULL), &carried);
+  return variables_take(v, build_end(b, yielded), &forwarded);
 }
 
 // ---- Blocks ----
@@ -220,7 +218,7 @@ static void close_guards(Exits *x, Sequence *s) {
 }
 
 // False if one of these exits is certain.
-static bool guard_against(Exits *x, Sequence *s, Labels exits) {
+static bool guard_against(Exits *x, Sequence *s, const Labels *exits) {
   Value condition = stays(x, exits);
   Facts known = facts_of(x->r.b.def, condition);
   if (known.min != known.max) open_guard(x, s, condition, NULL, NULL);
@@ -236,11 +234,11 @@ static bool lower_exiting_if(Exits *x, Sequence *s, const Inst *branch, uint32_t
   rewrite_results(&x->r, branch, lower_to_values(x, other, NULL));
   Labels exits = {0};
   find_block_exits(x, other, &exits);
-  return guard_against(x, s, exits);
+  return guard_against(x, s, &exits);
 }
 
 // False if nothing after `inst` can run.
-static bool lower_exiting(Exits *x, Sequence *s, const Inst *inst, Labels exits) {
+static bool lower_exiting(Exits *x, Sequence *s, const Inst *inst, const Labels *exits) {
   Values results;
   switch (inst->op) {
     case OP_BREAK: {
@@ -266,7 +264,7 @@ static bool lower_exiting(Exits *x, Sequence *s, const Inst *inst, Labels exits)
 
 // False if control never gets to `end`.
 static bool lower_stretch(Exits *x, Sequence *s, const Inst *first, const Inst *end) {
-  bool runs = guard_against(x, s, s->left);
+  bool runs = guard_against(x, s, &s->left);
   for (const Inst *inst = first; runs && inst != end; inst = inst->next) {
     Labels exits = {0};
     find_exits(x, inst, &exits);
@@ -275,7 +273,7 @@ static bool lower_stretch(Exits *x, Sequence *s, const Inst *first, const Inst *
       continue;
     }
     x->r.b.span = inst->span;
-    runs = lower_exiting(x, s, inst, exits);
+    runs = lower_exiting(x, s, inst, &exits);
     for (uint32_t i = 0; i < exits.count; i++) add_label(x, &s->left, exits.at[i]);
   }
   return runs;
@@ -290,13 +288,13 @@ static const Inst *end_of_stretch(const Exits *x, const Inst *inst) {
 }
 
 static Values results_between(Exits *x, const Inst *first, const Inst *end) {
-  LIST(Value) all = {0};
+  ValueList all = {0};
   for (const Inst *inst = first; inst != end; inst = inst->next) {
     for (uint32_t i = 0; i < inst->result_count; i++) {
-      list_push(&x->r.b.scratch, all, inst->results[i]);
+      values_push(&x->r.b.scratch, &all, inst->results[i]);
     }
   }
-  return (Values){all.at, all.count};
+  return values_in(&all);
 }
 
 // Sets the variables from `results` on to what the block yields, if it gets that far. `left` are
@@ -330,6 +328,6 @@ Def *remove_exits(const Def *def, const Profile *profile) {
   if (!has_type(def, TYPE_LABEL)) return NULL;
   Exits x = {.r.visit = visit, .v.b = &x.r.b};
   rewrite_start(&x.r, def);
-  x.labels = arena_array(&x.r.b.scratch, Label, def->values.count);
+  x.labels = per_value(&x.r, Label);
   return rewrite_finish(&x.r);
 }

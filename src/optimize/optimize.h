@@ -14,4 +14,8 @@ PassFunction unroll_loops;
 // Turns private memory that is only reached at constant offsets into values.
 PassFunction promote_private;
 
+// The list of every target that optimizes starts so.
+#define OPTIMIZING_PASSES \
+  PASS(remove_exits), PASS(simplify), PASS(unroll_loops), PASS(promote_private), PASS(simplify)
+
 #endif

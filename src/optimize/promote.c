@@ -79,18 +79,15 @@ static void add_cell(Promoter *p, Cell cell) {
   p->allocations[cell.buffer].first_cell = p->cells.count;
 }
 
-static void survey(Promoter *p, const Block *block) {
-  EACH_INST (inst, block) {
-    Cell cell;
-    if (describe(p->r.from, inst, &cell)) {
-      add_cell(p, cell);
-      continue;
-    }
-    for (uint32_t i = 0; i < inst->operand_count; i++) {
-      p->allocations[inst->operands[i]].escapes = true;
-    }
-    for (uint32_t i = 0; i < inst->region_count; i++) survey(p, inst->regions[i]);
+static void survey(void *promoter, const Inst *inst) {
+  Promoter *p = promoter;
+  Cell cell;
+  if (describe(p->r.from, inst, &cell)) {
+    add_cell(p, cell);
+    return;
   }
+  for (uint32_t i = 0; i < inst->operand_count; i++)
+    p->allocations[inst->operands[i]].escapes = true;
 }
 
 static bool is_promoted(const Promoter *p, const Cell *cell) {
@@ -109,7 +106,7 @@ static void find_stores(Promoter *p, const Inst *construct, const Inst *inst, Va
   Cell *cell = inst->op == OP_STORE ? promoted_cell(p, inst) : NULL;
   if (cell && cell->counted != construct) {
     cell->counted = construct;
-    list_push(&p->arena, *vars, cell->var);
+    values_push(&p->arena, vars, cell->var);
   }
   for (uint32_t i = 0; i < inst->region_count; i++) {
     EACH_INST (inner, inst->regions[i]) find_stores(p, construct, inner, vars);
@@ -126,17 +123,15 @@ static Values copy_if(Promoter *p, const Inst *branch) {
   return variables_get(&p->v, results, branch->result_count);
 }
 
-// `vars` come last in each list of values.
-static Values copy_loop(Promoter *p, const Inst *loop, VarList vars) {
-  Builder *b = &p->r.b;
-  Values values = variables_append(&p->v, rewrite_operands(&p->r, loop), vars);
+static Values copy_loop(Promoter *p, const Inst *loop, const VarList *vars) {
+  Values values = rewrite_operands(&p->r, loop);
   for (uint32_t i = 0; i < loop->region_count; i++) {
-    values = variables_take(&p->v, build_region(b, loop->op, i, values), vars);
+    values = carry_region(&p->v, loop->op, i, values, vars);
     if (!i) rewrite_limit_writes(&p->r, loop);
-    builder_construct(b)->immediate = loop->immediate;
-    values = variables_append(&p->v, rewrite_loop_region(&p->r, loop->regions[i], values), vars);
+    builder_construct(&p->r.b)->immediate = loop->immediate;
+    values = rewrite_loop_region(&p->r, loop->regions[i], values);
   }
-  return variables_take(&p->v, build_end(b, values), vars);
+  return carry_end(&p->v, values, vars);
 }
 
 static void declare_cells(Promoter *p, Value buffer) {
@@ -154,7 +149,7 @@ static bool visit(Rewriter *r, const Inst *inst) {
     VarList vars = {0};
     find_stores(p, inst, inst, &vars);
     if (!vars.count) return false;
-    rewrite_results(r, inst, inst->op == OP_IF ? copy_if(p, inst) : copy_loop(p, inst, vars));
+    rewrite_results(r, inst, inst->op == OP_IF ? copy_if(p, inst) : copy_loop(p, inst, &vars));
     return true;
   }
   const Cell *cell = promoted_cell(p, inst);
@@ -174,13 +169,10 @@ Def *promote_private(const Def *def, const Profile *profile) {
   Promoter p = {
       .r = {.visit = visit, .from = def}, .v.b = &p.r.b, .arena.heap = &def->module->heap};
   p.allocations = arena_array(&p.arena, Allocation, def->values.count);
-  survey(&p, body_of(def));
-  Def *promoted = NULL;
-  for (uint32_t i = 0; i < p.cells.count && !promoted; i++) {
-    if (!is_promoted(&p, &p.cells.at[i])) continue;
-    rewrite_start(&p.r, def);
-    promoted = rewrite_finish(&p.r);
-  }
+  each_inst(def->root, survey, &p);
+  bool has_work = false;
+  for (uint32_t i = 0; i < p.cells.count; i++) has_work |= is_promoted(&p, &p.cells.at[i]);
+  Def *promoted = has_work ? rewrite_whole(&p.r, def) : NULL;
   arena_release(&p.arena);
   return promoted;
 }

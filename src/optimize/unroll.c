@@ -46,32 +46,29 @@ static bool is_indexed_access(const Unroller *u, const Inst *inst) {
          u->notes[inst->operands[1]].is_static;
 }
 
-static void survey(Unroller *u, const Block *block) {
-  EACH_INST (inst, block) {
-    if (is_indexed_access(u, inst)) {
-      list_push(&u->arena, u->accesses, inst);
-      continue;
-    }
-    for (uint32_t i = 0; i < inst->operand_count; i++)
-      u->notes[inst->operands[i]].is_dynamic = true;
-    if (inst->op == OP_CONSTANT || (op_has(inst->op, LANEWISE) && !op_has(inst->op, MATH))) {
-      u->notes[inst->results[0]].is_static = are_static(u, operands_of(inst));
-    } else if (inst->op == OP_FOR) {
-      Note *counter = &u->notes[inst->regions[0]->params[0]];
-      int64_t trips = most_trips(u->r.from, inst->operands);
-      counter->loop = inst;
-      counter->is_static = trips <= MAX_INDEXING_TRIPS && are_static(u, controls_of(inst));
-      u->has_candidate |= inst->immediate || (counter->is_static && trips <= MAX_TINY_TRIPS);
-    }
-    for (uint32_t i = 0; i < inst->region_count; i++) survey(u, inst->regions[i]);
+static void survey(void *unroller, const Inst *inst) {
+  Unroller *u = unroller;
+  if (is_indexed_access(u, inst)) {
+    list_push(&u->arena, u->accesses, inst);
+    return;
+  }
+  for (uint32_t i = 0; i < inst->operand_count; i++) u->notes[inst->operands[i]].is_dynamic = true;
+  if (inst->op == OP_CONSTANT || (op_has(inst->op, LANEWISE) && !op_has(inst->op, MATH))) {
+    u->notes[inst->results[0]].is_static = are_static(u, operands_of(inst));
+  } else if (inst->op == OP_FOR) {
+    Note *counter = &u->notes[inst->regions[0]->params[0]];
+    int64_t trips = most_trips(u->r.from, inst->operands);
+    counter->loop = inst;
+    counter->is_static = trips <= MAX_INDEXING_TRIPS && are_static(u, controls_of(inst));
+    u->has_candidate |= inst->immediate || (counter->is_static && trips <= MAX_TINY_TRIPS);
   }
 }
 
 static void mark_indices(Unroller *u) {
-  LIST(Value) pending = {0};
+  ValueList pending = {0};
   for (uint32_t i = 0; i < u->accesses.count; i++) {
     const Value *operands = u->accesses.at[i]->operands;
-    if (!u->notes[operands[0]].is_dynamic) list_push(&u->arena, pending, operands[1]);
+    if (!u->notes[operands[0]].is_dynamic) values_push(&u->arena, &pending, operands[1]);
   }
   while (pending.count) {
     Value value = pending.at[--pending.count];
@@ -80,7 +77,7 @@ static void mark_indices(Unroller *u) {
     note->indexes = true;
     u->has_candidate |= note->loop != NULL;
     Values inputs = note->loop ? controls_of(note->loop) : operands_of(inst_of(u->r.from, value));
-    for (uint32_t i = 0; i < inputs.count; i++) list_push(&u->arena, pending, inputs.at[i]);
+    for (uint32_t i = 0; i < inputs.count; i++) values_push(&u->arena, &pending, inputs.at[i]);
   }
 }
 
@@ -182,13 +179,9 @@ Def *unroll_loops(const Def *def, const Profile *profile) {
   (void)profile;
   Unroller u = {.r = {.visit = visit, .from = def}, .arena.heap = &def->module->heap};
   u.notes = arena_array(&u.arena, Note, def->values.count);
-  survey(&u, body_of(def));
+  each_inst(def->root, survey, &u);
   mark_indices(&u);
-  Def *unrolled = NULL;
-  if (u.has_candidate) {
-    rewrite_start(&u.r, def);
-    unrolled = rewrite_finish(&u.r);
-  }
+  Def *unrolled = u.has_candidate ? rewrite_whole(&u.r, def) : NULL;
   arena_release(&u.arena);
   return unrolled;
 }

@@ -1,13 +1,13 @@
 // variables.c: variables with a log of changes, so that a branch costs only what it sets.
 #include "optimize/variables.h"
 
+#include "ir/budget.h"
+
 typedef struct VarInfo {
   Value value;
   Value blank;  // stands in while it is unset
   uint32_t stamp;
 } VarInfo;
-
-typedef LIST(Value) ValueList;
 
 Var variable_new(Variables *v, Type type) {
   Value blank = build_zero(v->b, type);
@@ -41,17 +41,27 @@ void variables_set(Variables *v, Var first, Values values) {
   for (uint32_t i = 0; i < values.count; i++) variable_set(v, first + i, values.at[i]);
 }
 
-Values variables_append(const Variables *v, Values values, VarList vars) {
-  Value *all = arena_array(&v->b->scratch, Value, (size_t)values.count + vars.count);
+Values variables_append(const Variables *v, Values values, const VarList *vars) {
+  budget_work(v->b->module, 16ULL * vars->count);
+  Value *all = arena_array(&v->b->scratch, Value, (size_t)values.count + vars->count);
   for (uint32_t i = 0; i < values.count; i++) all[i] = values.at[i];
-  for (uint32_t i = 0; i < vars.count; i++) all[values.count + i] = variable_get(v, vars.at[i]);
-  return (Values){all, values.count + vars.count};
+  for (uint32_t i = 0; i < vars->count; i++) all[values.count + i] = variable_get(v, vars->at[i]);
+  return (Values){all, values.count + vars->count};
 }
 
-Values variables_take(Variables *v, Values values, VarList vars) {
-  uint32_t others = values.count - vars.count;
-  for (uint32_t i = 0; i < vars.count; i++) variable_set(v, vars.at[i], values.at[others + i]);
+Values variables_take(Variables *v, Values values, const VarList *vars) {
+  uint32_t others = values.count - vars->count;
+  for (uint32_t i = 0; i < vars->count; i++) variable_set(v, vars->at[i], values.at[others + i]);
   return (Values){values.at, others};
+}
+
+Values carry_region(Variables *v, Op op, uint32_t position, Values given, const VarList *vars) {
+  return variables_take(v, build_region(v->b, op, position, variables_append(v, given, vars)),
+                        vars);
+}
+
+Values carry_end(Variables *v, Values yielded, const VarList *vars) {
+  return variables_take(v, build_end(v->b, variables_append(v, yielded, vars)), vars);
 }
 
 // Undoes an arm, and gives the last value of each variable that it set and that is not stamped.
@@ -94,12 +104,13 @@ static void join_variable(Variables *v, Join *join, Var var, Value if_true, Valu
     variable_set(v, var, either);
     return;
   }
-  list_push(&b->scratch, join->vars, var);
-  list_push(&b->def->arena, join->arms[0], if_true ? if_true : v->all.at[var].blank);
-  list_push(&b->scratch, join->arms[1], if_false ? if_false : v->all.at[var].blank);
+  values_push(&b->scratch, &join->vars, var);
+  values_push(&b->def->arena, &join->arms[0], if_true ? if_true : v->all.at[var].blank);
+  values_push(&b->scratch, &join->arms[1], if_false ? if_false : v->all.at[var].blank);
 }
 
-void fork_end(Variables *v, const Fork *fork) {
+void fork_end(Variables *v, Fork *fork) {
+  if (!builder_construct(v->b)->regions[1]) fork_else(v, fork);
   Changes first = fork->if_true;
   Value *opposite = arena_array(&v->b->scratch, Value, first.count);
   v->stamp++;
@@ -121,5 +132,5 @@ void fork_end(Variables *v, const Fork *fork) {
   Inst *yield = builder_construct(v->b)->regions[0]->last;
   if (join.vars.count) yield->operands = join.arms[0].at;
   yield->operand_count = join.vars.count;
-  variables_take(v, build_end(v->b, (Values){join.arms[1].at, join.vars.count}), join.vars);
+  variables_take(v, build_end(v->b, values_in(&join.arms[1])), &join.vars);
 }

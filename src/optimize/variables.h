@@ -1,6 +1,6 @@
 // variables.h: assignable variables for a pass, which become values as they are built.
 //
-// Branches are merged here. A loop's client carries what the loop sets.
+// Branches are merged here. For a loop, the client says which variables it sets.
 #ifndef LOOMC_OPTIMIZE_VARIABLES_H
 #define LOOMC_OPTIMIZE_VARIABLES_H
 
@@ -8,7 +8,7 @@
 
 // Consecutive from 0. One lives until the end of the region that it was made in.
 typedef uint32_t Var;
-typedef LIST(Var) VarList;
+typedef ValueList VarList;
 
 typedef struct Change {
   Var var;
@@ -35,10 +35,14 @@ void variable_set(Variables *v, Var var, Value value);
 Values variables_get(const Variables *v, Var first, uint32_t count);
 void variables_set(Variables *v, Var first, Values values);
 
-// Gives `values`, and after them what is in `vars`.
-Values variables_append(const Variables *v, Values values, VarList vars);
-// Sets `vars` to the last of `values`, and gives the others.
-Values variables_take(Variables *v, Values values, VarList vars);
+// As build_region and build_end, for a construct that also carries `vars`. They come last in its
+// lists of values, and are left out of what is given here and returned.
+Values carry_region(Variables *v, Op op, uint32_t position, Values given, const VarList *vars);
+Values carry_end(Variables *v, Values yielded, const VarList *vars);
+// Their two halves. The first gives `values`, and after them what is in `vars`. The second sets
+// `vars` to the last of `values`, and gives the others.
+Values variables_append(const Variables *v, Values values, const VarList *vars);
+Values variables_take(Variables *v, Values values, const VarList *vars);
 
 typedef struct Fork {
   uint32_t variables, changes;  // how many there were before it
@@ -47,7 +51,7 @@ typedef struct Fork {
 
 // An scf.if, whose results are the variables that its arms leave different.
 Fork fork_start(Variables *v, Value condition);
-void fork_else(Variables *v, Fork *fork);
-void fork_end(Variables *v, const Fork *fork);
+void fork_else(Variables *v, Fork *fork);  // may be left out
+void fork_end(Variables *v, Fork *fork);
 
 #endif

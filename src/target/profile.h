@@ -7,6 +7,11 @@
 
 enum { USUAL_SUBGROUP_SIZE = 32, MAX_SUBGROUP_SIZE = 64 };
 
+// The limits of a Profile that has no reason for others.
+#define USUAL_LIMITS                                                                             \
+  .subgroup_size = USUAL_SUBGROUP_SIZE, .max_invocations = 1024, .max_workgroup_bytes = 1 << 20, \
+  .max_private_bytes = 1 << 16
+
 // Immutable, and shared between threads.
 typedef struct Profile {
   const char *family, *name;  // as in wasm:simd128

@@ -1,6 +1,5 @@
 // align_loops.c: leaves no scf.for whose bounds differ between invocations. Where it can, it gives
 // the loop a counter that all of them share, so that the loop needs no mask.
-#include "base/bits.h"
 #include "ir/linear.h"
 #include "ir/rewrite.h"
 #include "ir/uniformity.h"

@@ -204,7 +204,7 @@ Def *flatten_memory(const Def *def, const Profile *profile) {
   Flattener f = {.r = {.visit = visit, .retype = retype, .adds_writes = true}};
   rewrite_start(&f.r, def);
   f.is_robust = is_robust(def);
-  f.extents = arena_array(&f.r.b.scratch, Extent, def->values.count);
+  f.extents = per_value(&f.r, Extent);
   if (has_op(def->root, OP_IF) || has_trait(def->root, LOOPS)) reserve_scratch(&f, SINK_BYTES);
   Def *flat = rewrite_finish(&f.r);
   if (f.scratch_bytes > MAX_SCRATCH_BYTES) {

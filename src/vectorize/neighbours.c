@@ -79,21 +79,19 @@ static void start_run(Neighbours *n, const Inst *first) {
     table_set(n->arena, &n->run_of, (uintptr_t)run.stores[i], n->runs.count);
 }
 
-static void survey(Neighbours *n, const Block *block) {
-  EACH_INST (inst, block) {
-    for (uint32_t i = 0; i < inst->region_count; i++) survey(n, inst->regions[i]);
-    if (!is_word_access(n->def, inst)) continue;
-    if (inst->op == OP_LOAD) {
-      uint32_t own = 0;
-      uint64_t key = row_key(n->def, inst, &own);
-      table_set(n->arena, &n->loads, key, table_get(&n->loads, key) | own);
-    } else if (!run_of(n, inst)) {
-      start_run(n, inst);
-    }
+static void survey(void *neighbours, const Inst *inst) {
+  Neighbours *n = neighbours;
+  if (!is_word_access(n->def, inst)) return;
+  if (inst->op == OP_LOAD) {
+    uint32_t own = 0;
+    uint64_t key = row_key(n->def, inst, &own);
+    table_set(n->arena, &n->loads, key, table_get(&n->loads, key) | own);
+  } else if (!run_of(n, inst)) {
+    start_run(n, inst);
   }
 }
 
 void find_neighbours(Neighbours *n, const Def *def, Arena *arena) {
   *n = (Neighbours){.def = def, .arena = arena};
-  survey(n, body_of(def));
+  each_inst(def->root, survey, n);
 }

@@ -1,11 +1,10 @@
 // neighbours.h: accesses of one invocation to adjacent words, as the fields of a vec4 or a struct.
 #ifndef LOOMC_VECTORIZE_NEIGHBOURS_H
 #define LOOMC_VECTORIZE_NEIGHBOURS_H
-
-#include "ir/ir.h"
+#include "ir/build.h"
 
 // A row is as many words as fill a vector of four lanes.
-enum { WORD = 4, ROW_WORDS = 4, ROW_BYTES = WORD * ROW_WORDS };
+enum { ROW_WORDS = 4, ROW_BYTES = WORD * ROW_WORDS };
 
 // Stores to rising words, all of which may wait for the last.
 typedef struct Run {

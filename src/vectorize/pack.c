@@ -227,7 +227,7 @@ static void bind_lane(Packer *p, Value scalar, Value vector, uint32_t lane) {
 // The copies of `values`, and after them a vector for each pack among the values `merged` there.
 static Values with_vectors(Packer *p, Values values, Values merged) {
   Values all = rewrite_values(&p->r, values);
-  LIST(Value) vectors = {0};
+  ValueList vectors = {0};
   for (uint32_t i = 0; i < merged.count; i++) {
     const Note *note = &p->notes[merged.at[i]];
     if (!note->is_last) continue;
@@ -237,9 +237,9 @@ static Values with_vectors(Packer *p, Values values, Values merged) {
       given.lanes[lane] = values.at[values.count - merged.count + position];
     }
     Value vector = vector_from(p, given);
-    list_push(&p->arena, vectors, vector);
+    values_push(&p->arena, &vectors, vector);
   }
-  return values_join(&p->arena, all, (Values){vectors.at, vectors.count});
+  return values_join(&p->arena, all, values_in(&vectors));
 }
 
 // Undoes `with_vectors` for `receivers`, whose last ones line up with `merged`.
@@ -324,7 +324,7 @@ Def *pack_within_invocations(const Def *def, const Profile *profile) {
   Packer p = {.r = {.visit = visit, .profile = profile, .from = def},
               .arena.heap = &def->module->heap};
   find_neighbours(&p.neighbours, def, &p.arena);
-  Def *packed = NULL;
+
   if (p.neighbours.runs.count) {
     p.notes = arena_array(&p.arena, Note, def->values.count);
     p.varying = find_varying(def, &p.arena);
@@ -332,10 +332,8 @@ Def *pack_within_invocations(const Def *def, const Profile *profile) {
     for (uint32_t i = 0; i < p.wanted.count; i++) try_pack(&p, p.wanted.at[i]);
     weigh(&p, body_of(def), 1);
   }
-  if ((invocation_count(def) < profile->lanes ? p.saved : p.gain) > 0) {
-    rewrite_start(&p.r, def);
-    packed = rewrite_finish(&p.r);
-  }
+  int64_t benefit = invocation_count(def) < profile->lanes ? p.saved : p.gain;
+  Def *packed = benefit > 0 ? rewrite_whole(&p.r, def) : NULL;
   arena_release(&p.arena);
   return packed;
 }

@@ -3,7 +3,7 @@
 #include "ir/rewrite.h"
 #include "vectorize/vectorize.h"
 
-enum { WORD = 4, SLOT_ALIGNMENT = 16 };
+enum { SLOT_ALIGNMENT = 16 };
 
 // Each use of a private allocation may rule out the layouts before it.
 typedef enum Layout {
@@ -83,7 +83,7 @@ Def *spread_private_memory(const Def *def, const Profile *profile) {
   if (!has_op(def->root, OP_ALLOCATE)) return NULL;
   Spreader s = {.r.visit = visit, .invocations = invocation_count(def)};
   rewrite_start(&s.r, def);
-  s.layouts = arena_array(&s.r.b.scratch, Layout, def->values.count);
+  s.layouts = per_value(&s.r, Layout);
   each_inst(def->root, survey, &s);
   for (uint32_t i = 0; i < s.allocations.count; i++) allocate(&s, s.allocations.at[i]);
   return rewrite_finish(&s.r);

@@ -101,6 +101,6 @@ Def *unroll_rounds(const Def *def, const Profile *profile) {
   if (!has_op(def->root, OP_BARRIER) || !has_trait(def->root, LOOPS)) return NULL;
   Rounds s = {.r.visit = visit};
   rewrite_start(&s.r, def);
-  s.numbers = arena_array(&s.r.b.scratch, Number, def->values.count);
+  s.numbers = per_value(&s.r, Number);
   return rewrite_finish(&s.r);
 }

@@ -43,7 +43,7 @@ static uint32_t recomputing_cost(const Plan *plan, const Inst *inst) {
 
 static void keep_in_memory(Plan *plan, Value value) {
   plan->places[value].home = HOME_MEMORY;
-  list_push(plan->arena, plan->kept, value);
+  values_push(plan->arena, &plan->kept, value);
 }
 
 static void note_use(void *data, Value value) {

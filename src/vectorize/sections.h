@@ -44,7 +44,7 @@ typedef struct Plan {
   Arena *arena;
   const bool *varying;
   Placement *places;  // by value
-  LIST(Value) kept;   // those at HOME_MEMORY
+  ValueList kept;     // those at HOME_MEMORY
   uint32_t size[3];
   bool is_flat;  // one loop counts all invocations, since rows along x would not fill vectors
   Section *first, *current;

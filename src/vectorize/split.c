@@ -263,9 +263,9 @@ Def *split_at_barriers(const Def *def, const Profile *profile) {
   if (invocations == 1) return rewrite_finish(&s.r);
 
   plan_sections(&s.plan, def, profile->lanes, &b->scratch);
-  s.visited = arena_array(&b->scratch, uint32_t, def->values.count);
-  s.made = arena_array(&b->scratch, uint32_t, def->values.count);
-  s.arrays = arena_array(&b->scratch, Value, def->values.count);
+  s.visited = per_value(&s.r, uint32_t);
+  s.made = per_value(&s.r, uint32_t);
+  s.arrays = per_value(&s.r, Value);
   for (uint32_t i = 0; i < s.plan.kept.count; i++) {
     Value value = s.plan.kept.at[i];
     s.arrays[value] = build_allocate(b, SPACE_WORKGROUP, invocations * stored_bytes(&s, value));

@@ -29,8 +29,8 @@ static void build_vectors(const Nest *nest, Value x, Value y, Jam jam) {
   for (uint32_t s = 0; s < strands.count; s++) {
     Strand *strand = &strands.at[s];
     if (!strand->map) {
-      strand->map = arena_array(&b->scratch, Value, w->r.from->values.count);
-      strand->guesses = arena_array(&b->scratch, Guess, w->r.from->values.count);
+      strand->map = per_value(&w->r, Value);
+      strand->guesses = per_value(&w->r, Guess);
     }
     strand->column = (int64_t)(s / jam.rows) * w->shapes.lanes;
     strand->map[params[0]] = build_with(b, OP_ADDI, x, strand->column);
@@ -108,9 +108,9 @@ Def *vectorize(const Def *def, const Profile *profile) {
   rewrite_start(&w.r, def);
   w.r.b.loads_never_fault = true;
   w.shapes = (Shapes){.def = def, .lanes = (uint32_t)least(profile->lanes, MAX_LANES)};
-  w.shapes.of = arena_array(&w.r.b.scratch, Shape, def->values.count);
-  w.late = arena_array(&w.r.b.scratch, const Block *, def->values.count);
-  w.rebuilt = arena_array(&w.r.b.scratch, uint32_t, def->values.count);
+  w.shapes.of = per_value(&w.r, Shape);
+  w.late = per_value(&w.r, const Block *);
+  w.rebuilt = per_value(&w.r, uint32_t);
   find_neighbours(&w.neighbours, def, &w.r.b.scratch);
   return rewrite_finish(&w.r);
 }

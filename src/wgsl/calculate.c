@@ -1,28 +1,18 @@
-// calculate.c: the arithmetic of lanes, and the formulas of builtins.def.
-//
-// A formula is a C expression over the arguments a to d, which may first set x, y and z. All of it
-// is lanewise, a scalar stands for every lane, and a literal takes the type of its neighbour.
-// `[p, q]` joins lanes, and `p.120` picks them by hexadecimal position. A call names one of
-// PRIMITIVES, another row's formula, or a core op.
-#include "wgsl/calculate.h"
-
+// calculate.c: operators and conversions on lanes, which are evaluated if known and else built.
 #include <math.h>
 #include <string.h>
 
 #include "ir/budget.h"
 #include "ir/eval.h"
+#include "wgsl/lanes.h"
 
 // ---- Lanes ----
-
-enum { HALF_BITS = DATA_F16 + 1 };
 
 Type wgsl_core_type(DataKind scalar) {
   static const uint8_t types[] = {TYPE_NONE, TYPE_I1,  TYPE_I64, TYPE_I32, TYPE_I32,
                                   TYPE_F64,  TYPE_F32, TYPE_F16, TYPE_I16};
   return types[scalar];
 }
-
-static bool is_float(DataKind kind) { return type_is_float(wgsl_core_type(kind)); }
 
 Lanes *wgsl_lanes(Calculator *c, DataKind kind, uint32_t count, const int64_t *bits) {
   budget_work(c->s->module, 64 + 16ULL * count);
@@ -34,7 +24,7 @@ Lanes *wgsl_lanes(Calculator *c, DataKind kind, uint32_t count, const int64_t *b
   return x;
 }
 
-static const Lanes *integer(Calculator *c, int64_t number) {
+const Lanes *lanes_integer(Calculator *c, int64_t number) {
   return wgsl_lanes(c, DATA_ABSTRACT_INT, 1, &number);
 }
 
@@ -45,16 +35,15 @@ Value wgsl_lane(Calculator *c, const Lanes *x, uint32_t lane) {
   return x->is_known && c->b ? build_constant(c->b, wgsl_core_type(x->kind), bits) : (Value)bits;
 }
 
-// `count` lanes, from `first` on and `step` apart, as another kind with the same bits.
-static Lanes *slice(Calculator *c, const Lanes *x, DataKind kind, uint32_t first, uint32_t step,
-                    uint32_t count) {
+Lanes *lanes_slice(Calculator *c, const Lanes *x, DataKind kind, uint32_t first, uint32_t step,
+                   uint32_t count) {
   Lanes *part = wgsl_lanes(c, kind, count, NULL);
   part->is_known = x->is_known;
   for (uint32_t i = 0; i < count; i++) part->at[i] = x->at[first + i * step];
   return part;
 }
 
-static const Lanes *join(Calculator *c, const Lanes *x, const Lanes *y) {
+const Lanes *lanes_join(Calculator *c, const Lanes *x, const Lanes *y) {
   if (!x) return y;
   Lanes *both = wgsl_lanes(c, x->kind, x->count + y->count, NULL);
   both->is_known = x->is_known && y->is_known;
@@ -92,8 +81,7 @@ static uint32_t float_flags(const Def *def, Op op, const Value x[]) {
   return FLAG_AFN | FLAG_CONTRACT | FLAG_NSZ | (is_plain ? FLAG_NNAN : 0);
 }
 
-// `x` holds up to three operands, and then NULL.
-static const Lanes *each_lane(Calculator *c, Inst *like, DataKind kind, const Lanes *const x[]) {
+const Lanes *lanes_apply(Calculator *c, Inst *like, DataKind kind, const Lanes *const x[]) {
   uint32_t operands = 0;
   uint32_t count = 1;
   bool is_known = op_has(like->op, LANEWISE);
@@ -123,12 +111,11 @@ static const Lanes *each_lane(Calculator *c, Inst *like, DataKind kind, const La
   return result;
 }
 
-static const Lanes *unary(Calculator *c, Op op, DataKind kind, const Lanes *x) {
-  return each_lane(c, LIKE(op), kind, (const Lanes *[]){x, NULL});
+const Lanes *lanes_unary(Calculator *c, Op op, DataKind kind, const Lanes *x) {
+  return lanes_apply(c, LIKE(op), kind, (const Lanes *[]){x, NULL});
 }
 
-// Gives an abstract x the kind of its neighbour.
-static const Lanes *adapt(Calculator *c, const Lanes *x, DataKind kind) {
+const Lanes *lanes_adapt(Calculator *c, const Lanes *x, DataKind kind) {
   if (!wgsl_is_abstract(x->kind) || kind == DATA_ABSTRACT_INT) return x;
   c->quiet++;
   x = wgsl_cast(c, x, kind);
@@ -136,24 +123,16 @@ static const Lanes *adapt(Calculator *c, const Lanes *x, DataKind kind) {
   return x;
 }
 
-static const Lanes *choose(Calculator *c, const Lanes *condition, const Lanes *x, const Lanes *y) {
-  x = adapt(c, x, y->kind);
-  y = adapt(c, y, x->kind);
-  return each_lane(c, LIKE(OP_SELECT), x->kind, (const Lanes *[]){condition, x, y, NULL});
+const Lanes *lanes_choose(Calculator *c, const Lanes *condition, const Lanes *x, const Lanes *y) {
+  x = lanes_adapt(c, x, y->kind);
+  y = lanes_adapt(c, y, x->kind);
+  return lanes_apply(c, LIKE(OP_SELECT), x->kind, (const Lanes *[]){condition, x, y, NULL});
 }
 
 // ---- Operators ----
 
-typedef struct Operator {
-  char sign[3], name[4];
-  uint8_t precedence;
-  uint8_t ops[3];  // for signed, unsigned and float lanes; predicates in a comparison
-} Operator;
-
-enum { SIGN_MIN = SIGN_NOT_EQUAL + 1, SIGN_MAX };
-
 // clang-format off
-static const Operator OPERATORS[] = {
+const Operator wgsl_operators[] = {
     [SIGN_SHIFT_LEFT]    = {"<<", "",    6, {OP_SHLI,  OP_SHLI}},
     [SIGN_SHIFT_RIGHT]   = {">>", "",    6, {OP_SHRSI, OP_SHRUI}},
     [SIGN_PLUS]          = {"+",  "Add", 7, {OP_ADDI,  OP_ADDI,  OP_ADDF}},
@@ -176,13 +155,13 @@ static const Operator OPERATORS[] = {
 // clang-format on
 
 static Op op_for(uint32_t sign, DataKind kind) {
-  return OPERATORS[sign].ops[is_float(kind) ? 2 : kind == DATA_U32];
+  return wgsl_operators[sign].ops[is_float(kind) ? 2 : kind == DATA_U32];
 }
 
 Combiner wgsl_combiner(const Syntax *builtin, DataKind kind, Combiner otherwise) {
   const char *end = builtin->word->text + strlen(builtin->word->text);
   for (uint32_t sign = 1; sign <= SIGN_MAX; sign++) {
-    const char *name = OPERATORS[sign].name;
+    const char *name = wgsl_operators[sign].name;
     if (*name && !strcmp(end - strlen(name), name)) return op_for(sign, kind);
   }
   return otherwise;
@@ -199,48 +178,47 @@ static void check_overflow(Calculator *c, uint32_t sign, const Lanes *x, const L
   }
 }
 
-static const Lanes *binary(Calculator *c, uint32_t sign, const Lanes *x, const Lanes *y) {
-  if (sign > SIGN_SHIFT_RIGHT) x = adapt(c, x, y->kind);
-  y = adapt(c, y, x->kind);
+const Lanes *lanes_binary(Calculator *c, uint32_t sign, const Lanes *x, const Lanes *y) {
+  if (sign > SIGN_SHIFT_RIGHT) x = lanes_adapt(c, x, y->kind);
+  y = lanes_adapt(c, y, x->kind);
   DataKind kind = x->kind;
   Inst like = {.op = op_for(sign, kind)};
   if (sign >= SIGN_LESS && sign <= SIGN_NOT_EQUAL) {
     like = (Inst){.op = is_float(kind) ? OP_CMPF : OP_CMPI, .kind = like.op};
     kind = DATA_BOOL;
   }
-  const Lanes *result = each_lane(c, &like, kind, (const Lanes *[]){x, y, NULL});
+  const Lanes *result = lanes_apply(c, &like, kind, (const Lanes *[]){x, y, NULL});
   if (kind == DATA_ABSTRACT_INT && sign >= SIGN_PLUS && sign <= SIGN_STAR)
     check_overflow(c, sign, x, y, result);
   return result;
 }
 
-static const Lanes *sum(Calculator *c, const Lanes *x) {
-  const Lanes *total = slice(c, x, x->kind, 0, 1, 1);
+const Lanes *lanes_sum(Calculator *c, const Lanes *x) {
+  const Lanes *total = lanes_slice(c, x, x->kind, 0, 1, 1);
   for (uint32_t lane = 1; lane < x->count; lane++) {
-    total = binary(c, x->kind == DATA_BOOL ? SIGN_OR : SIGN_PLUS, total,
-                   slice(c, x, x->kind, lane, 1, 1));
+    total = lanes_binary(c, x->kind == DATA_BOOL ? SIGN_OR : SIGN_PLUS, total,
+                         lanes_slice(c, x, x->kind, lane, 1, 1));
   }
   return total;
 }
 
-// A vector on the left is a row, and one on the right a column.
-static const Lanes *product(Calculator *c, const Lanes *x, const Lanes *y) {
+const Lanes *lanes_product(Calculator *c, const Lanes *x, const Lanes *y) {
   uint32_t inner = c->node->first->type->count;
   uint32_t rows = x->count / inner;
   const Lanes *result = NULL;
   for (uint32_t i = 0; i < rows * (y->count / inner); i++) {
-    const Lanes *row = slice(c, x, x->kind, i % rows, rows, inner);
-    const Lanes *column = slice(c, y, x->kind, i / rows * inner, 1, inner);
-    result = join(c, result, sum(c, binary(c, SIGN_STAR, row, column)));
+    const Lanes *row = lanes_slice(c, x, x->kind, i % rows, rows, inner);
+    const Lanes *column = lanes_slice(c, y, x->kind, i / rows * inner, 1, inner);
+    result = lanes_join(c, result, lanes_sum(c, lanes_binary(c, SIGN_STAR, row, column)));
   }
   return result;
 }
 
-static const Lanes *transpose(Calculator *c, const Lanes *x) {
+const Lanes *lanes_transpose(Calculator *c, const Lanes *x) {
   uint32_t rows = c->node->type->count;
   const Lanes *result = NULL;
   for (uint32_t row = 0; row < rows; row++)
-    result = join(c, result, slice(c, x, x->kind, row, rows, x->count / rows));
+    result = lanes_join(c, result, lanes_slice(c, x, x->kind, row, rows, x->count / rows));
   return result;
 }
 
@@ -264,248 +242,25 @@ static void check_fits(Calculator *c, const Lanes *x, DataKind to) {
 const Lanes *wgsl_cast(Calculator *c, const Lanes *x, DataKind to) {
   DataKind from = x->kind;
   if (from == to) return x;
-  if (to == DATA_BOOL) return binary(c, SIGN_NOT_EQUAL, x, integer(c, 0));
-  if (from == DATA_BOOL) return choose(c, x, adapt(c, integer(c, 1), to), integer(c, 0));
+  if (to == DATA_BOOL) return lanes_binary(c, SIGN_NOT_EQUAL, x, lanes_integer(c, 0));
+  if (from == DATA_BOOL)
+    return lanes_choose(c, x, lanes_adapt(c, lanes_integer(c, 1), to), lanes_integer(c, 0));
   if (is_float(to) || from == DATA_ABSTRACT_INT) check_fits(c, x, to);
   if (is_float(to)) {
-    if (is_float(from)) return unary(c, to > from ? OP_FPTRUNC : OP_EXTF, to, x);
-    return unary(c, from == DATA_U32 ? OP_UITOFP : OP_SITOFP, to, x);
+    if (is_float(from)) return lanes_unary(c, to > from ? OP_FPTRUNC : OP_EXTF, to, x);
+    return lanes_unary(c, from == DATA_U32 ? OP_UITOFP : OP_SITOFP, to, x);
   }
-  if (from == DATA_ABSTRACT_INT) return unary(c, OP_TRUNCI, to, x);
-  if (!is_float(from)) return slice(c, x, to, 0, 1, x->count);
-  x = unary(c, to == DATA_U32 ? OP_FPTOUI : OP_FPTOSI, to, x);
+  if (from == DATA_ABSTRACT_INT) return lanes_unary(c, OP_TRUNCI, to, x);
+  if (!is_float(from)) return lanes_slice(c, x, to, 0, 1, x->count);
+  x = lanes_unary(c, to == DATA_U32 ? OP_FPTOUI : OP_FPTOSI, to, x);
   // WGSL saturates at the largest integer that the float can hold too.
   if (from != DATA_F32) return x;
-  return binary(c, SIGN_MIN, x, integer(c, to == DATA_U32 ? 0xFFFFFF00 : 0x7FFFFF80));
+  return lanes_binary(c, SIGN_MIN, x, lanes_integer(c, to == DATA_U32 ? 0xFFFFFF00 : 0x7FFFFF80));
 }
 
-static const Lanes *bits_of(Calculator *c, const Lanes *x) {
+const Lanes *lanes_bits(Calculator *c, const Lanes *x) {
   if (x->kind == DATA_F16)
-    return unary(c, OP_EXTUI, DATA_U32, unary(c, OP_BITCAST, (DataKind)HALF_BITS, x));
+    return lanes_unary(c, OP_EXTUI, DATA_U32, lanes_unary(c, OP_BITCAST, (DataKind)HALF_BITS, x));
   if (!is_float(x->kind)) return wgsl_cast(c, x, DATA_U32);
-  return unary(c, OP_BITCAST, x->kind == DATA_F32 ? DATA_U32 : DATA_ABSTRACT_INT, x);
-}
-
-// ---- Subgroups ----
-
-static int64_t last_lane(const Calculator *c) {
-  return attr_int(c->b->def->root->attrs, "subgroup_size", 0) - 1;
-}
-
-static const Lanes *own_lane(Calculator *c) {
-  Lanes *lane = wgsl_lanes(c, DATA_U32, 1, NULL);
-  lane->at[0] = build_with(c->b, OP_ANDI, build_flat_id(c->b), last_lane(c));
-  return lane;
-}
-
-static const Lanes *combine(Calculator *c, Op op, Combiner combiner, uint32_t flags,
-                            const Lanes *x) {
-  if (!combiner) combiner = wgsl_combiner(c->node, x->kind, OP_ORI);
-  Inst like = {.op = op, .kind = combiner, .flags = flags, .immediate = last_lane(c)};
-  return each_lane(c, &like, x->kind, (const Lanes *[]){x, NULL});
-}
-
-// ---- Formulas ----
-
-// `bits` gives the bits of a number as an integer, and `real`, `half` and R take them back, R to
-// the result's scalar. T converts to the first argument's.
-// clang-format off
-#define PRIMITIVES(X) \
-  X(TO_I64, "i64") X(TO_I32, "i32") X(TO_U32, "u32") X(TO_FIRST, "T") \
-  X(TO_F32, "f32") X(TO_F16, "f16") X(TO_RESULT, "R") X(REAL, "real") \
-  X(HALF, "half") X(BITS, "bits") X(MIN, "min") X(MAX, "max") \
-  X(SUM, "sum") X(PRODUCT, "product") X(TRANSPOSE, "transpose") X(LANE, "lane") \
-  X(FIRST, "first") X(REDUCE, "reduce") X(SCAN, "scan") X(PRESCAN, "prescan") \
-  X(SHUFFLE, "shuffle")
-// clang-format on
-
-enum { NO_PRIMITIVE, PRIMITIVES(AS_ENUMERATOR) };
-enum { VARIABLE_COUNT = MAX_BUILTIN_ARGUMENTS + 3, MAX_NAME = 16 };
-
-static const Lanes *read_formula(Calculator *c);
-
-static const Lanes *run(Calculator *c, const char **text, const Lanes *const arguments[]) {
-  const Lanes *named[VARIABLE_COUNT];
-  memcpy((void *)named, (const void *)arguments, MAX_BUILTIN_ARGUMENTS * sizeof *named);
-  Calculator inner = *c;
-  inner.at = *text;
-  inner.named = named;
-  const Lanes *result = read_formula(&inner);
-  *text = inner.at;
-  return result;
-}
-
-// A float op's final `f` may be left out.
-static const Lanes *call_op(Calculator *c, const char *name, const Lanes *const x[]) {
-  size_t length = strlen(name);
-  for (Op op = OP_ADDI;; op++) {
-    const char *own = op_spelling(op) + 2;
-    if (strncmp(own, name, length) != 0 || (own[length] && strcmp(own + length, "f") != 0))
-      continue;
-    const Lanes *first = x[1] ? adapt(c, x[0], x[1]->kind) : x[0];
-    return each_lane(c, LIKE(op), first->kind, (const Lanes *[]){first, x[1], NULL});
-  }
-}
-
-static const Lanes *call(Calculator *c, const char *name, const Lanes *const arguments[]) {
-  const Lanes *x = arguments[0];
-  const Lanes *y = arguments[1];
-  uint32_t primitive = wgsl_find_word(PRIMITIVES(AS_WORD), name);
-  switch (primitive) {
-    case TO_I64:
-    case TO_I32:
-    case TO_U32:
-    case TO_F32:
-    case TO_F16: return wgsl_cast(c, x, DATA_I32 + primitive - TO_I32);
-    case TO_FIRST: return wgsl_cast(c, x, c->named[0]->kind);
-    case TO_RESULT:
-      return c->node->type->scalar == DATA_F32 ? unary(c, OP_BITCAST, DATA_F32, x) : x;
-    case REAL:
-      return unary(c, OP_BITCAST, wgsl_is_abstract(x->kind) ? DATA_ABSTRACT_FLOAT : DATA_F32, x);
-    case HALF: return unary(c, OP_BITCAST, DATA_F16, unary(c, OP_TRUNCI, (DataKind)HALF_BITS, x));
-    case BITS: return bits_of(c, x);
-    case MIN:
-    case MAX: return binary(c, SIGN_MIN + primitive - MIN, x, y);
-    case SUM: return sum(c, x);
-    case PRODUCT: return product(c, x, y);
-    case TRANSPOSE: return transpose(c, x);
-    case LANE: return own_lane(c);
-    case FIRST: return combine(c, OP_SUBGROUP_REDUCE, OP_MINUI, 0, own_lane(c));
-    case REDUCE: return combine(c, OP_SUBGROUP_REDUCE, OP_NONE, 0, x);
-    case SCAN:
-    case PRESCAN:
-      return combine(c, OP_SUBGROUP_SCAN, OP_NONE, primitive == PRESCAN ? FLAG_EXCLUSIVE : 0, x);
-    case SHUFFLE: return each_lane(c, LIKE(OP_SUBGROUP_SHUFFLE), x->kind, arguments);
-    default: break;
-  }
-  const Builtin *row = wgsl_find_builtin(wgsl_builtins, name);
-  const char *formula = row ? wgsl_column(row, BUILTIN_FORMULA) : "";
-  return *formula ? run(c, &formula, arguments) : call_op(c, name, arguments);
-}
-
-static bool accept(Calculator *c, char sign) {
-  while (*c->at == ' ') c->at++;
-  return *c->at == sign && c->at++;
-}
-
-// 16 for anything else.
-static uint32_t digit_of(char digit) {
-  if (digit >= 'a' && digit <= 'f') return (uint32_t)(digit - 'a' + 10);
-  return digit >= '0' && digit <= '9' ? (uint32_t)(digit - '0') : 16;
-}
-
-// Decimals are short enough that one division rounds them correctly.
-static const Lanes *read_number(Calculator *c) {
-  uint32_t base = c->at[0] == '0' && c->at[1] == 'x' ? 16 : 10;
-  if (base == 16) c->at += 2;
-  int64_t number = 0;
-  double scale = 0;
-  for (; digit_of(*c->at) < base || *c->at == '.'; c->at++) {
-    scale = *c->at == '.' ? 1 : scale * 10;
-    if (*c->at != '.') number = number * base + digit_of(*c->at);
-  }
-  if (scale == 0) return integer(c, number);
-  number = bits_from_double(TYPE_F64, (double)number / scale);
-  return wgsl_lanes(c, DATA_ABSTRACT_FLOAT, 1, &number);
-}
-
-static const Lanes **variable(const Calculator *c, char letter) {
-  return &c->named[letter < 'x' ? letter - 'a' : letter - 'x' + MAX_BUILTIN_ARGUMENTS];
-}
-
-static const Lanes *read_name(Calculator *c) {
-  char name[MAX_NAME] = {0};
-  size_t length = strcspn(c->at, " (),.:;]");
-  memcpy(name, c->at, length);
-  c->at += length;
-  if (!accept(c, '(')) return *variable(c, *name);
-  const Lanes *arguments[MAX_BUILTIN_ARGUMENTS] = {0};
-  for (uint32_t i = 0; !accept(c, ')'); accept(c, ',')) arguments[i++] = read_formula(c);
-  return call(c, name, arguments);
-}
-
-static const Lanes *read_operand(Calculator *c) {
-  const Lanes *x = NULL;
-  if (accept(c, '!') || accept(c, '~')) return binary(c, SIGN_XOR, read_operand(c), integer(c, -1));
-  if (accept(c, '-')) {
-    x = read_operand(c);
-    return is_float(x->kind) ? unary(c, OP_NEGF, x->kind, x)
-                             : binary(c, SIGN_MINUS, integer(c, 0), x);
-  }
-  if (digit_of(*c->at) < 10) return read_number(c);
-  if (accept(c, '(') || accept(c, '[')) {
-    x = read_formula(c);
-    while (accept(c, ',')) x = join(c, x, read_formula(c));
-    c->at++;
-  } else {
-    x = read_name(c);
-  }
-  if (!accept(c, '.')) return x;
-  const Lanes *picked = NULL;
-  while (digit_of(*c->at) < 16)
-    picked = join(c, picked, slice(c, x, x->kind, digit_of(*c->at++), 1, 1));
-  return picked;
-}
-
-static const Lanes *read_operators(Calculator *c, uint32_t above) {
-  for (const Lanes *x = read_operand(c);;) {
-    c->at += strspn(c->at, " ");
-    size_t length = strspn(c->at, "<>=!+-*/%&|^");
-    uint32_t sign = length ? SIGN_NOT_EQUAL : 0;
-    while (sign &&
-           (strncmp(OPERATORS[sign].sign, c->at, length) != 0 || OPERATORS[sign].sign[length]))
-      sign--;
-    if (OPERATORS[sign].precedence <= above) return x;
-    c->at += length;
-    x = binary(c, sign, x, read_operators(c, OPERATORS[sign].precedence));
-  }
-}
-
-static const Lanes *read_arm(Calculator *c, const Lanes *condition, bool truth) {
-  bool is_skipped = condition->is_known && condition->count == 1 && condition->at[0] != truth;
-  c->quiet += is_skipped;
-  const Lanes *arm = read_formula(c);
-  c->quiet -= is_skipped;
-  return arm;
-}
-
-static const Lanes *read_formula(Calculator *c) {
-  c->at += strspn(c->at, " ");
-  if (!strncmp(c->at + 1, " = ", 3)) {
-    const Lanes **assigned = variable(c, *c->at);
-    c->at += 4;
-    *assigned = read_formula(c);
-    accept(c, ';');
-    return read_formula(c);
-  }
-  const Lanes *condition = read_operators(c, 0);
-  if (!accept(c, '?')) return condition;
-  const Lanes *if_true = read_arm(c, condition, true);
-  accept(c, ':');
-  const Lanes *if_false = read_arm(c, condition, false);
-  // Two literals have no neighbour to ask.
-  if (wgsl_is_abstract(if_false->kind)) if_true = adapt(c, if_true, c->named[0]->kind);
-  return choose(c, condition, if_true, if_false);
-}
-
-const Lanes *wgsl_calculate(Calculator *c, const Lanes *const arguments[MAX_BUILTIN_ARGUMENTS]) {
-  const Syntax *node = c->node;
-  const char *formula = wgsl_column(&wgsl_builtins[node->number], BUILTIN_FORMULA);
-  if (*formula) return run(c, &formula, arguments);
-  if (node->kind == SYNTAX_BUILTIN) return call_op(c, node->word->text, arguments);
-  return binary(c, node->op, arguments[0], arguments[1]);
-}
-
-void wgsl_check_faults(Calculator *c, const Lanes *const arguments[MAX_BUILTIN_ARGUMENTS]) {
-  const Syntax *node = c->node;
-  for (const char *at = wgsl_column(&wgsl_builtins[node->number], BUILTIN_FAULTS); *at;) {
-    const Lanes *fault = sum(c, run(c, &at, arguments));
-    int length = (int)strcspn(at, "\n");
-    if (fault->is_known && fault->at[0]) {
-      wgsl_fail(c->s, node, "TYPE/CONSTANT", "in '%s'%.*s",
-                node->kind == SYNTAX_BUILTIN ? node->word->text : wgsl_sign_text(c->s, node->op),
-                length, at);
-    }
-    at += length + (at[length] != '\0');
-  }
+  return lanes_unary(c, OP_BITCAST, x->kind == DATA_F32 ? DATA_U32 : DATA_ABSTRACT_INT, x);
 }

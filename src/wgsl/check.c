@@ -15,7 +15,6 @@ void wgsl_fail(Shader *s, const Syntax *at, const char *code, const char *format
   va_start(arguments, format);
   log_list(s->log, SEVERITY_ERROR, pack_span(at->span), code, format, arguments);
   va_end(arguments);
-
   wgsl_abandon(s);
 }
 

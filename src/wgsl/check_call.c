@@ -33,7 +33,6 @@ static AccessMode deep_access(Shader *s, Syntax *function, const Syntax *variabl
   uint32_t mode = 0;
   for (uint32_t height = 0; (height = stack->count) != 0;) {
     const Syntax *top = stack->at[height - 1];
-
     mode = access_of(s, variable, top);
     uint32_t uses = mode ? 0 : top->global->uses.count;
     budget_work(s->module, 32 * (uses + 1ULL));

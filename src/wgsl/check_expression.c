@@ -86,11 +86,10 @@ static void check_pointer_op(Shader *s, Syntax *node) {
 static DataType check_base(Shader *s, Syntax *node) {
   Syntax *base = node->first;
   wgsl_check_expression(s, base);
-
   node->view = base->type->kind == DATA_POINTER ? base->type : base->view;
   node->phase = base->phase;
   node->target = base->target;
-  node->op = 1;
+  node->op = true;  // it covers only a part
   return node->view ? node->view->element : base->type;
 }
 
@@ -121,9 +120,7 @@ static void select_lanes(Shader *s, Syntax *node, DataType vector, uint32_t lane
   if (node->view && repeats) node->view = wgsl_pointer(s, node->view->space, vector, MAY_READ);
   node->kind = SYNTAX_SWIZZLE;
   node->op = base->op || count < vector->count;
-  select_part(s, node,
-              count > 1 ? wgsl_composite(s, DATA_VECTOR, vector->element, count) : vector->element,
-              0);
+  select_part(s, node, wgsl_lanes_of(s, vector->scalar, count), 0);
   node->value = value;
 }
 

@@ -112,6 +112,7 @@ static DataType check_handle(Shader *s, const Syntax *name, Handle handle) {
     Syntax *first = wgsl_template_list(s, name, 2, 2);
     format = check_enumerant(s, first, wgsl_texel_formats, "a texel format");
     access = check_access(s, first->next);
+    // Only the formats that end in uint or sint have an `i`.
     const char *ending = strchr(first->word->text, 'i');
     if (ending) texel = wgsl_scalar(s, ending[-1] == 's' ? DATA_I32 : DATA_U32);
   } else {
@@ -138,7 +139,7 @@ static DataType find_shaped(Shader *s, const Syntax *name, Syntax *call) {
   uint32_t rows = letter[-1] - '0';
   DataType type = NULL;
   if (*letter) {
-    DataKind kind = wgsl_find_word("- - i u - f h ", letter);
+    DataKind kind = wgsl_find_word("- - i u - f h ", letter);  // at its place among the kinds
     if (kind < (is_matrix ? DATA_F32 : DATA_I32)) return NULL;
     type = named_scalar(s, name, kind);
   } else if (call && !name->first) {

@@ -15,7 +15,7 @@ enum {
 #define EACH_SYNTAX(node, list) for (Syntax *node = (list); node; node = node->next)
 
 // A diagnostic filter is an attribute with a Rule as its `slot` and a Level as its `number`.
-typedef enum Rule { RULE_OTHER, RULE_DERIVATIVE, RULE_SUBGROUP, RULE_COUNT } Rule;
+typedef enum Rule { RULE_OTHER, RULE_DERIVATIVE, RULE_SUBGROUP } Rule;
 // Each is one more than its Severity.
 typedef enum Level { LEVEL_OFF, LEVEL_INFO, LEVEL_WARNING, LEVEL_ERROR } Level;
 
@@ -148,7 +148,6 @@ void wgsl_check_declaration(Shader *s, Syntax *node);
 // The attributes of a member, parameter or result, whose type is set.
 void wgsl_check_io(Shader *s, const Syntax *node);
 void wgsl_check_locations(Shader *s, const Syntax *members);
-
 void wgsl_check_entry(Shader *s, Syntax *function);
 // `order` has each function after those that it calls.
 void wgsl_check_uniformity(Shader *s, const SyntaxList *order);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "wgsl/calculate.h"
+#include "wgsl/checker.h"
 
 enum { MAX_CONSTANT_LANES = 1 << 18 };
 
@@ -28,8 +29,7 @@ static DataType infer_numbers(Shader *s, const Syntax *node) {
     DataKind own = x->type->scalar;
     if (wgsl_scalar_converts(scalar, own) || (own == DATA_BOOL && !is_matrix)) scalar = own;
   }
-  DataType type = wgsl_scalar(s, scalar);
-  if (is_matrix) type = wgsl_composite(s, DATA_VECTOR, type, node->number / 16);
+  DataType type = wgsl_lanes_of(s, scalar, is_matrix ? node->number / 16 : 1);
   return wgsl_composite(s, node->op, type, node->number % 16);
 }
 
@@ -90,11 +90,8 @@ static void evaluate(Shader *s, Syntax *node) {
 }
 
 void wgsl_construct(Shader *s, Syntax *node) {
-  uint32_t count = 0;
+  uint32_t count = wgsl_count(node->first);
   node->type = node->named;
-  for (const Syntax *x = node->first; x; x = x->next, count++) {
-    if (!x->type) refuse(s, node);
-  }
   if (!node->type)
     node->type = node->op == DATA_ARRAY ? infer_array(s, node, count) : infer_numbers(s, node);
   if (node->type->holds & NOT_CONSTRUCTIBLE) {

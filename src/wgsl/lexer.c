@@ -26,34 +26,6 @@ static const uint8_t identifier_runs[] = {
 
 enum { NOT_IN_NAME, CONTINUES_NAME, STARTS_NAME };
 
-// ---- Words ----
-
-uint32_t wgsl_find_word(const char *list, const char *word) {
-  for (uint32_t place = 1; *list; place++) {
-    const char *letter = word;
-    while (*letter == *list) letter++, list++;
-    if (!*letter && *list == ' ') return place;
-    while (*list++ != ' ') continue;
-  }
-  return 0;
-}
-
-const char *wgsl_word_at(Shader *s, const char *list, uint32_t place) {
-  while (place > 1) place -= *list++ == ' ';
-  return wgsl_word(s, list, strcspn(list, " "))->text;
-}
-
-const char *wgsl_sign_text(Shader *s, Sign sign) {
-  return wgsl_word_at(s, WGSL_SIGNS(AS_WORD), sign);
-}
-
-Word *wgsl_word(Shader *s, const char *text, size_t length) {
-  s->words.header = offsetof(Word, text);
-  Word *word = (Word *)(names_intern(s->arena, &s->words, text, length) - offsetof(Word, text));
-  if (!word->id) word->id = s->words.list.count;
-  return word;
-}
-
 static void mark_special_words(Shader *s) {
   uint32_t token = KEY_FALSE;
   for (const char *at = wgsl_special_words; *at; token++) {
@@ -67,6 +39,7 @@ static void mark_special_words(Shader *s) {
 
 static bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
+// identifiers.def says how its runs are encoded.
 static uint32_t name_class(uint32_t point) {
   uint32_t class = NOT_IN_NAME;
   uint32_t end = 0x80;
@@ -97,10 +70,16 @@ static const char *skip_name(const char *start) {
 
 // The length of the blank character here, or 0. It is negative if that breaks a line.
 static int blank_length(const char *at) {
+  enum {
+    NEXT_LINE = 0x85,
+    DIRECTION_MARKS = 0x200F,
+    SEPARATORS = 0x2029
+  };  // the last two end pairs
   uint32_t point = 0;
   int length = (int)read_utf8(at, &point);
-  if ((point >= '\n' && point <= '\r') || point == 0x85 || (point | 1) == 0x2029) return -length;
-  return point == ' ' || point == '\t' || (point | 1) == 0x200F ? length : 0;
+  if ((point >= '\n' && point <= '\r') || point == NEXT_LINE || (point | 1) == SEPARATORS)
+    return -length;
+  return point == ' ' || point == '\t' || (point | 1) == DIRECTION_MARKS ? length : 0;
 }
 
 // NULL if it does not end.

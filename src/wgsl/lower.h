@@ -15,13 +15,16 @@ enum { MAX_SMALL_LANES = 32 };
 
 typedef enum Home { HOME_KNOWN, HOME_VALUES, HOME_VARIABLES, HOME_MEMORY } Home;
 
+// Keeps even `.xx` apart from no swizzle.
+enum { IS_SWIZZLED = 1 << 8 };
+
 // Where the value of an expression is. A pointer is the place that it points to.
 typedef struct Place {
   uint8_t home;      // Home
   uint8_t space;     // of memory: a Space
   bool is_fixed;     // its contents never change
   bool clamps;       // an index is kept in range, since the bounds of the memory are not enough
-  uint32_t swizzle;  // of a vector's lanes, two bits each, above which one more is set; or 0
+  uint32_t swizzle;  // of a vector's lanes, two bits each, with IS_SWIZZLED; or 0
   // The position is `first` plus `offset`, in bytes of memory or else in scalars. `offset` is 0 or
   // a value that is a multiple of `step`.
   uint32_t first, step;
@@ -56,8 +59,8 @@ typedef struct Lowerer {
   const Profile *profile;
   Place **places;  // by the slot of a declaration that is in scope
   Frame frame;
-  Table
-      buffers;  // of constants, by their place and their hash, and of variables that outlast a call
+  // Of constants, by their place and their hash, and of variables that outlast a call.
+  Table buffers;
   uint64_t private_bytes, workgroup_bytes;
   uint32_t depth, stamp;
   bool is_copying;  // inside a loop that is lowered twice
@@ -105,6 +108,19 @@ void wgsl_barrier(Lowerer *l, Space space);
 void wgsl_declare(Lowerer *l, const Syntax *declaration);
 // The function's parameters have their places already.
 Place *wgsl_inline(Lowerer *l, const Syntax *function);
+void wgsl_lower_statement(Lowerer *l, const Syntax *node);
+// Lowers statements up to `end`, or to one that does not go on.
+void wgsl_lower_list(Lowerer *l, const Syntax *node, const Syntax *end);
+// Ends the scope of what a block declares.
+void wgsl_forget_declarations(Lowerer *l, const Syntax *block);
+// Stamps and lists the variables that a statement assigns, `with_next` also those after it. Opens a
+// scope if the exit `is_taken`.
+Exit wgsl_open_exit(Lowerer *l, const Syntax *node, bool with_next, bool is_taken);
+void wgsl_close_exit(Lowerer *l, const Exit *exit);
+
+// ---- lower_loop.c ----
+
+void wgsl_lower_loop(Lowerer *l, const Syntax *loop);
 
 // ---- lower_entry.c ----
 
@@ -112,6 +128,11 @@ Place *wgsl_inline(Lowerer *l, const Syntax *function);
 void wgsl_lower_entry(Module *module, Shader *s, Syntax *entry, const Profile *profile);
 // Counts a step, and abandons the module if that passes a limit.
 void wgsl_step(Lowerer *l);
+
+// ---- lower_interface.c ----
+
+// `used` is what the entry point uses. NULL after an error.
+Attr *wgsl_entry_attrs(Shader *s, const Syntax *entry, SyntaxList used, const Profile *profile);
 
 // ---- module.c and describe.c ----
 

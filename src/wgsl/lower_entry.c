@@ -1,9 +1,9 @@
-// lower_entry.c: a kernel's parameters, module-scope variables and built-in values, and what its
-// host must know.
+// lower_entry.c: a kernel around an entry point, with its built-in values and module-scope
+// variables.
 #include "wgsl/lower.h"
 
 enum {
-  MAX_OPEN_REGIONS = 240,  // passes add a few
+  MAX_OPEN_REGIONS = 240,   // passes add a few
   MAX_INLINED_DEPTH = 800,  // which fits in the 500 KB of stack that a Chromium worker has
   STEP_WORK = 128,
 };
@@ -72,12 +72,12 @@ static void declare_shared(Lowerer *l, const Syntax *variable) {
   Place *place = wgsl_allocate(l, SPACE_WORKGROUP, type, variable->word->text);
   place->clamps = false;
   l->places[variable->slot] = place;
-  l->workgroup_bytes += ((uint64_t)type->size + 15) / 16 * 16;
-  Value words = build_i32(b, (type->size + 3) / 4);
+  l->workgroup_bytes += ((uint64_t)type->size + 15) / 16 * 16;  // as WebGPU counts
+  Value words = build_i32(b, (type->size + WORD - 1) / WORD);
   Value step = build_i32(b, invocation_count(b->def));
   Value word = build_for(b, build_flat_id(b), words, step, NO_VALUES).at[0];
   Value zero = build_zero(b, type->scalar == DATA_F32 ? TYPE_F32 : TYPE_I32);
-  build_store(b, place->buffer, build_with(b, OP_MULI, word, 4), zero);
+  build_store(b, place->buffer, build_with(b, OP_MULI, word, WORD), zero);
   build_end(b, NO_VALUES);
 }
 
@@ -111,66 +111,7 @@ static void declare_globals(Lowerer *l, SyntaxList used) {
   if (l->workgroup_bytes) wgsl_barrier(l, SPACE_WORKGROUP);
 }
 
-// ---- Attributes ----
-
-static Attr *add_list(Module *module, Attr **attrs, const char *key) {
-  Attr *list = attr_new(module, key ? ATTR_LIST : ATTR_DICT, key);
-  attr_append(attrs, list);
-  return list;
-}
-
-// Keys stand in the order in which they are printed.
-static void describe_buffer(Module *module, Shader *s, Attr **arguments, const Syntax *variable) {
-  Attr **fields = &add_list(module, arguments, NULL)->items;
-  DataType view = variable->view;
-  attr_append_string(module, fields, "access", wgsl_access_text(s, view->access));
-  if (view->space != IN_IMMEDIATE) {
-    attr_append_int(module, fields, "binding", wgsl_attribute(variable, AT_BINDING)->number);
-    attr_append_int(module, fields, "group", wgsl_attribute(variable, AT_GROUP)->number);
-  }
-  attr_append_int(module, fields, "minSize", variable->type->size);
-  attr_append_string(module, fields, "name", variable->word->text);
-  attr_append_string(module, fields, "space", wgsl_space_text(s, view->space));
-  attr_append_string(module, fields, "type", "buffer");
-}
-
-static Attr *describe_entry(Module *module, Shader *s, const Syntax *entry, SyntaxList used,
-                            const Profile *profile) {
-  Attr *attrs = attr_new_string(module, "export", entry->word->text);
-  Attr *sizes = add_list(module, &attrs, "workgroup_size");
-  Attr *workload = add_list(module, &attrs, "workload");
-  const Syntax *size = wgsl_attribute(entry, AT_WORKGROUP_SIZE)->first;
-  double invocations = 1;
-  for (char axis[] = "x"; *axis <= 'z'; ++*axis, size = size ? size->next : NULL) {
-    uint32_t extent = size ? (uint32_t)*size->value : 1;
-    invocations *= extent;
-    attr_append_int(module, &sizes->items, NULL, extent);
-    Attr **fields = &add_list(module, &workload->items, NULL)->items;
-    attr_append_string(module, fields, "name", axis);
-    attr_append_string(module, fields, "type", "i32");
-  }
-  if (invocations > profile->max_invocations) {
-    report_error(&module->log, wgsl_attribute(entry, AT_WORKGROUP_SIZE)->span,
-                 "LIMIT/WORKGROUP_SIZE", "this workgroup has more than the target's %u invocations",
-                 profile->max_invocations);
-    return NULL;
-  }
-  attr_append_int(module, &attrs, "subgroup_size", profile->subgroup_size);
-  attr_append_int(module, &attrs, "robust", 1);
-  if (profile->device && !uses_addresses(profile)) attr_append_int(module, &attrs, "drop_in", 1);
-  Attr **arguments = &add_list(module, &attrs, "arguments")->items;
-  // WebGPU refuses a binding that may be written if it overlaps another.
-  Attr **noalias = &add_list(module, &attrs, "noalias")->items;
-  for (uint32_t i = 0, position = 0; i < used.count; i++) {
-    const Syntax *variable = used.at[i];
-    if (!wgsl_is_resource(variable)) continue;
-    describe_buffer(module, s, arguments, variable);
-    *noalias = attr_new_int(module, NULL, position++);
-    arguments = &(*arguments)->next;
-    noalias = &(*noalias)->next;
-  }
-  return attrs;
-}
+// ---- The kernel ----
 
 // The workload is the grid itself.
 static Def *build_launcher(Module *module, const Def *kernel) {
@@ -203,7 +144,7 @@ static Name symbol_of(Module *module, const Syntax *entry) {
 
 void wgsl_lower_entry(Module *module, Shader *s, Syntax *entry, const Profile *profile) {
   SyntaxList used = wgsl_used_by(s, entry);
-  Attr *attrs = describe_entry(module, s, entry, used, profile);
+  Attr *attrs = wgsl_entry_attrs(s, entry, used, profile);
   if (!attrs) return;
   Lowerer l = {.profile = profile};
   Builder *b = l.v.b = &l.b;

@@ -131,7 +131,8 @@ static Place *lower_builtin(Lowerer *l, const Syntax *node) {
   Op op = wgsl_builtins[node->number].op;
   if (!op || op == OP_SUBGROUP_SHUFFLE) return calculate(l, node, NULL);
   if (op == OP_BARRIER) {
-    wgsl_barrier(l, node->word->text[0] == 'w' ? SPACE_WORKGROUP : SPACE_GLOBAL);
+    bool is_workgroup_barrier = node->word->text[0] == 'w';
+    wgsl_barrier(l, is_workgroup_barrier ? SPACE_WORKGROUP : SPACE_GLOBAL);
     return NULL;
   }
   Place *target = wgsl_lower(l, node->first);
@@ -139,6 +140,7 @@ static Place *lower_builtin(Lowerer *l, const Syntax *node) {
   if (op == OP_BUFFER_LENGTH)
     return place_scalar(l, wgsl_length(l, target, node->first->type->element));
   if (op != OP_LOAD) return lower_atomic(l, node, op, target);
+  // This is workgroupUniformLoad.
   wgsl_barrier(l, SPACE_WORKGROUP);
   target = wgsl_keep(l, target, node->type);
   wgsl_barrier(l, SPACE_WORKGROUP);
@@ -170,7 +172,7 @@ static Place *lower_access(Lowerer *l, const Syntax *node) {
     return wgsl_place_part(l, whole, type, node->number);
   if (whole->swizzle) whole = wgsl_keep(l, whole, type);
   whole = arena_copy(&l->b.scratch, whole, 1, sizeof *whole);
-  whole->swizzle = node->number | 1 << 8;
+  whole->swizzle = node->number | IS_SWIZZLED;
   whole->clamps = true;
   return whole;
 }

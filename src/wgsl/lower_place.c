@@ -15,7 +15,6 @@ Place *wgsl_new_place(Lowerer *l, Home home) {
   place->home = home;
   place->is_fixed = home < HOME_VARIABLES;
   place->clamps = true;
-
   return place;
 }
 
@@ -180,7 +179,7 @@ static Value access_memory(Lowerer *l, const Place *place, Type type, Value stor
   Builder *b = &l->b;
   Value offset = wgsl_offset(l, place);
   if (stored) {
-    if (type == TYPE_I1) stored = build_select(b, stored, build_i32(b, 1), build_i32(b, 0));
+    if (type == TYPE_I1) stored = build_as_word(b, stored);
     build_store(b, place->buffer, offset, stored);
     return stored;
   }

@@ -39,7 +39,7 @@ static const char *bound_text(Shader *s, const Syntax *declaration) {
 }
 
 bool wgsl_is_overridden(Shader *s, const Syntax *declaration) {
-  return s->entry && bound_text(s, declaration);
+  return bound_text(s, declaration) != NULL;
 }
 
 // As WebGPU converts a JavaScript number.
@@ -60,7 +60,7 @@ static bool read_override(const char *text, DataKind kind, int64_t *bits) {
   return true;
 }
 
-static const int64_t *bound_value(Shader *s, const Syntax *declaration) {
+const int64_t *wgsl_override_value(Shader *s, const Syntax *declaration) {
   const char *text = bound_text(s, declaration);
   if (!text) return NULL;
   int64_t *bits = arena_new(s->arena, int64_t);
@@ -72,14 +72,10 @@ static const int64_t *bound_value(Shader *s, const Syntax *declaration) {
   return bits;
 }
 
-const int64_t *wgsl_override_value(Shader *s, const Syntax *declaration) {
-  return s->entry ? bound_value(s, declaration) : NULL;
-}
-
 void wgsl_check_overrides(Module *module) {
   note_bindings(module->shader);
   for (const Syntax *node = module->shader->declarations; node; node = node->next) {
-    if (node->kind == SYNTAX_OVERRIDE) bound_value(module->shader, node);
+    if (node->kind == SYNTAX_OVERRIDE) wgsl_override_value(module->shader, node);
   }
 }
 

@@ -88,7 +88,7 @@ static DataKind scalar_of(const Match *m, char letter, DataKind given) {
 // Checks the shape, and raises T to what this operand needs.
 static bool match_operand(Match *m, DataType type) {
   m->at += *m->at == ' ';
-  if (*m->at == ':' || !type) return false;
+  if (*m->at == ':') return false;
   if (*m->at == '&') {
     if (type->kind != DATA_POINTER || type->element->kind != DATA_ATOMIC) return false;
     type = type->element->element;
@@ -200,6 +200,7 @@ static void evaluate(Shader *s, Syntax *node) {
   }
   wgsl_check_faults(&c, arguments);
   if (is_known) node->value = wgsl_calculate(&c, arguments)->at;
+  // The left operand may decide `&&` or `||` even where the right one has no value.
   bool is_logical = node->kind == SYNTAX_BINARY && node->op >= SIGN_AND_AND;
   const int64_t *left = is_logical && node->phase != PHASE_RUNTIME ? node->first->value : NULL;
   if (left && *left == (node->op == SIGN_OR_OR)) node->value = left;

@@ -61,7 +61,6 @@ static void parse_arguments(ShaderParser *p, Syntax *attribute) {
 // agrees with it.
 static Syntax *parse_attribute(ShaderParser *p, Table *seen) {
   Syntax *attribute = wgsl_node(p, SYNTAX_ATTRIBUTE);
-
   uint64_t key = attribute->op = parse_choice(p, WGSL_ATTRIBUTES(AS_WORD));
   if (attribute->op <= AT_DIAGNOSTIC) {
     wgsl_expect(p, SIGN_OPEN);

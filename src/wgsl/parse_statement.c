@@ -250,7 +250,6 @@ static Syntax *parse_statement(ShaderParser *p) {
   uint32_t key = p->at->kind;
   if (key >= KEY_BREAK && key <= KEY_DISCARD) {
     node = take_keyword(p, SYNTAX_BREAK + key - KEY_BREAK);
-
     if (key == KEY_BREAK && wgsl_accept(p, KEY_IF)) node->kind = SYNTAX_BREAK_IF;
     if (node->kind == SYNTAX_BREAK_IF || (key == KEY_RETURN && p->at->kind != SIGN_SEMICOLON)) {
       node->first = wgsl_parse_expression(p);

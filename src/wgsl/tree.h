@@ -129,7 +129,8 @@ typedef enum SyntaxKind {
   // Statements.
   SYNTAX_BLOCK,     // first: statements
   SYNTAX_ASSIGN,    // first = second; `first` is NULL for `_`
-  SYNTAX_UPDATE,    // first op= second, also for ++ and --. Its operands are as a binary node's.
+  SYNTAX_UPDATE,    // first op= second, as a binary node; number: 1 for ++ and --, until it is
+                    // checked
   SYNTAX_IF,        // first: condition; second: block; [third: a block, or the next SYNTAX_IF]
   SYNTAX_SWITCH,    // first: selector; second: cases
   SYNTAX_CASE,      // first: selectors, with values; op: 1 if it has `default`; second: block
@@ -165,7 +166,7 @@ typedef LIST(Syntax *) SyntaxList;
 struct Syntax {
   Syntax *next;
   uint8_t kind;   // SyntaxKind
-  uint8_t op;     // mostly a Sign
+  uint8_t op;     // mostly a Sign; of a reference or a pointer, whether it covers only a part
   uint8_t phase;  // Phase
   uint8_t ends;   // of a statement
   uint32_t number;

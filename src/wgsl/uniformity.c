@@ -523,6 +523,7 @@ static void analyze(Analysis *a, const Syntax *function) {
 
 void wgsl_check_uniformity(Shader *s, const SyntaxList *order) {
   for (int in_subgroup = 0; in_subgroup < 2; in_subgroup++) {
+    // Three families from each of these on ask for uniformity in its scope.
     if (!(s->families >> (in_subgroup ? FAMILY_SUBGROUP : FAMILY_BARRIER) & 7)) continue;
     Analysis *a = arena_new(s->arena, Analysis);
     a->arena = s->arena;

@@ -1,8 +1,8 @@
 // guards.c: tests each access against its buffer. Memory that a C program hands over has no
 // padding, so a load is tested as a store is, and the rare one that fails takes a slow path.
-#include "gpu/gpu.h"
 #include "ir/linear.h"
 #include "ir/rewrite.h"
+#include "legalize/legalize.h"
 #include "llvm/llvm.h"
 
 static Value is_safe(Rewriter *r, const Inst *inst, Value buffer, Value offset) {
@@ -54,6 +54,5 @@ static bool visit(Rewriter *r, const Inst *inst) {
 
 Def *guard_accesses(const Def *def, const Profile *profile) {
   Rewriter r = {.visit = visit, .profile = profile, .adds_writes = true};
-  rewrite_start(&r, def);
-  return rewrite_finish(&r);
+  return rewrite_whole(&r, def);
 }

@@ -39,6 +39,8 @@ static void take_slot(LlvmEmitter *e, const char *form, uint32_t number) {
   e->serial++;
 }
 
+// `#` counts slots here. So the workgroup's number starts as %rest2, at SLOT_GRID, and each axis
+// takes its id out of that and leaves the next %rest.
 static void open_workgroup_loop(LlvmEmitter *e) {
   take_slot(e, "%first = load i64, ptr %slot#\n", 0);
   take_slot(e,

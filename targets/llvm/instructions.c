@@ -86,7 +86,7 @@ static const LlvmSpelling SPELLINGS[OP_CORE_END] = {
     [OP_FPTOUI]     = {TO_UNSIGNED, ""},          [OP_SELECT]   = {CHOOSE, ""},
     [OP_VECTOR_SELECT] = {CHOOSE, ""},            [OP_ANY_LANE] = {VOTE, "or"},
     [OP_ALL_LANES]  = {VOTE, "and"},              [OP_FENCE]    = {"fence seq_cst\n", ""},
-        [OP_MULHUI]         = {"%a# = zext i32 $0 to i64\n%b# = zext i32 $1 to i64\n%c# = mul i64 %a#, %b#\n"
+    [OP_MULHUI]         = {"%a# = zext i32 $0 to i64\n%b# = zext i32 $1 to i64\n%c# = mul i64 %a#, %b#\n"
                            "%d# = lshr i64 %c#, 32\n$r = trunc i64 %d# to i32\n", ""},
     [OP_CMPI]           = {"$r = icmp $k $s $0, $1\n", "predicate"},
     [OP_CMPF]           = {"$r = fcmp $k $s $0, $1\n", "float_predicate"},

@@ -8,6 +8,7 @@
 
 // Nodes of metadata are numbered from here, or from past those of the runtime.
 enum { FIRST_NODE = 1000 };
+enum { SLOT_ALIGNMENT = 16 };
 
 static void write_to(LlvmEmitter *e, Text *text) {
   text->arena = e->arena;
@@ -18,7 +19,9 @@ static void write_to(LlvmEmitter *e, Text *text) {
 
 void llvm_lend_slot(LlvmEmitter *e, const char *block) {
   llvm_put_with(e, "$r = getelementptr i8, $t $q, i64 $l\n", block, 0);
-  e->lent_bytes += (((uint32_t)e->inst->immediate - !!e->inst->immediate) | 15) + 1;
+  uint32_t bytes = (uint32_t)e->inst->immediate;
+  // Even an empty slot has an address of its own.
+  e->lent_bytes += ((bytes ? bytes - 1 : 0) | (SLOT_ALIGNMENT - 1)) + 1;
 }
 
 static void put_slot(LlvmEmitter *e) {

@@ -37,17 +37,10 @@ static Def *use_warps(const Def *def, const Profile *profile) {
 
 static const Pass passes[] = {
     PASS(lower_checks),
-    PASS(remove_exits),
-    PASS(simplify),
-    PASS(unroll_loops),
-    PASS(promote_private),
-    PASS(simplify),
+    OPTIMIZING_PASSES,
     PASS(check_convergence),
     PASS(use_warps),
-    PASS(lower_collectives),
-    PASS(lower_atomics),
-    PASS(lower_narrow_types),
-    PASS(lower_math),
+    LEGALIZING_PASSES,
     PASS(resolve_roots),
     HOST_PASS(spread_private_memory),
     HOST_PASS(unroll_rounds),
@@ -78,10 +71,7 @@ static const Device nvptx_preset = {
 static const Profile profiles[] = {
     {.family = "llvm",
      .name = "host",
-     .subgroup_size = USUAL_SUBGROUP_SIZE,
-     .max_invocations = 1024,
-     .max_workgroup_bytes = 1 << 20,
-     .max_private_bytes = 1 << 16,
+     USUAL_LIMITS,
      .lanes = HOST_LANES,
      .is_native = true,
      .links_imports = true,
@@ -111,7 +101,6 @@ const Target llvm_target = {
     .profile_count = COUNT_OF(profiles),
     .passes = passes,
     .pass_count = COUNT_OF(passes),
-
     .emit_linked = emit_linked,
 };
 

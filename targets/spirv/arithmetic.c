@@ -72,14 +72,16 @@ enum { F16_EXPONENT = 0x7C00, F32_EXPONENT = 0x7F800000 };
 
 const Spelling *spirv_spelling(Op op) { return &SPELLINGS[op]; }
 
-static Id apply(Binary *b, SpirvOp op, Type type, Words operands) {
-  return spirv_op(b, op, spirv_scalar(b, type), operands);
+static Id unary(Binary *b, SpirvOp op, Type type, Id x) {
+  return spirv_unary(b, op, spirv_scalar(b, type), x);
+}
+
+static Id binary(Binary *b, SpirvOp op, Type type, Id x, Id y) {
+  return spirv_binary(b, op, spirv_scalar(b, type), x, y);
 }
 
 // Readers that translate to WGSL or MSL take an op's signedness from its operands' type.
-static Id cast_to_signed(Binary *b, Id word) {
-  return spirv_op(b, S_BITCAST, spirv_declare_type(b, S_TYPE_INT, WORDS(32, 1)), WORDS(word));
-}
+static Id signed_word(Binary *b) { return spirv_declare_type(b, S_TYPE_INT, WORDS(32, 1)); }
 
 // `prefix` comes before the instruction's own operands.
 static Id apply_to_operands(Emitter *e, const Inst *inst, SpirvOp op, Words prefix,
@@ -93,18 +95,18 @@ static Id apply_to_operands(Emitter *e, const Inst *inst, SpirvOp op, Words pref
     Id id = e->ids[inst->operands[i]];
     Type type = type_of(e->def, inst->operands[i]);
     if (casts && type == TYPE_I32) {
-      id = cast_to_signed(b, id);
+      id = spirv_unary(b, S_BITCAST, signed_word(b), id);
     } else if (!b->has_addresses && op_has(inst->op, CONVERGENT)) {
       // naga crashes on a subgroup op whose operand comes straight out of a loop.
-      id = apply(b, S_COPY_OBJECT, type, WORDS(id));
+      id = unary(b, S_COPY_OBJECT, type, id);
     }
     words[count++] = id;
   }
   Words operands = {words, count};
   Type type = type_of(e->def, inst->results[0]);
-  if (!casts || type != TYPE_I32) return apply(b, op, type, operands);
-  Id result = spirv_op(b, op, spirv_declare_type(b, S_TYPE_INT, WORDS(32, 1)), operands);
-  return apply(b, S_BITCAST, type, WORDS(result));
+  if (!casts || type != TYPE_I32) return spirv_op(b, op, spirv_scalar(b, type), operands);
+  Id result = spirv_op(b, op, signed_word(b), operands);
+  return unary(b, S_BITCAST, type, result);
 }
 
 static Id apply_as(Emitter *e, const Inst *inst, Op op) {
@@ -112,27 +114,26 @@ static Id apply_as(Emitter *e, const Inst *inst, Op op) {
 }
 
 static Id half_from_bits(Binary *b, Type type, Id bits) {
-  Id pair = spirv_op(b, S_UNPACK_HALVES, spirv_vector(b, TYPE_F32, 2), WORDS(bits));
-  Id single = apply(b, S_COMPOSITE_EXTRACT, TYPE_F32, WORDS(pair, 0));
-  return type == TYPE_F32 ? single : apply(b, S_F_CONVERT, type, WORDS(single));
+  Id pair = spirv_unary(b, S_UNPACK_HALVES, spirv_vector(b, TYPE_F32, 2), bits);
+  Id single = binary(b, S_COMPOSITE_EXTRACT, TYPE_F32, pair, 0);
+  return type == TYPE_F32 ? single : unary(b, S_F_CONVERT, type, single);
 }
 
 static Id half_to_bits(Binary *b, Id half) {
-  Id single = apply(b, S_F_CONVERT, TYPE_F32, WORDS(half));
+  Id single = unary(b, S_F_CONVERT, TYPE_F32, half);
   Id zero = spirv_constant(b, TYPE_F32, 0);
-  Id pair = spirv_op(b, S_COMPOSITE_CONSTRUCT, spirv_vector(b, TYPE_F32, 2), WORDS(single, zero));
-  return apply(b, S_PACK_HALVES, TYPE_I32, WORDS(pair));
+  Id pair = spirv_binary(b, S_COMPOSITE_CONSTRUCT, spirv_vector(b, TYPE_F32, 2), single, zero);
+  return unary(b, S_PACK_HALVES, TYPE_I32, pair);
 }
 
 // Narrow storage allows no constants of its types, and WebGPU none that is infinite or NaN.
 static Id constant(Binary *b, Type type, int64_t bits) {
   if (type == TYPE_I8 || type == TYPE_I16)
-    return apply(b, S_U_CONVERT, type, WORDS(spirv_word(b, (uint32_t)bits)));
+    return unary(b, S_U_CONVERT, type, spirv_word(b, (uint32_t)bits));
   int64_t exponent = type == TYPE_F16 ? F16_EXPONENT : F32_EXPONENT;
   if (!b->has_addresses && type_is_float(type) && (bits & exponent) == exponent) {
     Id word = spirv_word(b, (uint32_t)bits);
-    return type == TYPE_F16 ? half_from_bits(b, type, word)
-                            : apply(b, S_BITCAST, type, WORDS(word));
+    return type == TYPE_F16 ? half_from_bits(b, type, word) : unary(b, S_BITCAST, type, word);
   }
   spirv_compute_with(b, type);
   return spirv_constant(b, type, bits);
@@ -141,16 +142,15 @@ static Id constant(Binary *b, Type type, int64_t bits) {
 // Vulkan leaves OpSRem undefined for negative operands.
 static Id signed_remainder(Emitter *e, const Inst *inst, Type type) {
   Id quotient = apply_as(e, inst, OP_DIVSI);
-  Id product = apply(e->b, S_I_MUL, type, WORDS(quotient, e->ids[inst->operands[1]]));
-  return apply(e->b, S_I_SUB, type, WORDS(e->ids[inst->operands[0]], product));
+  Id product = binary(e->b, S_I_MUL, type, quotient, e->ids[inst->operands[1]]);
+  return binary(e->b, S_I_SUB, type, e->ids[inst->operands[0]], product);
 }
 
 // Both searches give -1 for 0.
 static Id count_zeros(Emitter *e, const Inst *inst) {
   Id position = apply_as(e, inst, inst->op);
-  if (inst->op == OP_CTLZI)
-    return apply(e->b, S_I_SUB, TYPE_I32, WORDS(spirv_word(e->b, 31), position));
-  return apply(e->b, S_U_MIN, TYPE_I32, WORDS(position, spirv_word(e->b, 32)));
+  if (inst->op == OP_CTLZI) return binary(e->b, S_I_SUB, TYPE_I32, spirv_word(e->b, 31), position);
+  return binary(e->b, S_U_MIN, TYPE_I32, position, spirv_word(e->b, 32));
 }
 
 static Id across_subgroup(Emitter *e, const Inst *inst) {
@@ -169,8 +169,7 @@ static Id across_subgroup(Emitter *e, const Inst *inst) {
 // NoContraction also forbids reassociation, and is all that SPIR-V has to say about either.
 static Id float_arithmetic(Emitter *e, const Inst *inst) {
   Id id = apply_as(e, inst, inst->op);
-  if (!(inst->flags & (FLAG_CONTRACT | FLAG_REASSOC)))
-    spirv_decorate(e->b, WORDS(id, AS_NO_CONTRACTION));
+  if (!(inst->flags & (FLAG_CONTRACT | FLAG_REASSOC))) spirv_decorate(e->b, id, AS_NO_CONTRACTION);
   return id;
 }
 

@@ -71,8 +71,12 @@ void spirv_name_member(Binary *b, Id block, uint32_t member, const char *name) {
   put_name(b, S_MEMBER_NAME, WORDS(block, member), name);
 }
 
-void spirv_decorate(Binary *b, Words operands) {
-  spirv_put(b, SECTION_DECORATIONS, S_DECORATE, operands);
+void spirv_decorate(Binary *b, Id id, Decoration decoration) {
+  spirv_put(b, SECTION_DECORATIONS, S_DECORATE, WORDS(id, decoration));
+}
+
+void spirv_decorate_with(Binary *b, Id id, Decoration decoration, uint32_t number) {
+  spirv_put(b, SECTION_DECORATIONS, S_DECORATE, WORDS(id, decoration, number));
 }
 
 Id spirv_op(Binary *b, SpirvOp op, Id type, Words operands) {
@@ -88,6 +92,18 @@ Id spirv_op(Binary *b, SpirvOp op, Id type, Words operands) {
     put_parts(b, SECTION_CODE, op, WORDS(type, id), operands);
   }
   return id;
+}
+
+Id spirv_unary(Binary *b, SpirvOp op, Id type, uint32_t x) {
+  return spirv_op(b, op, type, WORDS(x));
+}
+
+Id spirv_binary(Binary *b, SpirvOp op, Id type, uint32_t x, uint32_t y) {
+  return spirv_op(b, op, type, WORDS(x, y));
+}
+
+Id spirv_ternary(Binary *b, SpirvOp op, Id type, uint32_t x, uint32_t y, uint32_t z) {
+  return spirv_op(b, op, type, WORDS(x, y, z));
 }
 
 // ---- Types and constants ----

@@ -8,7 +8,7 @@
 
 typedef uint32_t Id;
 typedef Values Words;
-typedef LIST(uint32_t) WordList;
+typedef ValueList WordList;
 
 #define WORDS VALUES
 #define NO_WORDS NO_VALUES
@@ -58,9 +58,13 @@ void spirv_put_string(Binary *b, Section section, SpirvOp op, Words before, cons
 // `name` may be NULL.
 void spirv_name(Binary *b, Id id, const char *name);
 void spirv_name_member(Binary *b, Id block, uint32_t member, const char *name);
-void spirv_decorate(Binary *b, Words operands);
+void spirv_decorate(Binary *b, Id id, Decoration decoration);
+void spirv_decorate_with(Binary *b, Id id, Decoration decoration, uint32_t number);
 // Appends an instruction with a result to the code.
 Id spirv_op(Binary *b, SpirvOp op, Id type, Words operands);
+Id spirv_unary(Binary *b, SpirvOp op, Id type, uint32_t x);
+Id spirv_binary(Binary *b, SpirvOp op, Id type, uint32_t x, uint32_t y);
+Id spirv_ternary(Binary *b, SpirvOp op, Id type, uint32_t x, uint32_t y, uint32_t z);
 
 // A type, declared once.
 Id spirv_declare_type(Binary *b, SpirvOp op, Words operands);

@@ -10,17 +10,25 @@ static void put(Emitter *e, SpirvOp op, Words operands) {
   spirv_put(e->b, SECTION_CODE, op, operands);
 }
 
+static void branch(Emitter *e, Id label) { put(e, S_BRANCH, WORDS(label)); }
+
+static void branch_on(Emitter *e, Id condition, Id if_true, Id if_false) {
+  put(e, S_BRANCH_CONDITIONAL, WORDS(condition, if_true, if_false));
+}
+
 static void start_block(Emitter *e, Id label) {
   put(e, S_LABEL, WORDS(label));
   e->label = label;
 }
 
 static void continue_in(Emitter *e, Id label) {
-  put(e, S_BRANCH, WORDS(label));
+  branch(e, label);
   start_block(e, label);
 }
 
-static void define_phi(Emitter *e, Value value, Words ways) {
+static void define_phi(Emitter *e, Value value, Id first, Id first_block, Id second,
+                       Id second_block) {
+  Words ways = WORDS(first, first_block, second, second_block);
   Type type = type_of(e->def, value);
   spirv_compute_with(e->b, type);
   spirv_define(e, value, spirv_op(e->b, S_PHI, spirv_scalar(e->b, type), ways));
@@ -44,17 +52,17 @@ static void emit_if(Emitter *e, const Inst *inst) {
     starts[arm] = is_empty ? merge : spirv_new_id(e->b);
   }
   put(e, S_SELECTION_MERGE, WORDS(merge, 0));
-  put(e, S_BRANCH_CONDITIONAL, WORDS(e->ids[inst->operands[0]], starts[0], starts[1]));
+  branch_on(e, e->ids[inst->operands[0]], starts[0], starts[1]);
   for (uint32_t arm = 0; arm < 2; arm++) {
     if (starts[arm] != merge) start_block(e, starts[arm]);
     yields[arm] = emit_block(e, inst->regions[arm]);
     ends[arm] = e->label;
-    if (starts[arm] != merge) put(e, S_BRANCH, WORDS(merge));
+    if (starts[arm] != merge) branch(e, merge);
   }
   start_block(e, merge);
   for (uint32_t i = 0; i < inst->result_count; i++) {
-    define_phi(e, inst->results[i],
-               WORDS(e->ids[yields[0].at[i]], ends[0], e->ids[yields[1].at[i]], ends[1]));
+    define_phi(e, inst->results[i], e->ids[yields[0].at[i]], ends[0], e->ids[yields[1].at[i]],
+               ends[1]);
   }
 }
 
@@ -75,7 +83,7 @@ static Loop open_loop(Emitter *e, Values params, Values initial) {
   continue_in(e, loop.header);
   loop.phis = e->b->sections[SECTION_CODE].count;
   for (uint32_t i = 0; i < params.count; i++)
-    define_phi(e, params.at[i], WORDS(e->ids[initial.at[i]], before, 0, loop.latch));
+    define_phi(e, params.at[i], e->ids[initial.at[i]], before, 0, loop.latch);
   put(e, S_LOOP_MERGE, WORDS(loop.merge, loop.latch, 0));
   continue_in(e, spirv_new_id(e->b));
   return loop;
@@ -83,7 +91,7 @@ static Loop open_loop(Emitter *e, Values params, Values initial) {
 
 static void stay_if(Emitter *e, const Loop *loop, Id condition) {
   Id body = spirv_new_id(e->b);
-  put(e, S_BRANCH_CONDITIONAL, WORDS(condition, body, loop->merge));
+  branch_on(e, condition, body, loop->merge);
   start_block(e, body);
 }
 
@@ -93,7 +101,7 @@ static void carry(Emitter *e, const Loop *loop, uint32_t phi, Id next) {
 
 static void close_loop(Emitter *e, const Loop *loop, uint32_t first_phi, Values yields) {
   for (uint32_t i = 0; i < yields.count; i++) carry(e, loop, first_phi + i, e->ids[yields.at[i]]);
-  put(e, S_BRANCH, WORDS(loop->header));
+  branch(e, loop->header);
   start_block(e, loop->merge);
 }
 
@@ -103,11 +111,11 @@ static Id step_counter(Emitter *e, const Inst *inst, Id counter) {
   Id word = spirv_scalar(b, TYPE_I32);
   Id upper = e->ids[inst->operands[1]];
   Id step = e->ids[inst->operands[2]];
-  Id next = spirv_op(b, S_I_ADD, word, WORDS(counter, step));
+  Id next = spirv_binary(b, S_I_ADD, word, counter, step);
   if (!step_may_wrap(e->def, inst->operands)) return next;
-  Id left = spirv_op(b, S_I_SUB, word, WORDS(upper, counter));
-  Id fits = spirv_op(b, S_U_GREATER, spirv_scalar(b, TYPE_I1), WORDS(left, step));
-  return spirv_op(b, S_SELECT, word, WORDS(fits, next, upper));
+  Id left = spirv_binary(b, S_I_SUB, word, upper, counter);
+  Id fits = spirv_binary(b, S_U_GREATER, spirv_scalar(b, TYPE_I1), left, step);
+  return spirv_ternary(b, S_SELECT, word, fits, next, upper);
 }
 
 static void emit_for(Emitter *e, const Inst *inst) {
@@ -117,7 +125,7 @@ static void emit_for(Emitter *e, const Inst *inst) {
   Loop loop = open_loop(e, params, initial);
   Id counter = e->ids[params.at[0]];
   Id upper = e->ids[inst->operands[1]];
-  stay_if(e, &loop, spirv_op(b, S_S_LESS, spirv_scalar(b, TYPE_I1), WORDS(counter, upper)));
+  stay_if(e, &loop, spirv_binary(b, S_S_LESS, spirv_scalar(b, TYPE_I1), counter, upper));
   Values yields = emit_block(e, inst->regions[0]);
   continue_in(e, loop.latch);
   carry(e, &loop, 0, step_counter(e, inst, counter));
@@ -142,16 +150,16 @@ static Id emit_value(Emitter *e, const Inst *inst) {
   if (op_has(inst->op, READS | WRITES)) return spirv_access(e, inst);
   if (inst->op == OP_BUFFER_LENGTH) {
     Id word = spirv_scalar(e->b, TYPE_I32);
-    Id count = spirv_op(e->b, S_ARRAY_LENGTH, word, WORDS(e->ids[inst->operands[0]], 0));
+    Id count = spirv_binary(e->b, S_ARRAY_LENGTH, word, e->ids[inst->operands[0]], 0);
     Id size = spirv_word(e->b, type_bytes(e->arrays[inst->operands[0]].element));
-    return spirv_op(e->b, S_I_MUL, word, WORDS(count, size));
+    return spirv_binary(e->b, S_I_MUL, word, count, size);
   }
   Id ids = inst->op == OP_WORKITEM_ID       ? e->workitem_id
            : inst->op == OP_WORKGROUP_ID    ? e->workgroup_id
            : inst->op == OP_WORKGROUP_COUNT ? e->workgroup_count
                                             : 0;
   if (!ids) return spirv_compute(e, inst);
-  return spirv_op(e->b, S_COMPOSITE_EXTRACT, spirv_scalar(e->b, TYPE_I32), WORDS(ids, inst->kind));
+  return spirv_binary(e->b, S_COMPOSITE_EXTRACT, spirv_scalar(e->b, TYPE_I32), ids, inst->kind);
 }
 
 static Values emit_block(Emitter *e, const Block *block) {
@@ -187,6 +195,11 @@ static bool has_value_of(const Emitter *e, Type type) {
   return false;
 }
 
+static void ask_for_mode(Binary *b, Id function, FactId feature, uint32_t mode, uint32_t bits) {
+  spirv_use(b, feature);
+  spirv_put(b, SECTION_MODES, S_EXECUTION_MODE, WORDS(function, mode, bits));
+}
+
 // Without these, a driver may assume that no value is infinite or NaN, and may round toward zero.
 static void ask_for_ieee(Emitter *e, Id function) {
   static const struct {
@@ -204,13 +217,10 @@ static void ask_for_ieee(Emitter *e, Id function) {
     if (!has_value_of(e, FLOATS[i].type)) continue;
     uint32_t bits = type_bits(FLOATS[i].type);
     if (device_has(b->device, FLOATS[i].preserves)) {
-      spirv_use(b, FLOATS[i].preserves);
-      spirv_put(b, SECTION_MODES, S_EXECUTION_MODE,
-                WORDS(function, MODE_SIGNED_ZERO_INF_NAN_PRESERVE, bits));
+      ask_for_mode(b, function, FLOATS[i].preserves, MODE_SIGNED_ZERO_INF_NAN_PRESERVE, bits);
     }
     if (rounds) {
-      spirv_use(b, FLOATS[i].rounds);
-      spirv_put(b, SECTION_MODES, S_EXECUTION_MODE, WORDS(function, MODE_ROUNDING_RTE, bits));
+      ask_for_mode(b, function, FLOATS[i].rounds, MODE_ROUNDING_RTE, bits);
     }
   }
 }
@@ -244,7 +254,7 @@ void spirv_emit_entry(Binary *b, const Def *def) {
   b->span = def->root->span;
   Id nothing = spirv_declare_type(b, S_TYPE_VOID, NO_WORDS);
   Id signature = spirv_declare_type(b, S_TYPE_FUNCTION, WORDS(nothing));
-  Id function = spirv_op(b, S_FUNCTION, nothing, WORDS(0, signature));
+  Id function = spirv_binary(b, S_FUNCTION, nothing, 0, signature);
   start_block(&e, spirv_new_id(b));
   spirv_declare_variables(&e);
   emit_block(&e, body_of(def));

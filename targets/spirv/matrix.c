@@ -43,7 +43,7 @@ void spirv_matrix(Emitter *e, const Inst *inst) {
   uint32_t count = 0;
   while (item) {
     Variable source = next_variable(e, &item);
-    words[count++] = spirv_op(b, S_LOAD, source.type, WORDS(source.pointer));
+    words[count++] = spirv_unary(b, S_LOAD, source.type, source.pointer);
   }
   SpirvOp op = S_COPY_OBJECT;
   if (inst->op == OP_MATRIX_FILL) {
@@ -55,7 +55,7 @@ void spirv_matrix(Emitter *e, const Inst *inst) {
   } else if (inst->op != OP_MATRIX_COPY) {
     op = S_MATRIX_LOAD;
     words[count++] = spirv_element_pointer(e, inst);
-    if (inst->op == OP_MATRIX_STORE) words[count++] = spirv_op(b, S_LOAD, v.type, WORDS(v.pointer));
+    if (inst->op == OP_MATRIX_STORE) words[count++] = spirv_unary(b, S_LOAD, v.type, v.pointer);
     words[count++] = spirv_word(b, inst->kind);
     words[count++] = e->ids[inst->operands[3]];
     count += spirv_access_operands(e, inst, words + count);

@@ -7,12 +7,8 @@
 // naga takes an atomic's signedness from its array, and a pointer cannot be cast.
 static const Pass passes[] = {PASS(lower_signed_atomics), GPU_PASSES(guard_integer_ops)};
 
-#define PROFILE(selector, preset)                                                          \
-  {                                                                                        \
-    .family = "spirv", .name = (selector), .subgroup_size = USUAL_SUBGROUP_SIZE,           \
-    .max_invocations = 1024, .max_workgroup_bytes = 1 << 20, .max_private_bytes = 1 << 16, \
-    .device = &(preset)                                                                    \
-  }
+#define PROFILE(selector, preset) \
+  { .family = "spirv", .name = (selector), USUAL_LIMITS, .device = &(preset) }
 
 static const Profile profiles[] = {
     PROFILE("webgpu", webgpu_preset),

@@ -1,5 +1,4 @@
 // access.c: the interpreter's loads, stores and atomics. Every access to a buffer is made here.
-
 #include "ir/eval.h"
 #include "vm/machine.h"
 

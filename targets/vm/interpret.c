@@ -122,6 +122,18 @@ static void step_lanewise(const Machine *m, const Inst *inst, const Active *acti
              active->ids[active->count - 1] - first + 1);
 }
 
+// Computed in f64, and rounded to the op's type.
+static void step_math(const Machine *m, const Inst *inst, const Active *active) {
+  Type type = type_of(m->plan->def, inst->results[0]);
+  const int64_t *x = column(m, inst->operands[0]);
+  const int64_t *y = column(m, inst->operands[inst->operand_count - 1]);
+  int64_t *result = column(m, inst->results[0]);
+  EACH_ACTIVE(id, active) {
+    double real = eval_math(inst->op, bits_to_double(type, x[id]), bits_to_double(type, y[id]));
+    result[id] = bits_from_double(type, real);
+  }
+}
+
 static void fill(const Machine *m, Value value, int64_t bits, const Active *active) {
   int64_t *target = column(m, value);
   EACH_ACTIVE(id, active) target[id] = bits;

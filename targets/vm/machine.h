@@ -71,7 +71,5 @@ void watch_access(Machine *m, const uint8_t *at, uint32_t bytes);
 // collective.c
 void step_combine(const Machine *m, const Inst *inst, const Active *active);
 void step_shuffle(const Machine *m, const Inst *inst, const Active *active);
-// math.c
-void step_math(const Machine *m, const Inst *inst, const Active *active);
 
 #endif

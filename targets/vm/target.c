@@ -1,5 +1,6 @@
 // target.c: the record of vm:core.
 #include "loom/loom.h"
+#include "loomc/artifact.h"
 #include "vm/fault.h"
 #include "vm/vm.h"
 
@@ -9,7 +10,7 @@ static void emit_text(Module *module, const Profile *profile, Text *out) {
   for (uint32_t i = 0; i < module->defs.count; i++) print_def(module->defs.at[i], out);
 }
 
-static const Pass passes[] = {{"record_fault_sites", record_fault_sites}};
+static const Pass passes[] = {PASS(record_fault_sites)};
 
 static const Profile core_profile = {
     .family = "vm",
@@ -24,7 +25,7 @@ static const Profile core_profile = {
 
 const Target vm_target = {
     .family = "vm",
-    .format = "loom-text",
+    .format = LOOMC_ARTIFACT_FORMAT_LOOM_TEXT,
     .profiles = &core_profile,
     .profile_count = 1,
     .passes = passes,

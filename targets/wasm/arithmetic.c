@@ -145,6 +145,9 @@ static void put_sequence(const Operation *o, const Opcode *steps, size_t count) 
 #define PUT(o, ...) \
   put_sequence(o, (const Opcode[]){__VA_ARGS__}, sizeof((Opcode[]){__VA_ARGS__}) / sizeof(Opcode))
 
+static void put_unary(const Operation *o, Opcode opcode) { PUT(o, X, opcode); }
+static void put_binary(const Operation *o, Opcode opcode) { PUT(o, X, Y, opcode); }
+
 static Opcode opcode_of(const Operation *o, Op op) { return opcodes[op][o->shape]; }
 static bool on_vectors(const Operation *o) { return o->shape >= VECTOR_32; }
 static bool is_natural(const Operation *o, Value value) {
@@ -161,6 +164,7 @@ static void put_number(const Operation *o, int64_t bits) {
 // ---- Comparisons ----
 
 static void compare_integers(const Operation *o, Predicate predicate) {
+  // By Predicate, how far each opcode is from `eq`. i64x2 has no unsigned ones.
   static const uint8_t order[] = {0, 1, 2, 6, 4, 8, 3, 7, 5, 9};
   static const uint8_t signed_order[] = {EQ, NE, LT, LE, GT, GE, LT, LE, GT, GE};
   bool is_unsigned = predicate >= CMP_ULT;
@@ -168,7 +172,7 @@ static void compare_integers(const Operation *o, Predicate predicate) {
     predicate -= CMP_ULT - CMP_SLT;  // x86 has only the signed ones
     is_unsigned = false;
   }
-  PUT(o, X, Y, opcode_of(o, OP_CMPI) + (o->shape == VECTOR_64 ? signed_order : order)[predicate]);
+  put_binary(o, opcode_of(o, OP_CMPI) + (o->shape == VECTOR_64 ? signed_order : order)[predicate]);
   if (is_unsigned && o->shape == VECTOR_64) {  // the opposite holds where the signs differ
     PUT(o, X, Y, W_V128_XOR);
     put_i32(o->e->body, 63);
@@ -182,13 +186,13 @@ static void compare_floats(const Operation *o, FloatPredicate predicate) {
   Opcode eq = opcode_of(o, OP_CMPF);
   if (predicate >= FCMP_UNO && predicate != FCMP_UNE) {
     compare_floats(o, predicate ^ (FCMP_ORD | FCMP_UNO));
-    PUT(o, on_vectors(o) ? W_V128_NOT : W_I32_EQZ);
+    put_op(o->e->body, on_vectors(o) ? W_V128_NOT : W_I32_EQZ);
   } else if (predicate == FCMP_ONE) {
     PUT(o, X, Y, eq + LT, X, Y, eq + GT, on_vectors(o) ? W_V128_OR : W_I32_OR);
   } else if (predicate == FCMP_ORD) {
     PUT(o, X, X, eq, Y, Y, eq, on_vectors(o) ? W_V128_AND : W_I32_AND);
   } else {
-    PUT(o, X, Y, eq + order[predicate]);
+    put_binary(o, eq + order[predicate]);
   }
 }
 
@@ -212,7 +216,7 @@ static bool is_number(const Operation *o, Value value, int64_t number) {
 
 static void push_mask(const Operation *o) {
   push_value(o->e, o->inst->operands[0]);
-  if (o->shape == VECTOR_64) PUT(o, W_I64X2_EXTEND_LOW_S + o->half);
+  if (o->shape == VECTOR_64) put_op(o->e->body, W_I64X2_EXTEND_LOW_S + o->half);
 }
 
 // Wasm's pmin(x, y) is `y < x ? y : x`, and its pmax(x, y) is `x < y ? y : x`.
@@ -253,11 +257,11 @@ static void emit_select(Operation *o) {
   } else if (sum && sum->operands[0] == o->y && is_number(o, sum->operands[1], 1)) {
     PUT(o, Y);
     push_mask(o);
-    PUT(o, opcode_of(o, OP_SUBI));
+    put_op(o->e->body, opcode_of(o, OP_SUBI));
   } else {
     PUT(o, X, Y);
     push_mask(o);
-    PUT(o, select_opcode(o));
+    put_op(o->e->body, select_opcode(o));
   }
 }
 
@@ -266,7 +270,7 @@ static void emit_integer_extreme(const Operation *o) {
       [OP_MINSI] = CMP_SLT, [OP_MAXSI] = CMP_SGT, [OP_MINUI] = CMP_ULT, [OP_MAXUI] = CMP_UGT};
   PUT(o, X, Y);
   if (o->shape != VECTOR_32) compare_integers(o, keeps_first[o->inst->op]);
-  PUT(o, o->shape == VECTOR_32 ? opcode_of(o, o->inst->op) : select_opcode(o));
+  put_op(o->e->body, o->shape == VECTOR_32 ? opcode_of(o, o->inst->op) : select_opcode(o));
 }
 
 // Whether it is a constant other than NaN, and if so whether it is zero.
@@ -290,7 +294,7 @@ static void emit_float_extreme(Operation *o, Op op) {
   }
   Opcode eq = opcode_of(o, OP_CMPF);
   if (on_vectors(o)) {
-    PUT(o, X, Y, opcode_of(o, op));
+    put_binary(o, opcode_of(o, op));
   } else {
     PUT(o, Y, X, Y, X, eq + (op == OP_MINNUMF ? LT : GT), W_SELECT);
   }
@@ -314,7 +318,7 @@ static void emit_division(const Operation *o) {
     put_number(o, 1);
     PUT(o, Y, Y);
     put_number(o, 0);
-    PUT(o, eq);
+    put_op(o->e->body, eq);
     if (may_overflow) {
       put_number(o, lowest);
       PUT(o, X, eq, Y);
@@ -325,7 +329,7 @@ static void emit_division(const Operation *o) {
   } else {
     PUT(o, Y);
   }
-  PUT(o, opcode_of(o, op));
+  put_op(o->e->body, opcode_of(o, op));
 }
 
 static void emit_high_product(const Operation *o) {
@@ -351,7 +355,7 @@ static void emit_vector_shift(Operation *o) {
   for (uint32_t lane = 0; lane < 2; lane++) {
     PUT(o, X, Y);
     put_indexed(o->e->body, W_I32X4_EXTRACT, 2 * lane);
-    PUT(o, shift);
+    put_op(o->e->body, shift);
   }
   put_shuffle(o->e->body, 0x0167);
 }
@@ -377,7 +381,7 @@ static bool fuse_either(Operation *o, Value (*inner)(const Operation *, Value), 
     if (!found) continue;
     o->x = o->inst->operands[side];
     o->y = found;
-    PUT(o, X, Y, fused);
+    put_binary(o, fused);
     return true;
   }
   return false;
@@ -396,7 +400,7 @@ static bool emit_fused(Operation *o) {
     o->y = product->operands[1];
     PUT(o, X, Y);
     push_half(o->e, addend, o->half);
-    PUT(o, W_F32X4_RELAXED_MADD + subtracts + 2 * is_wide(o->type));
+    put_op(o->e->body, W_F32X4_RELAXED_MADD + subtracts + 2 * is_wide(o->type));
     return true;
   }
   return false;
@@ -409,16 +413,16 @@ static void emit_conversion(Operation *o) {
   Op op = o->inst->op == OP_UITOFP && is_natural(o, o->x) ? OP_SITOFP : o->inst->op;
   struct Conversion row = find_conversion(op, o->type, to);
   if (!on_vectors(o) || is_wide(o->type) == is_wide(to)) {
-    PUT(o, X, on_vectors(o) ? row.vector : row.scalar);
+    put_unary(o, on_vectors(o) ? row.vector : row.scalar);
   } else if (!is_wide(to)) {
-    for (o->half = 0; o->half < 2; o->half++) PUT(o, X, row.vector);
+    for (o->half = 0; o->half < 2; o->half++) put_unary(o, row.vector);
     put_shuffle(o->e->body, op == OP_TRUNCI ? 0x0246 : 0x0145);
   } else if (to == TYPE_I64 || o->half == 0) {
-    PUT(o, X, row.vector + o->half);
+    put_unary(o, row.vector + o->half);
   } else {
     PUT(o, X, X);
     put_shuffle(o->e->body, 0x2323);
-    PUT(o, row.vector);
+    put_op(o->e->body, row.vector);
   }
 }
 

@@ -72,6 +72,12 @@ static void emit_if(Emitter *e, const Inst *inst) {
   put_op(e->body, W_END);
 }
 
+static void put_on_values(Emitter *e, Opcode opcode, Value x, Value y) {
+  push_value(e, x);
+  push_value(e, y);
+  put_op(e->body, opcode);
+}
+
 // Steps the counter, and leaves on the stack whether the loop goes on.
 static void emit_step(Emitter *e, const Inst *loop) {
   Value counter = loop->regions[0]->params[0];
@@ -81,20 +87,14 @@ static void emit_step(Emitter *e, const Inst *loop) {
   bool fits_signed = !step_may_wrap(e->def, loop->operands);
   bool fits_unsigned = steps.min >= 0 && facts_of(e->def, loop->operands[0]).min >= 0;
   if (!fits_signed && !fits_unsigned) {
-    push_value(e, upper);
-    push_value(e, counter);
-    put_op(e->body, W_I32_SUB);
+    put_on_values(e, W_I32_SUB, upper, counter);
     push_value(e, step);
     put_op(e->body, W_I32_GT_U);
   }
-  push_value(e, counter);
-  push_value(e, step);
-  put_op(e->body, W_I32_ADD);
+  put_on_values(e, W_I32_ADD, counter, step);
   pop_half(e, counter, 0);
   if (fits_signed || fits_unsigned) {
-    push_value(e, counter);
-    push_value(e, upper);
-    put_op(e->body, fits_signed ? W_I32_LT_S : W_I32_LT_U);
+    put_on_values(e, fits_signed ? W_I32_LT_S : W_I32_LT_U, counter, upper);
   }
 }
 
@@ -108,9 +108,7 @@ static void emit_for(Emitter *e, const Inst *inst) {
   assign_values(e, VALUES(params.at[0]), VALUES(inst->operands[0]));
   bool may_skip = lower.max >= upper.min;
   if (may_skip) {
-    push_value(e, params.at[0]);
-    push_value(e, inst->operands[1]);
-    put_op(e->body, W_I32_LT_S);
+    put_on_values(e, W_I32_LT_S, params.at[0], inst->operands[1]);
     put_if(e->body);
   }
 

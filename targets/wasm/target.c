@@ -1,7 +1,6 @@
 // target.c: the record of wasm:simd128 and wasm:relaxed-simd.
 #include "api/environment.h"
 #include "legalize/legalize.h"
-#include "loomc/artifact.h"
 #include "loomc/target/wasm.h"
 #include "optimize/optimize.h"
 #include "sanitize/sanitize.h"
@@ -11,16 +10,9 @@
 
 static const Pass passes[] = {
     PASS(lower_checks),
-    PASS(remove_exits),
-    PASS(simplify),
-    PASS(unroll_loops),
-    PASS(promote_private),
-    PASS(simplify),
+    OPTIMIZING_PASSES,
     PASS(check_convergence),
-    PASS(lower_collectives),
-    PASS(lower_atomics),
-    PASS(lower_narrow_types),
-    PASS(lower_math),
+    LEGALIZING_PASSES,
     PASS(spread_private_memory),
     PASS(unroll_rounds),
     PASS(hoist_bounds_checks),
@@ -34,12 +26,10 @@ static const Pass passes[] = {
     PASS(flatten_memory),
 };
 
-#define PROFILE(profile_name, relaxed)                                                     \
-  {                                                                                        \
-    .family = "wasm", .name = (profile_name), .subgroup_size = USUAL_SUBGROUP_SIZE,        \
-    .max_invocations = 1024, .max_workgroup_bytes = 1 << 20, .max_private_bytes = 1 << 16, \
-    .lanes = LANES, .is_relaxed = (relaxed), .can_check = CPU_CHECKS,                      \
-    .has_vector_op = wasm_has_vector_op                                                    \
+#define PROFILE(profile_name, relaxed)                                                    \
+  {                                                                                       \
+    .family = "wasm", .name = (profile_name), USUAL_LIMITS, .lanes = LANES,               \
+    .is_relaxed = (relaxed), .can_check = CPU_CHECKS, .has_vector_op = wasm_has_vector_op \
   }
 
 static const Profile profiles[] = {PROFILE("simd128", false), PROFILE("relaxed-simd", true)};

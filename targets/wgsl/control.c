@@ -25,7 +25,7 @@ static void declare(Writer *w, Value value, Value twin, Value initial) {
     wgsl_line(w, "var %s = %s;", name, wgsl_text(w, initial, sign, false));
   else
     wgsl_line(w, "var %s: %s;", name, wgsl_type(w, type_of(w->def, value), sign));
-  slot->expr = (Expr){.text = name, .sign = sign};
+  wgsl_know_as(slot, name, sign);
   slot->variable = value;
   slot->owns = true;
 }
@@ -127,7 +127,7 @@ static void write_for_header(Writer *w, const Inst *inst, Value counter) {
   bool is_unsigned = fits_unsigned && (!is_safe || w->slots[counter].lean <= 0);
   Sign sign = is_unsigned ? SIGN_UNSIGNED : SIGN_SIGNED;
   const char *name = wgsl_local_name(w, counter, "i");
-  w->slots[counter].expr = (Expr){.text = name, .sign = sign};
+  wgsl_know_as(&w->slots[counter], name, sign);
 
   Sign compared = upper.min < 0 ? SIGN_SIGNED : sign;
   const char *left = wgsl_text(w, counter, is_safe ? compared : sign, true);

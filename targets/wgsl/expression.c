@@ -299,13 +299,16 @@ static Expr conversion(Writer *w, const Inst *inst) {
   return (Expr){.text = text, .sign = sign};
 }
 
+static Expr built_in(Writer *w, const char *name, const Inst *query) {
+  return (Expr){.text = wgsl_format(w, "%s.%c", name, "xyz"[query->kind])};
+}
+
 Expr wgsl_expression(Writer *w, const Inst *inst) {
   const Spelling *row = spelling_of(inst->op);
   switch (inst->op) {
-    case OP_WORKITEM_ID: return (Expr){.text = wgsl_format(w, "local_id.%c", "xyz"[inst->kind])};
-    case OP_WORKGROUP_ID: return (Expr){.text = wgsl_format(w, "group_id.%c", "xyz"[inst->kind])};
-    case OP_WORKGROUP_COUNT:
-      return (Expr){.text = wgsl_format(w, "group_count.%c", "xyz"[inst->kind])};
+    case OP_WORKITEM_ID: return built_in(w, "local_id", inst);
+    case OP_WORKGROUP_ID: return built_in(w, "group_id", inst);
+    case OP_WORKGROUP_COUNT: return built_in(w, "group_count", inst);
     case OP_BUFFER_LENGTH:
       return (Expr){
           .text = wgsl_format(w, "arrayLength(&%s) * %u", w->slots[inst->operands[0]].expr.text,

@@ -1,7 +1,6 @@
 // module.c: writes entry points, their variables, and the directives and helpers that they need.
 #include <string.h>
 
-#include "base/bits.h"
 #include "ir/entry.h"
 #include "wgsl/writer.h"
 
@@ -15,7 +14,6 @@ static const char *const PREAMBLES[] = {
     "enable subgroups;\ndiagnostic(off, subgroup_uniformity);\n",
     // WGSL has no literal for an infinity or a NaN.
     "\nfn f32_from_bits(bits: u32) -> f32 { return bitcast<f32>(bits); }\n",
-
 };
 
 // Writes `head`, a name and `tail`, unless an earlier entry point has the same. `ordinal` tells
@@ -49,7 +47,7 @@ static void declare_parameter_block(Writer *w, Values params) {
     Slot *slot = &w->slots[params.at[i]];
     if (type == TYPE_BUFFER) continue;
     const char *name = wgsl_claim_name(w, &names, name_of(w, params.at[i], "unused"));
-    slot->expr = (Expr){.text = name, .sign = sign_of(slot)};
+    wgsl_know_as(slot, name, sign_of(slot));
     text_format(&members, "  %s: %s,\n", name, wgsl_type(w, type, slot->expr.sign));
   }
   const char *type =
@@ -62,29 +60,28 @@ static void declare_parameter_block(Writer *w, Values params) {
   }
 }
 
-// The type of an array of `bytes`, or with -1, of a binding.
-static const char *array_type(Writer *w, Value array, int64_t bytes) {
-  ArrayUse use = w->arrays[array];
+// The end of the declaration of an allocation or a binding.
+static const char *array_type(Writer *w, Value array) {
+  const Inst *allocation = inst_of(w->def, array);
+  const ArrayUse *use = &w->arrays[array];
   w->slots[array].expr.sign = sign_of(&w->slots[array]);
-  const char *element = wgsl_type(w, use.element, w->slots[array].expr.sign);
-  if (use.is_atomic) element = wgsl_format(w, "atomic<%s>", element);
-  if (bytes < 0) return wgsl_format(w, ": array<%s>;", element);
-  int64_t size = type_bytes(use.element);
-  return wgsl_format(w, ": array<%s, %u>;", element,
-                     (uint32_t)((most(bytes, 1) + size - 1) / size));
+  const char *element = wgsl_type(w, use->element, w->slots[array].expr.sign);
+  if (use->is_atomic) element = wgsl_format(w, "atomic<%s>", element);
+  if (!allocation) return wgsl_format(w, ": array<%s>;", element);
+  return wgsl_format(w, ": array<%s, %u>;", element, array_length(allocation, use->element));
 }
 
 static const char *block_type(Writer *w, Value buffer) {
-  ArrayUse use = w->arrays[buffer];
-  const char *word = wgsl_type(w, use.element, w->slots[buffer].expr.sign);
+  const ArrayUse *use = &w->arrays[buffer];
+  const char *word = wgsl_type(w, use->element, w->slots[buffer].expr.sign);
   Text members = {.arena = &w->arena};
-  if (use.rows) {
+  if (use->rows) {
     // A vector would round the variable's size up.
     const char *row = wgsl_format(w, " { x: %s, y: %s, z: %s, w: %s }", word, word, word, word);
     text_format(&members, " rows: array<%s, %u>,", declare_global(w, 0, "struct ", "Row", row),
-                use.rows);
+                use->rows);
   }
-  for (uint32_t i = 0; i < use.loose_words; i++) text_format(&members, " word%u: %s,", i, word);
+  for (uint32_t i = 0; i < use->loose_words; i++) text_format(&members, " word%u: %s,", i, word);
   const char *body = wgsl_format(w, " {%s }", text_string(&members));
   return wgsl_format(w, ": %s;", declare_global(w, 0, "struct ", "Block", body));
 }
@@ -95,18 +92,18 @@ static void declare_buffers(Writer *w, Values params) {
     Value buffer = params.at[i];
     if (type_of(w->def, buffer) != TYPE_BUFFER) continue;
     binding++;
-    ArrayUse use = w->arrays[buffer];
-    if (use.element == TYPE_NONE) continue;
-    const char *space = use.is_written ? "storage, read_write" : "storage, read";
-    const char *type = array_type(w, buffer, -1);
-    if (is_block(&use)) {
+    const ArrayUse *use = &w->arrays[buffer];
+    if (use->element == TYPE_NONE) continue;
+    const char *space = use->is_written ? "storage, read_write" : "storage, read";
+    const char *type = array_type(w, buffer);
+    if (is_block(use)) {
       space = "uniform";
       type = block_type(w, buffer);
     }
     const char *head = wgsl_format(w, "@group(%u) @binding(%u) var<%s> ",
-                                   (uint32_t)attr_int(use.variable, "group", 0),
-                                   (uint32_t)attr_int(use.variable, "binding", binding), space);
-    if (use.is_immediate) head = "var<immediate> ";
+                                   (uint32_t)attr_int(use->variable, "group", 0),
+                                   (uint32_t)attr_int(use->variable, "binding", binding), space);
+    if (use->is_immediate) head = "var<immediate> ";
     const char *name = declare_global(w, 0, head, name_of(w, buffer, "data"), type);
     w->slots[buffer].expr.text = name;
     // An automatic layout has only the bindings that the entry point mentions.
@@ -122,7 +119,7 @@ static void declare_allocations(Writer *w, Space space) {
     if (inst->op != OP_ALLOCATE || inst->kind != space) continue;
     Value array = inst->results[0];
     if (w->arrays[array].element == TYPE_NONE) continue;
-    const char *type = array_type(w, array, inst->immediate);
+    const char *type = array_type(w, array);
     const char **name = &w->slots[array].expr.text;
     if (space == SPACE_WORKGROUP) {
       *name = declare_global(w, ordinal++, "var<workgroup> ", name_of(w, array, "scratch"), type);

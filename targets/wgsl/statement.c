@@ -42,10 +42,14 @@ static const char *invent_name(Writer *w, Value value) {
   return type_of(w->def, value) == TYPE_I1 ? "c" : "t";
 }
 
+void wgsl_know_as(Slot *slot, const char *name, Sign sign) {
+  slot->expr = (Expr){.text = name, .sign = sign};
+}
+
 void wgsl_bind(Writer *w, Value value, Expr expr) {
   const char *name = wgsl_local_name(w, value, invent_name(w, value));
   wgsl_line(w, "let %s = %s;", name, expr.text);
-  w->slots[value].expr = (Expr){.text = name, .sign = expr.sign};
+  wgsl_know_as(&w->slots[value], name, expr.sign);
 }
 
 static void define(Writer *w, const Inst *inst, Expr expr) {
@@ -111,8 +115,9 @@ static const char *element_of(Writer *w, const Inst *access) {
   }
   if (!is_constant) return wgsl_format(w, "%s[%s]", name, w->slots[access->operands[1]].expr.text);
   const Inst *allocation = inst_of(w->def, array);
-  int64_t size = type_bytes(w->arrays[array].element);
-  int64_t last = ((allocation ? most(allocation->immediate, 1) : INT32_MAX) - 1) / size;
+  Type element = w->arrays[array].element;
+  uint32_t last =
+      allocation ? array_length(allocation, element) - 1 : (INT32_MAX - 1) / type_bytes(element);
   return wgsl_format(w, "%s[%u]", name, (uint32_t)least((uint32_t)index, last));
 }
 
@@ -141,7 +146,7 @@ static void write_exchange_loop(Writer *w, const Inst *inst, const char *element
   const char *differs = is_exchange ? wgsl_format(w, " || %s != %s", old, given) : "";
   wgsl_line(w, "  if %s.exchanged%s { break; }", attempt, differs);
   wgsl_line(w, "}");
-  if (inst->result_count) w->slots[inst->results[0]].expr = (Expr){.text = old, .sign = sign};
+  if (inst->result_count) wgsl_know_as(&w->slots[inst->results[0]], old, sign);
 }
 
 static void write_access(Writer *w, const Inst *inst) {

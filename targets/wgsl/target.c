@@ -8,10 +8,7 @@ static const Pass passes[] = {GPU_PASSES(make_control_uniform)};
 static const Profile webgpu = {
     .family = "wgsl",
     .name = "webgpu",
-    .subgroup_size = USUAL_SUBGROUP_SIZE,
-    .max_invocations = 1024,
-    .max_workgroup_bytes = 1 << 20,
-    .max_private_bytes = 1 << 16,
+    USUAL_LIMITS,
     .device = &webgpu_preset,
 };
 

@@ -55,12 +55,12 @@ typedef enum Need {
   NEED_F16 = 1 << 0,
   NEED_SUBGROUPS = 1 << 1,
   NEED_F32_FROM_BITS = 1 << 2,
-
 } Need;
 
 typedef struct Writer {
   Arena arena;
 
+  // Of the entry point that is being written.
   const Def *def;
   const ArrayUse *arrays;
   Slot *slots;
@@ -69,6 +69,7 @@ typedef struct Writer {
   Span span;  // of what is being written
   uint32_t depth;
 
+  // Of the whole module.
   Module *module;
   uint32_t needs;
   Table reserved, globals;  // names
@@ -115,6 +116,8 @@ PRINTF_LIKE(2) void wgsl_line(Writer *w, const char *format, ...);
 // A new local name for `value`, or if it has none, `otherwise`.
 const char *wgsl_local_name(Writer *w, Value value, const char *otherwise);
 void wgsl_assign(Writer *w, const char *target, Expr expr);
+// From here on, a value is written as this name.
+void wgsl_know_as(Slot *slot, const char *name, Sign sign);
 // Writes a `let`, by whose name the value is known from then on.
 void wgsl_bind(Writer *w, Value value, Expr expr);
 // All but the terminator.
