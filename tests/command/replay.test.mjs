@@ -159,6 +159,13 @@ command.def public @p() launch(%out: view<1xi32>) {
         code: "KERNEL/ASSERTION",
         message: /in\.loom.?:24:3/,
       });
+
+      const sum = ints(0);
+      const sharing = await load("p", { buffers: { "@sum": sum } }, source);
+      out.write(Int32Array.of(0));
+      await sharing.run({ out });
+      sum.destroy();
+      await assert.rejects(sharing.run({ out }), { code: "BUFFER/DESTROYED" });
     });
   });
 }

@@ -52,7 +52,12 @@ test("wrong uses of a buffer are named", async () => {
   assert.deepEqual(await buffer.read(), new Uint8Array(6));
 });
 
-test("under random use, buffers start as zeros, stay apart and give all their space back", async () => {
+test("under random use, buffers start as zeros, stay apart and give all their space back", async (t) => {
+  // In the shared runtime, what other tests have dropped may be freed at any time.
+  const runtime = await createRuntime({ threads: 1 });
+  t.after(() => runtime.dispose());
+  const program = await runtime.load(artifact);
+  const addressOf = async (of) => (await program.call("address", { of }))[0];
   const random = new Random(1);
   const probe = async () => {
     const buffer = runtime.createBuffer(1 << 22);
@@ -105,7 +110,7 @@ test("a wrong artifact is refused with its cause", async () => {
     [undefined, "ARTIFACT/INVALID", /takes an artifact .* not undefined/],
     [changed({ version: 2 }), "ARTIFACT/VERSION", /version 2, but this runtime reads 1/],
     [changed({ target: "vm:core" }), "ARTIFACT/TARGET", /for vm:core, but .* wasm:simd128/],
-    [changed({ launcher: "AAAA" }), "ARTIFACT/INVALID", /launcher is damaged/],
+    [changed({ launcher: "AAAA" }), "ARTIFACT/INVALID", /artifact is damaged: CompileError/],
     [changed({ entries: [extra] }), "ARTIFACT/INVALID", /does not export extra/],
     [{ ...artifact, code: artifact.code.slice(0, -3) }, "ARTIFACT/INVALID", /does not load/],
   ];

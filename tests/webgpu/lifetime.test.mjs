@@ -203,3 +203,17 @@ test("relaxed SIMD is used where the engine has it, unless the option says no", 
   assert.equal(await runAlone(flags, program, true), 2 ** -24);
   assert.equal(await runAlone(flags, program, false), 0);
 });
+
+test("a destroyed device is collected", async () => {
+  const program = async () => {
+    const device = await openDevice({ threads: 1 }).then(
+      (made) => (made.destroy(), new WeakRef(made)),
+    );
+    for (let tries = 0; tries < 10; tries++) {
+      await new Promise((resolve) => setTimeout(resolve, 10));
+      globalThis.gc();
+    }
+    return device.deref() === undefined;
+  };
+  assert.equal(await runAlone(["--expose-gc"], program), true);
+});

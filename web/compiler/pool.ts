@@ -80,7 +80,9 @@ export class Pool {
   }
 
   #release(channel: Channel): void {
-    this.#idle.push(channel);
+    // A closed one keeps an error, whose stack may hold on to the caller and so to the compiler.
+    if (channel.isClosed) this.#channels.delete(channel);
+    else this.#idle.push(channel);
     this.#assign();
   }
 

@@ -1,5 +1,6 @@
 // What the compiler hands to a runtime: plain data that survives structured cloning.
 
+import { damaged } from "./errors.js";
 import type { Check } from "./reports.js";
 
 /** The layout of reflection that this runtime reads. */
@@ -121,10 +122,16 @@ export interface Artifact {
   runtime?: string;
 }
 
+/** Any other damage to reflection fails soon, but a count past this would first fill all memory. */
+const MAXIMUM_LANES = 1 << 14;
+
 /** The type of each scalar or buffer that some parameters are passed as: one a lane. */
 export function laneTypes(parameters: Parameter[]): Parameter["type"][] {
   const types: Parameter["type"][] = [];
-  for (const { type, lanes = 1 } of parameters) for (let i = 0; i < lanes; i++) types.push(type);
+  for (const { type, lanes = 1 } of parameters) {
+    if (lanes > MAXIMUM_LANES) throw damaged(`${lanes} lanes`);
+    for (let i = 0; i < lanes; i++) types.push(type);
+  }
   return types;
 }
 

@@ -9,8 +9,8 @@ import type { OnStop } from "./stop.js";
 export interface Storage<Handle = unknown> {
   buffer: Handle;
   length: number;
-  /** Frees it, after the work that is already queued. */
-  destroy(): void;
+  /** Frees it after the queued work, even of a disposed back end. It must not refer to this object. */
+  destroy: () => void;
 }
 
 /** Some bytes of a buffer. */

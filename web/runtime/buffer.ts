@@ -13,6 +13,8 @@ export interface ArrayType<T> {
 /** What a runtime shares with its programs and buffers. */
 export interface Device {
   backend: Backend;
+  /** Frees the storage or the code that nothing refers to any more. */
+  forgotten: FinalizationRegistry<() => void>;
   disposal?: Promise<void>;
 }
 
@@ -60,10 +62,12 @@ export class Buffer {
     return this.#binding.offset;
   }
 
-  /** On a GPU, the storage of the whole buffer. */
+  /** On a GPU, the storage of the whole buffer, which from then on outlives this object. */
   get gpuBuffer(): GpuBuffer | undefined {
     const { buffer } = Buffer.bind(this.#device, "the buffer", this);
-    return open(this.#device).device && (buffer as GpuBuffer);
+    if (!open(this.#device).device) return undefined;
+    this.#device.forgotten.unregister(this.#storage);
+    return buffer as GpuBuffer;
   }
 
   #part(method: string, offset: number, length?: number): Buffer {
@@ -98,7 +102,8 @@ export class Buffer {
 
   /** Frees the storage, and so every slice of it, after the work that is already queued. */
   destroy(): void {
-    if (!this.#storage.isDestroyed && !this.#device.disposal) this.#storage.destroy();
+    this.#device.forgotten.unregister(this.#storage);
+    if (!this.#storage.isDestroyed) this.#storage.destroy();
     this.#storage.isDestroyed = true;
   }
 }
@@ -111,5 +116,6 @@ export function createBuffer(device: Device, contents: unknown): Buffer {
   checkInteger("createBuffer: the byte length", length, 0, 2 ** 31 - 1);
   const storage = backend.createBuffer(length);
   if (bytes) backend.write({ buffer: storage.buffer, offset: 0, length }, bytes);
+  device.forgotten.register(storage, storage.destroy, storage);
   return new Buffer(device, storage);
 }

@@ -63,13 +63,15 @@ export async function trusting<T>(work: () => Promise<T>, stop?: StopOptions): P
   try {
     return await work();
   } catch (error) {
-    const isEngine = /^(Type|Range|Syntax|InvalidCharacter)Error$/.test((error as Error)?.name);
+    const isEngine = /^(Type|Range|Syntax|InvalidCharacter|Compile|Link)Error$/.test(
+      (error as Error)?.name,
+    );
     throw isEngine && error !== stop?.signal?.reason ? damaged(error) : error;
   }
 }
 
-export function damaged(cause: unknown, subject = "artifact"): RuntimeError {
-  return new RuntimeError("ARTIFACT/INVALID", `the ${subject} is damaged: ${String(cause)}`);
+export function damaged(cause: unknown): RuntimeError {
+  return new RuntimeError("ARTIFACT/INVALID", `the artifact is damaged: ${String(cause)}`);
 }
 
 /** A value as a message shows it. */

@@ -1,28 +1,19 @@
 // Runs an artifact's launcher: the small wasm module that checks predicates and works out grids.
 
-import { damaged } from "./errors.js";
 import { type Parameter, type Reflection, bytesOf, laneTypes } from "./artifact.js";
 import type { Dispatch, Grid } from "./backend.js";
 import { type Scalar, decodeScalar } from "./scalars.js";
 import { keepAwake } from "./thread.js";
 
-type Exports = Record<string, ((...values: Scalar[]) => unknown) | undefined>;
+type Exports = Record<string, (...values: Scalar[]) => unknown>;
 
 /** Gives the position of the first predicate that fails, or else the grid. */
 export type Launcher = (dispatch: Dispatch) => number | Grid;
 
 export async function loadLauncher({ launcher }: Reflection): Promise<Launcher> {
-  let exports: Exports = {};
-  try {
-    if (launcher) {
-      const { instance } = await keepAwake(WebAssembly.instantiate(bytesOf(launcher)));
-      exports = instance.exports as Exports;
-    }
-  } catch (error) {
-    throw damaged(error, "launcher");
-  }
+  const loaded = launcher && (await keepAwake(WebAssembly.instantiate(bytesOf(launcher))));
+  const exports = (loaded && loaded.instance.exports) as Exports;
   const call = (name: string, parameters: Parameter[], bits: Dispatch["parameters"]): unknown => {
-    if (!exports[name]) throw damaged(`the launcher lacks ${name}`);
     const values: Scalar[] = [];
     laneTypes(parameters).forEach((type, i) => {
       if (type === "buffer") return;

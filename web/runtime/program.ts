@@ -4,7 +4,7 @@ import { checkInteger, checkNames, checkOptions, checkedLanes, dictionary } from
 import type { Assertion, Entry, Parameter, Reflection, ScalarType } from "./artifact.js";
 import type { Dispatch, Executable, Grid, Outcome, WorkgroupRange } from "./backend.js";
 import { Buffer, type Device, createBuffer, open } from "./buffer.js";
-import { RuntimeError, describe, mismatch } from "./errors.js";
+import { RuntimeError, describe, mismatch, trusting } from "./errors.js";
 import type { SanitizerReport } from "./reports.js";
 import { type Scalar, decodeScalar } from "./scalars.js";
 import { type StopOptions, checkStopOptions, stoppable } from "./stop.js";
@@ -68,39 +68,40 @@ export class Program {
   ) {
     this.#device = device;
     this.#executable = executable;
+    device.forgotten.register(this, () => executable.destroy(), this);
   }
 
   /** Queues a kernel. Resolves when it has run, with its workgroup counts. */
-  async launch(
-    name: string,
-    values: Arguments = {},
-    options: LaunchOptions = {},
-  ): Promise<Launched> {
-    const run = this.prepare(this.#entry(name, "kernel"), values, options);
-    const { grid, reports } = await run(options);
-    return reports ? { grid, reports } : { grid };
+  launch(name: string, values: Arguments = {}, options: LaunchOptions = {}): Promise<Launched> {
+    return trusting(async () => {
+      const run = this.prepare(this.#entry(name, "kernel"), values, options);
+      const { grid, reports } = await run(options);
+      return reports ? { grid, reports } : { grid };
+    }, options);
   }
 
   /** Queues a plain function. Resolves with its results, in order. */
-  async call(
+  call(
     name: string,
     values: Arguments = {},
     options: StopOptions = {},
   ): Promise<Result[] & { reports?: SanitizerReport[] }> {
-    const entry = this.#entry(name, "function");
-    const run = this.prepare(entry, values, { ...options, grid: [1, 1, 1] });
-    const { results, reports } = await run(options);
-    let next = 0;
-    const decoded = entry.results.map(({ type, lanes }) => {
-      const lane = (): Scalar => decodeScalar(type as ScalarType, results[next++]);
-      return lanes === undefined ? lane() : Array.from({ length: lanes }, lane);
-    });
-    return Object.assign(decoded, reports && { reports });
+    return trusting(async () => {
+      const entry = this.#entry(name, "function");
+      const run = this.prepare(entry, values, { ...options, grid: [1, 1, 1] });
+      const { results, reports } = await run(options);
+      let next = 0;
+      const decoded = entry.results.map(({ type, lanes }) => {
+        const lane = (): Scalar => decodeScalar(type as ScalarType, results[next++]);
+        return lanes === undefined ? lane() : Array.from({ length: lanes }, lane);
+      });
+      return Object.assign(decoded, reports && { reports });
+    }, options);
   }
 
   /** Frees the code, after the work that is already queued. */
   destroy(): void {
-    if (!this.#device.disposal) this.#executable?.destroy();
+    if (this.#device.forgotten.unregister(this)) this.#executable!.destroy();
     this.#executable = undefined;
     for (const buffer of Object.values(this.#globals)) buffer.destroy();
   }

@@ -4,29 +4,19 @@ import { type Artifact, type CompiledEntry, REFLECTION_VERSION } from "./artifac
 import type { Backend } from "./backend.js";
 import { Buffer, type Device, createBuffer, open } from "./buffer.js";
 import { type CommandOptions, type Commands, loadCommands } from "./commands.js";
-import { RuntimeError, damaged, describe, trusting } from "./errors.js";
+import { RuntimeError, checkVersion, describe, trusting } from "./errors.js";
 import type { GpuBuffer, GpuDevice } from "./gpu/types.js";
 import type { Product } from "./product.js";
 import { type Arguments, type LaunchOptions, Program } from "./program.js";
 
-const MAXIMUM_LANES = 1 << 14;
-
 function checkArtifact(artifact: Artifact | undefined): void {
-  const { version = REFLECTION_VERSION, entries } = artifact?.reflection ?? {};
-  if (version !== REFLECTION_VERSION)
-    throw new RuntimeError(
-      "ARTIFACT/VERSION",
-      `the artifact has version ${version}, but this runtime reads ${REFLECTION_VERSION}: compile it again`,
-    );
+  const { version, entries } = artifact?.reflection ?? {};
+  checkVersion("artifact", REFLECTION_VERSION, version);
   if (!ArrayBuffer.isView(artifact?.code) || !Array.isArray(entries))
     throw new RuntimeError(
       "ARTIFACT/INVALID",
       `load takes an artifact or several, not ${describe(artifact)}`,
     );
-  // Anything else that is wrong fails soon, but this would first fill all memory.
-  for (const entry of entries)
-    for (const { lanes } of [...entry.arguments, ...entry.results, ...(entry.workload ?? [])])
-      if (lanes! > MAXIMUM_LANES) throw damaged(`${lanes} lanes`);
 }
 
 function narrow({ reflection, ...rest }: Artifact, name: string): Artifact {
@@ -43,7 +33,7 @@ export class Runtime {
   readonly reason: string = "the caller chose it";
 
   constructor(backend: Backend) {
-    this.#device = { backend };
+    this.#device = { backend, forgotten: new FinalizationRegistry((free) => free()) };
   }
 
   /** The targets whose artifacts it runs. */

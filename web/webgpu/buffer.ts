@@ -178,7 +178,9 @@ export class Buffer extends Handle<BufferState> implements GPUBuffer {
   }
 
   #noteMapped(): void {
-    stateOf(this).core.mapped.add((this.#reference ??= new WeakRef(this)));
+    const { mapped, dropped } = stateOf(this).core;
+    if (!this.#reference) dropped.register(this, (this.#reference = new WeakRef(this)));
+    mapped.add(this.#reference);
   }
 
   #map(mode: number, { offset, size }: Range, resolve: () => void): void {

@@ -46,6 +46,10 @@ export class Core {
   readonly lost: Promise<DeviceLostInfo>;
   /** The buffers that are mapped or about to be. */
   readonly mapped = new Set<WeakRef<{ unmap(): void }>>();
+  /** Takes those out of `mapped` that the app drops without unmapping. */
+  readonly dropped = new FinalizationRegistry<WeakRef<{ unmap(): void }>>((each) =>
+    this.mapped.delete(each),
+  );
   isLost = false;
   readonly #scopes: Scope[] = [];
   readonly #loss = new AbortController();

@@ -177,8 +177,7 @@ export class Machine {
       if (this.#workspace) this.free(this.#workspace);
       [this.#workspace, this.#scratchBytes] = [allocation, stride];
       const block = allocation.address;
-      const workspace = { block, scratch: block + BLOCK_BYTES, stride };
-      this.#queue.send({ op: "workspace", workspace });
+      this.#queue.send({ op: "workspace", block, scratch: block + BLOCK_BYTES, stride });
     });
   }
 }

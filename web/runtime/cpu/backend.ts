@@ -88,10 +88,7 @@ class CpuBackend implements Backend<number> {
     this.#workspace?.destroy();
     [this.#workspace, this.#blockBytes, this.#scratchBytes] = [storage, blockBytes, stride];
     const block = storage.buffer;
-    this.#queue.send({
-      op: "workspace",
-      workspace: { block, scratch: block + blockBytes, stride },
-    });
+    this.#queue.send({ op: "workspace", block, scratch: block + blockBytes, stride });
   }
 
   async #run(
@@ -131,7 +128,7 @@ class CpuBackend implements Backend<number> {
     onStop?.(() =>
       ticket ? stopRun(ticket, this.#memory) : void this.#queue.close(lostByStopping()),
     );
-    const steps = dispatch.steps;
+    const { steps } = dispatch;
     const run = this.#queue.request<RunReply>({ op: "run", steps, ...(onStop && { ticket }) });
     const logged = log && this.read({ ...log, offset: 0 });
     log?.destroy();

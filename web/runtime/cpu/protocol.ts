@@ -72,7 +72,7 @@ export type Command =
   // Makes zeros of a span that the heap has handed out, and of its padding. Memory grows to hold it.
   | ({ op: "claim" } & Span)
   | { op: "grow"; pages: number }
-  | { op: "workspace"; workspace: Workspace }
+  | ({ op: "workspace" } & Workspace)
   | ({ op: "read" } & Span)
   | ({ op: "load"; entries: string[] } & Span)
   | { op: "unload"; program: number };

@@ -110,7 +110,7 @@ class Owner {
       case "grow":
         return this.#grow(command.pages);
       case "workspace":
-        Object.assign(this.#job, command.workspace);
+        Object.assign(this.#job, command);
         break;
       case "unload":
         this.#programs.delete(command.program);

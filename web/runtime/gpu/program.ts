@@ -25,10 +25,7 @@ export async function loadGpuProgram(
   { code, reflection }: Artifact,
 ): Promise<Executable<GPUBuffer>> {
   const { device } = queue;
-  for (const { name, layout } of reflection.entries) {
-    if (!layout) throw new RuntimeError("ARTIFACT/INVALID", `${name} has no layout`);
-    checkDevice(device, name, layout);
-  }
+  for (const { name, layout } of reflection.entries) checkDevice(device, name, layout!);
   const launcher = await loadLauncher(reflection);
   device.pushErrorScope("validation");
   const module = device.createShaderModule({ code: new TextDecoder().decode(code.slice()) });
