@@ -42,8 +42,8 @@ void list_grow(Arena *arena, void *list, size_t extra, size_t size) {
   real_grow(emptied(arena), list, extra, size);
 }
 
-void list_lengthen(Arena *arena, void *list, size_t size) {
-  real_lengthen(emptied(arena), list, size);
+void *list_lengthen(Arena *arena, void *list, size_t size) {
+  return real_lengthen(emptied(arena), list, size);
 }
 
 enum {
