@@ -17,4 +17,6 @@ int hex_digit(char c);
 // Appends the contents of the JSON or Loom string at `*at`, and moves past it or to its fault.
 bool read_quoted(const char **at, Text *out);
 
+static inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
 #endif

@@ -38,12 +38,12 @@ static bool expect(Reader *s, bool holds, Span span) {
 }
 
 // Past the last block, that one stands in.
-static const Block *block_at(const Reader *s, uint32_t position) {
+APART static const Block *block_at(const Reader *s, uint32_t position) {
   return s->blocks.at[position < s->blocks.count ? position : s->blocks.count - 1];
 }
 
 // 0, the entry block, if `inst` has no such edge.
-static uint32_t goal_of(const Inst *inst, Op op, bool is_second) {
+APART static uint32_t goal_of(const Inst *inst, Op op, bool is_second) {
   if (inst->op != op) return 0;
   return (uint32_t)(is_second ? branch_targets(inst)->next : branch_targets(inst))->integer;
 }

@@ -138,6 +138,10 @@ static Value combine_lanes(Subgroups *s, const Inst *inst, Value x, uint32_t bit
 
 // ---- Workgroups ----
 
+static Value reduce_subgroup(Subgroups *s, Combiner combiner, Value x) {
+  return combine_lanes(s, LIKE(OP_SUBGROUP_REDUCE, .kind = combiner), x, s->size - 1);
+}
+
 static void barrier(Builder *b) { build_wait(b, SCOPE_WORKGROUP, FLAG_RELAXED); }
 
 static Value partial_offset(Builder *b, Value subgroup, Type type) {
@@ -174,7 +178,7 @@ static Value combine_partials(Subgroups *s, const Inst *inst, Value subgroup, Ty
       build_select(b, counts, build_binary(b, inst->kind, params.at[1], partial), params.at[1]);
   if (loops) total = build_end_with(b, total);
   if (!is_shared) return total;
-  return combine_lanes(s, LIKE(OP_SUBGROUP_REDUCE, .kind = inst->kind), total, s->size - 1);
+  return reduce_subgroup(s, inst->kind, total);
 }
 
 static Value combine_workgroup(Subgroups *s, const Inst *inst, Value x) {
@@ -185,7 +189,7 @@ static Value combine_workgroup(Subgroups *s, const Inst *inst, Value x) {
   if (s->count == 1) return result;
   Value partial = result;
   if (inst->op == OP_WORKGROUP_SCAN) {
-    partial = combine_lanes(s, LIKE(OP_SUBGROUP_REDUCE, .kind = inst->kind), x, s->size - 1);
+    partial = reduce_subgroup(s, inst->kind, x);
   }
   Value subgroup = build_with(b, OP_DIVUI, s->id, s->size);
   publish_partial(s, subgroup, partial);

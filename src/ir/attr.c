@@ -45,15 +45,15 @@ Attr *attr_new_mark(Module *module, const char *key) {
   return attr;
 }
 
-void attr_append_int(Module *module, Attr **list, const char *key, int64_t integer) {
+APART void attr_append_int(Module *module, Attr **list, const char *key, int64_t integer) {
   attr_append(list, attr_new_int(module, key, integer));
 }
 
-void attr_append_string(Module *module, Attr **list, const char *key, const char *text) {
+APART void attr_append_string(Module *module, Attr **list, const char *key, const char *text) {
   attr_append(list, attr_new_string(module, key, text));
 }
 
-Attr **attr_append_items(Module *module, Attr **list, AttrKind kind, const char *key) {
+APART Attr **attr_append_items(Module *module, Attr **list, AttrKind kind, const char *key) {
   Attr *attr = attr_new(module, kind, key);
   attr_append(list, attr);
   return &attr->items;

@@ -80,6 +80,8 @@ Value build_cmpf(Builder *b, FloatPredicate predicate, Value x, Value y);
 Value build_not(Builder *b, Value condition);
 Value build_as_word(Builder *b, Value condition);  // an i32 that is 1 or 0
 Value build_select(Builder *b, Value condition, Value if_true, Value if_false);
+// One for each pair of values.
+Values build_selects(Builder *b, Value condition, Values if_true, Values if_false);
 
 Value build_splat(Builder *b, Type type, Value x);
 Value build_elements(Builder *b, Type type, Values lanes);

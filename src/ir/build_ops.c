@@ -96,6 +96,13 @@ Value build_select(Builder *b, Value condition, Value if_true, Value if_false) {
   return build(b, LIKE(op), type_of(b->def, if_true), VALUES(condition, if_true, if_false));
 }
 
+Values build_selects(Builder *b, Value condition, Values if_true, Values if_false) {
+  Value *chosen = arena_array(&b->scratch, Value, if_true.count);
+  for (uint32_t i = 0; i < if_true.count; i++)
+    chosen[i] = build_select(b, condition, if_true.at[i], if_false.at[i]);
+  return (Values){chosen, if_true.count};
+}
+
 Value build_splat(Builder *b, Type type, Value x) {
   return build(b, LIKE(OP_SPLAT), type, VALUES(x));
 }

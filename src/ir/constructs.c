@@ -14,7 +14,7 @@ Values passed_on(const Inst *inst) {
   return values_after(operands_of(inst), control_count(inst->op));
 }
 
-Values carried_by(const Inst *construct) {
+APART Values carried_by(const Inst *construct) {
   return values_after(params_of(construct->regions[0]), construct->op == OP_FOR);
 }
 

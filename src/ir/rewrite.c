@@ -45,7 +45,7 @@ Value *rewrite_array(Rewriter *r, const Value *old, uint32_t count) {
   return values;
 }
 
-Value *rewrite_operand_array(Rewriter *r, const Inst *inst) {
+APART Value *rewrite_operand_array(Rewriter *r, const Inst *inst) {
   return rewrite_array(r, inst->operands, inst->operand_count);
 }
 
@@ -59,7 +59,7 @@ void rewrite_bind(Rewriter *r, Values old, Values replacements) {
     rewrite_bind_one(r, old.at[i], replacements.at[i]);
 }
 
-void rewrite_results(Rewriter *r, const Inst *inst, Values replacements) {
+APART void rewrite_results(Rewriter *r, const Inst *inst, Values replacements) {
   rewrite_bind(r, results_of(inst), replacements);
 }
 

@@ -62,14 +62,6 @@ static Values zeros_like(Predicator *p, Values old) {
   return (Values){zeros, old.count};
 }
 
-static Values select_each(Predicator *p, Value condition, Values if_true, Values if_false) {
-  Value *chosen = arena_array(&p->r.b.scratch, Value, if_true.count);
-  for (uint32_t i = 0; i < if_true.count; i++) {
-    chosen[i] = build_select(&p->r.b, condition, if_true.at[i], if_false.at[i]);
-  }
-  return (Values){chosen, if_true.count};
-}
-
 // ---- Plain code ----
 
 static bool needs_guard(const Predicator *p, const Inst *inst) {
@@ -127,7 +119,7 @@ static Values predicate_if(Predicator *p, const Inst *inst, Value active) {
   Value skipped = build_binary(b, OP_ANDI, active, build_not(b, condition));
   Values if_true = predicate_block(p, inst->regions[0], NO_VALUES, taken);
   Values if_false = predicate_block(p, inst->regions[1], NO_VALUES, skipped);
-  return select_each(p, condition, if_true, if_false);
+  return build_selects(b, condition, if_true, if_false);
 }
 
 static Values predicate_for(Predicator *p, const Inst *inst, Value active) {
@@ -154,7 +146,7 @@ static Values predicate_for(Predicator *p, const Inst *inst, Value active) {
   Value running = state.at[0];
 
   Values yielded = predicate_block(p, body, values_after(state, 1), running);
-  Values carried = select_each(p, running, yielded, values_after(state, 2));
+  Values carried = build_selects(b, running, yielded, values_after(state, 2));
   return values_after(build_next_trip(b, operands.at, running, state.at[1], carried), 2);
 }
 
@@ -168,7 +160,7 @@ static Values predicate_while(Predicator *p, const Inst *inst, Value active) {
   Values state = build_while(b, values_join(&b->scratch, kept, initial));
   Value running = state.at[0];
   Values tested = predicate_block(p, inst->regions[0], values_after(state, kept.count), running);
-  Values results = select_each(p, running, values_after(tested, 1), values_after(state, 1));
+  Values results = build_selects(b, running, values_after(tested, 1), values_after(state, 1));
   Value repeats = build_binary(b, OP_ANDI, running, tested.at[0]);
   kept = build_do(b, any_active(b, repeats), values_join(&b->scratch, VALUES(repeats), results));
   Values yielded = predicate_block(p, inst->regions[1], values_after(kept, 1), kept.at[0]);

@@ -5,7 +5,6 @@
 
 #include "base/unicode.h"
 
-static bool is_digit(char c) { return c >= '0' && c <= '9'; }
 static bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r' && c != '\n'); }
 static bool is_comment(const char *at) { return at[0] == '/' && at[1] == '/'; }
 

@@ -57,9 +57,10 @@ static Value double_fma(Builder *b, const Value x[3]) {
 Value build_fma(Builder *b, const Value x[], uint32_t flags) {
   if (flags & UNFUSED_FLAGS) {
     // The flags go along, so that a target may fuse the two again.
-    Type type = type_of(b->def, x[0]);
-    Value product = build(b, LIKE(OP_MULF, .flags = flags), type, VALUES(x[0], x[1]));
-    return build(b, LIKE(OP_ADDF, .flags = flags), type, VALUES(product, x[2]));
+    b->float_flags = flags;
+    Value sum = add(b, mul(b, x[0], x[1]), x[2]);
+    b->float_flags = 0;
+    return sum;
   }
   if (!is_single(b, x[0])) return double_fma(b, x);
   return build_cast(b, OP_FPTRUNC, TYPE_F32, multiply_add_to_odd(b, TYPE_F64, x));

@@ -75,6 +75,9 @@ Value build_exp_of_pair(Builder *b, Pair x) {
 
 // ---- Near zero, and hyperbolic ----
 
+// From here on, e^-x is lost beside 1 in either type.
+#define NEGLIGIBLE_EXPONENT 40
+
 // power * (e^r - 1) + (power - one)
 static Value restore_less(Builder *b, Value r, Value power, double one) {
   Value scaled = mul(b, power, small_expm1(b, r));
@@ -91,31 +94,40 @@ Value build_expm1(Builder *b, const Value x[], uint32_t flags) {
 }
 
 Value build_tanh(Builder *b, const Value x[], uint32_t flags) {
-  (void)flags;
-  Reduced reduced = reduce(b, at_most(b, times(b, magnitude(b, x[0]), 2), NEGLIGIBLE_EXPONENT));
-  Value less_one = restore_less(b, reduced.r, power_of_two(b, type_of(b->def, x[0]), reduced.n), 1);
+  Value twice = at_most(b, times(b, magnitude(b, x[0]), 2), NEGLIGIBLE_EXPONENT);
+  Value less_one = 0;
+  if (flags & ON_GPU) {
+    less_one = build_gpu_math(b, OP_EXPM1F, &twice, flags);
+  } else {
+    Reduced reduced = reduce(b, twice);
+    less_one = restore_less(b, reduced.r, power_of_two(b, type_of(b->def, twice), reduced.n), 1);
+  }
   return with_sign_of(b, divide(b, less_one, plus(b, less_one, 2)), x[0]);
 }
 
-// (e^x + sign * e^-x) / 2, for x >= 0.
-static Value hyperbolic(Builder *b, Value x, double sign) {
+// e^x / 2, for x >= 0, which is finite a little further than e^x.
+static Value half_exp(Builder *b, Value x, uint32_t flags) {
+  if (flags & ON_GPU) return build_unary(b, OP_EXPF, plus(b, x, -LN_2));
   Reduced reduced = reduce_any(b, x);
   reduced.n = build_with(b, OP_SUBI, reduced.n, 1);
-  Value half = restore(b, reduced);
+  return restore(b, reduced);
+}
+
+// (e^|x| + sign * e^-|x|) / 2
+static Value hyperbolic(Builder *b, Value x, double sign, uint32_t flags) {
+  Value half = half_exp(b, magnitude(b, x), flags);
   return add(b, half, divide_into(b, sign / 4, half));
 }
 
 Value build_cosh(Builder *b, const Value x[], uint32_t flags) {
-  (void)flags;
-  return hyperbolic(b, magnitude(b, x[0]), 1);
+  return hyperbolic(b, x[0], 1, flags);
 }
 
 Value build_sinh(Builder *b, const Value x[], uint32_t flags) {
-  (void)flags;
-  Value size = magnitude(b, x[0]);
-  Value near = odd_polynomial(b, SINH_TERMS, size);
-  Value far = hyperbolic(b, size, -1);
-  return with_sign_of(b, if_below(b, size, 1, near, far), x[0]);
+  // The polynomial is odd, so either sign of x serves.
+  Value near = odd_polynomial(b, SINH_TERMS, flags & ON_GPU ? x[0] : magnitude(b, x[0]));
+  Value far = hyperbolic(b, x[0], -1, flags);
+  return with_sign_of(b, if_below(b, magnitude(b, x[0]), 1, near, far), x[0]);
 }
 
 // ---- Error functions ----

@@ -8,9 +8,6 @@
 #define LOG2_E 1.4426950408889634
 #define LOG10_2 0.3010299956639812
 
-// From here on, e^-x is lost beside 1 in either type.
-#define NEGLIGIBLE_EXPONENT 40
-
 // Any of these lets an fma round its product.
 enum { UNFUSED_FLAGS = FLAG_CONTRACT | FLAG_REASSOC | FLAG_AFN };
 

@@ -23,23 +23,6 @@ static Value log_of_one_plus(Builder *b, Value x, uint32_t flags) {
   return with_sign_of(b, if_below(b, magnitude(b, x), 0.29, near, far), x);
 }
 
-// (e^|x| + sign * e^-|x|) / 2
-static Value hyperbolic(Builder *b, Value x, double sign) {
-  Value half = exponential(b, plus(b, magnitude(b, x), -LN_2));
-  return add(b, half, divide_into(b, sign / 4, half));
-}
-
-static Value hyperbolic_sine(Builder *b, Value x) {
-  Value near = odd_polynomial(b, SINH_TERMS, x);
-  Value far = hyperbolic(b, x, -1);
-  return with_sign_of(b, if_below(b, magnitude(b, x), 1, near, far), x);
-}
-
-static Value hyperbolic_tangent(Builder *b, Value x) {
-  Value less_one = exp_less_one(b, at_most(b, times(b, magnitude(b, x), 2), NEGLIGIBLE_EXPONENT));
-  return with_sign_of(b, divide(b, less_one, plus(b, less_one, 2)), x);
-}
-
 // From 11 on, the result is 0 in f32.
 static Value error_complement(Builder *b, Value x) {
   Value size = at_most(b, magnitude(b, x), 11);
@@ -58,9 +41,6 @@ Value build_gpu_math(Builder *b, Op op, const Value x[], uint32_t flags) {
     case OP_LOG10F: return times(b, logarithm(b, OP_LOG2F, x[0], flags), LOG10_2);
     case OP_LOG1PF: return log_of_one_plus(b, x[0], flags);
     case OP_EXPM1F: return exp_less_one(b, x[0]);
-    case OP_SINHF: return hyperbolic_sine(b, x[0]);
-    case OP_COSHF: return hyperbolic(b, x[0], 1);
-    case OP_TANHF: return hyperbolic_tangent(b, x[0]);
     case OP_ERFCF: return error_complement(b, x[0]);
     case OP_TANF: {
       Value sine = build_unary(b, OP_SINF, x[0]);

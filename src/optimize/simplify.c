@@ -26,10 +26,7 @@ static bool is_short(const Inst *branch) {
 static void flatten(Rewriter *r, const Inst *branch) {
   Values if_true = rewrite_block(r, branch->regions[0], NO_VALUES);
   Values if_false = rewrite_block(r, branch->regions[1], NO_VALUES);
-  for (uint32_t i = 0; i < branch->result_count; i++) {
-    Value picked = build_select(&r->b, r->map[branch->operands[0]], if_true.at[i], if_false.at[i]);
-    rewrite_bind_one(r, branch->results[i], picked);
-  }
+  rewrite_results(r, branch, build_selects(&r->b, r->map[branch->operands[0]], if_true, if_false));
 }
 
 // The value from before the construct that its result always equals, or 0.

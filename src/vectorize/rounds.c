@@ -79,8 +79,7 @@ static Values unroll(Rewriter *r, const Inst *loop, int64_t rounds) {
   }
   Values carried = values_after(operands, 3);
   for (Value counter = operands.at[0]; rounds--;) {
-    carried =
-        rewrite_block(r, loop->regions[0], values_join(&r->b.scratch, VALUES(counter), carried));
+    carried = rewrite_trip(r, loop, counter, carried);
     counter = build_binary(&r->b, OP_ADDI, counter, operands.at[2]);
   }
   return carried;

@@ -16,7 +16,7 @@ static const Shape uniform = {.is_set = true};
 
 static uint32_t low_bits(uint32_t bits, uint32_t count) { return bits & ((1U << count) - 1); }
 
-static Shape knowing(Shape shape, int64_t known, uint32_t low) {
+APART static Shape knowing(Shape shape, int64_t known, uint32_t low) {
   shape.known = (uint8_t)most(0, least(known, MAX_KNOWN));
   shape.low = low_bits(low, shape.known);
   return shape;

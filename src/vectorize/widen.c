@@ -27,7 +27,7 @@ Value held(Widener *w, const Strand *strand, Value value) {
   return strand->map[value];
 }
 
-Type vector_of(const Widener *w, Type element) {
+APART Type vector_of(const Widener *w, Type element) {
   return type_vector(w->r.b.module, element, w->shapes.lanes);
 }
 

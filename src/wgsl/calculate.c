@@ -8,7 +8,7 @@
 
 // ---- Lanes ----
 
-Type wgsl_core_type(DataKind scalar) {
+APART Type wgsl_core_type(DataKind scalar) {
   static const uint8_t types[] = {TYPE_NONE, TYPE_I1,  TYPE_I64, TYPE_I32, TYPE_I32,
                                   TYPE_F64,  TYPE_F32, TYPE_F16, TYPE_I16};
   return types[scalar];
@@ -111,8 +111,12 @@ const Lanes *lanes_apply(Calculator *c, Inst *like, DataKind kind, const Lanes *
   return result;
 }
 
+const Lanes *lanes_op(Calculator *c, Op op, DataKind kind, const Lanes *x, const Lanes *y) {
+  return lanes_apply(c, LIKE(op), kind, (const Lanes *[]){x, y, NULL});
+}
+
 const Lanes *lanes_unary(Calculator *c, Op op, DataKind kind, const Lanes *x) {
-  return lanes_apply(c, LIKE(op), kind, (const Lanes *[]){x, NULL});
+  return lanes_op(c, op, kind, x, NULL);
 }
 
 const Lanes *lanes_adapt(Calculator *c, const Lanes *x, DataKind kind) {

@@ -4,7 +4,7 @@
 #include "wgsl/checker.h"
 
 // A `let` of a pointer keeps its initializer's root as `third`.
-Syntax *wgsl_root(const Syntax *node) {
+APART Syntax *wgsl_root(const Syntax *node) {
   return node->target->kind == SYNTAX_LET ? node->target->third : node->target;
 }
 

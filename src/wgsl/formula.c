@@ -66,7 +66,7 @@ static const Lanes *call_op(Calculator *c, const char *name, const Lanes *const 
     if (strncmp(own, name, length) != 0 || (own[length] && strcmp(own + length, "f") != 0))
       continue;
     const Lanes *first = x[1] ? lanes_adapt(c, x[0], x[1]->kind) : x[0];
-    return lanes_apply(c, LIKE(op), first->kind, (const Lanes *[]){first, x[1], NULL});
+    return lanes_op(c, op, first->kind, first, x[1]);
   }
 }
 
@@ -101,7 +101,7 @@ static const Lanes *call(Calculator *c, const char *name, const Lanes *const arg
     case SCAN:
     case PRESCAN:
       return combine(c, OP_SUBGROUP_SCAN, OP_NONE, primitive == PRESCAN ? FLAG_EXCLUSIVE : 0, x);
-    case SHUFFLE: return lanes_apply(c, LIKE(OP_SUBGROUP_SHUFFLE), x->kind, arguments);
+    case SHUFFLE: return lanes_op(c, OP_SUBGROUP_SHUFFLE, x->kind, x, y);
     default: break;
   }
   const Builtin *row = wgsl_find_builtin(wgsl_builtins, name);

@@ -34,6 +34,8 @@ const Lanes *lanes_bits(Calculator *c, const Lanes *x);
 
 // A core op on each lane. `x` holds up to three operands, and then NULL.
 const Lanes *lanes_apply(Calculator *c, Inst *like, DataKind kind, const Lanes *const x[]);
+// `y` may be NULL.
+const Lanes *lanes_op(Calculator *c, Op op, DataKind kind, const Lanes *x, const Lanes *y);
 const Lanes *lanes_unary(Calculator *c, Op op, DataKind kind, const Lanes *x);
 const Lanes *lanes_binary(Calculator *c, uint32_t sign, const Lanes *x, const Lanes *y);
 const Lanes *lanes_choose(Calculator *c, const Lanes *condition, const Lanes *x, const Lanes *y);

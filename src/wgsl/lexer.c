@@ -37,8 +37,6 @@ static void mark_special_words(Shader *s) {
 
 // ---- Characters ----
 
-static bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
 // identifiers.def says how its runs are encoded.
 static uint32_t name_class(uint32_t point) {
   uint32_t class = NOT_IN_NAME;

@@ -12,7 +12,7 @@ Syntax *wgsl_node(ShaderParser *p, SyntaxKind kind) {
   return node;
 }
 
-Syntax *wgsl_end_node(const ShaderParser *p, Syntax *node) {
+APART Syntax *wgsl_end_node(const ShaderParser *p, Syntax *node) {
   node->span.end = p->at[-1].span.end;
   return node;
 }
@@ -31,7 +31,7 @@ void wgsl_unexpected(ShaderParser *p, const char *expected) {
             expected, (int)least(at->span.end - at->span.start, LONGEST_QUOTE), text);
 }
 
-bool wgsl_accept(ShaderParser *p, uint32_t kind) {
+APART bool wgsl_accept(ShaderParser *p, uint32_t kind) {
   if (p->at->kind != kind) return false;
   p->at++;
   return true;

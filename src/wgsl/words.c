@@ -1,4 +1,5 @@
 // words.c: interned identifiers, and the lists of words that stand in for tables of names.
+// Those of base/words.h would not do, since `|` is a word here.
 #include <string.h>
 
 #include "wgsl/shader.h"

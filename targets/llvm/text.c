@@ -1,6 +1,7 @@
 // text.c: how values, types and symbols are spelled, and the lines that are made of them.
 #include <string.h>
 
+#include "base/unicode.h"
 #include "ir/entry.h"
 #include "ir/eval.h"
 #include "ir/trace.h"
@@ -9,7 +10,6 @@
 
 // ---- Names ----
 
-static bool is_digit(char c) { return c >= '0' && c <= '9'; }
 static bool is_alphanumeric(char c) { return is_digit(c) || ((c | 32) >= 'a' && (c | 32) <= 'z'); }
 
 bool llvm_is_identifier(const char *name) {

@@ -61,13 +61,9 @@ Id spirv_element_pointer(Emitter *e, const Inst *inst) {
 static Id access_atomically(Emitter *e, const Inst *inst, Id pointer, Type type) {
   Binary *b = e->b;
   bool is_shared = spirv_storage_of(e, inst->operands[0]) == IN_WORKGROUP;
-  if (type == TYPE_I64) {
-    spirv_use(b,
-              is_shared ? FEATURE_WORKGROUP_INT64_ATOMICS : FEATURE_STORAGE_BUFFER_INT64_ATOMICS);
-  } else if (inst->op == OP_ATOMIC_RMW && inst->kind == OP_ADDF) {
-    spirv_use(b, is_shared ? FEATURE_WORKGROUP_FLOAT32_ATOMIC_ADD
-                           : FEATURE_STORAGE_BUFFER_FLOAT32_ATOMIC_ADD);
-  }
+  // Lowering leaves neither of these in workgroup memory.
+  if (type == TYPE_I64) spirv_use(b, FEATURE_STORAGE_BUFFER_INT64_ATOMICS);
+  if (type == TYPE_F32) spirv_use(b, FEATURE_STORAGE_BUFFER_FLOAT32_ATOMIC_ADD);
   // WebGPU's atomics are all relaxed.
   bool orders = b->has_addresses && !(inst->flags & FLAG_RELAXED);
   uint32_t spaces = ORDER_BUFFERS | ORDER_WORKGROUP;

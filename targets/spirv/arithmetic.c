@@ -81,7 +81,7 @@ static Id binary(Binary *b, SpirvOp op, Type type, Id x, Id y) {
 }
 
 // Readers that translate to WGSL or MSL take an op's signedness from its operands' type.
-static Id signed_word(Binary *b) { return spirv_declare_type(b, S_TYPE_INT, WORDS(32, 1)); }
+static Id signed_word(Binary *b) { return spirv_type_of_two(b, S_TYPE_INT, 32, 1); }
 
 // `prefix` comes before the instruction's own operands.
 static Id apply_to_operands(Emitter *e, const Inst *inst, SpirvOp op, Words prefix,

@@ -133,12 +133,18 @@ static Id declare(Binary *b, SpirvOp op, Id type, Words operands) {
 
 Id spirv_declare_type(Binary *b, SpirvOp op, Words operands) { return declare(b, op, 0, operands); }
 
+Id spirv_type_of(Binary *b, SpirvOp op, uint32_t x) { return declare(b, op, 0, WORDS(x)); }
+
+Id spirv_type_of_two(Binary *b, SpirvOp op, uint32_t x, uint32_t y) {
+  return declare(b, op, 0, WORDS(x, y));
+}
+
 static Id declare_scalar(Binary *b, Type type) {
   if (type == TYPE_I1) return declare(b, S_TYPE_BOOL, 0, NO_WORDS);
   if (type == TYPE_I64) spirv_use(b, FEATURE_INT64);
   if (type == TYPE_F64) spirv_use(b, FEATURE_FLOAT64);
-  if (type_is_float(type)) return declare(b, S_TYPE_FLOAT, 0, WORDS(type_bits(type)));
-  return declare(b, S_TYPE_INT, 0, WORDS(type_bits(type), 0));
+  if (type_is_float(type)) return spirv_type_of(b, S_TYPE_FLOAT, type_bits(type));
+  return spirv_type_of_two(b, S_TYPE_INT, type_bits(type), 0);
 }
 
 Id spirv_scalar(Binary *b, Type type) {
@@ -147,11 +153,11 @@ Id spirv_scalar(Binary *b, Type type) {
 }
 
 Id spirv_vector(Binary *b, Type element, uint32_t count) {
-  return declare(b, S_TYPE_VECTOR, 0, WORDS(spirv_scalar(b, element), count));
+  return spirv_type_of_two(b, S_TYPE_VECTOR, spirv_scalar(b, element), count);
 }
 
 Id spirv_pointer(Binary *b, StorageClass storage, Id type) {
-  return declare(b, S_TYPE_POINTER, 0, WORDS(storage, type));
+  return spirv_type_of_two(b, S_TYPE_POINTER, storage, type);
 }
 
 Id spirv_constant(Binary *b, Type type, int64_t bits) {

@@ -68,6 +68,8 @@ Id spirv_ternary(Binary *b, SpirvOp op, Id type, uint32_t x, uint32_t y, uint32_
 
 // A type, declared once.
 Id spirv_declare_type(Binary *b, SpirvOp op, Words operands);
+Id spirv_type_of(Binary *b, SpirvOp op, uint32_t x);
+Id spirv_type_of_two(Binary *b, SpirvOp op, uint32_t x, uint32_t y);
 // Integers are unsigned.
 Id spirv_scalar(Binary *b, Type type);
 Id spirv_vector(Binary *b, Type element, uint32_t count);

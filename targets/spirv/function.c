@@ -253,7 +253,7 @@ void spirv_emit_entry(Binary *b, const Def *def) {
   e.synchronizes = has_op(def->root, OP_BARRIER) || has_trait(def->root, ATOMIC);
   b->span = def->root->span;
   Id nothing = spirv_declare_type(b, S_TYPE_VOID, NO_WORDS);
-  Id signature = spirv_declare_type(b, S_TYPE_FUNCTION, WORDS(nothing));
+  Id signature = spirv_type_of(b, S_TYPE_FUNCTION, nothing);
   Id function = spirv_binary(b, S_FUNCTION, nothing, 0, signature);
   start_block(&e, spirv_new_id(b));
   spirv_declare_variables(&e);

@@ -13,7 +13,7 @@ static Id component_type(Binary *b, Type element) {
   if (element != TYPE_BF16) return spirv_scalar(b, element);
   spirv_use(b, FEATURE_BFLOAT16_TYPE_KHR);
   spirv_use(b, FEATURE_BFLOAT16_COOPERATIVE_MATRIX_KHR);
-  return spirv_declare_type(b, S_TYPE_FLOAT, WORDS(16, ENCODING_BFLOAT16));
+  return spirv_type_of_two(b, S_TYPE_FLOAT, 16, ENCODING_BFLOAT16);
 }
 
 // Reads the five numbers of one variable, and declares it if it is new.

@@ -37,8 +37,8 @@ Id spirv_buffer_type(Binary *b, Type element) {
   if (type_bytes(element) == 2) spirv_use(b, FEATURE_STORAGE_BUFFER_16BIT_ACCESS);
   Id scalar = spirv_scalar(b, element);
   Id newest = b->last_id;
-  Id array = spirv_declare_type(b, S_TYPE_RUNTIME_ARRAY, WORDS(scalar));
-  Id block = spirv_declare_type(b, S_TYPE_STRUCT, WORDS(array));
+  Id array = spirv_type_of(b, S_TYPE_RUNTIME_ARRAY, scalar);
+  Id block = spirv_type_of(b, S_TYPE_STRUCT, array);
   if (block > newest) {
     spirv_decorate_with(b, array, AS_ARRAY_STRIDE, type_bytes(element));
     spirv_decorate(b, block, AS_BLOCK);
@@ -54,7 +54,7 @@ static void declare_allocation(Emitter *e, const Inst *allocate) {
   if (!element) return;
   spirv_compute_with(b, element);
   Id length = spirv_word(b, array_length(allocate, element));
-  Id array = spirv_declare_type(b, S_TYPE_ARRAY, WORDS(spirv_scalar(b, element), length));
+  Id array = spirv_type_of_two(b, S_TYPE_ARRAY, spirv_scalar(b, element), length);
   spirv_define(e, buffer, spirv_declare_variable(e, spirv_storage_of(e, buffer), array));
 }
 
@@ -105,7 +105,7 @@ static Id uniform_type(Emitter *e, const ArrayUse *use) {
     members[i] = (Member){.type = use->element, .offset = 4 * i};
   if (!use->rows) return block_type(e, members, use->loose_words);
   Id row = struct_type(e, members, 4);
-  members->composite = spirv_declare_type(b, S_TYPE_ARRAY, WORDS(row, spirv_word(b, use->rows)));
+  members->composite = spirv_type_of_two(b, S_TYPE_ARRAY, row, spirv_word(b, use->rows));
   spirv_decorate_with(b, members->composite, AS_ARRAY_STRIDE, 16);
   for (uint32_t i = 1; i < 4; i++) members[i].offset += 16 * use->rows - 4;
   return block_type(e, members, 1 + use->loose_words);

@@ -152,10 +152,7 @@ static void emit_splat(Emitter *e, Value scalar) {
   if (load && size_of(e, load) >= SIZE_32) {
     // V8 would keep a register for each distinct offset in this instruction.
     uint32_t offset = push_address(e, load);
-    if (offset) {
-      put_i32(e->body, offset);
-      put_op(e->body, W_I32_ADD);
-    }
+    if (offset) put_with_i32(e->body, W_I32_ADD, offset);
     put_access(e->body, W_V128_LOAD8_SPLAT + size_of(e, load), 0, 0);
   } else {
     push_as_lane(e, scalar);
@@ -208,10 +205,7 @@ static void emit_extract(Emitter *e, const Inst *inst) {
   uint32_t lane = (uint32_t)inst->immediate;
   push_half(e, inst->operands[0], lane / 2);
   put_indexed(e->body, W_I32X4_EXTRACT + (2 * scalar_type(type)), is_wide(type) ? lane % 2 : lane);
-  if (type == TYPE_I1) {
-    put_i32(e->body, 1);
-    put_op(e->body, W_I32_AND);
-  }
+  if (type == TYPE_I1) put_with_i32(e->body, W_I32_AND, 1);
 }
 
 static void emit_shuffle(Emitter *e, const Inst *inst) {

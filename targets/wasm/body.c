@@ -70,6 +70,11 @@ void put_constant(Body *body, WasmType type, int64_t bits) {
 
 void put_i32(Body *body, int64_t integer) { put_constant(body, WASM_I32, integer); }
 
+void put_with_i32(Body *body, Opcode opcode, int64_t integer) {
+  put_i32(body, integer);
+  put_op(body, opcode);
+}
+
 void put_vector(Body *body, uint64_t low, uint64_t high) {
   put_op(body, W_V128_CONST);
   put_bytes(&body->code, low, 8);

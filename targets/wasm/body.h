@@ -26,6 +26,8 @@ void put_indexed(Body *body, Opcode opcode, uint32_t index);
 void put_access(Body *body, Opcode opcode, uint32_t alignment, uint32_t offset);
 void put_constant(Body *body, WasmType type, int64_t bits);
 void put_i32(Body *body, int64_t integer);
+// A binary op whose second operand is this constant.
+void put_with_i32(Body *body, Opcode opcode, int64_t integer);
 void put_vector(Body *body, uint64_t low, uint64_t high);
 // Digit i of `lanes`, read in hexadecimal from the left, is the 32-bit lane that becomes lane i.
 void put_shuffle(Body *body, uint32_t lanes);

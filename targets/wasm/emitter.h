@@ -64,9 +64,7 @@ static inline bool is_pair(const Emitter *e, Value value) {
   return is_vector(e, value) && is_wide(element_of(e, value));
 }
 // An i1 is 0 or 1, and in a vector 0 or -1.
-static inline WasmType scalar_type(Type element) {
-  return (type_is_float(element) ? WASM_F32 : WASM_I32) + is_wide(element);
-}
+WasmType scalar_type(Type element);
 
 // values.c
 

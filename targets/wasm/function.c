@@ -181,10 +181,7 @@ void wasm_emit_function(const Def *def, const Profile *profile, Body *body) {
     } else {
       put_indexed(body, W_LOCAL_GET, i);
     }
-    if (type == TYPE_I1) {
-      put_i32(body, 1);
-      put_op(body, W_I32_AND);
-    }
+    if (type == TYPE_I1) put_with_i32(body, W_I32_AND, 1);
     pop_half(&e, params.at[i], 0);
   }
   Values results = emit_block(&e, body_of(def));
@@ -200,8 +197,7 @@ void wasm_emit_function(const Def *def, const Profile *profile, Body *body) {
 // Adds to a parameter, and leaves the sum on the stack too.
 static void increase(Body *body, uint32_t param, int amount) {
   put_indexed(body, W_LOCAL_GET, param);
-  put_i32(body, amount);
-  put_op(body, W_I32_ADD);
+  put_with_i32(body, W_I32_ADD, amount);
   put_indexed(body, W_LOCAL_TEE, param);
 }
 

@@ -6,6 +6,10 @@ enum { MAX_DEFERRED_DEPTH = 24 };
 // About as many loaded values as can wait in registers.
 enum { MAX_WAITING_LOADS = 8 };
 
+APART WasmType scalar_type(Type element) {
+  return (type_is_float(element) ? WASM_F32 : WASM_I32) + is_wide(element);
+}
+
 bool is_filled(const Emitter *e, Value value, bool bit) {
   int64_t bits;
   if (!match_constant(e->def, value, &bits)) return false;

@@ -1,6 +1,7 @@
 // names.c: turns the source's names into WGSL identifiers that clash with nothing.
 #include <string.h>
 
+#include "base/unicode.h"
 #include "wgsl/wgsl.h"
 #include "wgsl/writer.h"
 
@@ -21,15 +22,6 @@ static const char RESERVED[] =
     "subgroupInclusiveMul subgroupMax subgroupMin subgroupMul subgroupOr subgroupShuffle "
     "subgroupXor f32_from_bits group_count group_id local_id ";
 
-const char *wgsl_format(Writer *w, const char *format, ...) {
-  Text text = {.arena = &w->arena};
-  va_list arguments;
-  va_start(arguments, format);
-  text_vformat(&text, format, arguments);
-  va_end(arguments);
-  return text_string(&text);
-}
-
 static void reserve(Writer *w, const char *words) {
   for (const char *word = words; *word; word = strchr(word, ' ') + 1) {
     table_set(&w->arena, &w->reserved, hash_bytes(word, (size_t)(strchr(word, ' ') - word)), 1);
@@ -42,7 +34,6 @@ void wgsl_reserve_names(Writer *w) {
 }
 
 static bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
-static bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 static const char *make_identifier(Writer *w, const char *wanted) {
   if (w->is_from_wgsl) return wanted;

@@ -42,7 +42,7 @@ static const char *invent_name(Writer *w, Value value) {
   return type_of(w->def, value) == TYPE_I1 ? "c" : "t";
 }
 
-void wgsl_know_as(Slot *slot, const char *name, Sign sign) {
+APART void wgsl_know_as(Slot *slot, const char *name, Sign sign) {
   slot->expr = (Expr){.text = name, .sign = sign};
 }
 

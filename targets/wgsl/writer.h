@@ -79,6 +79,8 @@ typedef struct Writer {
   Text header;  // the declarations that the current entry point adds
 } Writer;
 
+#define wgsl_format(w, ...) format_string(&(w)->arena, __VA_ARGS__)
+
 // Leaves no barrier under control that WGSL's own analysis would not find uniform.
 PassFunction make_control_uniform;
 void wgsl_emit_module(Module *module, const Profile *profile, Text *out);
@@ -88,7 +90,6 @@ void wgsl_emit_module(Module *module, const Profile *profile, Text *out);
 void wgsl_reserve_names(Writer *w);
 // An identifier like `wanted` that is not reserved, and new to `scope`.
 const char *wgsl_claim_name(Writer *w, Table *scope, const char *wanted);
-PRINTF_LIKE(2) const char *wgsl_format(Writer *w, const char *format, ...);
 
 // ---- plan.c ----
 
