@@ -39,11 +39,24 @@ static Value constant_power(Builder *b, Value x, double exponent) {
   return exponent == 4 ? constant_power(b, mul(b, x, x), 2) : 0;
 }
 
+static Value is_fractional(Builder *b, Value x) {
+  return build_cmpf(b, FCMP_UNE, build_unary(b, OP_FLOORF, x), x);
+}
+
+// A whole number to a whole power is whole, and programs count on that, as in i32(pow(3.0, 2.0)).
+// Rounding makes an approximate power exact for as long as its error is below a half.
+static Value round_if_whole(Builder *b, Value power, Value x, Value y) {
+  Value is_natural = build_cmpf(b, FCMP_OEQ, build_unary(b, OP_FLOORF, magnitude(b, y)), y);
+  Value is_whole = both(b, is_natural, build_not(b, is_fractional(b, x)));
+  return build_select(b, is_whole, build_unary(b, OP_ROUNDEVENF, power), power);
+}
+
 // For a positive, finite x.
 static Value ordinary_power(Builder *b, Value x, Value y, uint32_t flags) {
   // Any larger exponent gives the same result, and this one times ln 1 is still 0.
   y = clamp(b, y, -0x1p70, 0x1p70);
-  if (flags & (FLAG_AFN | ON_GPU)) return plain_power(b, x, y, FLAG_AFN | (flags & ON_GPU));
+  if (flags & (FLAG_AFN | ON_GPU))
+    return round_if_whole(b, plain_power(b, x, y, FLAG_AFN | (flags & ON_GPU)), x, y);
   if (is_single(b, x)) {
     Value wide = build_cast(b, OP_EXTF, TYPE_F64, x);
     Value power = plain_power(b, wide, build_cast(b, OP_EXTF, TYPE_F64, y), FLAG_AFN);
@@ -51,10 +64,6 @@ static Value ordinary_power(Builder *b, Value x, Value y, uint32_t flags) {
   }
   Pair exponent = {y, real_like(b, y, 0)};
   return build_exp_of_pair(b, pair_product(b, build_log_as_pair(b, x), exponent));
-}
-
-static Value is_fractional(Builder *b, Value x) {
-  return build_cmpf(b, FCMP_UNE, build_unary(b, OP_FLOORF, x), x);
 }
 
 // The power of x, from that of its magnitude.

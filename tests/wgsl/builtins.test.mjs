@@ -308,3 +308,19 @@ for (const subgroupSize of [4, 32, 64]) {
     return expectOut(source, expected.flat(), {}, { subgroupSize });
   });
 }
+
+test("whole powers of whole numbers are exact, up to 2^19", () => {
+  const rows = [];
+  for (let base = -40; base <= 720; base++) {
+    for (let n = 1n; n <= 19n && Math.abs(Number(BigInt(base) ** n)) <= 2 ** 19; n++)
+      rows.push([base, Number(n), Number(BigInt(base) ** n)]);
+  }
+  // These must not be rounded.
+  rows.push([2, -2, 0.25], [0.5, 3, 0.125], [0.25, 0.5, 0.5]);
+  const source = `${buffers("out: array<f32>", "pairs: array<vec2f>")}
+    ${main("out[id] = pow(pairs[id].x, pairs[id].y);")}`;
+  const pairs = Float32Array.from(rows.flatMap(([x, y]) => [x, y]));
+  const wanted = rows.map(([, , power]) => power);
+  const values = { out: new Float32Array(rows.length), pairs };
+  return expectOut(source, wanted, values, { groups: [rows.length] });
+});
