@@ -55,12 +55,14 @@ target_include_directories(loomc PRIVATE src
 target_link_libraries(loomc PUBLIC m)
 
 # Each folder of targets/ is a library of its own, so that a program pays only for those it links.
+# Its public headers are in its include/.
 file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/targets targets/*)
 foreach(family ${folders})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS targets/${family}/*.c)
   if(sources)
     add_library(loomc_target_${family} STATIC ${sources})
-    target_include_directories(loomc_target_${family} PRIVATE src targets)
+    target_include_directories(loomc_target_${family} PRIVATE src targets
+      PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/targets/${family}/include>)
     target_link_libraries(loomc_target_${family} PUBLIC loomc)
     set_target_properties(loomc_target_${family} PROPERTIES EXPORT_NAME target_${family})
     list(APPEND target_libraries loomc_target_${family})
@@ -122,7 +124,8 @@ install(EXPORT loomc NAMESPACE loomc:: FILE loomcConfig.cmake DESTINATION lib/cm
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(loomcConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/loomcConfigVersion.cmake DESTINATION lib/cmake/loomc)
-install(DIRECTORY src/include/loomc DESTINATION include)
+file(GLOB public_headers src/include/loomc targets/*/include/loomc)
+install(DIRECTORY ${public_headers} DESTINATION include)
 if(CMAKE_OBJCOPY AND NOT APPLE)
   list(TRANSFORM libraries REPLACE ".+" "lib\\0.a" OUTPUT_VARIABLE archives)
   install(CODE "

@@ -7,8 +7,16 @@ import { listFiles, readText } from "./steps.mjs";
 const STAGES = `include base ir target sanitize loom link expand command
   cfg optimize math legalize gpu vectorize wgsl driver api`.split(/\s+/);
 
+/** The folders whose headers are installed: the core's, and those of the targets. */
+export function publicFolders() {
+  const folders = listFiles(["src", "targets"], /\/include\/.*\.h$/).map((header) =>
+    header.replace(/(?<=\/include)\/.*/, ""),
+  );
+  return [...new Set(folders)];
+}
+
 /** Where the C compiler looks for a header, after the folder of the file that includes it. */
-const INCLUDE_PATH = ["src", "src/include", "targets"];
+export const INCLUDE_PATH = ["src", "targets", ...publicFolders()];
 
 /**
  * Why the C file `from` may not include the project's file `to`, if it may not.
@@ -19,7 +27,9 @@ function includeProblem(from, to) {
   const [fromTop, fromPart] = from.split("/");
   const [toTop, toPart] = to.split("/");
   if (fromTop === "web")
-    return toTop === "web" || toPart === "include" ? undefined : "web/ uses only the public C API";
+    return toTop === "web" || to.includes("/include/")
+      ? undefined
+      : "web/ uses only the public C API";
   if (toTop === "targets" && fromTop === "src") return "the core names no target";
   if (toTop === "targets") return fromPart === toPart ? undefined : "targets never use each other";
   if (toTop !== "src") return "the compiler uses only src/ and targets/";

@@ -5,7 +5,7 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "./build.mjs";
-import { layerProblems, readSources } from "./layers.mjs";
+import { INCLUDE_PATH, layerProblems, readSources } from "./layers.mjs";
 import { lintPackage } from "./package.mjs";
 import { Failure, execute, listFiles, main, root, step, together } from "./steps.mjs";
 import { installPackages, packageCommand, tool, vulkanHeaders } from "./toolchain.mjs";
@@ -46,7 +46,11 @@ function checkLayers() {
 /** clang-tidy is slow, so it skips a file that passed with the same text, headers and settings. */
 async function clangTidy() {
   const program = await tool("clang-tidy");
-  const flags = ["-std=c11", "-Isrc", "-Isrc/include", "-Itargets", "-DLOOMC_FAMILIES=FAMILY(vm)"];
+  const flags = [
+    "-std=c11",
+    ...INCLUDE_PATH.map((folder) => `-I${folder}`),
+    "-DLOOMC_FAMILIES=FAMILY(vm)",
+  ];
   flags.push("-isystem", await vulkanHeaders());
   const passed = join(root, "build/clang-tidy");
   mkdirSync(passed, { recursive: true });

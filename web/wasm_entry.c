@@ -4,11 +4,7 @@
 
 #include "loomc/loomc.h"
 #include "loomc/target/cmd/program.h"
-#include "loomc/target/llvm.h"
-#include "loomc/target/spirv/base.h"
 #include "loomc/target/vm.h"
-#include "loomc/target/wasm.h"
-#include "loomc/target/wgsl.h"
 
 #ifdef __wasm__
 #define EXPORT(name) __attribute__((export_name(#name)))
@@ -109,8 +105,19 @@ typedef struct Request {
   uint32_t product_flags, wants_requests;
 } Request;
 
+// The build defines LOOMC_FAMILIES, with a FAMILY for each folder of targets/.
+typedef loomc_status_t CreateFamily(loomc_allocator_t, loomc_target_environment_t **);
+// clang-format off
+#define FAMILY(name) CreateFamily loomc_target_environment_create_##name;
+LOOMC_FAMILIES  // NOLINT(readability-redundant-declaration): vm.h has one of them too
+#undef FAMILY
+#define FAMILY(name) loomc_target_environment_create_##name,
+static CreateFamily *const FAMILIES[] = {LOOMC_FAMILIES};
+// clang-format on
+enum { FAMILY_COUNT = sizeof FAMILIES / sizeof *FAMILIES };
+
 typedef struct Session {
-  loomc_target_environment_t *families[5], *environment;
+  loomc_target_environment_t *families[FAMILY_COUNT], *environment;
   loomc_target_profile_t *imported;
   loomc_context_t *context;
   loomc_workspace_t *workspace;
@@ -123,13 +130,10 @@ typedef struct Session {
 
 static loomc_status_t open_session(Session *session, const Request *request) {
   loomc_allocator_t system = loomc_allocator_system();
-  LOOMC_RETURN_IF_ERROR(loomc_target_environment_create_vm(system, &session->families[0]));
-  LOOMC_RETURN_IF_ERROR(loomc_target_environment_create_wasm(system, &session->families[1]));
-  LOOMC_RETURN_IF_ERROR(loomc_target_environment_create_wgsl(system, &session->families[2]));
-  LOOMC_RETURN_IF_ERROR(loomc_target_environment_create_spirv(system, &session->families[3]));
-  LOOMC_RETURN_IF_ERROR(loomc_target_environment_create_llvm(system, &session->families[4]));
-  LOOMC_RETURN_IF_ERROR(
-      loomc_target_environment_create(5, session->families, system, &session->environment));
+  for (size_t i = 0; i < FAMILY_COUNT; i++)
+    LOOMC_RETURN_IF_ERROR(FAMILIES[i](system, &session->families[i]));
+  LOOMC_RETURN_IF_ERROR(loomc_target_environment_create(FAMILY_COUNT, session->families, system,
+                                                        &session->environment));
   loomc_context_target_options_t targets = {.type = LOOMC_STRUCTURE_TYPE_CONTEXT_TARGET_OPTIONS,
                                             .target_environment = session->environment};
   LOOMC_RETURN_IF_ERROR(loomc_context_create(&(loomc_context_options_t){.next = &targets}, system,
@@ -152,8 +156,7 @@ static void close_session(Session *session) {
   loomc_context_release(session->context);
   loomc_target_profile_release(session->imported);
   loomc_target_environment_release(session->environment);
-  for (size_t i = 0; i < sizeof session->families / sizeof *session->families; i++)
-    loomc_target_environment_release(session->families[i]);
+  for (size_t i = 0; i < FAMILY_COUNT; i++) loomc_target_environment_release(session->families[i]);
 }
 
 // Leaves `made` NULL after diagnostics.

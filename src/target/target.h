@@ -4,6 +4,10 @@
 
 #include "target/profile.h"
 
+// The keys of the emit options that fill in a Linkage. The public API has them in target/llvm.h.
+#define LINKAGE_OPTION_RUNTIME "emit.llvm.runtime"
+#define LINKAGE_OPTION_RUNTIME_MODULE "emit.llvm.runtime_module"
+
 // For code that another compiler finishes, and that a program then links.
 typedef struct Linkage {
   bool is_external;         // the code only declares the runtime's functions

@@ -46,7 +46,7 @@ test("wrong usage gives status 2 and the cause", () => {
     ["compile scale.loom -o out", "compile needs --target"],
     ["compile scale.loom --target vm:core -o", "argument missing"],
     ["compile scale.loom --target vm:core -o ./scale.loom", "would overwrite scale.loom"],
-    ["compile scale.loom --target x86 -o out", "the targets are vm:core, wasm:simd128"],
+    ["compile scale.loom --target x86 -o out", "vm:core, wasm:simd128"],
     ["format scale.loom --json", "--json needs standard output"],
     ["types scale.loom -o scale.loom", "would overwrite scale.loom"],
     ["test faulty.loom --target x86", "unknown target 'x86'"],

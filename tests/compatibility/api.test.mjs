@@ -5,6 +5,7 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { test } from "node:test";
+import { publicFolders } from "../../scripts/layers.mjs";
 import { filesUnder, readText, root } from "../support/files.mjs";
 import { outlineHeader } from "./c-api.mjs";
 import { outlineCommandLine } from "./command-line.mjs";
@@ -12,9 +13,12 @@ import { missingFrom, parseOutline, printOutline } from "./outline.mjs";
 import { outlinePackage } from "./typescript-api.mjs";
 
 function outlineHeaders() {
-  const folder = join(root, "src/include");
-  const outline = (path) => [relative(folder, path), outlineHeader(readText(path))];
-  return new Map(filesUnder(folder, ".h").map(outline));
+  const outlines = publicFolders().flatMap((name) => {
+    const folder = join(root, name);
+    const outline = (path) => [relative(folder, path), outlineHeader(readText(path))];
+    return filesUnder(folder, ".h").map(outline);
+  });
+  return new Map(outlines.sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
 const APIS = {

@@ -173,7 +173,7 @@ test("the checks query keeps 64-bit integers and names what is called", async ()
 
 test("wrong options reject, and name the cause", async () => {
   for (const [source, options, message] of [
-    [scale, { target: "wasm" }, /unknown target 'wasm'; the targets are vm:core, wasm:simd128/],
+    [scale, { target: "wasm" }, /unknown target 'wasm'; the targets are .*vm:core, wasm:simd128/],
     [scale, { target: "wasm:simd512" }, /unknown target 'wasm:simd512'/],
     [scale, { entries: [] }, /unknown option "entries"/],
     [scale, { entry: [1] }, /entry must be a string/],

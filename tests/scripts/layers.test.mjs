@@ -4,7 +4,13 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { layerProblems } from "../../scripts/layers.mjs";
 
-const HEADERS = ["src/base/a.h", "src/ir/b.h", "src/include/loomc/c.h", "targets/vm/d.h"];
+const HEADERS = [
+  "src/base/a.h",
+  "src/ir/b.h",
+  "src/include/loomc/c.h",
+  "targets/vm/d.h",
+  "targets/vm/include/loomc/e.h",
+];
 
 const CASES = [
   ["src/ir/x.c", '#include "base/a.h"'],
@@ -14,7 +20,9 @@ const CASES = [
   ["src/new/x.c", "", /not a stage/],
   ["targets/vm/x.c", '#include "d.h"'],
   ["targets/wasm/x.c", '#include "vm/d.h"', /never use each other/],
+  ["src/api/x.c", '#include "loomc/e.h"', /the core names no target/],
   ["web/x.c", "#include <loomc/c.h>"],
+  ["web/x.c", "#include <loomc/e.h>"],
   ["web/x.c", '#include "base/a.h"', /only the public C API/],
   ["web/checks/x.ts", 'import { a } from "../runtime/a.js";'],
   ["web/checks/x.ts", 'await import("node:fs");', /any host/],

@@ -4,7 +4,6 @@
 #include "api/compile/low_text.h"
 #include "driver/describe.h"
 #include "driver/report.h"
-#include "loomc/target/llvm.h"
 
 // read_options has checked the chain.
 static loomc_status_t read_dictionaries(const loomc_option_dict_t *dict, Emission *out) {
@@ -16,9 +15,9 @@ static loomc_status_t read_dictionaries(const loomc_option_dict_t *dict, Emissio
       REQUIRE(entry.key.data && view_is_valid(entry.value));
       if (SERVES_C && view_is(entry.key, "emit.identifier")) {
         out->identifier = entry.value;
-      } else if (view_is(entry.key, LOOMC_LLVM_OPTION_RUNTIME_MODULE)) {
+      } else if (view_is(entry.key, LINKAGE_OPTION_RUNTIME_MODULE)) {
         out->own_runtime = entry.value;
-      } else if (view_is(entry.key, LOOMC_LLVM_OPTION_RUNTIME)) {
+      } else if (view_is(entry.key, LINKAGE_OPTION_RUNTIME)) {
         out->runtime_is_external = view_is(entry.value, "ext");
         if (out->runtime_is_external || view_is(entry.value, "embed")) continue;
         return status_of(LOOMC_STATUS_INVALID_ARGUMENT, "the runtime is embed or ext, not '%.*s'",
