@@ -1,5 +1,5 @@
 // Runs the fenced blocks of each page, in order and in one folder, as a reader would.
-// CONTRIBUTING.md says how a block is marked.
+// docs/test-suite.md says how a block is marked.
 
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";

@@ -8,6 +8,8 @@ import { listFiles } from "../../scripts/steps.mjs";
 import { readText, root } from "../support/files.mjs";
 import { PAGES, anchorsOf, linksOf } from "./markdown.mjs";
 
+const TEXTS = [...PAGES, "CONTRIBUTING.md"];
+
 const exists = (path) => existsSync(join(root, path));
 const mentions = (files, pattern) =>
   files.flatMap((file) => (readText(file).match(pattern) ?? []).map((path) => ({ file, path })));
@@ -18,7 +20,7 @@ test("each link leads to a file, and to a heading of it", () => {
     const target = path ? join(dirname(page), path) : page;
     return !exists(target) || (anchor !== undefined && !anchorsOf(target).has(anchor));
   };
-  const broken = [...PAGES, "CONTRIBUTING.md"].flatMap((page) =>
+  const broken = TEXTS.flatMap((page) =>
     linksOf(page)
       .filter((link) => !link.startsWith("https://") && isBroken(page, link))
       .map((link) => `${page}: ${link}`),
@@ -38,9 +40,9 @@ test("the paths that the manual and the code give for each other exist", () => {
   const folders = "src targets web node playground scripts bench examples tests tools".split(" ");
   const path = new RegExp(`(?<=\`)(${folders.join("|")})/[\\w./-]+(?=\`)`, "g");
   const code = listFiles(folders, /\.(c|h|def|ts|mjs)$/);
-  const all = [...mentions(PAGES, path), ...mentions(code, /\bdocs\/[\w-]+\.md/g)];
+  const all = [...mentions(TEXTS, path), ...mentions(code, /\bdocs\/[\w-]+\.md/g)];
   assert.deepEqual(
-    all.filter(({ path }) => !exists(path)),
+    all.filter(({ path }) => !path.includes("NAME") && !exists(path)),
     [],
   );
 });

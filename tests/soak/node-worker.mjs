@@ -16,7 +16,7 @@ gauge?.on("message", () => {
 
 if (leaks) {
   const kept = [];
-  parentPort.on("message", () => kept.push(new Array(1024).fill(0.5)));
+  parentPort.on("message", () => kept.push(new Array(4096).fill(0.5)));
 }
 
 createRequire(import.meta.url)(`loomc/${script}-worker`);

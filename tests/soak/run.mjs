@@ -1,5 +1,5 @@
 // Runs a soak in Node, and prints lines of JSON: samples of memory, and then the counts and the faults.
-// Usage: node --expose-gc tests/soak/run.mjs. CONTRIBUTING.md lists the variables that it reads.
+// Usage: node --expose-gc tests/soak/run.mjs. docs/test-suite.md lists its variables.
 
 import { once } from "node:events";
 import { readFileSync } from "node:fs";

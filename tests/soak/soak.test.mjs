@@ -1,4 +1,4 @@
-// A short soak in Node and in Chromium. CONTRIBUTING.md says how to run a long one.
+// A short soak in Node and in Chromium. docs/test-suite.md says how to run a long one.
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
