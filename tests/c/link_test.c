@@ -259,6 +259,25 @@ static size_t bytes_to_link(int unused_count) {
   return bytes;
 }
 
+// WGSL is no library, but it is checked before it is refused, and these copies pass the budget.
+static void test_budget_in_provider(const Kit *kit) {
+  static char text[1 << 16];
+  char *at = text + sprintf(text, "const c0 = array(1, 2);\n");
+  for (int i = 0; i < 16; i++) at += sprintf(at, "const c%d = array(c%d, c%d);\n", i + 1, i, i);
+  for (int i = 0; i < 1000; i++) at += sprintf(at, "const d%d = array(c16, c16);\n", i);
+  loomc_source_t *source = make_source("a.wgsl", text);
+  loomc_link_index_builder_t *builder;
+  loomc_link_index_t *index;
+  loomc_result_t *result;
+  EXPECT_OK(loomc_link_index_builder_create(kit->context, NULL, SYSTEM, &builder));
+  EXPECT_OK(loomc_link_index_builder_add_source(builder, source, &AS_LIBRARY, NULL));
+  EXPECT_OK(loomc_link_index_builder_finish(builder, &index, &result));
+  EXPECT_ERROR("LIMIT/EXPANSION", result);
+  EXPECT(!index);
+  loomc_link_index_builder_release(builder);
+  loomc_source_release(source);
+}
+
 int main(void) {
   Session s;
   EXPECT_OK(open_session(&s, SYSTEM, LIBRARY));
@@ -266,6 +285,7 @@ int main(void) {
   test_slots_and_queries(&s);
   test_changed_images(&s);
   test_threads(&s);
+  test_budget_in_provider(&s.kit);
   close_session(&s);
   test_places();
   EXPECT(bytes_to_link(0) == bytes_to_link(5000));

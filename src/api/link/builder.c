@@ -115,6 +115,17 @@ loomc_status_t loomc_link_index_builder_add_module(
 
 // ---- Freezing ----
 
+typedef struct Reading {
+  Module *module;
+  const loomc_source_t *source;
+  const char *name;
+} Reading;
+
+static void read_source(void *reading) {
+  const Reading *r = reading;
+  parse_source(r->module, r->source, r->name, loomc_source_format(r->source));
+}
+
 // The provider is parsed in a module of its own, which is then released. Its text and what is
 // reported about it go to the call's log.
 static void write_slot(Call *call, Module *parsed, const Slot *slot, Text *image) {
@@ -128,7 +139,7 @@ static void write_slot(Call *call, Module *parsed, const Slot *slot, Text *image
   parsed->heap.escape = call->module->heap.escape;
   module_init(parsed);
   parsed->log = *log;
-  parse_source(parsed, slot->source, name, loomc_source_format(slot->source));
+  run_guarded(&parsed->escape, read_source, &(Reading){parsed, slot->source, name});
   if (parsed->log.error_count == errors) verify_module(parsed);
   if (!parsed->log.error_count)
     write_image(image, parsed, *slot->name ? slot->name : name, slot->is_library);
