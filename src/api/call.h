@@ -19,10 +19,11 @@ struct Call {
   Arena scratch;
   loomc_result_t *result;
   loomc_status_t status;  // `work` may set it, and then there is no result
+  bool has_finished;      // false if memory or the module's budget ran out midway
 };
 
-// Empties the module's log, does the work with memory guarded, and gives a result that holds
-// what the work logged. After RESOURCE_EXHAUSTED the module may only be released.
+// Empties the module's log, does the work with memory and the budget guarded, and gives a result
+// that holds what the work logged.
 loomc_status_t run_call(Call *call, loomc_allocator_t allocator, loomc_result_t **out_result);
 
 // For work that needs a log and memory, but no IR.

@@ -58,7 +58,8 @@ APART loomc_status_t call_module(const loomc_module_t *module, Call *call,
   loomc_status_t status = run_call(call, allocator, out_result);
   if (!status) self->spoiled &= call_failed(call);
   // Even to print a compiled module is to rearrange it for a while.
-  if (SERVES_C && status && call->result && self->progress.plan) self->spoiled = true;
+  if (SERVES_C && call->result && (status || !call->has_finished) && self->progress.plan)
+    self->spoiled = true;
   return status;
 }
 

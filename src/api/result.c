@@ -150,7 +150,7 @@ static void work_and_gather(void *data) {
   share_guard(&result->handle, call);
   *log = (Diagnostics){.arena = log->arena, .files = log->files, .max_errors = call->max_errors};
   call->module->work = 0;
-  run_guarded(&call->module->escape, do_work, call);
+  call->has_finished = run_guarded(&call->module->escape, do_work, call);
 
   result->failed = call_failed(call);
   if (result->failed) drop_artifacts(result);

@@ -164,6 +164,38 @@ static void test_in_steps(const Kit *kit) {
   loomc_module_release(module);
 }
 
+// Only the emitter lowers a launch function, and each of these powers becomes hundreds of values.
+static void test_budget_in_emitter(const Kit *kit) {
+  enum { POWERS = 4000 };
+  static char text[64 * POWERS];
+  char *at = text;
+  at += sprintf(at, "kernel.def @k(%%x0: f64) {\n");
+  for (int i = 0; i < POWERS; i++)
+    at += sprintf(at, "%%x%d = scalar.powf %%x%d, %%x%d : f64\n", i + 1, i, i);
+  (void)sprintf(at,
+                "%%word = scalar.fptosi %%x%d : f64 to i32\n"
+                "%%n = index.cast %%word : i32 to index\n"
+                "%%one = index.constant 1 : index\n"
+                "kernel.launch.config workgroups(%%n, %%one, %%one) "
+                "workgroup_size(%%one, %%one, %%one) : index\n"
+                "} launch() {\nkernel.return\n}\n",
+                POWERS);
+  loomc_module_t *module = parse_text(kit, text);
+  loomc_target_specialization_t row = {VIEW("k"), kit->wasm};
+  loomc_target_specialization_options_t rows = {
+      .type = LOOMC_STRUCTURE_TYPE_TARGET_SPECIALIZATION_OPTIONS,
+      .specializations = &row,
+      .specialization_count = 1};
+  EXPECT_SUCCESS(run_pipeline(kit, module, LOOMC_TARGET_PIPELINE_KIND_PREPARED_LOW,
+                              &(loomc_compile_options_t){.next = &rows}));
+  loomc_result_t *result;
+  EXPECT_OK(loomc_emit_module(kit->environment, kit->workspace, module, NULL, SYSTEM, &result));
+  EXPECT_ERROR("LIMIT/GROWTH", result);
+  EXPECT_CODE(FAILED_PRECONDITION,
+              loomc_emit_module(kit->environment, kit->workspace, module, NULL, SYSTEM, &result));
+  loomc_module_release(module);
+}
+
 static void test_lowering_flags(const Kit *kit) {
   loomc_result_t *plain = compile(kit, (Options){.target_profile = kit->wasm});
   loomc_lowering_options_t lowering = {.type = LOOMC_STRUCTURE_TYPE_LOWERING_OPTIONS};
@@ -184,6 +216,7 @@ int main(void) {
   test_roots(&kit);
   test_choice_of_target(&kit);
   test_in_steps(&kit);
+  test_budget_in_emitter(&kit);
   test_lowering_flags(&kit);
   close_kit(&kit);
 }
