@@ -70,7 +70,8 @@ void list_grow(Arena *arena, void *list, size_t extra, size_t size);
 // Gives the new last item.
 void *list_lengthen(Arena *arena, void *list, size_t size);
 
-// The item's expression must not touch the list. The first form is the smaller code.
+// The item's expression may run before the list grows, which can fail. So it must neither touch the
+// list nor retain a handle. The first form is the smaller code.
 #ifdef __GNUC__
 #define list_push(arena, list, ...)                                                             \
   ((void)(*(__typeof__((list).at))list_lengthen(arena, (void *)&(list).at, sizeof *(list).at) = \

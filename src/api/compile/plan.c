@@ -109,8 +109,10 @@ static Part *find_part(Planner *p, const Def *root, const loomc_target_profile_t
   if (!table_get(&p->parts, key)) {
     if (origin && !origin->named) device = confine(p, device, named->device);
     list_push(&plan->handle.arena, plan->parts,
-              (Part){target, profile_on_device(named, device), .origin = handle_retain(origin)});
-    apply_options(p->wishes, &plan->parts.at[plan->parts.count - 1].profile);
+              (Part){target, profile_on_device(named, device), .origin = NULL});
+    Part *part = &plan->parts.at[plan->parts.count - 1];
+    part->origin = handle_retain(origin);
+    apply_options(p->wishes, &part->profile);
     table_set(&p->call->scratch, &p->parts, key, plan->parts.count);
   }
   return &plan->parts.at[table_get(&p->parts, key) - 1];
