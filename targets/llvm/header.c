@@ -12,7 +12,7 @@
 // slot, and where `$,` is a comma between items. The lists are
 //   P  parameters   A  arguments   S  scalars among them   W  the workload   L  buffers' lengths
 //   R  results      V  `void`      G  the grid's function
-//   B, F, C  the texts of predicates, assertions and checks.
+//   B, F, C  predicates, assertions and checks, with their place as `$t` and their text as `$f`.
 static const char OPENING[] =
     "#ifndef loom_has$n\n#define loom_has$n\n"
     "#include <stdbool.h>\n#include <stdint.h>\n#include <stdio.h>\n\n"
@@ -39,7 +39,7 @@ static const char REPORT[] =
     "\nenum { loom_checks$n = $d };\n"
     "\nstatic inline int loom_report$n(FILE *file, const loom_finding_t *findings) {\n"
     "  int count = 0;\n"
-    "@C  count += loom_print(file, findings++, $f);\n@"
+    "@C  if (findings->count) fputs($t, file);\n  count += loom_print(file, findings++, $f);\n@"
     "  return count;\n"
     "}\n";
 
@@ -52,7 +52,7 @@ static const char START[] =
 static const char WHERE[] =
     "@S  next++->$m = $f;\n@"
     "  loom_where$n(slots);\n"
-    "@B  if (!--next->i32) return $f;\n@"
+    "@B  if (!--next->i32) return $t$f;\n@"
     "  next = slots;\n";
 
 static const char GRID[] =
@@ -73,7 +73,7 @@ static const char RUN[] =
     "@A  next++->$m = $f;\n@"
     "  int32_t status = loom_entry$n(slots);\n"
     "  if (status < 0) return \"out of memory\";\n"
-    "@F  if (!--status) return $f;\n@"
+    "@F  if (!--status) return $t$f;\n@"
     "@R  *$f = next++->$m;\n@"
     "  (void)next;\n"
     "  return NULL;\n"
@@ -127,19 +127,23 @@ static void add(Writer *w, const char *lists, const char *name, const char *type
 }
 
 // Escapes all that could end a literal, and `?` for the sake of trigraphs.
+static Name literal(Writer *w, const char *at) {
+  Text text = {.arena = w->out->arena};
+  for (; *at; at++) {
+    bool is_plain = *at >= ' ' && *at < 0x7F && !strchr("\"\\?", *at);
+    text_format(&text, is_plain ? "%c" : "\\x%02X\"\"", (uint8_t)*at);
+  }
+  return format_name(w->module, "\"%s\"", text_string(&text));
+}
+
+// The place stays apart from the message, since a file's name may look like a `{0}` to fill in.
 static bool add_texts(Writer *w, const char *key, const char *list) {
   const Attr *items = attr_items(w->def->root->attrs, key);
   EACH_ATTR (item, items) {
-    const char *at =
-        item->text ? suffixed_name(w->module, "the arguments break a predicate: ", item->text)
-                   : format_name(w->module, "%s: %s", attr_text_or_blank(item->items, "location"),
-                                 attr_text_or_blank(item->items, "message"));
-    Text text = {.arena = w->out->arena};
-    for (; *at; at++) {
-      bool is_plain = *at >= ' ' && *at < 0x7F && !strchr("\"\\?", *at);
-      text_format(&text, is_plain ? "%c" : "\\x%02X\"\"", (uint8_t)*at);
-    }
-    add(w, list, format_name(w->module, "\"%s\"", text_string(&text)), NULL, NULL);
+    const char *place = item->text ? "the arguments break a predicate"
+                                   : attr_text_or_blank(item->items, "location");
+    const char *text = item->text ? item->text : attr_text_or_blank(item->items, "message");
+    add(w, list, literal(w, text), literal(w, suffixed_name(w->module, place, ": ")), NULL);
   }
   return items != NULL;
 }

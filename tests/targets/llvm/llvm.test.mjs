@@ -188,7 +188,7 @@ test("an import that cannot be linked is refused", async () => {
 test("a C program prints what the sanitizer has found", async () => {
   const options = { ...HOST, entry: "shifted", sanitize: true, sanitizeReporting: "report-only" };
   const output = runProgram(
-    [await compile(kernels, options)],
+    [await compile(kernels, { ...options, filename: "k{0}.loom" })],
     `int main(void) {
       static int32_t x[384], out[384];
       loom_finding_t findings[loom_checks_shifted] = {0};
@@ -200,7 +200,7 @@ test("a C program prints what the sanitizer has found", async () => {
   );
   const line = kernels.split("\n").findIndex((each) => each.includes("%value = view.load")) + 1;
   const where = String.raw`invocation \(31, 0, 0\) of workgroup \(1, 2, 1\)`;
-  assert.match(output, new RegExp(`^0\nkernels.loom:${line}:3: .*${where}\n1\n$`));
+  assert.match(output, new RegExp(`^0\nk\\{0}.loom:${line}:3: .*${where}\n1\n$`));
 });
 
 test("device modules compile to PTX whose kernels are as the reflection says", async () => {
