@@ -188,20 +188,13 @@ static Values emit_block(Emitter *e, const Block *block) {
   return operands_of(block->last);
 }
 
-static bool has_value_of(const Emitter *e, Type type) {
-  for (Value value = 1; value < e->def->values.count; value++) {
-    if (e->ids[value] && type_of(e->def, value) == type) return true;
-  }
-  return false;
-}
-
 static void ask_for_mode(Binary *b, Id function, FactId feature, uint32_t mode, uint32_t bits) {
   spirv_use(b, feature);
   spirv_put(b, SECTION_MODES, S_EXECUTION_MODE, WORDS(function, mode, bits));
 }
 
 // Without these, a driver may assume that no value is infinite or NaN, and may round toward zero.
-static void ask_for_ieee(Emitter *e, Id function) {
+static void ask_for_ieee(Binary *b, Id function) {
   static const struct {
     uint8_t type, preserves, rounds;
   } FLOATS[] = {
@@ -209,12 +202,12 @@ static void ask_for_ieee(Emitter *e, Id function) {
       {TYPE_F32, FEATURE_FLOAT32_SIGNED_ZERO_INF_NAN_PRESERVE, FEATURE_FLOAT32_ROUNDING_RTE},
       {TYPE_F64, FEATURE_FLOAT64_SIGNED_ZERO_INF_NAN_PRESERVE, FEATURE_FLOAT16_64_ROUNDING_RTE},
   };
-  Binary *b = e->b;
   // A device may demand one rounding mode for all widths.
   bool rounds = device_has(b->device, FEATURE_FLOAT32_ROUNDING_RTE) &&
                 device_has(b->device, FEATURE_FLOAT16_64_ROUNDING_RTE);
   for (size_t i = 0; i < COUNT_OF(FLOATS); i++) {
-    if (!has_value_of(e, FLOATS[i].type)) continue;
+    // The def's own values do not tell, as an f16 meets its bits by way of an f32.
+    if (!b->scalars[FLOATS[i].type]) continue;
     uint32_t bits = type_bits(FLOATS[i].type);
     if (device_has(b->device, FLOATS[i].preserves)) {
       ask_for_mode(b, function, FLOATS[i].preserves, MODE_SIGNED_ZERO_INF_NAN_PRESERVE, bits);
@@ -243,7 +236,7 @@ static void declare_entry_point(Emitter *e, Id function) {
   workgroup_size(e->def, size);
   spirv_put(b, SECTION_MODES, S_EXECUTION_MODE,
             WORDS(function, MODE_LOCAL_SIZE, size[0], size[1], size[2]));
-  if (b->has_addresses) ask_for_ieee(e, function);
+  if (b->has_addresses) ask_for_ieee(b, function);
 }
 
 void spirv_emit_entry(Binary *b, const Def *def) {

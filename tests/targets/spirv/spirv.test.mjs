@@ -170,6 +170,22 @@ test("a general variant gives way to an entry that exports its name", async () =
   );
 });
 
+test("infinities are kept in the f32 through which an f16 meets its bits", async () => {
+  const [EXECUTION_MODE, PRESERVE] = [16, 4461];
+  const doubling = `func.def @f(%bits: i16) -> (i16) {
+    %x = scalar.bitcast %bits : i16 to f16
+    %sum = scalar.addf %x, %x : f16
+    %result = scalar.bitcast %sum : f16 to i16
+    func.return %result : i16
+  }`;
+  const artifact = await compile(doubling, full(VULKAN));
+  assertValid(artifact);
+  const widths = instructionsOf(artifact.code)
+    .filter(({ op, operands }) => op === EXECUTION_MODE && operands[1] === PRESERVE)
+    .map(({ operands }) => operands[2]);
+  assert.deepEqual(widths, [16, 32]);
+});
+
 test("the native compiler writes the same bytes", async () => {
   const output = join(temporaryFolder(), "out.spv");
   const options = ["--retarget", ...ENTRIES.flatMap((name) => ["--entry", name])];
