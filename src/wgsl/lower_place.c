@@ -115,6 +115,7 @@ Place *wgsl_allocate_variable(Lowerer *l, const Syntax *variable) {
     return wgsl_allocate(l, SPACE_PRIVATE, type, variable->word->text);
   Place *place = wgsl_new_place(l, HOME_MEMORY);
   place->space = SPACE_PRIVATE;
+  place->name = variable->word->text;
   place->buffer = table_get(&l->buffers, (uintptr_t)variable);
   if (place->buffer) return place;
   const OpenRegion *open = suspend(&l->b);

@@ -41,6 +41,15 @@ const BUGS = {
     out[id] = own[i];`,
     { code: ACCESS, buffer: "own", index: 15, ...at(1, 7) },
   ],
+  "a large array, through a pointer, in the second call of its function": [
+    `out[id] = pick(0) + pick(«id + 241¦id»);
+    }
+    fn pick(k: u32) -> i32 {
+      var large: array<i32, 256>;
+      let pointer = &large;
+      return (*pointer)[k]; // here`,
+    { code: ACCESS, buffer: "large", index: 256, ...at(1, 7) },
+  ],
   "a lane of a vector": [
     `let v = vec3i(1, 2, i32(id));
     out[id] = v[«id / 5¦id / 6»]; // here`,
