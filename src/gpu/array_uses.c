@@ -1,6 +1,4 @@
 // array_uses.c: finds how a def uses each of its arrays, which tells an emitter how to declare it.
-#include <string.h>
-
 #include "gpu/gpu.h"
 
 // WGSL allows no array in an immediate variable, but only Vulkan has room for more than this.
@@ -17,20 +15,16 @@ static void note_uses(const Def *def, const Block *block, ArrayUse *uses) {
   }
 }
 
-static bool has_text(const Attr *fields, const char *key, const char *text) {
-  return strcmp(attr_text_or_blank(fields, key), text) == 0;
-}
-
 bool is_drop_in(const Def *def) { return attr_find(def->root->attrs, "drop_in") != NULL; }
 
 static void note_variable(ArrayUse *use, const Attr *variable) {
   use->variable = variable;
   use->element = TYPE_I32;
-  use->is_written = has_text(variable, "access", "read_write");
+  use->is_written = attr_is(variable, "access", "read_write");
   use->least_bytes = (uint32_t)attr_int(variable, "minSize", 0);
-  if (has_text(variable, "space", "storage")) return;
+  if (attr_is(variable, "space", "storage")) return;
   uint32_t words = (use->least_bytes + 3) / 4;
-  use->is_immediate = has_text(variable, "space", "immediate");
+  use->is_immediate = attr_is(variable, "space", "immediate");
   use->rows = use->is_immediate && words <= MAX_IMMEDIATE_WORDS ? 0 : words / 4;
   use->loose_words = words - 4 * use->rows;
 }

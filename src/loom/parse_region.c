@@ -1,7 +1,6 @@
 // parse_region.c: regions, their blocks, and the labels that name those.
 #include "loom/parser.h"
 
-// Passes wrap what the source nests, so the core may go deeper.
 // Passes may double the depth of the source. More would overflow the stack of a browser's worker.
 enum { MAX_SOURCE_NESTING = 256, MAX_CORE_NESTING = 640 };
 

@@ -87,7 +87,7 @@ static Value offset_of_lane(const Access *a, uint32_t lane) {
   int64_t displacement = 0;
   Value offsets = split_displacement(b->def, a->offset, &displacement);
   Value part = varying_part(b->def, offsets, MAX_REDONE_OPS);
-  if (b->def->values.at[part].depth == value_depth(b->def, offsets)) part = offsets;
+  if (value_depth(b->def, part) == value_depth(b->def, offsets)) part = offsets;
   return build_with(b, OP_ADDI, redo_for_lane(a->w, offsets, part, lane), displacement);
 }
 

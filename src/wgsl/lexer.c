@@ -68,11 +68,8 @@ static const char *skip_name(const char *start) {
 
 // The length of the blank character here, or 0. It is negative if that breaks a line.
 static int blank_length(const char *at) {
-  enum {
-    NEXT_LINE = 0x85,
-    DIRECTION_MARKS = 0x200F,
-    SEPARATORS = 0x2029
-  };  // the last two end pairs
+  // The last two each end a pair.
+  enum { NEXT_LINE = 0x85, DIRECTION_MARKS = 0x200F, SEPARATORS = 0x2029 };
   uint32_t point = 0;
   int length = (int)read_utf8(at, &point);
   if ((point >= '\n' && point <= '\r') || point == NEXT_LINE || (point | 1) == SEPARATORS)
