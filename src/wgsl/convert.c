@@ -62,7 +62,8 @@ void wgsl_convert(Shader *s, Syntax *node, DataType to) {
     Calculator c = {.s = s, .node = node, .arena = s->arena};
     convert_lanes(&c, node->value, node->type, to, value);
     node->value = value;
-    if (table) table->third = node;
+    // What is never evaluated is not held to the range of its type.
+    if (table && !s->unevaluated) table->third = node;
   }
   node->type = to;
 }
