@@ -147,7 +147,8 @@ fuzz("links to the playground", 300, (random) => {
   return isTaken(open, ({ message }) => /^This link (is damaged|has version)/.test(message));
 });
 
-const isRuntimeError = (error) => error instanceof RuntimeError;
+/** A runtime that was lost would refuse every later input, whatever that holds. */
+const isRefusal = (error) => error instanceof RuntimeError && !/^RUNTIME\//.test(error.code);
 const stop = { timeout: 60_000 };
 const stored = [];
 for (const target of ["vm:core", "wasm:simd128", "wgsl:webgpu"]) {
@@ -183,7 +184,7 @@ fuzz("the reflection of artifacts", 600, (random) => {
     const out = own(runtime.createBuffer(random.pick([8, 32, 32])));
     await own(loaded.program ?? loaded).launch("fill", { ...values, out }, stop);
   };
-  return isTaken(() => withOwned(launch), isRuntimeError);
+  return isTaken(() => withOwned(launch), isRefusal);
 });
 
 fuzz("stored products", 400, (random) => {
@@ -193,5 +194,5 @@ fuzz("stored products", 400, (random) => {
     const program = own(await runtime.loadCommands(damageJson(random, product), { parameters }));
     await program.run({ a: own(runtime.createBuffer(32)), b: own(runtime.createBuffer(32)) }, stop);
   };
-  return isTaken(() => withOwned(run), isRuntimeError);
+  return isTaken(() => withOwned(run), isRefusal);
 });

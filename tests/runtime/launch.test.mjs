@@ -64,6 +64,7 @@ for (const target of TARGETS) {
       [fill({ valeu: 1 }), "ARGUMENT/UNKNOWN", /fill: argument "valeu" is unknown/],
       [fill({}, { workload: { m: 1 } }), "ARGUMENT/UNKNOWN", /workload size "m" is unknown/],
       [fill({}, { groups: 2 }), "ARGUMENT/UNKNOWN", /option "groups" is unknown/],
+      [fill({}, null), "ARGUMENT/TYPE", /options must be an object .*, not null/],
       [fill({}, { range: { first: -1, count: 1 } }), "ARGUMENT/RANGE", /range.first/],
       [fill({ n: "8" }), "ARGUMENT/TYPE", /"n" \(index\) must be an integer, not "8"/],
       [fill({ value: 0.5 }), "ARGUMENT/TYPE", /"value" \(i32\) must be an integer, not 0.5/],
@@ -93,6 +94,19 @@ for (const target of TARGETS) {
       assert.deepEqual(await out.read(Int32Array), new Int32Array(8).fill(100 + index));
     }
     assert.deepEqual(await bounded({})(), [-3]);
+    assert.deepEqual(
+      await program.call("bounded", { byte: 1, long: 2 ** 40, single: 1 }, null),
+      [1],
+    );
+  });
+
+  test(`${target}: damaged reflection fails its own launch, and not the runtime`, async () => {
+    const damaged = structuredClone(artifact);
+    for (const each of damaged.reflection.entries) each.assertions = 1;
+    const values = { n: 8, out: runtime.createBuffer(32), value: 5 };
+    const launch = (await runtime.load(damaged)).launch("fill", values);
+    await assert.rejects(launch, { code: "ARTIFACT/INVALID" });
+    await program.launch("fill", { ...values, value: -1 });
   });
 
   test(`${target}: a destroyed program finishes what was queued, and takes no more`, async () => {

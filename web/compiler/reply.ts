@@ -14,7 +14,6 @@ export interface Reply {
   outputs: Outputs;
 }
 
-/** A name may begin with U+FEFF. */
 /** `structuredClone` takes several times as long. */
 export function copyReply({ diagnostics, outputs }: Reply): Reply {
   return {
@@ -23,6 +22,7 @@ export function copyReply({ diagnostics, outputs }: Reply): Reply {
   };
 }
 
+/** A name may begin with U+FEFF. */
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
 export function decodeText(bytes: Uint8Array): string {

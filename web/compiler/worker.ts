@@ -1,6 +1,6 @@
 // What runs in a worker: it gets the compiled module, then answers one call after another.
 
-import { RuntimeError } from "../runtime/errors.js";
+import { RuntimeError, damaged } from "../runtime/errors.js";
 import type { Port } from "../runtime/thread.js";
 import { Binding } from "./binding.js";
 import { CompilerError } from "./errors.js";
@@ -52,7 +52,9 @@ function transfers(value: unknown): ArrayBuffer[] {
 function answer(service: Service, { method, values }: Call): Answer {
   try {
     return { value: (service[method] as (...values: unknown[]) => unknown)(...values) };
-  } catch (error) {
+  } catch (thrown) {
+    // A run follows the artifact's reflection, and the instance is whole if only that was at fault.
+    const error = method === "run" && thrown instanceof TypeError ? damaged(thrown) : thrown;
     if (error instanceof CompilerError || error instanceof RuntimeError)
       return { error: { code: error.code, message: error.message } };
     return { crash: error instanceof Error ? (error.stack ?? error.message) : String(error) };

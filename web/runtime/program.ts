@@ -88,8 +88,8 @@ export class Program {
   ): Promise<Result[] & { reports?: SanitizerReport[] }> {
     return trusting(async () => {
       const entry = this.#entry(name, "function");
-      const run = this.prepare(entry, values, { ...options, grid: [1, 1, 1] });
-      const { results, reports } = await run(options);
+      const alone: LaunchOptions = { ...options, grid: [1, 1, 1] };
+      const { results, reports } = await this.prepare(entry, values, alone)(alone);
       let next = 0;
       const decoded = entry.results.map(({ type, lanes }) => {
         const lane = (): Scalar => decodeScalar(type as ScalarType, results[next++]);
@@ -109,9 +109,9 @@ export class Program {
   /** @internal The caller sees to it that the buffers outlive the last run. */
   prepare(entry: Entry, values: Arguments, options: LaunchOptions): Prepared {
     const { name, workload = [] } = entry;
-    const { grid, range } = options;
     this.#open();
     checkOptions(name, options, OPTIONS);
+    const { grid, range } = options;
     for (const { name, globalBytes } of entry.arguments)
       if (globalBytes && !values[name])
         values = {
