@@ -72,7 +72,8 @@ function rollupHooks({ takes, compile }: Loader, isVite: boolean): Hooks {
       transform: {
         filter: { id: SOURCE },
         handler(_, id) {
-          return isServing ? load(this as unknown as PluginContext, id) : null;
+          // Before Vite 6.3, the filter is ignored.
+          return isServing && takes(id) ? load(this as unknown as PluginContext, id) : null;
         },
       },
     },

@@ -12,7 +12,7 @@ import forWebpack from "loomc/webpack";
 import { rollup } from "rollup";
 import { createServer, normalizePath } from "vite";
 import webpack from "webpack";
-import { temporaryFolder } from "../support/files.mjs";
+import { root, temporaryFolder } from "../support/files.mjs";
 
 const SOURCE = `config.decl @answer : i32
 func.def public @ask() -> (i32) {
@@ -42,14 +42,14 @@ test("vite: the dev server's `fs.allow` holds for kernels, and SSR loads them", 
     "imported.loom": SOURCE,
     "private.loom": SOURCE,
   });
-  const root = join(folder, "app");
+  const app = join(folder, "app");
   const server = await createServer({
-    root,
+    root: app,
     configFile: false,
     logLevel: "silent",
     plugins: [forVite(answering(42))],
     optimizeDeps: { noDiscovery: true },
-    server: { middlewareMode: true, ws: false, watch: null, fs: { allow: [root] } },
+    server: { middlewareMode: true, ws: false, watch: null, fs: { allow: [app] } },
   });
   t.after(() => server.close());
   const request = (name) => server.transformRequest(join("/@fs", normalizePath(folder), name));
@@ -58,6 +58,13 @@ test("vite: the dev server's `fs.allow` holds for kernels, and SSR loads them", 
   await assert.rejects(request("private.loom"), { code: "ERR_LOAD_URL" });
   assert.ok(!existsSync(join(folder, "private.loom.d.ts")));
   assert.equal((await server.ssrLoadModule("/main.js")).ask.name, "ask");
+});
+
+test("vite: a dev server that ignores hooks' filters keeps the embedded workers", async () => {
+  const plugin = forVite();
+  plugin.configResolved({ root, command: "serve" });
+  const worker = join(root, "dist/web/bundled/runtime-worker.data.js");
+  assert.equal(await plugin.transform.handler.call({ emitFile() {} }, "", worker), null);
 });
 
 test("webpack: its cache on disk does not outlast a change of the options", async () => {
