@@ -14,8 +14,8 @@ const without = (codes, others) => [...codes].filter((code) => !others.has(code)
 test("the manual lists every code, and no others", () => {
   const sources = ["src", "targets"].flatMap((folder) => filesUnder(folder, ".c"));
   const reported = codesIn(sources, '"');
-  // The one that the runtime reports.
-  reported.add("LIMIT/GRID");
+  // Those of the runtime that limits.md names.
+  reported.add("LIMIT/GRID").add("ARGUMENT/RANGE");
   const listed = codesIn(["docs/diagnostics.md", "docs/limits.md"], "`");
   assert.ok(reported.has("TYPE/MISMATCH"));
   assert.deepEqual(
