@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "base/unicode.h"
+
 void text_append(Text *text, const void *bytes, size_t count) {
   if (!count) return;
   list_reserve(text->arena, *text, count);
@@ -40,14 +42,18 @@ void text_quote(Text *text, const char *bytes, size_t count) {
   text_byte(text, '"');
   for (size_t i = 0; i < count; i++) {
     unsigned char byte = (unsigned char)bytes[i];
+    uint32_t point;
+    uint32_t length = read_utf8(bytes + i, &point);
     if (byte == '"' || byte == '\\') {
       text_format(text, "\\%c", byte);
     } else if (byte == '\n') {
       text_put(text, "\\n");
-    } else if (byte < ' ' || byte == 0x7F) {
+    } else if (byte < ' ' || byte == 0x7F || !length) {
+      // What is not UTF-8, as a file's name may be, is taken for Latin-1.
       text_format(text, "\\u%04x", byte);
     } else {
-      text_byte(text, byte);
+      text_append(text, bytes + i, length);
+      i += length - 1;
     }
   }
   text_byte(text, '"');

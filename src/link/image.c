@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "link/index.h"
+#include "loom/lexer.h"
 
 enum { MAGIC = 0x58494C89, VERSION = 1 };
 
@@ -111,7 +112,8 @@ static void read_provider(Reader *in, LinkIndex *index, Diagnostics *log) {
     symbol.priority = (int32_t)take_word(in);
     symbol.name = take_string(in, arena);
     symbol.family = take_string(in, arena);
-    in->is_broken |= symbol.start > provider->file.length || symbol.body > provider->file.length;
+    in->is_broken |= symbol.start > provider->file.length || symbol.body > provider->file.length ||
+                     !is_symbol_name(symbol.name);
     if (symbol.flags) {
       list_push(arena, index->symbols, symbol);
       provider->count++;

@@ -26,6 +26,8 @@ static const char *skip_name(const char *at, bool dots) {
   return at;
 }
 
+bool is_symbol_name(const char *name) { return !*skip_name(name, true); }
+
 static const char *skip_line(const char *at) {
   while (*at && *at != '\n') at++;
   return at;

@@ -30,6 +30,8 @@ static inline const char *token_end(Token token) { return token.text.at + token.
 
 // The next token of a NUL-terminated text. Among dimensions, `x` is a mark and numbers are decimal.
 Token lex(const char *text, bool in_dimensions);
+// Whether it may follow `@`, or is empty.
+bool is_symbol_name(const char *name);
 
 // Appends the comments and blank lines before a token, in the shape of `Inst.comment`: whole
 // lines, of which an empty one stands for any run of blank ones. With `may_trail`, a comment that

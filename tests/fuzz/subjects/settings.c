@@ -66,6 +66,8 @@ void try_config(Trial *trial) {
   loomc_config_binding_t binding = {.key = next_after(&rest, "@", "=")};
   if (binding.key.size && rest.size && !contains(trial->rest, "{")) {
     binding.value = loomc_make_string_view(rest.data + 1, rest.size - 1);
+    // The API refuses a NUL there as a misuse.
+    if (memchr(rest.data, 0, rest.size)) return;
     config = (loomc_config_options_t){.bindings = &binding, .binding_count = 1};
   }
   if (chooses(trial, "wgsl:") || chooses(trial, "spirv:")) {
