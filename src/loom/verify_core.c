@@ -7,6 +7,8 @@
 #include "loom/verify.h"
 #include "target/profile.h"
 
+// Once lowered, a collective may span a subgroup of the device, which can exceed the kernel's.
+enum { MAX_DEVICE_LANES = 128 };
 enum { MAX_CORE_LANES = 64, MAX_CORE_WORKGROUP_SIZE = 1 << 16 };
 
 static bool is_number(Type type) { return type_is_integer(type) || type_is_float(type); }
@@ -151,9 +153,7 @@ bool check_core(Verifier *v) {
     case OP_WORKGROUP_SCAN: return check_core_combiner(v, false);
     case OP_SUBGROUP_REDUCE:
     case OP_SUBGROUP_SCAN:
-      return check_core_combiner(v, false) &&
-             expect_immediate(
-                 v, 0, attr_int(v->def->root->attrs, "subgroup_size", MAX_SUBGROUP_SIZE) - 1);
+      return check_core_combiner(v, false) && expect_immediate(v, 0, MAX_DEVICE_LANES - 1);
     case OP_FOR: return expect_immediate(v, UNROLL_FULLY, INT32_MAX);
     default: return true;
   }
@@ -189,6 +189,10 @@ static bool check_unlowered(Verifier *v, const Inst *inst) {
   }
   if (op_has(inst->op, KERNEL_ONLY) && root->op != OP_CORE_KERNEL) {
     return reject(v, "KERNEL/OUTSIDE", "can only stand in a kernel");
+  }
+  if ((inst->op == OP_SUBGROUP_REDUCE || inst->op == OP_SUBGROUP_SCAN) &&
+      !expect_immediate(v, 0, attr_int(root->attrs, "subgroup_size", MAX_SUBGROUP_SIZE) - 1)) {
+    return false;
   }
   bool touches_machine = op_has(inst->op, READS | WRITES | EFFECT) || inst->op == OP_ALLOCATE;
   if (touches_machine && inst->op != OP_BREAK && attr_int(root->attrs, "launcher", 0)) {

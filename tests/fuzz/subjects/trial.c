@@ -103,8 +103,8 @@ static void check_range(loomc_source_range_t range) {
 
 // These are about what the caller asked for, or about bytes that have no lines.
 static bool may_lack_place(loomc_string_view_t code) {
-  static const char *const codes[] = {"NAME/ENTRY", "CONFIG/DUPLICATE", "LINK/IMAGE",
-                                      "COMMAND/IMAGE", "COMMAND/NO_ROOTS"};
+  static const char *const codes[] = {"NAME/ENTRY", "SPIRV/PROFILE", "CONFIG/DUPLICATE",
+                                      "LINK/IMAGE", "COMMAND/IMAGE", "COMMAND/NO_ROOTS"};
   for (size_t i = 0; i < LENGTH_OF(codes); i++) {
     if (is(code, codes[i])) return true;
   }
