@@ -28,7 +28,7 @@ FactId missing_subgroup_feature(const Profile *profile) {
 uint32_t fitting_subgroup_size(const Def *def, const Profile *profile) {
   if (missing_subgroup_feature(profile)) return 0;
   uint32_t size = device_subgroup_size(profile->device);
-  if (size > 128 || size & (size - 1)) return 0;
+  if (size > MAX_DEVICE_SUBGROUP_SIZE || size & (size - 1)) return 0;
   return size && size >= kernel_subgroup_size(def, profile) && has_whole_rows(def, size) ? size : 0;
 }
 

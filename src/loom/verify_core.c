@@ -7,8 +7,6 @@
 #include "loom/verify.h"
 #include "target/profile.h"
 
-// Once lowered, a collective may span a subgroup of the device, which can exceed the kernel's.
-enum { MAX_DEVICE_LANES = 128 };
 enum { MAX_CORE_LANES = 64, MAX_CORE_WORKGROUP_SIZE = 1 << 16 };
 
 static bool is_number(Type type) { return type_is_integer(type) || type_is_float(type); }
@@ -153,7 +151,8 @@ bool check_core(Verifier *v) {
     case OP_WORKGROUP_SCAN: return check_core_combiner(v, false);
     case OP_SUBGROUP_REDUCE:
     case OP_SUBGROUP_SCAN:
-      return check_core_combiner(v, false) && expect_immediate(v, 0, MAX_DEVICE_LANES - 1);
+      // Once lowered, it may span a subgroup of the device, which can exceed the kernel's.
+      return check_core_combiner(v, false) && expect_immediate(v, 0, MAX_DEVICE_SUBGROUP_SIZE - 1);
     case OP_FOR: return expect_immediate(v, UNROLL_FULLY, INT32_MAX);
     default: return true;
   }

@@ -5,7 +5,7 @@
 #include "ir/ir.h"
 #include "target/device.h"
 
-enum { USUAL_SUBGROUP_SIZE = 32, MAX_SUBGROUP_SIZE = 64 };
+enum { USUAL_SUBGROUP_SIZE = 32, MAX_SUBGROUP_SIZE = 64, MAX_DEVICE_SUBGROUP_SIZE = 128 };
 
 // The limits of a Profile that has no reason for others.
 #define USUAL_LIMITS                                                                             \
