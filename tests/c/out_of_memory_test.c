@@ -564,7 +564,7 @@ int main(void) {
   EXPECT(run_session(EACH_PLACE) == expected);
   glob_t headers;
   EXPECT(!glob("src/include/loomc/*.h", 0, NULL, &headers));
-  EXPECT(!glob("src/include/loomc/*/*.h", GLOB_APPEND, NULL, &headers));
+  EXPECT(!glob("targets/*/include/loomc/*/*.h", GLOB_APPEND, NULL, &headers));
   EXPECT(!glob("src/include/loomc/*/*/*.h", GLOB_APPEND, NULL, &headers));
   for (size_t i = 0; i < headers.gl_pathc; i++) expect_all_refused(headers.gl_pathv[i]);
   globfree(&headers);
