@@ -38,13 +38,21 @@ if(EMSCRIPTEN)
     # second copy of its system libraries, which takes minutes.
     add_compile_options(-flto)
     compile_and_link_with(-Oz)
+  else()
+    compile_and_link_with(-O1)
+  endif()
+  if(EMSCRIPTEN_VERSION VERSION_LESS 3.1.56)
+    # Debian 12 has 3.1.6, which spells sizes differently and takes our imports for mistakes.
+    add_link_options(-sTOTAL_STACK=2MB -sINITIAL_MEMORY=5MB -sERROR_ON_UNDEFINED_SYMBOLS=0)
+  else()
     # Only a stack about to overflow reaches low memory. Functions in source order gzip better, and
     # so do data in one piece and equal alignment hints.
     string(JOIN "," passes --low-memory-unused --skip-pass=reorder-functions
       --skip-pass=memory-packing --ssa-nomerge --gufa-optimizing -Oz --merge-locals -Oz --dealign)
-    add_link_options(-sBINARYEN_EXTRA_PASSES=${passes})
-  else()
-    compile_and_link_with(-O1)
+    add_link_options(-sSTACK_SIZE=2MB -sINITIAL_HEAP=2MB)
+    if(LOOMC_LTO)
+      add_link_options(-sBINARYEN_EXTRA_PASSES=${passes})
+    endif()
   endif()
 endif()
 
@@ -83,7 +91,7 @@ if(EMSCRIPTEN)
   # The stack comes first, so that overflowing it traps instead of overwriting data.
   target_link_options(loomc_wasm PRIVATE
     --no-entry -sSTANDALONE_WASM -sFILESYSTEM=0 -sASSERTIONS=0 -sMALLOC=emmalloc -Wl,--stack-first
-    -sSTACK_SIZE=2MB -sINITIAL_HEAP=2MB -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB)
+    -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB)
   return()
 endif()
 

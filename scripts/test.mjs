@@ -9,6 +9,15 @@ import { checkSizes } from "./sizes.mjs";
 import { Failure, cores, execute, listFiles, main, step, together } from "./steps.mjs";
 import { tool, useLavapipe } from "./toolchain.mjs";
 
+/**
+ * Test files run side by side, and must not install side by side. A tool that cannot be had fails
+ * this step and the tests that need it. The others still run.
+ */
+async function installTestTools() {
+  const names = ["chromium", "firefox", "clang", "vulkan.h", "spirv-val"];
+  await together([useLavapipe, ...names.map((name) => () => tool(name))], 1);
+}
+
 async function runNativeTests() {
   const ctest = [join(dirname(await tool("cmake")), "ctest"), "--test-dir", "build/native"];
   const options = ["--output-on-failure", "--no-tests=error", "--parallel", `${cores}`];
@@ -37,12 +46,9 @@ await main(import.meta.url, async (words) => {
   const files = listFiles(["tests"], /\.test\.mjs$/).filter(isWanted);
   if (files.length === 0) throw new Failure(`no test file's path holds ${words.join(" or ")}`);
   await build(["wasm", "js", "native"]);
-  await useLavapipe();
-  // Test files run side by side, and must not install side by side.
-  await Promise.all(["chromium", "firefox", "vulkan.h", "spirv-val"].map((name) => tool(name)));
   const runFiles = () => runNodeTests(files);
   const sizes = () => step("sizes", checkSizes);
   const all = [runNativeTests, runThreadsTest, fuzzBriefly, runFiles, lint, sizes];
   // One at a time, because each fills the cores on its own.
-  await together(words.length > 0 ? [runFiles] : all, 1);
+  await together([installTestTools, ...(words.length > 0 ? [runFiles] : all)], 1);
 });

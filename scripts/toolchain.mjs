@@ -15,7 +15,7 @@ const machine = process.arch === "arm64" ? "aarch64" : "x86_64";
  * @property {string[]} [programs] Looked for on PATH.
  * @property {string[]} [files] For what is no program. They are relative to its conda prefix.
  * @property {string} [conda] Its package on conda-forge.
- * @property {string} [debian] Its package in Debian.
+ * @property {string} [debian] Its packages in Debian.
  */
 
 /** @type {Record<string, Tool>} */
@@ -24,7 +24,11 @@ const TOOLS = {
   // Emscripten's package pins Binaryen 117, which lacks an option that it passes when optimizing.
   "wasm-opt": { programs: [], conda: "binaryen=121" },
   // Reads our LLVM IR. Emscripten's package brings one, with the back ends for CPUs and NVPTX.
-  clang: { programs: ["clang-21", "clang-20", "clang-19"], conda: "emscripten=4.0.9" },
+  clang: {
+    programs: ["clang-21", "clang-20", "clang-19"],
+    conda: "emscripten=4.0.9",
+    debian: "clang-19 libclang-rt-19-dev",
+  },
   cmake: { programs: ["cmake"], conda: "cmake", debian: "cmake" },
   ninja: { programs: ["ninja"], conda: "ninja", debian: "ninja-build" },
   cc: { programs: ["cc", "gcc", "clang"], debian: "gcc" },
@@ -76,7 +80,7 @@ async function installFromConda(manager, conda) {
 async function installFromDebian(apt, debian) {
   const env = { DEBIAN_FRONTEND: "noninteractive" };
   await execute([apt, "update"], { env });
-  await execute([apt, "install", "-y", "--no-install-recommends", debian], { env });
+  await execute([apt, "install", "-y", "--no-install-recommends", ...debian.split(" ")], { env });
 }
 
 /** @param {string} name */

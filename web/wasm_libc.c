@@ -60,6 +60,13 @@ REPLACES void *memset(void *to, int byte, size_t count) {
   return __builtin_memset(to, byte, count);
 }
 
+#if __clang_major__ < 15
+// With these an old longjmp passes its value. Its Emscripten would import them from JavaScript.
+static int long_jump_value;
+REPLACES void setTempRet0(int value) { long_jump_value = value; }
+REPLACES int getTempRet0(void) { return long_jump_value; }
+#endif
+
 // The host makes new views of memory at each use, so it needs no notice. The allocator asks for
 // just what it lacks, and each growth costs the engine a collection, so we ask for more.
 void emscripten_notify_memory_growth(size_t index) {
