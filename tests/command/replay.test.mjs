@@ -110,6 +110,7 @@ for (const target of ["vm:core", "wasm:simd128", "wgsl:webgpu"]) {
       assert.deepEqual(product.requirements, [{ name: "affine" }]);
       await assert.rejects(runtime.loadCommands(product), /"affine" must be in the option kernels/);
       const own = await runtime.load(await compile(kernels, { target, entry: "affine" }));
+      await assert.rejects(runtime.loadCommands(product, { kernels: own }), /must be an array/);
       const x = ints(1, 2, 3, 4, 5, 6);
       await (await runtime.loadCommands(product, { kernels: [own] })).run({ x });
       assert.deepEqual(await read(x), [-6, -9, -12, -15, 5, 6]);

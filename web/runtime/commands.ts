@@ -59,6 +59,7 @@ export async function loadCommands(
   checkVersion("product", PRODUCT_VERSION, product?.version);
   const programs = product?.programs ?? [];
   const { program: name = programs[0]?.name, kernels = [] } = options;
+  if (!Array.isArray(kernels)) throw mismatch("kernels", "an array", kernels);
   const [parameters, buffers] = [dictionary(options.parameters), dictionary(options.buffers)];
   const program = programs.find((each) => each.name === name);
   if (!program) throw mismatch("loadCommands: the program", "in a product", name);
