@@ -62,6 +62,7 @@ export async function variantFor(target, seed) {
     .flatMap((variant) => Array(TURNS[variant.name] ?? 1).fill(variant));
   const variant = own[seed % own.length];
   // Half the size makes the kernel's subgroups clusters within the device's.
-  if (isGpu && variant.gpu.subgroupSize && seed % 5 < 2) variant.gpu.subgroupSize /= 2;
+  const deviceLanes = isGpu && seed % 5 < 2 && variant.gpu.subgroupSize;
+  if (deviceLanes) Object.assign(variant.gpu, { deviceLanes, subgroupSize: deviceLanes / 2 });
   return variant;
 }

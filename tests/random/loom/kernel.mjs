@@ -88,7 +88,8 @@ class Kernel {
 
   /** Whether a subgroup op may stand where only some invocations get. */
   get hasDivergentSubgroups() {
-    const isRagged = this.extents[0] < this.size && this.extents[0] % this.subgroupSize > 0;
+    const lanes = this.gpu?.deviceLanes ?? this.subgroupSize;
+    const isRagged = this.extents[0] < this.size && this.extents[0] % lanes > 0;
     return !this.gpu || (this.gpu.subgroupSize !== undefined && !isRagged);
   }
 
@@ -244,6 +245,7 @@ class Kernel {
 /**
  * The kernel of a seed, without the statements at the `dropped` places. With `gpu` it keeps to what
  * WebGPU has, but for f64 if `gpu.doubles`, and native subgroups if `gpu.subgroupSize` is given.
+ * The device's own have `gpu.deviceLanes`, if that differs.
  */
 export function generate(seed, { dropped = new Set(), gpu } = {}) {
   return new Kernel(seed, dropped, gpu).write();

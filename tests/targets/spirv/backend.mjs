@@ -134,7 +134,7 @@ class VulkanProgram {
     const pipeline = await this.#pipeline(layout, dispatch.entry);
     const prepared = await passing.prepare(dispatch, layout, grid, extents, temporary);
     const { block, holder, status, ranges, pushed } = prepared;
-    for (const { first, counts } of splitGrid(dispatch, grid, backend.device.maxWorkgroupCount)) {
+    for (const { first, counts } of splitGrid(dispatch, grid, backend.limits.maxWorkgroupCount)) {
       block.set(first);
       if (holder) await host.send("write", [holder.slot, 0], bytesOf(block));
       await host.send("dispatch", [pipeline, ...counts, ...ranges], pushed);
@@ -151,8 +151,8 @@ class VulkanBackend {
   targets = [WEBGPU, VULKAN];
   #last = Promise.resolve();
 
-  constructor(host, device) {
-    Object.assign(this, { host, device });
+  constructor(host, limits) {
+    Object.assign(this, { host, limits });
   }
 
   /** Work that nobody waits for can only fail with the host, and then so does all that follows. */
