@@ -26,10 +26,10 @@ export const INCLUDE_PATH = ["src", "targets", ...publicFolders()];
 function includeProblem(from, to) {
   const [fromTop, fromPart] = from.split("/");
   const [toTop, toPart] = to.split("/");
-  if (fromTop === "web")
-    return toTop === "web" || to.includes("/include/")
+  if (fromTop === "web" || fromTop === "examples")
+    return toTop === fromTop || to.includes("/include/")
       ? undefined
-      : "web/ uses only the public C API";
+      : `${fromTop}/ uses only the public C API`;
   if (toTop === "targets" && fromTop === "src") return "the core names no target";
   if (toTop === "targets") return fromPart === toPart ? undefined : "targets never use each other";
   if (toTop !== "src") return "the compiler uses only src/ and targets/";
