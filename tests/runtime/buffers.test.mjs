@@ -8,7 +8,6 @@ import { artifact, over } from "./handwritten.mjs";
 
 const runtime = await createRuntime({ threads: 2 });
 const program = await runtime.load(artifact);
-const addressOf = async (buffer) => (await program.call("address", { of: buffer }))[0];
 
 test("commands take effect in order, and data is copied at the call", async () => {
   const data = Int32Array.of(9, 1, 2, 3);

@@ -1,6 +1,5 @@
 // Seeded random numbers, and 16-bit floats by a method that the product does not share.
-
-import { times } from "./lists.mjs";
+// Pages load this too, so it imports nothing of Node.
 
 /** A small, repeatable generator: a counter through a 32-bit hash. */
 export class Random {
@@ -51,7 +50,7 @@ export class Random {
 /** The seeds of a random test: RANDOM_COUNT of them, or its `usual` number, from RANDOM_SEED. */
 export function seeds(usual) {
   const { RANDOM_SEED: first = 1, RANDOM_COUNT: count = usual } = process.env;
-  return times(Number(count), (i) => Number(first) + i);
+  return Array.from({ length: Number(count) }, (_, i) => Number(first) + i);
 }
 
 function halfFormat(fractionBits, bias) {
