@@ -1,4 +1,5 @@
 // control.c: structured control flow. A constant condition expands only the branch that it takes.
+#include "base/bits.h"
 #include "expand/expander.h"
 
 static Bundles skip_bundles(Bundles bundles, uint32_t skipped) {
@@ -178,7 +179,7 @@ static void expand_for(Expander *x, const Inst *inst) {
   if (bounded) {
     Bundle *counter = new_bundle(x, in.at[0]->type);
     carried = open_for(x, in.at, carried, counter);
-    builder_construct(&x->b)->immediate = factor ? factor : inst->immediate;
+    builder_construct(&x->b)->immediate = factor ? least(factor, INT32_MAX) : inst->immediate;
     bind_bundle(x, body->params[0], counter);
   } else {
     // Only for the errors in its body.
