@@ -218,7 +218,7 @@ static void keep_core_entry(Module *module, const Def *entry, Arena *arena, Defs
   } parts[] = {{"", NULL}, {".grid", "launcher"}, {".where", "launcher"}, {".counts", "is_counts"}};
   for (size_t i = 0; i < COUNT_OF(parts); i++) {
     Def *def = module_find(module, suffixed_name(module, entry->name, parts[i].suffix));
-    if (!def || (parts[i].mark && !attr_find(def->root->attrs, parts[i].mark))) continue;
+    if (!def || (parts[i].mark && !attr_int(def->root->attrs, parts[i].mark, 0))) continue;
     list_push(arena, *entries, def);
     table_set(arena, kept, (uintptr_t)def, 1);
   }

@@ -207,7 +207,7 @@ static void rewire(Editor *e, size_t at, size_t size) {
   snprintf(name, sizeof name, "%%n%zu", below(e, 1000));
   size_t after = e->size - at - size;
   bool has_result = false;
-  for (size_t i = at; i + 1 < e->size - after && e->text[i] != '\n'; i++) {
+  for (size_t i = at; i + 1 + after < e->size && e->text[i] != '\n'; i++) {
     View token = token_at(whole(e), i + 1);
     if (e->text[i] != '%' || class_of(token) != VALUE || token.size >= WORD_BYTES) continue;
     char old[WORD_BYTES] = {0};
@@ -218,6 +218,8 @@ static void rewire(Editor *e, size_t at, size_t size) {
     View fresh = is_result ? VIEW(name) : find_token(e, before, VALUE);
     if (fresh.size && (is_result || !contains((View){e->text, at}, old))) replace(e, token, fresh);
   }
+  // A name that reached past the line may have been replaced by a shorter one.
+  if (after > e->size) return;
   View use = find_token(e, (View){e->text + e->size - after, after < 200 ? after : 200}, VALUE);
   if (has_result && use.size && below(e, 4)) replace(e, use, VIEW(name));
 }
