@@ -196,3 +196,12 @@ fuzz("stored products", 400, (random) => {
   };
   return isTaken(() => withOwned(run), isRefusal);
 });
+
+test("a parameter block that would fill all memory is refused", async () => {
+  const { runtime, artifact } = stored[2];
+  const reflection = structuredClone(artifact.reflection);
+  reflection.entries[0].layout.parameterBytes = 2 ** 32;
+  const program = await runtime.load({ ...artifact, reflection });
+  const values = { n: 8, value: -1, out: runtime.createBuffer(32) };
+  await assert.rejects(program.launch("fill", values), { code: "ARTIFACT/INVALID" });
+});

@@ -1,6 +1,6 @@
 // Lays out a launch as docs/gpu-hosts.md says: the variant, its bindings and its parameter block.
 
-import { RuntimeError } from "../errors.js";
+import { RuntimeError, damaged } from "../errors.js";
 import { type BufferLayout, type Entry, type Layout, laneTypes } from "../artifact.js";
 import type { Binding, Dispatch, Grid } from "../backend.js";
 import { BINDING_ALIGNMENT, type Bindings, roundUp } from "./queue.js";
@@ -79,6 +79,7 @@ export function parameterBlock(
   grid: Grid,
   buffers: number[][],
 ): Uint32Array {
+  if (layout.parameterBytes > 2 ** 20) throw damaged("parameterBytes");
   const block = new Uint32Array(layout.parameterBytes / 4 || 8);
   block.set(grid, 3);
   let buffer = 0;
