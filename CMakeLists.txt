@@ -44,6 +44,8 @@ if(EMSCRIPTEN)
   if(EMSCRIPTEN_VERSION VERSION_LESS 3.1.56)
     # Debian 12 has 3.1.6, which spells sizes differently and takes our imports for mistakes.
     add_link_options(-sTOTAL_STACK=2MB -sINITIAL_MEMORY=5MB -sERROR_ON_UNDEFINED_SYMBOLS=0)
+    # Its linker adds the calls of longjmp's helpers last, and misses those that it has optimized.
+    set_source_files_properties(web/wasm_libc.c PROPERTIES COMPILE_OPTIONS -fno-lto)
   else()
     # Only a stack about to overflow reaches low memory. Functions in source order gzip better, and
     # so do data in one piece and equal alignment hints.
