@@ -21,8 +21,8 @@ Def *record_fault_sites(const Def *def, const Profile *profile) {
 static Span restore_site(const Attr *attrs, Diagnostics *log) {
   const char *name = attr_text(attrs, "file");
   const char *quoted = attr_text(attrs, "text");
-  int64_t line = attr_int(attrs, "line", 0);
-  int64_t column = attr_int(attrs, "column", 0);
+  uint64_t line = (uint64_t)attr_int(attrs, "line", 0);
+  uint64_t column = (uint64_t)attr_int(attrs, "column", 0);
   if (!name || !quoted || line > MAX_POSITION || column > MAX_POSITION) return (Span){0, 0};
   Text text = {.arena = log->arena};
   while (line-- > 1) text_byte(&text, '\n');
@@ -37,7 +37,7 @@ static Span restore_site(const Attr *attrs, Diagnostics *log) {
   return (Span){file.start + start, file.start + file.length};
 }
 
-static const char *assertion_message(const Def *def, int64_t number) {
+static const char *assertion_message(const Def *def, uint64_t number) {
   EACH_ATTR (assertion, attr_items(def->root->attrs, "assertions")) {
     const char *message = attr_text(assertion->items, "message");
     if (number-- == 0 && message) return message;
@@ -52,7 +52,7 @@ static void fail_assertion(Machine *m, Span span, const char *message) {
 
 void report_assertion(Machine *m, const Inst *inst) {
   fail_assertion(m, restore_site(inst->attrs, m->log),
-                 assertion_message(m->plan->def, inst->immediate));
+                 assertion_message(m->plan->def, (uint64_t)inst->immediate));
 }
 
 // Fills in a message's numbers, as for invocation `who` of the run.
