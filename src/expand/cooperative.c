@@ -155,7 +155,8 @@ static void multiply(Expander *x, const Step *s, const Matrix *result) {
 // Vulkan demands whole subgroups along x.
 static bool has_cooperative_matrices(const Expander *x) {
   const Device *device = x->options->profile->device;
-  return device && device_has(device, FEATURE_COOPERATIVE_MATRIX_KHR) &&
+  return device && x->options->profile->emits_matrices &&
+         device_has(device, FEATURE_COOPERATIVE_MATRIX_KHR) &&
          device_has(device, FEATURE_PHYSICAL_STORAGE_BUFFER) &&
          device_subgroup_size(device) == x->subgroup_size && x->size[0] % x->subgroup_size == 0;
 }

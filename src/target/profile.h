@@ -24,8 +24,9 @@ typedef struct Profile {
   bool is_native;
   // Of a GPU: it keeps NaN and the sign of zero, and its one subgroup op is a shuffle of all lanes.
   bool has_warps;
-  bool is_relaxed;     // of wasm: it may use relaxed SIMD
-  bool links_imports;  // a call of an imported func.decl stays a call
+  bool emits_matrices;  // the core.matrix ops, for a device that has cooperative matrices
+  bool is_relaxed;      // of wasm: it may use relaxed SIMD
+  bool links_imports;   // a call of an imported func.decl stays a call
   bool explains_templates;
   // The Check bits that the target can make and that are asked for, and the Reporting.
   uint8_t can_check, checks, reporting;

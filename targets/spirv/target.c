@@ -7,8 +7,11 @@
 // naga takes an atomic's signedness from its array, and a pointer cannot be cast.
 static const Pass passes[] = {PASS(lower_signed_atomics), GPU_PASSES(guard_integer_ops)};
 
-#define PROFILE(selector, preset) \
-  { .family = "spirv", .name = (selector), USUAL_LIMITS, .device = &(preset) }
+#define PROFILE(selector, preset)                                                \
+  {                                                                              \
+    .family = "spirv", .name = (selector), USUAL_LIMITS, .emits_matrices = true, \
+    .device = &(preset)                                                          \
+  }
 
 static const Profile profiles[] = {
     PROFILE("webgpu", webgpu_preset),
